@@ -1,0 +1,92 @@
+# make          builds build/bin and build/lib; installs nothing
+# make demo     installs what is missing, then profiles an example
+# make check    installs what is missing, then runs the tests
+# make soak     runs the corpus of awkward programs 50 times over
+# make bench    measures prun beside its peers
+# make lint     formatting, static analysis, and warnings as errors under gcc and clang
+# make install  copies to $(DESTDIR)$(PREFIX)
+
+BUILD ?= build
+PREFIX ?= /usr/local
+CFLAGS ?= -O2 -g
+ARCH := $(firstword $(subst -, ,$(shell $(CC) -dumpmachine)))
+
+WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes
+LANGUAGE := -std=c11 -D_GNU_SOURCE -I.
+# One set of objects serves the programs and the sampler.
+COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) -fPIC -fvisibility=hidden -fasynchronous-unwind-tables \
+          $(CPPFLAGS) $(CFLAGS) -MMD -MP
+
+objects = $(patsubst %,$(BUILD)/obj/%.o,$(basename $(1)))
+FORMAT := $(call objects,$(wildcard format/*.c))
+SYMBOLIZE := $(call objects,$(wildcard symbolize/*.c))
+UNWIND := $(call objects,$(wildcard shm/*.c sampler/unwind/*.c) sampler/arch/$(ARCH).c)
+LAUNCHER := $(call objects,$(wildcard launcher/*.c symbolize/elf_file.c symbolize/eh_frame.c \
+                                      symbolize/spans.c))
+REPORTS := $(call objects,$(wildcard reports/*.c))
+SAMPLER := $(call objects,$(wildcard sampler/*.c sampler/hooks/*.c) sampler/arch/$(ARCH)_entry.S)
+SHIM := $(call objects,sampler/shim/shim.c sampler/arch/$(ARCH)_stubs.S)
+
+REPORT_LIBRARIES := -ldw -lelf -ljansson -lz -liberty -lm
+LAUNCHER_LIBRARIES := -lpapi -lpfm -lunwind-$(ARCH) -pthread $(REPORT_LIBRARIES)
+# Nothing may be bound lazily in a signal handler.
+SHARED := -shared -Wl,-z,now,-z,defs
+
+PRODUCTS := bin/prun bin/prun-record bin/prun-report lib/prun/libprun-sampler.so \
+            lib/prun/libprun-preload.so
+
+.PHONY: all install clean demo
+all: $(addprefix $(BUILD)/,$(PRODUCTS))
+
+$(BUILD)/bin/prun: $(LAUNCHER) $(UNWIND) $(FORMAT)
+	@mkdir -p $(@D)
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LAUNCHER_LIBRARIES)
+
+$(BUILD)/bin/prun-record: $(BUILD)/bin/prun
+	ln -sf prun $@
+
+$(BUILD)/bin/prun-report: $(REPORTS) $(SYMBOLIZE) $(FORMAT)
+	@mkdir -p $(@D)
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(REPORT_LIBRARIES)
+
+$(BUILD)/lib/prun/libprun-sampler.so: $(SAMPLER) $(UNWIND)
+	@mkdir -p $(@D)
+	$(CC) $(CFLAGS) $(LDFLAGS) $(SHARED) -o $@ $^ -lunwind-$(ARCH) -pthread -ldl
+
+$(BUILD)/lib/prun/libprun-preload.so: $(SHIM)
+	@mkdir -p $(@D)
+	$(CC) $(CFLAGS) $(LDFLAGS) $(SHARED) -o $@ $^ -ldl
+
+$(BUILD)/obj/%.o: %.c | $(BUILD)/have-packages
+	@mkdir -p $(@D)
+	$(COMPILE) -c -o $@ $<
+
+$(BUILD)/obj/%.o: %.S | $(BUILD)/have-packages
+	@mkdir -p $(@D)
+	$(COMPILE) -c -o $@ $<
+
+$(BUILD)/obj/reports/groups.o: reports/groups.txt
+
+$(BUILD)/have-packages: contrib/packages.txt
+	@contrib/packages.sh verify $(CC) $(CPPFLAGS)
+	@mkdir -p $(@D) && touch $@
+
+install: all
+	for product in $(filter-out bin/prun-record,$(PRODUCTS)); do \
+	    install -D $(BUILD)/$$product "$(DESTDIR)$(PREFIX)/$$product" || exit; \
+	done
+	ln -sf prun "$(DESTDIR)$(PREFIX)/bin/prun-record"
+
+clean:
+	rm -rf $(BUILD)
+
+demo:
+	contrib/packages.sh install build
+	$(MAKE) all
+	rm -rf $(BUILD)/demo && mkdir $(BUILD)/demo
+	$(CC) -O2 -g -o $(BUILD)/demo/heat contrib/heat.c -lm
+	$(BUILD)/bin/prun -o $(BUILD)/demo/experiment $(BUILD)/demo/heat
+	$(BUILD)/bin/prun-report $(BUILD)/demo/experiment
+
+-include tests/tests.mk
+-include $(wildcard $(BUILD)/obj/*/*.d $(BUILD)/obj/*/*/*.d)

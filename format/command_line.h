@@ -1,0 +1,28 @@
+/* Drives getopt_long, the environment and --help from a program's one table of options. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+struct command_option {
+    char letter;          /* or 0 */
+    const char *name;     /* without the dashes */
+    const char *argument; /* its name in the help, or NULL for a switch */
+    const char *variable; /* read unless the option is on the command line; or NULL */
+    /* Returns NULL, or an allocated text that says what is wrong with `value`. */
+    char *(*apply)(void *settings, const char *value);
+    const char *help;
+};
+
+struct command_line {
+    const char *program;
+    const char *usage;
+    const struct command_option *options;
+    size_t option_count;
+    bool ends_at_first_word; /* what follows belongs to another program */
+};
+
+/* Answers --help and --version itself, and exits. Returns NULL and the index of the first word
+ * that is no option, or an allocated message. */
+char *command_line_parse(const struct command_line *line, int argc, char **argv, void *settings,
+                         int *first_word);

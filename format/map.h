@@ -1,0 +1,16 @@
+/* A hash map from a pair of integers to an index: the look-up behind every merged tree. */
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+/* All zeros is an empty map. */
+struct map {
+    struct map_entry *entries;
+    size_t count;
+    size_t capacity;
+};
+
+/* The value for the key, which starts as 0. The pointer lasts until the next call. */
+uint32_t *map_at(struct map *map, uint32_t first, uint64_t second);
+void map_free(struct map *map);

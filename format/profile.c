@@ -1,0 +1,164 @@
+#include "format/profile.h"
+
+static const char MAGIC[] = "PRUNRANK";
+
+static void put_facts(struct bytes *out, const struct profile *profile)
+{
+    AUTO_FREE char *text = json_dumps(profile->facts, JSON_COMPACT | JSON_REAL_PRECISION(15));
+    bytes_put_text(out, text);
+}
+
+static void get_facts(struct reader *in, struct profile *profile)
+{
+    AUTO_FREE char *text = read_text(in);
+    json_decref(profile->facts);
+    profile->facts = json_loads(text, 0, NULL);
+}
+
+static void put_modules(struct bytes *out, const struct profile *profile)
+{
+    ARRAY_EACH (module, profile->modules) {
+        bytes_put_text(out, module->path);
+        bytes_put_text(out, module->id);
+        bytes_put_number(out, module->flags);
+    }
+}
+
+static void get_module(struct reader *in, struct profile *profile)
+{
+    struct profile_module *module = ARRAY_ADD(profile->modules);
+    module->path = read_text(in);
+    module->id = read_text(in);
+    module->flags = read_below(in, UINT32_MAX);
+    /* The id becomes a file's name. */
+    if (module->id[strspn(module->id, "0123456789abcdefr")])
+        in->failed = true;
+}
+
+static void put_threads(struct bytes *out, const struct profile *profile)
+{
+    ARRAY_EACH (thread, profile->threads) {
+        bytes_put_number(out, thread->pid);
+        bytes_put_number(out, thread->tid);
+        bytes_put_number(out, thread->program);
+        bytes_put_number(out, thread->flags);
+        bytes_put_number(out, thread->lifetime_ns);
+    }
+}
+
+static void get_thread(struct reader *in, struct profile *profile)
+{
+    struct profile_thread *thread = ARRAY_ADD(profile->threads);
+    thread->pid = read_below(in, UINT32_MAX);
+    thread->tid = read_below(in, UINT32_MAX);
+    thread->program = read_below(in, profile->modules.count + 1);
+    thread->flags = read_below(in, UINT32_MAX);
+    thread->lifetime_ns = read_number(in);
+}
+
+static void put_nodes(struct bytes *out, const struct profile *profile)
+{
+    uint32_t number = 0;
+    ARRAY_EACH (node, profile->nodes) {
+        bytes_put_number(out, number++ - node->parent);
+        bytes_put_number(out, node->module);
+        bytes_put_number(out, node->address);
+    }
+}
+
+static void get_node(struct reader *in, struct profile *profile)
+{
+    uint32_t previous = profile->nodes.count;
+    struct profile_node *node = ARRAY_ADD(profile->nodes);
+    node->parent = previous - read_below(in, previous + 1);
+    node->module = read_below(in, profile->modules.count + 1);
+    node->address = read_below(in, node->module ? UINT64_MAX : MARKER_COUNT);
+}
+
+static void put_cells(struct bytes *out, const struct profile *profile)
+{
+    ARRAY_EACH (cell, profile->cells) {
+        bytes_put_number(out, cell->node - 1);
+        bytes_put_number(out, cell->thread);
+        bytes_put_number(out, cell->metric);
+        bytes_put_number(out, cell->samples);
+        bytes_put_number(out, cell->weight);
+    }
+}
+
+static void get_cell(struct reader *in, struct profile *profile)
+{
+    struct profile_cell *cell = ARRAY_ADD(profile->cells);
+    cell->node = read_below(in, profile->nodes.count) + 1;
+    cell->thread = read_below(in, profile->threads.count);
+    cell->metric = read_below(in, METRIC_COUNT);
+    cell->samples = read_below(in, UINT32_MAX);
+    cell->weight = read_number(in);
+}
+
+/* A section's tag is its index here. */
+static const struct section {
+    void (*put_all)(struct bytes *, const struct profile *);
+    void (*get_one)(struct reader *, struct profile *);
+} sections[] = {
+    {put_facts, get_facts}, {put_modules, get_module}, {put_threads, get_thread},
+    {put_nodes, get_node},  {put_cells, get_cell},
+};
+
+struct bytes profile_encode(const struct profile *profile)
+{
+    AUTO_BYTES struct bytes payload = {0};
+    TABLE_EACH (section, sections) {
+        AUTO_BYTES struct bytes body = {0};
+        section->put_all(&body, profile);
+        bytes_put_number(&payload, section - sections);
+        bytes_put_number(&payload, body.size);
+        bytes_append(&payload, body.data, body.size);
+    }
+    return bytes_seal(MAGIC, &payload);
+}
+
+static bool depth_is_bounded(const struct profile *profile)
+{
+    AUTO_FREE uint32_t *depths = xcalloc(profile->nodes.count + 1, sizeof *depths);
+    for (size_t i = 0; i < profile->nodes.count; i++)
+        if ((depths[i + 1] = depths[profile->nodes.items[i].parent] + 1) > MAX_STACK_DEPTH)
+            return false;
+    return true;
+}
+
+const char *profile_decode_payload(const struct bytes *payload, struct profile *profile)
+{
+    struct reader in = reader_of(payload);
+    while (reader_has_more(&in)) {
+        uint64_t tag = read_number(&in);
+        struct reader body = read_block(&in);
+        while (tag < COUNT_OF(sections) && reader_has_more(&body))
+            sections[tag].get_one(&body, profile);
+        in.failed |= body.failed;
+    }
+    if (in.failed || !json_is_object(profile->facts) || !depth_is_bounded(profile))
+        return "its contents are malformed";
+    return NULL;
+}
+
+const char *profile_decode(const struct bytes *file, struct profile *profile)
+{
+    AUTO_BYTES struct bytes payload = {0};
+    const char *problem = bytes_unseal(MAGIC, file, &payload);
+    return problem ? problem : profile_decode_payload(&payload, profile);
+}
+
+void profile_free(struct profile *profile)
+{
+    ARRAY_EACH (module, profile->modules) {
+        free(module->path);
+        free(module->id);
+    }
+    json_decref(profile->facts);
+    free(profile->modules.items);
+    free(profile->threads.items);
+    free(profile->nodes.items);
+    free(profile->cells.items);
+    *profile = (struct profile){0};
+}

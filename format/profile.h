@@ -1,0 +1,58 @@
+/* One rank's profile, as its file holds it. docs/format.md is the specification. */
+#pragma once
+
+#include <jansson.h>
+
+#include "format/bytes.h"
+#include "format/support.h"
+#include "format/vocabulary.h"
+
+struct profile_module {
+    char *path;
+    char *id; /* the build id in hex, "crc" and a checksum, or "" if neither could be had */
+    unsigned flags;
+};
+
+enum thread_flag {
+    THREAD_MAIN = 1,   /* the rank's main thread, whose wall time is Table 1 */
+    THREAD_LEADER = 2, /* the first thread of a process */
+    THREAD_POOL = 4,   /* stands for all the threads that have no entry of their own */
+};
+
+struct profile_thread {
+    uint32_t pid;
+    uint32_t tid;
+    uint32_t program; /* a module's number */
+    unsigned flags;
+    uint64_t lifetime_ns;
+};
+
+/* Modules and nodes are numbered from 1: node n is nodes.items[n - 1]. Parent 0 is the root. */
+struct profile_node {
+    uint32_t parent;
+    uint32_t module;
+    uint64_t address; /* as the module's ELF file states it, inside the instruction; or a marker */
+};
+
+struct profile_cell {
+    uint32_t node;
+    uint32_t thread; /* an index into threads */
+    uint32_t metric;
+    uint64_t samples;
+    uint64_t weight;
+};
+
+struct profile {
+    json_t *facts;
+    ARRAY(struct profile_module) modules;
+    ARRAY(struct profile_thread) threads;
+    ARRAY(struct profile_node) nodes;
+    ARRAY(struct profile_cell) cells;
+};
+
+struct bytes profile_encode(const struct profile *profile);
+/* These return NULL, or what is wrong with the input; free `profile` either way. After success
+ * every index is in range, parents precede children, and depth is bounded. */
+const char *profile_decode(const struct bytes *file, struct profile *profile);
+const char *profile_decode_payload(const struct bytes *payload, struct profile *profile);
+void profile_free(struct profile *profile);

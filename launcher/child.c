@@ -1,0 +1,104 @@
+#include "launcher/child.h"
+
+#include <fcntl.h>
+#include <signal.h>
+#include <sys/prctl.h>
+#include <sys/time.h>
+#include <sys/wait.h>
+
+#include "format/support.h"
+#include "launcher/messages.h"
+#include "launcher/proc.h"
+
+static struct sigaction inherited_child_action;
+
+void child_save_inheritance(void)
+{
+    for (int fd = 0; fd <= STDERR_FILENO; fd++)
+        if (fcntl(fd, F_GETFD) < 0)
+            open("/dev/null", O_RDWR | O_CLOEXEC);
+    sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, &inherited_child_action);
+}
+
+static _Noreturn void execute(const char *path, char **arguments, char **environment)
+{
+    sigaction(SIGCHLD, &inherited_child_action, NULL);
+    /* Unlike execve, this runs a script that has no #! line, as a shell would. */
+    execvpe(path, arguments, environment);
+    if (errno == ENOENT)
+        fail(EXIT_NOT_FOUND, "cannot run '%s': its interpreter is missing; check its #! line",
+             path);
+    fail(EXIT_CANNOT_RUN, "cannot run '%s': %s", path, strerror(errno));
+}
+
+void child_become(const char *path, char **arguments)
+{
+    execute(path, arguments, environ);
+}
+
+/* Whoever reads a pipe must see its end when the program closes it. */
+static void let_go_of_descriptors(void)
+{
+    AUTO_CLOSE int nothing = open("/dev/null", O_RDWR | O_CLOEXEC);
+    dup3(nothing, STDIN_FILENO, O_CLOEXEC);
+    dup3(nothing, STDOUT_FILENO, O_CLOEXEC);
+    close_inherited_descriptors(STDERR_FILENO + 1);
+    /* There is a perf event for each thread and counter. */
+    struct rlimit files;
+    if (getrlimit(RLIMIT_NOFILE, &files) == 0)
+        setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max});
+}
+
+struct child child_start(const char *path, char **arguments, char **environment)
+{
+    sigset_t all, inherited;
+    sigfillset(&all);
+    sigprocmask(SIG_SETMASK, &all, &inherited);
+    pid_t launcher = getpid();
+    int executed[2];
+    struct child child = {.pid = pipe2(executed, O_CLOEXEC) == 0 ? fork() : -1};
+    if (child.pid == 0 && (prctl(PR_SET_PDEATHSIG, SIGKILL), getppid() != launcher))
+        _exit(EXIT_REFUSED);
+    if (child.pid < 0)
+        warn_from_any_rank("the program runs unprofiled: cannot fork (%s)", strerror(errno));
+    if (child.pid <= 0) {
+        sigprocmask(SIG_SETMASK, &inherited, NULL);
+        execute(path, arguments, child.pid == 0 ? environment : environ);
+    }
+    close(executed[1]);
+    let_go_of_descriptors();
+    char none;
+    while (read(executed[0], &none, 1) > 0)
+        continue;
+    close(executed[0]);
+    return child;
+}
+
+void child_reap(struct child *child)
+{
+    wait4(child->pid, &child->status, 0, &child->usage);
+    child->ended = true;
+}
+
+int64_t child_cpu_ns(const struct child *child)
+{
+    struct timeval sum;
+    timeradd(&child->usage.ru_utime, &child->usage.ru_stime, &sum);
+    return (sum.tv_sec * INT64_C(1000000) + sum.tv_usec) * 1000;
+}
+
+void child_exit_alike(const struct child *child)
+{
+    if (WIFEXITED(child->status))
+        _exit(WEXITSTATUS(child->status));
+    int number = WTERMSIG(child->status);
+    /* The program's core is the one that matters. */
+    prctl(PR_SET_DUMPABLE, 0);
+    signal(number, SIG_DFL);
+    sigset_t fatal;
+    sigemptyset(&fatal);
+    sigaddset(&fatal, number);
+    kill(getpid(), number);
+    sigprocmask(SIG_UNBLOCK, &fatal, NULL);
+    _exit(128 + number);
+}

@@ -1,0 +1,64 @@
+#include "launcher/epilogue.h"
+
+#include <spawn.h>
+#include <sys/wait.h>
+
+#include "format/folder.h"
+#include "format/profile.h"
+#include "format/text.h"
+#include "launcher/messages.h"
+
+enum { SECONDS_FOR_OTHER_RANKS = 5, LOOK_INTERVAL_US = 20000 };
+
+static bool rank_has_ended(const char *folder, unsigned rank)
+{
+    AUTO_FREE char *path = folder_rank_path(folder, rank);
+    AUTO_BYTES struct bytes file = {0};
+    struct profile profile = {0};
+    bool ended = file_read(path, &file) && !profile_decode(&file, &profile) &&
+                 json_is_true(json_object_get(profile.facts, "ended"));
+    profile_free(&profile);
+    return ended;
+}
+
+/* After a failure, the others may be waiting for us to end. */
+static void await_other_ranks(const struct run *run, const char *folder)
+{
+    int64_t deadline = clock_ns(CLOCK_MONOTONIC) + SECONDS_FOR_OTHER_RANKS * NS_PER_SECOND;
+    const rank_set *selected = &run->options.ranks;
+    for (unsigned rank = 0;
+         !run->child.status && rank < run->job.size && clock_ns(CLOCK_MONOTONIC) < deadline;)
+        if ((selected->count && !rank_set_contains(selected, rank)) || rank_has_ended(folder, rank))
+            rank++;
+        else
+            usleep(LOOK_INTERVAL_US);
+}
+
+static void print_report(char *folder)
+{
+    AUTO_FREE char *beside = installed_path("bin/prun-report");
+    char *arguments[] = {access(beside, X_OK) == 0 ? beside : "prun-report", "--brief", folder,
+                         NULL};
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);
+    pid_t reporter;
+    int error = posix_spawnp(&reporter, arguments[0], &actions, NULL, arguments, environ);
+    posix_spawn_file_actions_destroy(&actions);
+    if (error)
+        warn("cannot run prun-report: %s", strerror(error));
+    else
+        waitpid(reporter, NULL, 0);
+}
+
+void epilogue_print(const struct run *run, const struct experiment *experiment)
+{
+    if (!messages_is_speaker())
+        return;
+    if (run->options.report) {
+        await_other_ranks(run, experiment->folder);
+        print_report(experiment->folder);
+    }
+    AUTO_FREE char *word = text_shell_word(experiment->name);
+    say("profile written; read it with: prun-report %s", word);
+}

@@ -1,0 +1,32 @@
+/* The events of -E, and the counters that measure them on this machine. */
+#pragma once
+
+#include "format/vocabulary.h"
+#include "launcher/event_names.h"
+#include "launcher/options.h"
+
+struct counter {
+    struct perf_event_attr event;
+    uint64_t fixed_period; /* 0: follows the event's rate */
+};
+
+struct event {
+    const char *name;      /* as the user spelled it */
+    char *why_unavailable; /* NULL if it is measured */
+    unsigned term_count;
+    struct {
+        unsigned counter;
+        double factor;
+    } terms[MAX_TERMS];
+};
+
+struct events {
+    ARRAY(struct event) list;
+    unsigned counter_count;
+    struct counter counters[MAX_COUNTERS];
+};
+
+/* Refuses an unknown name, and warns of each event that this machine cannot count. */
+void events_resolve(const struct options *options, struct events *events);
+
+void events_print_available(void);

@@ -1,0 +1,112 @@
+#include "launcher/keepsakes.h"
+
+#include <elf.h>
+#include <linux/fs.h>
+#include <sys/auxv.h>
+#include <sys/ioctl.h>
+#include <sys/sendfile.h>
+#include <sys/stat.h>
+
+#include "format/folder.h"
+#include "launcher/snapshot.h"
+#include "symbolize/elf_file.h"
+
+static bool user_could_replace(const char *path)
+{
+    static const char *const system_folders[] = {"/usr/lib", "/usr/bin/", "/usr/sbin/",
+                                                 "/lib",     "/bin/",     "/sbin/"};
+    TABLE_EACH (folder, system_folders)
+        if (starts_with(path, *folder))
+            return false;
+    AUTO_FREE char *folder = xstrndup(path, file_name(path) - path);
+    return access(path, W_OK) == 0 || access(folder, W_OK) == 0;
+}
+
+static void notice_module(struct keepsakes *keepsakes, const struct shm *shm, uint32_t number)
+{
+    if (number > SHM_MAX_MODULES || keepsakes->modules[number].is_sampled)
+        return;
+    AUTO_FREE char *path = shared_module_path(shm, number);
+    if (!path)
+        return;
+    struct keepsake *module = &keepsakes->modules[number];
+    bool wanted = !shm->modules[number - 1].flags && user_could_replace(path);
+    module->fd = wanted ? file_open_regular(path) : -1;
+    atomic_store(&module->is_sampled, true);
+}
+
+void keepsakes_notice(struct keepsakes *keepsakes, const struct segment *segment)
+{
+    /* The newest entries may be half written, so each call goes back over a few. */
+    uint32_t count = shared_entry_count(segment);
+    for (uint32_t i = keepsakes->entries_seen - MIN(keepsakes->entries_seen, 64); i < count; i++)
+        notice_module(keepsakes, segment->shm, frame_module(segment->shm->entries[i].key));
+    keepsakes->entries_seen = count;
+}
+
+void keepsakes_identify(struct keepsakes *keepsakes, struct profile *profile)
+{
+    ARRAY_EACH (module, profile->modules) {
+        struct keepsake *kept = &keepsakes->modules[module - profile->modules.items + 1];
+        if (*module->id || !atomic_load(&kept->is_sampled))
+            continue;
+        if (!kept->id) {
+            Elf *elf =
+                kept->fd >= 0 ? elf_file_from_descriptor(kept->fd) : elf_file_open(module->path);
+            kept->id = elf ? formatted("crc%08x", elf_file_checksum(elf)) : xstrdup("");
+            elf_end(elf);
+        }
+        module->id = reconcat(module->id, kept->id, NULL);
+    }
+}
+
+static bool copy_contents(int from, int to)
+{
+    if (ioctl(to, FICLONE, from) == 0)
+        return true;
+    off_t offset = 0;
+    ssize_t copied;
+    while ((copied = sendfile(to, from, &offset, INT32_MAX)) > 0)
+        continue;
+    return copied == 0;
+}
+
+/* The kernel gives every process the same one, and it is in no file. */
+static bool write_vdso(int to)
+{
+    const Elf64_Ehdr *header = (const Elf64_Ehdr *)getauxval(AT_SYSINFO_EHDR);
+    size_t size = header ? header->e_shoff + (size_t)header->e_shnum * header->e_shentsize : 0;
+    return header && write(to, header, size) == (ssize_t)size;
+}
+
+/* The rank that creates the part file does the work; the others find it or the result. */
+static void store(const struct profile_module *module, int from, const char *folder)
+{
+    AUTO_FREE char *path = folder_module_path(folder, module->id);
+    AUTO_FREE char *part = concat(path, ".part", NULL);
+    int to = access(path, F_OK) == 0 ? -1 : file_create(part);
+    if (to < 0)
+        return;
+    /* The copy must not let others read what they could not before. */
+    struct stat original, copy;
+    if (fstat(from, &original) == 0 && fstat(to, &copy) == 0)
+        fchmod(to, copy.st_mode & (original.st_mode | S_IRUSR | S_IWUSR) & ACCESSPERMS);
+    bool written = from >= 0 ? copy_contents(from, to) : write_vdso(to);
+    Elf *same = close(to) == 0 && written ? elf_file_open_matching(part, module->id) : NULL;
+    if (!same || rename(part, path) != 0)
+        unlink(part);
+    elf_end(same);
+}
+
+void keepsakes_store(struct keepsakes *keepsakes, const struct profile *profile, const char *folder)
+{
+    ARRAY_EACH (module, profile->modules) {
+        struct keepsake *kept = &keepsakes->modules[module - profile->modules.items + 1];
+        if (!atomic_load(&kept->is_sampled) || kept->is_settled || !*module->id)
+            continue;
+        if (kept->fd >= 0 || (module->flags & MODULE_VDSO))
+            store(module, kept->fd, folder);
+        cleanup_close(&kept->fd);
+        kept->is_settled = true;
+    }
+}

@@ -1,0 +1,140 @@
+#include "launcher/options.h"
+
+#include "format/command_line.h"
+#include "format/text.h"
+#include "format/vocabulary.h"
+
+enum {
+    DEFAULT_FREQUENCY = 250,
+    MAX_FREQUENCY = 10000,
+    DEFAULT_MEMORY_MB = 30,
+    MIN_MEMORY_MB = 6,
+    MAX_MEMORY_MB = 4096,
+};
+
+static char *add_events(void *settings, const char *value)
+{
+    struct options *options = settings;
+    AUTO_FREE char *copy = xstrdup(value);
+    for (char *rest = copy; rest;) {
+        char *period_text = strsep(&rest, ",");
+        const char *name = text_trim(strsep(&period_text, "@"));
+        long long period = 0;
+        if (period_text && !text_to_number(period_text, 1, INT64_MAX / 4, &period))
+            return formatted("'%s' is no period for %s; give a whole number, as in %s@1000000",
+                             period_text, name, name);
+        bool is_new = *name;
+        ARRAY_EACH (event, options->events)
+            is_new &= strcasecmp(event->name, name) != 0;
+        if (is_new)
+            *ARRAY_ADD(options->events) = (struct event_request){xstrdup(name), period};
+    }
+    if (options->events.count > MAX_COUNTERS)
+        return formatted("at most %d events can be collected in one run", MAX_COUNTERS);
+    return options->events.count ? NULL : xstrdup("name an event; 'prun --list-events' lists them");
+}
+
+static char *set_frequency(void *settings, const char *value)
+{
+    long long frequency;
+    if (!text_to_number(value, 1, MAX_FREQUENCY, &frequency))
+        return formatted("'%s' is not a whole number from 1 to %d", value, MAX_FREQUENCY);
+    ((struct options *)settings)->frequency = frequency;
+    return NULL;
+}
+
+static char *set_output(void *settings, const char *value)
+{
+    ((struct options *)settings)->output = xstrdup(value);
+    return *value ? NULL : xstrdup("the folder's name is empty");
+}
+
+static char *set_ranks(void *settings, const char *value)
+{
+    if (rank_set_parse(value, &((struct options *)settings)->ranks))
+        return NULL;
+    return formatted("'%s' is no list of ranks; write it like 0,4-7,16-63:8", value);
+}
+
+static char *add_meta(void *settings, const char *value)
+{
+    AUTO_FREE char *copy = xstrdup(value);
+    char *text = copy;
+    json_auto_t *key = text_to_json(text_trim(strsep(&text, "=")));
+    if (!text || !json_string_length(key))
+        return formatted("'%s' is not KEY=VALUE", value);
+    json_object_set_new(((struct options *)settings)->meta, json_string_value(key),
+                        text_to_json(text_trim(text)));
+    return NULL;
+}
+
+static char *set_inject(void *settings, const char *value)
+{
+    static const char *const modes[] = {
+        [INJECT_AUTO] = "auto", [INJECT_AUDIT] = "audit", [INJECT_PRELOAD] = "preload"};
+    TABLE_EACH (mode, modes)
+        if (strcasecmp(*mode, value) == 0) {
+            ((struct options *)settings)->inject = mode - modes;
+            return NULL;
+        }
+    return formatted("'%s' is no mode; use auto, audit or preload", value);
+}
+
+static char *set_memory(void *settings, const char *value)
+{
+    long long megabytes;
+    if (!text_to_number(value, MIN_MEMORY_MB, MAX_MEMORY_MB, &megabytes))
+        return formatted("'%s' is not a number of megabytes from %d to %d", value, MIN_MEMORY_MB,
+                         MAX_MEMORY_MB);
+    ((struct options *)settings)->memory_bytes = megabytes * 1000000;
+    return NULL;
+}
+
+#define DEFINE_SWITCH(field)                                       \
+    static char *switch_##field(void *settings, const char *value) \
+    {                                                              \
+        (void)value;                                               \
+        ((struct options *)settings)->field = true;                \
+        return NULL;                                               \
+    }
+
+DEFINE_SWITCH(report)
+DEFINE_SWITCH(quiet)
+DEFINE_SWITCH(strict)
+DEFINE_SWITCH(list_events)
+
+static const struct command_option table[] = {
+    {'E', "events", "EVENT[@N],...", "PRUN_EVENTS", add_events,
+     "count and sample these too, every N"},
+    {'F', "frequency", "HZ", "PRUN_FREQUENCY", set_frequency,
+     "samples a second for each thread (default 250)"},
+    {'o', "output", "DIR", "PRUN_OUTPUT", set_output, "the experiment (default ./PROGRAM+ID)"},
+    {'r', "report", NULL, "PRUN_REPORT", switch_report, "print a short report at the end"},
+    {'q', "quiet", NULL, "PRUN_QUIET", switch_quiet, "print no warnings and no folder name"},
+    {0, "ranks", "LIST", "PRUN_RANKS", set_ranks, "profile only these ranks: 0,4-7,16-63:8"},
+    {0, "meta", "KEY=VALUE", "PRUN_META", add_meta, "record this in the experiment; may repeat"},
+    {0, "strict", NULL, "PRUN_STRICT", switch_strict, "refuse to start where prun would warn"},
+    {0, "inject", "MODE", "PRUN_INJECT", set_inject, "auto (default), audit or preload"},
+    {0, "memory", "MB", "PRUN_MEMORY", set_memory, "most memory for a rank's samples (default 30)"},
+    {0, "list-events", NULL, "PRUN_LIST_EVENTS", switch_list_events,
+     "list the events that open on this machine"},
+};
+
+char *options_parse(int argc, char **argv, struct options *options)
+{
+    static const struct command_line line = {
+        .program = "prun",
+        .usage = "Usage: [srun|mpirun ...] prun [OPTIONS] [--] PROGRAM [ARGUMENTS...]\n"
+                 "Runs PROGRAM and records where its time goes. prun-report reads the result.\n",
+        .options = table,
+        .option_count = COUNT_OF(table),
+        .ends_at_first_word = true,
+    };
+    *options = (struct options){.frequency = DEFAULT_FREQUENCY,
+                                .meta = json_object(),
+                                .memory_bytes = DEFAULT_MEMORY_MB * (size_t)1000000};
+    int first_word = argc;
+    char *problem = command_line_parse(&line, argc, argv, options, &first_word);
+    options->command = argv + first_word;
+    return problem;
+}

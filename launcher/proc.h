@@ -1,0 +1,26 @@
+/* Small files in /proc and /sys. */
+#pragma once
+
+#include <stdbool.h>
+#include <sys/types.h>
+
+/* Reads up to `size` - 1 bytes and ends them with a NUL. Returns the length, or -1. */
+__attribute__((format(printf, 3, 4))) ssize_t proc_read(char *buffer, size_t size,
+                                                        const char *path_format, ...);
+long long proc_number(const char *path, long long otherwise);
+
+enum { AFFINITY_TEXT_SIZE = 128 };
+
+struct task_status {
+    char state; /* R, S, D, T, Z and so on */
+    pid_t parent;
+    int threads;
+    long long voluntary_switches;
+    long long peak_memory_bytes;
+    char affinity[AFFINITY_TEXT_SIZE];
+};
+
+bool proc_task_status(pid_t pid, struct task_status *status);
+
+/* Closes the descriptors from `lowest` up that this process was started with. */
+void close_inherited_descriptors(int lowest);

@@ -1,0 +1,20 @@
+/* What the command names, and whether the sampler can get into it. */
+#pragma once
+
+#include <stdbool.h>
+
+/* Searches PATH as a shell would. Ends prun with the shell's status if there is no such program. */
+char *program_find(const char *name);
+
+bool program_is_parallel_launcher(const char *path);
+/* Refuses `prun srun ./app`, with the command that was meant. */
+void program_refuse_wrong_order(char **argv, char **command);
+
+enum program_kind {
+    PROGRAM_INJECTABLE, /* scripts too */
+    PROGRAM_STATIC,     /* or with a loader other than glibc's: sampled from outside */
+    PROGRAM_FOREIGN,    /* for another word size or CPU */
+    PROGRAM_PRIVILEGED, /* the loader ignores prun's variables, and the kernel its requests */
+};
+
+enum program_kind program_inspect(const char *path);

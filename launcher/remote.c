@@ -1,0 +1,141 @@
+#include "launcher/remote.h"
+
+#include "symbolize/eh_frame.h"
+#include "symbolize/elf_file.h"
+
+struct remote {
+    struct shm *shm;
+    uint32_t image;
+    uint32_t program;
+    unsigned char *own_tables;
+    struct walker walker;
+    struct code_map map;
+    struct stack stack;
+    struct tree_path path;
+};
+
+struct remote *remote_new(struct shm *shm)
+{
+    rules_start();
+    struct remote *remote = xcalloc(1, sizeof *remote);
+    remote->shm = shm;
+    remote->walker.map = &remote->map;
+    remote->walker.cache = xcalloc(1, sizeof *remote->walker.cache);
+    return remote;
+}
+
+void remote_free(struct remote *remote)
+{
+    if (!remote)
+        return;
+    free(remote->walker.cache);
+    free(remote->own_tables);
+    free(remote);
+}
+
+bool remote_follow_sampler(struct remote *remote, const struct shm_thread *thread)
+{
+    struct memory *memory = &remote->walker.memory;
+    memory->pid = thread->tid;
+    memory_forget(memory);
+    struct {
+        uint32_t count, generation;
+    } head;
+    if (!memory_copy(memory, thread->code_map, &head, sizeof head) || head.count > MAX_CODE_RANGES)
+        return false;
+    if (remote->image == thread->image && remote->map.generation == head.generation)
+        return true;
+    if (remote->image)
+        rule_cache_forget(remote->walker.cache, 1, UINTPTR_MAX);
+    remote->image = thread->image;
+    remote->walker.root_sp = thread->root_sp;
+    bool copied =
+        memory_copy(memory, thread->code_map, &remote->map,
+                    offsetof(struct code_map, ranges) + head.count * sizeof remote->map.ranges[0]);
+    remote->map.count = copied ? head.count : 0;
+    remote->map.generation = copied ? head.generation : 0;
+    return copied;
+}
+
+/* Static links have no index of .eh_frame. So the section is copied, with an index behind it, and
+ * that copy is what the unwinder sees at the section's address. It also outlasts the process. */
+static void index_program(struct remote *remote, pid_t pid, struct code_range *range)
+{
+    AUTO_FREE char *path = formatted("/proc/%d/exe", pid);
+    Elf *elf = elf_file_open(path);
+    GElf_Shdr section;
+    const Elf_Data *data =
+        elf ? elf_rawdata(elf_file_section(elf, ".eh_frame", &section), NULL) : NULL;
+    if (data) {
+        span_list functions = eh_frame_functions(elf);
+        uintptr_t start = range->bias + section.sh_addr;
+        size_t index_offset = roundup(start + data->d_size, sizeof(uint64_t)) - start;
+        size_t size = index_offset + functions.count * 2 * sizeof(int32_t);
+        remote->own_tables = xmemdup(data->d_buf, data->d_size, size);
+        unsigned char *out = remote->own_tables + index_offset;
+        ARRAY_EACH (function, functions) {
+            int32_t entry[] = {(int32_t)(function->start - section.sh_addr),
+                               (int32_t)(function->value - section.sh_addr)};
+            out = mempcpy(out, entry, sizeof entry);
+        }
+        remote->walker.memory.tables = (struct window){start, start + size, remote->own_tables};
+        range->index_base = start;
+        range->index = start + index_offset;
+        range->index_entries = functions.count;
+        free(functions.items);
+    }
+    elf_end(elf);
+}
+
+static struct code_range *add_mapping(struct remote *remote, uintptr_t start, const char *path)
+{
+    struct memory *memory = &remote->walker.memory;
+    struct loaded_module module = {.path = path, .flags = path[0] == '[' ? MODULE_VDSO : 0};
+    for (uint32_t i = 0; i < remote->map.count; i++)
+        if (remote->map.ranges[i].owner == start)
+            return NULL;
+    if (!module_read_elf_header(memory, start, &module))
+        return NULL;
+    ElfW(Phdr) first = {0};
+    for (size_t i = 0; first.p_type != PT_LOAD; i++)
+        if (i == module.header_count ||
+            !memory_copy(memory, module.headers + i * sizeof first, &first, sizeof first))
+            return NULL;
+    module.bias = start - (first.p_vaddr - first.p_offset);
+    struct code_range *range = code_map_add(&remote->map, remote->shm, memory, &module);
+    if (range)
+        range->owner = start;
+    return range;
+}
+
+uint32_t remote_read_maps(struct remote *remote, pid_t pid)
+{
+    AUTO_FREE char *maps_path = formatted("/proc/%d/maps", pid);
+    AUTO_FREE char *program_link = formatted("/proc/%d/exe", pid);
+    AUTO_FREE char *program = realpath(program_link, NULL);
+    AUTO_FCLOSE FILE *maps = fopen(maps_path, "re");
+    AUTO_FREE char *line = NULL;
+    remote->walker.memory.pid = pid;
+    memory_forget(&remote->walker.memory);
+    for (size_t size; maps && getline(&line, &size, maps) > 0;) {
+        line[strcspn(line, "\n")] = '\0';
+        const char *path = strstr(line, "[vdso]") ? "[vdso]" : strchr(line, '/');
+        if (!path || !strstr(line, "p 00000000 "))
+            continue;
+        struct code_range *range = add_mapping(remote, strtoull(line, NULL, 16), path);
+        if (range && program && !remote->program && strcmp(path, program) == 0) {
+            remote->program = range->module;
+            index_program(remote, pid, range);
+        }
+    }
+    return remote->program;
+}
+
+uint32_t remote_walk(struct remote *remote, const struct registers *registers,
+                     const struct window *stack_copy, enum walk_end *end)
+{
+    remote->walker.memory.stack_is_copy = stack_copy;
+    remote->walker.memory.stack = stack_copy ? *stack_copy : (struct window){0};
+    *end = walk_stack(&remote->walker, registers, &remote->stack);
+    return tree_node_of(remote->shm, &remote->stack, &remote->path);
+}

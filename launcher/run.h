@@ -1,0 +1,19 @@
+/* All that the launcher knows about this rank's run. */
+#pragma once
+
+#include "launcher/child.h"
+#include "launcher/job.h"
+#include "launcher/watch.h"
+
+struct run {
+    struct options options;
+    struct job job;
+    struct events events;
+    struct segment segment;
+    struct child child;
+    struct watch watch;
+    char *program;
+    double start_date; /* seconds since 1970 */
+    int64_t start_ns;
+    int64_t end_ns; /* or the time of the latest save */
+};

@@ -1,0 +1,128 @@
+#include "launcher/segment.h"
+
+#include <gnu/libc-version.h>
+#include <inttypes.h>
+#include <sys/mman.h>
+#include <sys/shm.h>
+#include <sys/utsname.h>
+
+#include "launcher/messages.h"
+#include "launcher/proc.h"
+#include "shm/injection.h"
+
+#define LIBRARY_VARIABLE "PRUN_LIBRARY_DIR"
+
+char *installed_path(const char *relative)
+{
+    AUTO_FREE char *self = realpath("/proc/self/exe", NULL);
+    for (int up = 0; self && up < 2 && strchr(self, '/'); up++)
+        *strrchr(self, '/') = '\0';
+    return concat(self ? self : "..", "/", relative, NULL);
+}
+
+static char *find_libraries(void)
+{
+    const char *chosen = getenv(LIBRARY_VARIABLE);
+    AUTO_FREE char *folder = chosen && *chosen ? lrealpath(chosen) : installed_path("lib/prun");
+    AUTO_FREE char *sampler = concat(folder, "/" SAMPLER_LIBRARY, NULL);
+    if (access(sampler, R_OK) != 0)
+        warn("%s is missing, so the program is sampled from outside, with shorter stacks; "
+             "set " LIBRARY_VARIABLE " to the folder that holds it",
+             sampler);
+    else if (strpbrk(folder, ": "))
+        warn("the loader cannot take a path with a space or a colon, so the program is sampled "
+             "from outside, with shorter stacks; move prun out of %s",
+             folder);
+    else
+        return concat(folder, "/", NULL);
+    return NULL;
+}
+
+static int64_t choose_period(unsigned frequency)
+{
+    long long highest = proc_number("/proc/sys/kernel/perf_event_max_sample_rate", frequency);
+    if (highest < 1 || highest >= frequency)
+        return NS_PER_SECOND / frequency;
+    warn("sampling at %lld Hz, the most that kernel.perf_event_max_sample_rate allows", highest);
+    return NS_PER_SECOND / highest;
+}
+
+static bool probe_perf(void)
+{
+    struct perf_event_attr clock = perf_task_clock();
+    AUTO_FREE char *reason = perf_why_unavailable(&clock);
+    if (reason)
+        warn("sampling with CPU timers, no faster than the kernel's tick: %s", reason);
+    return !reason;
+}
+
+static char *create(struct segment *segment, size_t size)
+{
+    int id = shmget(IPC_PRIVATE, size, IPC_CREAT | SHM_NORESERVE | 0600);
+    struct shm *shm = id < 0 ? MAP_FAILED : shmat(id, NULL, 0);
+    int cause = errno;
+    /* Linux lets processes attach until the last one is gone, and then nothing is left behind. */
+    shmctl(id, IPC_RMID, NULL);
+    if (shm == MAP_FAILED) {
+        warn_from_any_rank("the program runs unprofiled: no System V shared memory (%s)",
+                           strerror(cause));
+        return NULL;
+    }
+    struct utsname system;
+    uname(&system);
+    segment->shm = shm;
+    segment->entry_capacity = (size - sizeof *shm) / sizeof shm->entries[0];
+    shm->token = clock_ns(CLOCK_REALTIME);
+    shm->launcher_pid = getpid();
+    shm->period_ns = segment->period_ns;
+    shm->entry_capacity = segment->entry_capacity;
+    shm->perf_usable = segment->perf_usable;
+    /* Since then, CPU timers fire only on the way out of the kernel. */
+    shm->timer_sees_kernel = strverscmp(system.release, "5.10") >= 0;
+    return formatted("%d.%" PRIu64, id, shm->token);
+}
+
+static bool is_within_reach(enum program_kind kind, const char *program)
+{
+    if (kind == PROGRAM_PRIVILEGED)
+        warn_from_any_rank("%s runs unprofiled: it is set-user-ID or has capabilities, so nothing "
+                           "may look into it",
+                           program);
+    if (kind == PROGRAM_FOREIGN)
+        warn_from_any_rank("%s runs unprofiled: it is built for another word size or CPU than prun",
+                           program);
+    return kind != PROGRAM_PRIVILEGED && kind != PROGRAM_FOREIGN;
+}
+
+bool segment_prepare(const struct options *options, const struct events *events,
+                     const char *program, struct segment *segment)
+{
+    enum program_kind kind = program_inspect(program);
+    if (!is_within_reach(kind, program))
+        return false;
+    segment->period_ns = choose_period(options->frequency);
+    segment->perf_usable = probe_perf();
+    AUTO_FREE char *libraries = find_libraries();
+    segment->from_outside = kind == PROGRAM_STATIC || !libraries;
+    if (segment->from_outside && !segment->perf_usable) {
+        warn_from_any_rank("%s runs unprofiled: the sampler cannot be loaded into it, and perf "
+                           "events are not available",
+                           program);
+        return false;
+    }
+    AUTO_FREE char *session = create(segment, options->memory_bytes);
+    if (!session)
+        return false;
+    segment->shm->counter_count = events->counter_count;
+
+    /* Older loaders slow down every call between libraries once there is an auditor. */
+    bool preload = options->inject == INJECT_AUTO ? strverscmp(gnu_get_libc_version(), "2.35") < 0
+                                                  : options->inject == INJECT_PRELOAD;
+    struct injection injection = {session, libraries, preload, false};
+    /* A static program may start others; but another libc's loader would try to preload ours. */
+    segment->environment =
+        !libraries || (kind == PROGRAM_STATIC && preload)
+            ? environ
+            : injection_apply(&injection, environ, xmalloc(injection_space(&injection, environ)));
+    return true;
+}

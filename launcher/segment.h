@@ -1,0 +1,23 @@
+/* Sets up the shared memory, and the environment that leads the program's sampler to it. */
+#pragma once
+
+#include "launcher/events.h"
+#include "launcher/program.h"
+#include "shm/layout.h"
+
+struct segment {
+    struct shm *shm;
+    /* Our own copies: the program can overwrite those in the segment. */
+    uint32_t entry_capacity;
+    int64_t period_ns;
+    bool perf_usable;
+    char **environment;
+    bool from_outside; /* no sampler will start in the program */
+};
+
+/* False, after a warning, if this program cannot be profiled at all. */
+bool segment_prepare(const struct options *options, const struct events *events,
+                     const char *program, struct segment *segment);
+
+/* A file beside this executable's folder, as in "lib/prun/". The caller frees it. */
+char *installed_path(const char *relative);

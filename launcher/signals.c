@@ -1,0 +1,79 @@
+#include "launcher/signals.h"
+
+#include <sys/syscall.h>
+#include <sys/wait.h>
+
+#include "format/support.h"
+#include "shm/layout.h"
+
+enum signal_meaning signals_await(int64_t deadline_ns, siginfo_t *info)
+{
+    sigset_t all;
+    sigfillset(&all);
+    int64_t left = MAX(deadline_ns - clock_ns(CLOCK_MONOTONIC), 0);
+    struct timespec timeout = {left / NS_PER_SECOND, left % NS_PER_SECOND};
+    /* libc's wrapper would turn SI_TKILL into SI_USER. */
+    if (syscall(SYS_rt_sigtimedwait, &all, info, &timeout, sizeof(uint64_t)) < 0)
+        return SIGNAL_NOTHING;
+    /* With the user's signal queue full, the kernel drops who sent it and how. */
+    if (info->si_signo == SAMPLE_SIGNAL && (info->si_code == SI_TKILL || !info->si_pid))
+        return SIGNAL_FROM_SAMPLER;
+    if (info->si_signo == SIGCHLD && info->si_code > 0)
+        return SIGNAL_CHILD_CHANGED;
+    /* Our own SIGPIPE or SIGXFSZ. */
+    return info->si_code <= 0 && info->si_pid == getpid() ? SIGNAL_NOTHING : SIGNAL_FOR_PROGRAM;
+}
+
+bool signal_asks_to_end(int number)
+{
+    return number == SIGTERM || number == SIGINT || number == SIGHUP || number == SIGQUIT;
+}
+
+static bool reached_program(const struct witness *witness, pid_t program, int number)
+{
+    if (!witness_saw(witness, number, true))
+        return false;
+    /* The witness has merged repeats of a standard signal; ours must not look like new ones. */
+    sigset_t only;
+    sigemptyset(&only);
+    sigaddset(&only, number);
+    while (number < SIGRTMIN && number != SIGCHLD &&
+           sigtimedwait(&only, NULL, &(struct timespec){0}) == number)
+        witness_saw(witness, number, false);
+    /* Started as the group's leader, the program could not have left the group. */
+    return getpgid(program) == getpgrp() || getpgrp() != getpid();
+}
+
+void signals_pass_on(const struct witness *witness, pid_t program, const siginfo_t *info)
+{
+    int number = info->si_signo;
+    if (reached_program(witness, program, number) ||
+        (number == SIGCONT && info->si_pid == witness->pid))
+        return;
+    /* What the program sends to its parent is meant for ours. */
+    pid_t target = info->si_code <= 0 && info->si_pid == program ? getppid() : program;
+    if (target > 0 && info->si_code == SI_QUEUE)
+        sigqueue(target, number, info->si_value);
+    else if (target > 0)
+        kill(target, number);
+}
+
+static bool continue_is_pending(void)
+{
+    sigset_t pending;
+    return sigpending(&pending) == 0 && sigismember(&pending, SIGCONT);
+}
+
+bool signals_follow_child(const struct witness *witness, pid_t program)
+{
+    siginfo_t change = {0};
+    if (waitid(P_PID, program, &change, WEXITED | WSTOPPED | WNOHANG | WNOWAIT) != 0)
+        return true;
+    if (change.si_pid && change.si_code != CLD_STOPPED)
+        return true;
+    /* Stopping now would discard a SIGCONT that is still to be passed on. */
+    if (change.si_pid && waitid(P_PID, program, &change, WSTOPPED | WNOHANG) == 0 &&
+        change.si_pid && !continue_is_pending())
+        witness_stop_launcher(witness, change.si_status);
+    return false;
+}

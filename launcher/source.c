@@ -1,0 +1,167 @@
+#include "launcher/source.h"
+
+#include <fcntl.h>
+#include <sys/ioctl.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+
+#include "sampler/arch/arch.h"
+
+enum {
+    DESCRIPTORS_KEPT_FREE = 12,
+    SHORTEST_CLOCK_PERIOD_NS = 50000,
+    /* Even at one event a cycle, this leaves the program time to run. */
+    FIRST_HARDWARE_PERIOD = 1000003,
+    LEAST_HARDWARE_PERIOD = 5003,
+    LEAST_SOFTWARE_PERIOD = 16,
+    RING_PAGES = 128,
+    FEWEST_RING_PAGES = 8,
+};
+
+static uint64_t varied(uint64_t period)
+{
+    return (uint64_t)((double)period * (0.8 + 0.4 * drand48()) + 0.5);
+}
+
+static uint64_t first_period(const struct counter *counter, int64_t period_ns, unsigned index)
+{
+    bool is_clock = perf_is_clock(&counter->event);
+    /* Signals that coincide merge into one, so two events must not keep in step. */
+    if (counter->fixed_period)
+        return MAX(counter->fixed_period + (counter->fixed_period >= 100 ? index : 0),
+                   is_clock ? SHORTEST_CLOCK_PERIOD_NS : 1);
+    if (is_clock)
+        return varied(period_ns);
+    return index + (counter->event.type == PERF_TYPE_SOFTWARE ? LEAST_SOFTWARE_PERIOD
+                                                              : FIRST_HARDWARE_PERIOD);
+}
+
+static bool open_event(struct source *source, struct perf_event_attr event, pid_t tid)
+{
+    source->fd = perf_open(event, tid, source->period, source->samples_kernel);
+    struct rlimit files;
+    if (source->fd >= 0 && getrlimit(RLIMIT_NOFILE, &files) == 0 &&
+        (rlim_t)source->fd + DESCRIPTORS_KEPT_FREE >= files.rlim_cur) {
+        source_close(source);
+        errno = EMFILE;
+    }
+    return source->fd >= 0;
+}
+
+static void publish_period(const struct source *source, struct shm_source *shared)
+{
+    bool adapts = !source->counter.fixed_period && !perf_is_clock(&source->counter.event);
+    shared->fired = 0;
+    shared->wake_at = adapts ? SAMPLES_PER_RETIME : 0;
+    shared->period = source->period;
+}
+
+bool source_open_signalling(struct source *source, pid_t tid, int64_t period_ns, unsigned index,
+                            struct shm_source *shared)
+{
+    source->period = first_period(&source->counter, period_ns, index);
+    if (!open_event(source, source->counter.event, tid))
+        return false;
+    if (fcntl(source->fd, F_SETOWN_EX, &(struct f_owner_ex){F_OWNER_TID, tid}) != 0 ||
+        fcntl(source->fd, F_SETSIG, SAMPLE_SIGNAL) != 0 ||
+        fcntl(source->fd, F_SETFL, O_ASYNC) != 0) {
+        source_close(source);
+        return false;
+    }
+    shared->fd = source->fd;
+    publish_period(source, shared);
+    return true;
+}
+
+bool source_open_ring(struct source *source, pid_t tid, int64_t period_ns)
+{
+    struct perf_event_attr event = source->counter.event;
+    event.sample_type = PERF_SAMPLE_PERIOD | PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
+    event.sample_regs_user = ARCH_PERF_REGISTERS;
+    event.sample_stack_user = RING_STACK_BYTES;
+    source->period = first_period(&source->counter, period_ns, 0);
+    /* Without signals, samples in the kernel interrupt nothing; but few may take them. */
+    source->samples_kernel = perf_is_clock(&event);
+    if (!open_event(source, event, tid)) {
+        source->samples_kernel = false;
+        if (!open_event(source, event, tid))
+            return false;
+    }
+    for (size_t pages = RING_PAGES; pages >= FEWEST_RING_PAGES; pages /= 2) {
+        void *ring = mmap(NULL, (1 + pages) * getpagesize(), PROT_READ | PROT_WRITE, MAP_SHARED,
+                          source->fd, 0);
+        if (ring != MAP_FAILED) {
+            source->ring = ring;
+            return true;
+        }
+    }
+    source_close(source);
+    errno = ENOMEM;
+    return false;
+}
+
+void source_close(struct source *source)
+{
+    if (source->ring)
+        munmap(source->ring, getpagesize() + source->ring->data_size);
+    cleanup_close(&source->fd);
+    source->ring = NULL;
+    source->fd = -1;
+}
+
+/* Never PERF_EVENT_IOC_REFRESH: on a clock event it freezes Linux 6.16 and 6.17. */
+void source_enable(const struct source *source, bool enabled)
+{
+    if (source->fd >= 0)
+        ioctl(source->fd, enabled ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE, 0);
+}
+
+void source_read(struct source *source)
+{
+    struct perf_count count;
+    if (source->fd >= 0 && read(source->fd, &count, sizeof count) == sizeof count)
+        source->count = count;
+}
+
+double source_estimate(const struct source *source)
+{
+    const struct perf_count *count = &source->count;
+    if (!count->running_ns)
+        return 0;
+    return (double)count->value * ((double)count->enabled_ns / (double)count->running_ns);
+}
+
+/* By a factor of two at most, so that a burst of events is still split finely. */
+static uint64_t steered_period(struct source *source, int64_t period_ns, bool has_enough)
+{
+    source_read(source);
+    double events = (double)(source->count.value - source->count_at_retime.value);
+    double elapsed = (double)(source->count.running_ns - source->count_at_retime.running_ns);
+    if (!has_enough && elapsed < 2.0 * SAMPLES_PER_RETIME * (double)period_ns)
+        return source->period;
+    source->count_at_retime = source->count;
+    double ideal = events / MAX(elapsed, 1) * (double)period_ns, old = (double)source->period;
+    uint64_t least = source->counter.event.type == PERF_TYPE_SOFTWARE ? LEAST_SOFTWARE_PERIOD
+                                                                      : LEAST_HARDWARE_PERIOD;
+    if (source->period <= least + MAX_COUNTERS && ideal < old)
+        return source->period;
+    uint64_t period = varied((uint64_t)MIN(MAX(ideal, old / 2), old * 2));
+    return MAX(period, least);
+}
+
+void source_retime(struct source *source, struct shm_source *shared, int64_t period_ns,
+                   bool routine)
+{
+    /* A new period drops the progress made towards the next sample, so it must be rare. */
+    bool has_enough = shared->fired >= SAMPLES_PER_RETIME;
+    bool is_clock = perf_is_clock(&source->counter.event);
+    if (source->fd < 0 || source->counter.fixed_period ||
+        perf_is_kernel_only(&source->counter.event) || (!has_enough && (is_clock || !routine)))
+        return;
+    uint64_t period = is_clock ? varied(period_ns) : steered_period(source, period_ns, has_enough);
+    if (period == source->period && !has_enough)
+        return;
+    if (period != source->period && ioctl(source->fd, PERF_EVENT_IOC_PERIOD, &period) == 0)
+        source->period = period;
+    publish_period(source, shared);
+}

@@ -1,0 +1,125 @@
+#include "launcher/supervise.h"
+
+#include "launcher/messages.h"
+#include "launcher/outside.h"
+#include "launcher/signals.h"
+#include "launcher/snapshot.h"
+
+/* Rounds start short, for the sake of short programs, and lengthen with the run. */
+enum { SHORTEST_ROUND_NS = 2 * NS_PER_MS, LONGEST_ROUND_NS = 40 * NS_PER_MS };
+
+struct supervisor {
+    struct run *run;
+    struct saver *saver;
+    struct outside outside;
+    struct witness witness;
+    int64_t next_round_ns;
+    int64_t next_poll_ns;
+    int64_t next_save_ns;
+};
+
+static void bring_up_to_date(struct supervisor *supervisor)
+{
+    struct run *run = supervisor->run;
+    outside_round(&supervisor->outside);
+    watch_refresh(&run->watch);
+    run->end_ns = clock_ns(CLOCK_MONOTONIC);
+    keepsakes_notice(&supervisor->saver->keepsakes, &run->segment);
+}
+
+static void schedule_save(struct supervisor *supervisor)
+{
+    const struct run *run = supervisor->run;
+    supervisor->next_save_ns =
+        run->end_ns + save_interval_ns(run->end_ns - run->start_ns, run->job.size, drand48());
+}
+
+static void save(struct supervisor *supervisor)
+{
+    bring_up_to_date(supervisor);
+    saver_save_soon(supervisor->saver, snapshot_take(supervisor->run));
+    schedule_save(supervisor);
+}
+
+static int64_t round_length(const struct supervisor *supervisor, int64_t now)
+{
+    const struct run *run = supervisor->run;
+    int64_t length = MIN(MAX((now - run->start_ns) / 4, SHORTEST_ROUND_NS), LONGEST_ROUND_NS);
+    if (supervisor->outside.processes.count)
+        return MIN(length, run->segment.period_ns * RING_SAMPLES / 3);
+    return length;
+}
+
+static int64_t varied(int64_t interval)
+{
+    return (int64_t)((double)interval * (0.75 + 0.5 * drand48()));
+}
+
+static void do_what_is_due(struct supervisor *supervisor)
+{
+    struct run *run = supervisor->run;
+    int64_t now = clock_ns(CLOCK_MONOTONIC), length = varied(round_length(supervisor, now));
+    bool round_is_due = now >= supervisor->next_round_ns;
+    if (round_is_due) {
+        outside_round(&supervisor->outside);
+        watch_serve(&run->watch, true);
+        keepsakes_notice(&supervisor->saver->keepsakes, &run->segment);
+        supervisor->next_round_ns = now + length;
+    }
+    if (round_is_due || now >= supervisor->next_poll_ns) {
+        int64_t interval = watch_poll_waits(&run->watch, length);
+        supervisor->next_poll_ns = interval < length ? now + varied(interval) : INT64_MAX;
+    }
+    if (now >= supervisor->next_save_ns)
+        save(supervisor);
+}
+
+static void wait_for_end(struct supervisor *supervisor)
+{
+    pid_t program = supervisor->run->child.pid;
+    for (;;) {
+        siginfo_t info;
+        enum signal_meaning meaning =
+            signals_await(MIN(supervisor->next_round_ns, supervisor->next_poll_ns), &info);
+        if (meaning == SIGNAL_FROM_SAMPLER)
+            watch_serve(&supervisor->run->watch, false);
+        /* A scheduler's SIGKILL may follow at any moment. */
+        if (meaning == SIGNAL_FOR_PROGRAM && signal_asks_to_end(info.si_signo))
+            save(supervisor);
+        if (meaning == SIGNAL_FOR_PROGRAM)
+            signals_pass_on(&supervisor->witness, program, &info);
+        /* A SIGCHLD that someone sent can hide the kernel's. */
+        if (meaning >= SIGNAL_CHILD_CHANGED && signals_follow_child(&supervisor->witness, program))
+            return;
+        do_what_is_due(supervisor);
+    }
+}
+
+bool supervise(struct run *run, struct saver *saver, char **argv)
+{
+    struct supervisor supervisor = {.run = run, .saver = saver, .outside.watch = &run->watch};
+    run->watch.segment = &run->segment;
+    run->watch.events = &run->events;
+    srand48(clock_ns(CLOCK_REALTIME) ^ (long)run->job.rank << 20);
+    run->start_date = (double)clock_ns(CLOCK_REALTIME) / 1e9;
+    /* An empty profile claims the folder, and shows a full disk before the job has begun. */
+    saver_save_now(saver, snapshot_take(run));
+    messages_set_policy(run->options.quiet, false);
+
+    run->end_ns = run->start_ns = clock_ns(CLOCK_MONOTONIC);
+    run->child = child_start(run->program, run->options.command, run->segment.environment);
+    supervisor.witness = witness_start(run->child.pid, argv);
+    if (run->segment.from_outside)
+        outside_attach(&supervisor.outside, run->child.pid);
+    else if (!run->segment.shm->last_thread_id)
+        run->segment.shm->execs[run->child.pid % SHM_MAX_EXECS] = run->child.pid;
+    supervisor.next_round_ns = supervisor.next_poll_ns = run->start_ns + SHORTEST_ROUND_NS;
+    schedule_save(&supervisor);
+    wait_for_end(&supervisor);
+
+    /* Until it is reaped, the kernel still has its accounts. */
+    bring_up_to_date(&supervisor);
+    witness_stop(&supervisor.witness);
+    child_reap(&run->child);
+    return saver_save_now(saver, snapshot_take(run));
+}

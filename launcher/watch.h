@@ -1,0 +1,60 @@
+/* The launcher's record of every thread of the rank, from its first sign of life to its end. */
+#pragma once
+
+#include "launcher/segment.h"
+#include "launcher/source.h"
+#include "launcher/waits.h"
+
+struct watched_thread {
+    struct shm_thread *slot; /* NULL once the thread has ended */
+    struct shm_thread copy;  /* who it is; the tally is fresh after watch_refresh() */
+    int64_t end_ns;
+    struct waits waits;      /* only for a process's first thread */
+    struct remote *outside;  /* its process's, borrowed; NULL if it has a sampler */
+    struct source sources[]; /* the clock, then the counters */
+};
+
+struct watch {
+    const struct segment *segment;
+    const struct events *events;
+    ARRAY(struct watched_thread *) threads;
+    struct watched_thread *by_slot[SHM_MAX_THREADS];
+    uint32_t slots_used;
+    uint32_t sweep_cursor;
+    struct remote *remote;
+    size_t thread_count;
+    size_t process_count;
+    bool saw_preload;
+    bool saw_outside;
+    /* What is left of the threads that got no record of their own. */
+    struct {
+        double counts[MAX_COUNTERS];
+        struct shm_tally tally;
+    } folded;
+};
+
+static inline bool thread_is_leader(const struct watched_thread *thread)
+{
+    return thread->copy.tid == thread->copy.pid;
+}
+
+static inline unsigned watch_source_count(const struct watch *watch)
+{
+    return 1 + watch->events->counter_count;
+}
+
+/* Answers the samplers' requests. A `routine` round also does what nobody asked for. */
+void watch_serve(struct watch *watch, bool routine);
+/* For a thread without a sampler, whose slot the launcher has filled in. */
+struct watched_thread *watch_adopt(struct watch *watch, struct shm_thread *slot,
+                                   struct remote *outside);
+void watch_retire(struct watch *watch, struct watched_thread *thread);
+
+/* Looks at the threads that may turn out to be the main one. Returns the time until the next. */
+int64_t watch_poll_waits(struct watch *watch, int64_t longest_ns);
+/* Brings every record up to date. */
+void watch_refresh(struct watch *watch);
+
+int64_t thread_cpu_ns(const struct watched_thread *thread);
+/* Of the process that uses MPI, else of the one that used most CPU. NULL if none was seen. */
+struct watched_thread *watch_main_thread(const struct watch *watch);

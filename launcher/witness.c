@@ -1,0 +1,137 @@
+#include "launcher/witness.h"
+
+#include <poll.h>
+#include <signal.h>
+#include <sys/prctl.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+
+#include "format/support.h"
+#include "format/vocabulary.h"
+#include "launcher/proc.h"
+
+enum { PATIENCE_MS = 50, ANSWER_LIMIT_MS = 2000, LOOK_INTERVAL_MS = 200 };
+
+struct question {
+    enum { DID_YOU_SEE, DID_YOU_SEE_PATIENTLY, LAUNCHER_WILL_STOP } kind;
+    int number;
+};
+
+struct stops {
+    bool launcher_follows_program;
+    bool program_follows_launcher;
+    bool seen_once;
+};
+
+static bool is_stopped(pid_t pid)
+{
+    struct task_status status;
+    return proc_task_status(pid, &status) && status.state == 'T';
+}
+
+static bool take_signal(int number, int wait_ms)
+{
+    sigset_t only;
+    sigemptyset(&only);
+    sigaddset(&only, number);
+    return sigtimedwait(&only, NULL, &(struct timespec){0, wait_ms * NS_PER_MS}) == number;
+}
+
+/* SIGSTOP cannot be caught and passed on, so the two are compared from time to time. */
+static void keep_stops_in_step(struct stops *stops, pid_t launcher, pid_t program)
+{
+    if (!is_stopped(launcher)) {
+        if (stops->program_follows_launcher && is_stopped(program))
+            kill(program, SIGCONT);
+        *stops = (struct stops){0};
+    } else if (is_stopped(program)) {
+        stops->seen_once = false;
+    } else if (!stops->seen_once) {
+        /* Perhaps the group is being stopped or continued, one process after the other. */
+        stops->seen_once = true;
+    } else if (stops->launcher_follows_program || stops->program_follows_launcher) {
+        kill(launcher, SIGCONT);
+    } else {
+        kill(program, SIGSTOP);
+        stops->program_follows_launcher = true;
+    }
+}
+
+static _Noreturn void stand_by(int socket, pid_t launcher, pid_t program)
+{
+    struct stops stops = {0};
+    for (;;) {
+        if (poll(&(struct pollfd){socket, POLLIN, 0}, 1, LOOK_INTERVAL_MS) <= 0) {
+            keep_stops_in_step(&stops, launcher, program);
+            continue;
+        }
+        struct question question;
+        if (recv(socket, &question, sizeof question, 0) != sizeof question)
+            break;
+        if (question.kind == LAUNCHER_WILL_STOP) {
+            stops = (struct stops){.launcher_follows_program = true};
+            continue;
+        }
+        bool saw = take_signal(question.number, question.kind == DID_YOU_SEE ? 0 : PATIENCE_MS);
+        send(socket, &saw, sizeof saw, MSG_NOSIGNAL);
+    }
+    /* prun was killed. The program's parent-death signal does not survive a change of user. */
+    kill(program, SIGKILL);
+    _exit(0);
+}
+
+struct witness witness_start(pid_t program, char **argv)
+{
+    int ends[2];
+    pid_t launcher = getpid();
+    if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) != 0)
+        return (struct witness){-1, -1};
+    pid_t pid = fork();
+    close(ends[pid == 0 ? 0 : 1]);
+    if (pid != 0)
+        return (struct witness){pid, ends[0]};
+    close(STDERR_FILENO);
+    prctl(PR_SET_NAME, "signal-witness");
+    for (; *argv; argv++)
+        memset(*argv, 0, strlen(*argv));
+    stand_by(ends[1], launcher, program);
+}
+
+void witness_stop(struct witness *witness)
+{
+    if (witness->pid > 0) {
+        kill(witness->pid, SIGKILL);
+        waitpid(witness->pid, NULL, 0);
+    }
+    witness->pid = -1;
+}
+
+static bool tell(const struct witness *witness, struct question question)
+{
+    return witness->pid > 0 &&
+           send(witness->socket, &question, sizeof question, MSG_NOSIGNAL) == sizeof question;
+}
+
+bool witness_saw(const struct witness *witness, int number, bool patient)
+{
+    bool saw = false;
+    /* An answer that came too late belongs to an earlier question. */
+    while (recv(witness->socket, &saw, sizeof saw, MSG_DONTWAIT) > 0)
+        continue;
+    return tell(witness,
+                (struct question){patient ? DID_YOU_SEE_PATIENTLY : DID_YOU_SEE, number}) &&
+           poll(&(struct pollfd){witness->socket, POLLIN, 0}, 1, ANSWER_LIMIT_MS) > 0 &&
+           recv(witness->socket, &saw, sizeof saw, 0) == sizeof saw && saw;
+}
+
+void witness_stop_launcher(const struct witness *witness, int number)
+{
+    if (!tell(witness, (struct question){LAUNCHER_WILL_STOP, number}))
+        return;
+    sigset_t only;
+    sigemptyset(&only);
+    sigaddset(&only, number);
+    raise(number);
+    pthread_sigmask(SIG_UNBLOCK, &only, NULL);
+    pthread_sigmask(SIG_BLOCK, &only, NULL);
+}

@@ -1,0 +1,42 @@
+/* Every module and function of an experiment, each once, and which functions an address is in. */
+#pragma once
+
+#include "reports/groups.h"
+#include "reports/name_store.h"
+
+struct catalog_module {
+    struct profile_module identity;
+    const char *name;
+    unsigned group;
+    bool lacks_names;
+    struct name_store names;
+};
+
+struct function {
+    char *name;
+    const char *module; /* NULL for a row in square brackets */
+    char *file;         /* NULL if unknown */
+    unsigned line;
+    unsigned group;
+};
+
+struct catalog {
+    const char *folder;
+    const struct groups *groups;
+    ARRAY(struct catalog_module *) modules;
+    ARRAY(struct function) functions;
+    ARRAY(uint32_t) chains; /* a length, then that many functions, outermost first */
+    struct map module_numbers;
+    struct map function_numbers;
+    struct map chain_starts;
+};
+
+/* An index into `modules`. */
+uint32_t catalog_module(struct catalog *catalog, const struct profile_module *module);
+/* The length of the chain at this address, then its functions. Lasts until the next call. */
+const uint32_t *catalog_chain(struct catalog *catalog, uint32_t module, uint64_t address);
+
+uint32_t catalog_marker(struct catalog *catalog, enum marker marker);
+uint32_t catalog_bracket_row(struct catalog *catalog, const char *name, unsigned group);
+
+void catalog_free(struct catalog *catalog);

@@ -1,0 +1,159 @@
+/* The whole model as JSON. docs/json.md describes it, and scripts rely on it: only add. */
+#include <math.h>
+
+#include "format/text.h"
+#include "reports/caveats.h"
+#include "reports/output.h"
+
+enum { SCHEMA_VERSION = 1 };
+
+static json_t *whole_number(double number)
+{
+    return fabs(number) < 9e18 ? json_integer(llround(number)) : json_real(number);
+}
+
+static json_t *fact_or_null(const struct overview *overview, const char *key)
+{
+    json_t *fact = json_object_get(overview->first, key);
+    return fact ? json_incref(fact) : json_null();
+}
+
+static json_t *spread_json(struct spread partial, const rank_list *ranks)
+{
+    struct spread spread = spread_over(partial, ranks);
+    return json_pack("{sf sf sf sf si si}", "sum", spread.sum, "mean",
+                     spread.sum / (double)ranks->count, "min", spread.min, "max", spread.max,
+                     "min_rank", spread.min_rank, "max_rank", spread.max_rank);
+}
+
+static json_t *ranks_json(const rank_set *ranks)
+{
+    AUTO_FREE char *text = rank_set_text(ranks, SIZE_MAX);
+    return json_string(text);
+}
+
+static json_t *notes_json(const rank_notes *notes)
+{
+    json_t *list = json_array();
+    ARRAY_EACH (note, *notes) {
+        json_t *item = json_pack("{so so}", "ranks", ranks_json(&note->ranks), "text",
+                                 text_to_json(note->text));
+        json_object_update(item, note->details);
+        json_array_append_new(list, item);
+    }
+    return list;
+}
+
+static json_t *run_json(const struct model *model)
+{
+    static const char *const copied[] = {"meta", "job",    "launcher",
+                                         "cpu",  "kernel", "prun_version"};
+    const struct overview *overview = &model->overview;
+    json_t *run = json_pack(
+        "{so so so sb sf}", "command", fact_or_null(overview, "command"), "ranks",
+        json_integer((json_int_t)overview->ranks.count), "ranks_expected",
+        overview->ranks_expected ? json_integer((json_int_t)overview->ranks_expected) : json_null(),
+        "complete", overview_is_complete(overview), "wall_seconds", overview->wall.max);
+    TABLE_EACH (key, copied)
+        json_object_set_new(run, *key, fact_or_null(overview, *key));
+    json_t *hosts = json_array(), *notes = json_array(), *unused;
+    const char *host;
+    json_object_foreach (overview->hosts, host, unused)
+        json_array_append_new(hosts, json_string(host));
+    word_list caveats = caveats_collect(model);
+    ARRAY_EACH (caveat, caveats)
+        json_array_append_new(notes, text_to_json(*caveat));
+    word_list_free(&caveats);
+    json_object_set_new(run, "start", json_real(overview->start));
+    json_object_set_new(run, "hosts", hosts);
+    json_object_set_new(run, "wall", spread_json(overview->wall, &overview->ranks));
+    json_object_set_new(run, "threads", spread_json(overview->threads, &overview->ranks));
+    json_object_set_new(run, "peak_memory_bytes",
+                        spread_json(overview->peak_memory, &overview->ranks));
+    json_object_set_new(run, "endings", notes_json(&overview->endings));
+    json_object_set_new(run, "injection", notes_json(&overview->injections));
+    json_object_set_new(run, "missing_ranks", ranks_json(&overview->missing));
+    json_object_set_new(run, "damaged_ranks", notes_json(&overview->damaged));
+    json_object_set_new(run, "notes", notes);
+    return run;
+}
+
+static json_t *quality_json(const struct model *model)
+{
+    return json_pack("{so so so so so}", "samples", whole_number(model->samples), "stacks_complete",
+                     model->samples > 0 ? json_real(1 - model->cut_samples / model->samples)
+                                        : json_null(),
+                     "lost", whole_number(model->overview.lost_samples), "frequency",
+                     fact_or_null(&model->overview, "frequency"), "clock",
+                     fact_or_null(&model->overview, "clock"));
+}
+
+static json_t *events_json(const struct overview *overview)
+{
+    json_t *list = json_array();
+    ARRAY_EACH (event, overview->events) {
+        bool available = event->counting_ranks;
+        json_array_append_new(
+            list, json_pack("{so sb so so so}", "name", text_to_json(event->name), "available",
+                            available, "reason", text_to_json(event->reason), "total",
+                            available ? whole_number(event->total) : json_null(), "running_share",
+                            available ? json_real(event->least_running_share) : json_null()));
+    }
+    return list;
+}
+
+static json_t *function_json(const struct model *model, uint32_t number)
+{
+    const struct function *function = &model->catalog.functions.items[number];
+    const struct function_profile *profile = &model->profiles.items[number];
+    const struct overview *overview = &model->overview;
+    json_t *events = json_object();
+    for (size_t i = 0; i < overview->events.count; i++)
+        json_object_set_new(events, overview->events.items[i].name,
+                            overview->events.items[i].counting_ranks
+                                ? whole_number(profile->events[i])
+                                : json_null());
+    return json_pack("{so so so so so so sn so so so so so}", "name", text_to_json(function->name),
+                     "group", text_to_json(model->catalog.groups->names.items[function->group]),
+                     "module", text_to_json(function->module), "file", text_to_json(function->file),
+                     "line", function->line ? json_integer(function->line) : json_null(), "samples",
+                     whole_number(profile->samples), "calls", "self",
+                     spread_json(profile->self[CLOCK_WALL], &overview->ranks), "total",
+                     spread_json(profile->total[CLOCK_WALL], &overview->ranks), "cpu_self",
+                     spread_json(profile->self[CLOCK_CPU], &overview->ranks), "cpu_total",
+                     spread_json(profile->total[CLOCK_CPU], &overview->ranks), "events", events);
+}
+
+static int compare_by_self_time(const void *left, const void *right)
+{
+    const struct function_profile *a = *(const struct function_profile *const *)left;
+    const struct function_profile *b = *(const struct function_profile *const *)right;
+    int order = COMPARE(b->self[CLOCK_WALL].sum, a->self[CLOCK_WALL].sum);
+    order = order ? order : COMPARE(b->self[CLOCK_CPU].sum, a->self[CLOCK_CPU].sum);
+    return order ? order : COMPARE(a, b);
+}
+
+static json_t *functions_json(const struct model *model)
+{
+    ARRAY(const struct function_profile *) sorted = {0};
+    ARRAY_EACH (profile, model->profiles)
+        if (profile->is_on_a_stack)
+            *ARRAY_ADD(sorted) = profile;
+    ARRAY_SORT(sorted, compare_by_self_time);
+    json_t *list = json_array();
+    ARRAY_EACH (profile, sorted)
+        json_array_append_new(list, function_json(model, *profile - model->profiles.items));
+    free(sorted.items);
+    return list;
+}
+
+void write_json(FILE *out, const struct model *model, const struct report_settings *settings)
+{
+    (void)settings;
+    json_auto_t *report =
+        json_pack("{si so so so so s[]}", "schema", SCHEMA_VERSION, "run", run_json(model),
+                  "quality", quality_json(model), "events", events_json(&model->overview),
+                  "functions", functions_json(model), "regions");
+    json_dumpf(report, out, JSON_INDENT(1) | JSON_REAL_PRECISION(13));
+    fputc('\n', out);
+}

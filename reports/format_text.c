@@ -1,0 +1,152 @@
+/* The text report: a header, then the chosen view. */
+#include <math.h>
+#include <stdarg.h>
+#include <time.h>
+
+#include "format/text.h"
+#include "reports/caveats.h"
+#include "reports/grid.h"
+#include "reports/output.h"
+
+__attribute__((format(printf, 3, 4))) static void line(FILE *out, const char *label,
+                                                       const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    AUTO_FREE char *text = vformatted(format, arguments);
+    va_end(arguments);
+    AUTO_FREE char *printable = text_printable(text);
+    fprintf(out, "%-12s%s\n", label, printable);
+}
+
+static const char *plural(double count)
+{
+    return count == 1 ? "" : "s";
+}
+
+static void print_command(FILE *out, const json_t *facts)
+{
+    AUTO_FREE char *command = xstrdup("");
+    size_t index;
+    const json_t *word;
+    json_array_foreach (json_object_get(facts, "command"), index, word) {
+        AUTO_FREE char *quoted =
+            text_shell_word(json_is_string(word) ? json_string_value(word) : "");
+        command = reconcat(command, command, index ? " " : "", quoted, NULL);
+        if (strlen(command) > 2000)
+            break;
+    }
+    line(out, "Command:", "%s%s", command,
+         index < json_array_size(json_object_get(facts, "command")) ? " ..." : "");
+}
+
+static void print_place(FILE *out, const struct overview *overview)
+{
+    const json_t *facts = overview->first;
+    char date[64] = "";
+    time_t start = (time_t)MIN(MAX(overview->start, 0), 1e11);
+    struct tm parts;
+    strftime(date, sizeof date, "%F %T %Z", localtime_r(&start, &parts));
+    size_t others = json_object_size(overview->hosts) - 1;
+    AUTO_FREE char *more =
+        others ? formatted(" and %zu more host%s", others, plural((double)others)) : xstrdup("");
+    AUTO_FREE char *job =
+        *fact_text(facts, "launcher")
+            ? formatted("; %s job %s", fact_text(facts, "launcher"), fact_text(facts, "job"))
+            : xstrdup("");
+    line(out, "Started:", "%s on %s%s (%s)%s", date, fact_text(facts, "host"), more,
+         *fact_text(facts, "cpu") ? fact_text(facts, "cpu") : "unknown CPU", job);
+    const char *key;
+    const json_t *value;
+    json_object_foreach (json_object_get(facts, "meta"), key, value)
+        line(out, "Meta:", "%s=%s", key, json_is_string(value) ? json_string_value(value) : "");
+}
+
+static void print_size(FILE *out, const struct overview *overview)
+{
+    size_t ranks = overview->ranks.count;
+    AUTO_FREE char *of =
+        overview->ranks_expected > ranks
+            ? formatted(" of %zu", overview->ranks_expected)
+            : xstrdup(*fact_text(overview->first, "selected_ranks") ? " chosen" : "");
+    AUTO_FREE char *fewest = overview->threads.min < overview->threads.max
+                                 ? formatted("%.0f to ", overview->threads.min)
+                                 : xstrdup("");
+    line(out, "Run:", "%zu%s rank%s, %s%.0f thread%s%s, %.3f s, peak memory %.0f MB%s", ranks, of,
+         plural((double)MAX(ranks, overview->ranks_expected)), fewest, overview->threads.max,
+         plural(overview->threads.max), ranks > 1 ? " each" : "", overview->wall.max,
+         overview->peak_memory.max / 1e6, ranks > 1 ? " a rank" : "");
+    ARRAY_EACH (ending, overview->endings) {
+        AUTO_FREE char *phrase = ranks_phrase(&ending->ranks);
+        line(out, "Ended:", "%s %s",
+             overview->endings.count == 1 && ranks > 1 ? "every rank" : phrase, ending->text);
+    }
+}
+
+static void print_quality(FILE *out, const struct model *model)
+{
+    const struct overview *overview = &model->overview;
+    if (model->samples < 1) {
+        line(out, "Samples:", "none");
+        return;
+    }
+    /* Never rounded up to 100% while one stack is cut. */
+    double whole = floor(1000 * (1 - model->cut_samples / model->samples)) / 10;
+    double main_samples = 0;
+    ARRAY_EACH (program, model->programs)
+        main_samples += program->tables[CLOCK_WALL].total.samples;
+    /* Two standard deviations of a binomial share of a tenth. */
+    double margin = 2 * 100 * sqrt(0.1 * 0.9 / MAX(main_samples, 1));
+    line(out, "Samples:",
+         "%.0f at %.0f Hz, %.1f%% with whole stacks, %.0f lost; a 10%% row is good to +/- %.1f",
+         model->samples, fact_number(overview->first, "frequency"), whole, overview->lost_samples,
+         margin);
+}
+
+static void print_events(FILE *out, const struct overview *overview)
+{
+    ARRAY_EACH (event, overview->events) {
+        AUTO_FREE char *total = count_text(event->total);
+        AUTO_FREE char *scaled = event->least_running_share < 0.999
+                                     ? formatted(", scaled up: it had a counter for as little as "
+                                                 "%.0f%% of the time",
+                                                 100 * event->least_running_share)
+                                     : xstrdup("");
+        if (!event->counting_ranks)
+            line(out, "Event:", "%s not available: %s", event->name, event->reason);
+        else if (event->reason)
+            line(out, "Event:", "%s %s on the %zu rank%s that could count it%s", event->name, total,
+                 event->counting_ranks, plural((double)event->counting_ranks), scaled);
+        else
+            line(out, "Event:", "%s %s in all%s", event->name, total, scaled);
+    }
+}
+
+/* The launcher's warning about an event says no more than the event's own line. */
+static bool repeats_event(const struct overview *overview, const char *caveat)
+{
+    ARRAY_EACH (event, overview->events)
+        if (!event->counting_ranks && starts_with(caveat, event->name) &&
+            strstr(caveat, event->reason))
+            return true;
+    return false;
+}
+
+void write_text(FILE *out, const struct model *model, const struct report_settings *settings)
+{
+    const struct overview *overview = &model->overview;
+    if (!settings->is_brief) {
+        line(out, "Experiment:", "%s", model->folder);
+        print_command(out, overview->first);
+        print_place(out, overview);
+    }
+    print_size(out, overview);
+    print_quality(out, model);
+    print_events(out, overview);
+    word_list caveats = caveats_collect(model);
+    ARRAY_EACH (caveat, caveats)
+        if (!repeats_event(overview, *caveat))
+            line(out, "Note:", "%s", *caveat);
+    word_list_free(&caveats);
+    settings->view->write(out, model, settings);
+}

@@ -1,0 +1,31 @@
+/* Which group a function is in. The rules are data: groups.txt, after the user's own. */
+#pragma once
+
+#include "format/support.h"
+
+/* The groups that the code itself refers to; others are numbered as the rules name them. */
+enum { GROUP_USER, GROUP_ETC, GROUP_MPI, GROUP_OMP, GROUP_PYTHON, GROUP_CUDA, GROUP_PTHREAD };
+
+typedef ARRAY(char *) word_list;
+
+struct groups {
+    word_list names;
+    ARRAY(struct group_rule) rules;
+};
+
+struct group_rule {
+    unsigned group;
+    word_list libraries;
+    word_list functions;
+};
+
+extern const char builtin_group_rules[];
+
+/* `user_path` may be NULL. Returns NULL, or an allocated message. */
+char *groups_load(struct groups *groups, const char *user_path);
+void groups_free(struct groups *groups);
+
+/* With a NULL `function`, only rules for whole libraries count. */
+unsigned groups_classify(const struct groups *groups, const char *library, const char *function);
+
+void word_list_free(word_list *words);

@@ -1,0 +1,35 @@
+#include "reports/mpi_names.h"
+
+#include <ctype.h>
+
+#include "format/support.h"
+
+static bool cut_suffix(char *name, const char *suffix)
+{
+    size_t length = strlen(name), cut = strlen(suffix);
+    if (length <= cut || strcasecmp(name + length - cut, suffix) != 0)
+        return false;
+    name[length - cut] = '\0';
+    return true;
+}
+
+char *mpi_c_name(const char *name, bool in_mpi_library)
+{
+    static const char *const fortran_suffixes[] = {"_f08ts", "_f08", "_fts", "_f"};
+    bool is_internal = starts_with(name, "ompi_");
+    name += is_internal || tolower((unsigned char)name[0]) == 'p';
+    if (strncasecmp(name, "MPI_", 4) != 0 || !isalpha((unsigned char)name[4]) ||
+        (!in_mpi_library && !starts_with(name, "MPI_")))
+        return NULL;
+    AUTO_FREE char *operation = xstrdup(name + 4);
+    while (cut_suffix(operation, "_"))
+        continue;
+    bool is_binding = false;
+    TABLE_EACH (suffix, fortran_suffixes)
+        is_binding |= cut_suffix(operation, *suffix);
+    if (is_internal && !is_binding)
+        return NULL;
+    for (char *at = operation; *at; at++)
+        *at = (char)(at == operation ? toupper((unsigned char)*at) : tolower((unsigned char)*at));
+    return concat("MPI_", operation, NULL);
+}

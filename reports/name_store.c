@@ -1,0 +1,111 @@
+#include "reports/name_store.h"
+
+#include "format/folder.h"
+#include "symbolize/elf_file.h"
+
+static const char MAGIC[] = "PRUNNAME";
+
+enum { MOST_INLINED_FRAMES = 512 };
+
+static const source_frames *remember(struct name_store *store, uint64_t address,
+                                     source_frames frames)
+{
+    *ARRAY_ADD(store->entries) = (struct named_address){address, frames};
+    *map_at(&store->numbers, 0, address) = store->entries.count;
+    return &store->entries.items[store->entries.count - 1].frames;
+}
+
+static char *read_path(struct reader *in)
+{
+    char *path = read_text(in);
+    if (*path)
+        return path;
+    free(path);
+    return NULL;
+}
+
+static void read_cache(struct name_store *store)
+{
+    AUTO_FREE char *path = folder_names_path(store->folder, store->module->id);
+    AUTO_BYTES struct bytes file = {0};
+    AUTO_BYTES struct bytes payload = {0};
+    if (!file_read(path, &file) || bytes_unseal(MAGIC, &file, &payload))
+        return;
+    struct reader in = reader_of(&payload);
+    while (reader_has_more(&in)) {
+        uint64_t address = read_number(&in);
+        source_frames frames = {0};
+        for (uint64_t left = read_below(&in, MOST_INLINED_FRAMES); left; left--) {
+            struct source_frame *frame = ARRAY_ADD(frames);
+            frame->name = read_text(&in);
+            frame->file = read_path(&in);
+            frame->line = read_below(&in, UINT32_MAX);
+            frame->at_file = read_path(&in);
+            frame->at_line = read_below(&in, UINT32_MAX);
+        }
+        if (in.failed || !frames.count)
+            source_frames_free(&frames);
+        else
+            remember(store, address, frames);
+    }
+}
+
+static void write_cache(const struct name_store *store)
+{
+    AUTO_BYTES struct bytes payload = {0};
+    ARRAY_EACH (entry, store->entries) {
+        bytes_put_number(&payload, entry->address);
+        bytes_put_number(&payload, entry->frames.count);
+        ARRAY_EACH (frame, entry->frames) {
+            bytes_put_text(&payload, frame->name);
+            bytes_put_text(&payload, frame->file);
+            bytes_put_number(&payload, frame->line);
+            bytes_put_text(&payload, frame->at_file);
+            bytes_put_number(&payload, frame->at_line);
+        }
+    }
+    AUTO_FREE char *path = folder_names_path(store->folder, store->module->id);
+    AUTO_BYTES struct bytes file = bytes_seal(MAGIC, &payload);
+    file_publish(path, &file, PUBLISH_REPLACE);
+}
+
+static struct symbolizer *open_file(const struct name_store *store)
+{
+    const struct profile_module *module = store->module;
+    AUTO_FREE char *kept = folder_module_path(store->folder, module->id);
+    /* The original comes first: split DWARF and dwz files are found relative to it. */
+    Elf *elf = elf_file_open_matching(module->path, module->id);
+    if (!elf)
+        elf = elf_file_open_matching(kept, module->id);
+    return elf ? symbolizer_open(elf, module->path, store->wants_source) : NULL;
+}
+
+const source_frames *name_store_find(struct name_store *store, uint64_t address)
+{
+    if (!*store->module->id)
+        return NULL;
+    if (!store->read_cache)
+        read_cache(store);
+    store->read_cache = true;
+    uint32_t number = *map_at(&store->numbers, 0, address);
+    if (number)
+        return &store->entries.items[number - 1].frames;
+    if (!store->sought_file)
+        store->symbolizer = open_file(store);
+    store->sought_file = true;
+    if (!store->symbolizer)
+        return NULL;
+    store->has_news = true;
+    return remember(store, address, symbolizer_describe(store->symbolizer, address));
+}
+
+void name_store_close(struct name_store *store)
+{
+    if (store->has_news)
+        write_cache(store);
+    symbolizer_close(store->symbolizer);
+    ARRAY_EACH (entry, store->entries)
+        source_frames_free(&entry->frames);
+    free(store->entries.items);
+    map_free(&store->numbers);
+}

@@ -1,0 +1,172 @@
+#include "reports/overview.h"
+
+/* Past this, notes that differ on every rank would only bury the report. */
+enum { MOST_NOTES = 64 };
+
+const char *fact_text(const json_t *facts, const char *key)
+{
+    const char *text = json_string_value(json_object_get(facts, key));
+    return text ? text : "";
+}
+
+double fact_number(const json_t *facts, const char *key)
+{
+    double number = json_number_value(json_object_get(facts, key));
+    return number > -1e30 && number < 1e30 ? number : 0;
+}
+
+struct rank_note *rank_notes_add(rank_notes *notes, const char *text, unsigned rank)
+{
+    struct rank_note *note = NULL;
+    ARRAY_EACH (known, *notes)
+        if (strcmp(known->text, text) == 0 || known == notes->items + MOST_NOTES)
+            note = note ? note : known;
+    if (!note) {
+        note = ARRAY_ADD(*notes);
+        note->text = xstrdup(notes->count > MOST_NOTES ? "other messages" : text);
+    }
+    if (!note->ranks.count || note->ranks.items[note->ranks.count - 1].last != rank)
+        rank_set_append(&note->ranks, rank);
+    return note;
+}
+
+static void add_ending(struct overview *overview, unsigned rank, const json_t *facts)
+{
+    bool ended = json_is_true(json_object_get(facts, "ended"));
+    int signal_number = (int)(json_integer_value(json_object_get(facts, "signal")) & 0xff);
+    int code = (int)(json_integer_value(json_object_get(facts, "exit_code")) & 0xff);
+    AUTO_FREE char *text =
+        !ended ? xstrdup("still running, or killed together with prun; shown as last saved")
+        : !signal_number          ? formatted("exited with status %d", code)
+        : strsigno(signal_number) ? formatted("killed by %s", strsigno(signal_number))
+                                  : formatted("killed by signal %d", signal_number);
+    struct rank_note *note = rank_notes_add(&overview->endings, text, rank);
+    if (!note->details)
+        note->details =
+            json_pack("{sb so so}", "ended", ended, "exit_code",
+                      ended && !signal_number ? json_integer(code) : json_null(), "signal",
+                      ended && signal_number ? json_integer(signal_number) : json_null());
+    overview->ranks_ended += ended;
+}
+
+static struct overview_event *event_named(struct overview *overview, const char *name)
+{
+    ARRAY_EACH (event, overview->events)
+        if (strcmp(event->name, name) == 0)
+            return event;
+    if (overview->events.count == MAX_COUNTERS)
+        return NULL;
+    struct overview_event *event = ARRAY_ADD(overview->events);
+    *event = (struct overview_event){.name = xstrdup(name), .least_running_share = 1};
+    return event;
+}
+
+static void add_event(struct overview *overview, const json_t *facts, const json_t *recorded,
+                      event_factors factors)
+{
+    struct overview_event *event = event_named(overview, fact_text(recorded, "name"));
+    const char *reason = fact_text(recorded, "reason");
+    if (event && *reason && !event->reason)
+        event->reason = xstrdup(reason);
+    if (!event || *reason)
+        return;
+    event->counting_ranks++;
+    size_t index;
+    const json_t *term;
+    json_array_foreach (json_object_get(recorded, "terms"), index, term) {
+        size_t number = json_integer_value(json_object_get(term, "counter"));
+        const json_t *counter = json_array_get(json_object_get(facts, "counters"), number);
+        if (!counter || number >= MAX_COUNTERS)
+            continue;
+        factors[number][event - overview->events.items] += fact_number(term, "factor");
+        event->total += fact_number(term, "factor") * fact_number(counter, "total");
+        event->least_running_share =
+            MIN(event->least_running_share, fact_number(counter, "running_share"));
+    }
+}
+
+void overview_add_rank(struct overview *overview, unsigned rank, json_t *facts,
+                       event_factors factors)
+{
+    if (!overview->first) {
+        overview->first = json_incref(facts);
+        overview->hosts = json_object();
+        overview->start = fact_number(facts, "start");
+    }
+    *ARRAY_ADD(overview->ranks) = rank;
+    overview->start = MIN(overview->start, fact_number(facts, "start"));
+    overview->lost_samples += fact_number(facts, "lost_samples");
+    json_object_set_new(overview->hosts, fact_text(facts, "host"), json_null());
+    spread_add(&overview->wall, &overview->ranks, fact_number(facts, "wall_seconds"));
+    spread_add(&overview->threads, &overview->ranks, fact_number(facts, "threads"));
+    spread_add(&overview->peak_memory, &overview->ranks, fact_number(facts, "peak_memory_bytes"));
+    rank_notes_add(&overview->injections, fact_text(facts, "injection"), rank);
+    add_ending(overview, rank, facts);
+    size_t index;
+    const json_t *item;
+    json_array_foreach (json_object_get(facts, "warnings"), index, item)
+        if (json_is_string(item))
+            rank_notes_add(&overview->warnings, json_string_value(item), rank);
+    memset(factors, 0, sizeof(event_factors));
+    json_array_foreach (json_object_get(facts, "events"), index, item)
+        add_event(overview, facts, item, factors);
+}
+
+void overview_find_missing(struct overview *overview, const rank_list *present)
+{
+    double stated = fact_number(overview->first, "ranks");
+    bool size_is_known = stated >= 1 && stated <= MAX_RANKS;
+    unsigned size = size_is_known ? (unsigned)stated : present->items[present->count - 1] + 1;
+    rank_set selected = {0};
+    if (!rank_set_parse(fact_text(overview->first, "selected_ranks"), &selected)) {
+        selected.count = 0;
+        *ARRAY_ADD(selected) = (struct rank_range){0, size - 1, 1};
+    }
+    AUTO_FREE bool *absent = xcalloc(size, sizeof *absent);
+    size_t work = 0;
+    ARRAY_EACH (range, selected)
+        for (unsigned rank = range->first;
+             rank <= MIN(range->last, size - 1) && work++ < 4UL * size; rank += range->stride) {
+            overview->ranks_expected += size_is_known && !absent[rank];
+            absent[rank] = true;
+        }
+    ARRAY_EACH (rank, *present)
+        if (*rank < size)
+            absent[*rank] = false;
+    for (bool *at = absent; (at = memchr(at, true, absent + size - at)); at++)
+        rank_set_append(&overview->missing, at - absent);
+    free(selected.items);
+}
+
+bool overview_is_complete(const struct overview *overview)
+{
+    return !overview->missing.count && !overview->damaged.count &&
+           overview->ranks_ended == overview->ranks.count;
+}
+
+static void rank_notes_free(rank_notes *notes)
+{
+    ARRAY_EACH (note, *notes) {
+        free(note->text);
+        free(note->ranks.items);
+        json_decref(note->details);
+    }
+    free(notes->items);
+}
+
+void overview_free(struct overview *overview)
+{
+    ARRAY_EACH (event, overview->events) {
+        free(event->name);
+        free(event->reason);
+    }
+    json_decref(overview->first);
+    json_decref(overview->hosts);
+    rank_notes_free(&overview->damaged);
+    rank_notes_free(&overview->endings);
+    rank_notes_free(&overview->warnings);
+    rank_notes_free(&overview->injections);
+    free(overview->events.items);
+    free(overview->ranks.items);
+    free(overview->missing.items);
+}

@@ -1,0 +1,58 @@
+/* The facts of a run, merged over its ranks. */
+#pragma once
+
+#include "format/profile.h"
+#include "format/rank_set.h"
+#include "reports/spread.h"
+
+/* Something that holds for some ranks: how they ended, a warning, why their file is unusable. */
+struct rank_note {
+    char *text;
+    rank_set ranks;
+    json_t *details; /* may be NULL */
+};
+
+typedef ARRAY(struct rank_note) rank_notes;
+
+struct overview_event {
+    char *name;
+    char *reason; /* why some or all ranks did not count it; or NULL */
+    size_t counting_ranks;
+    double total;
+    double least_running_share;
+};
+
+/* An event is the sum of counters, each times its factor. Ranks on unlike hosts may differ. */
+typedef double event_factors[MAX_COUNTERS][MAX_COUNTERS];
+
+struct overview {
+    json_t *first;         /* the facts of the first rank */
+    json_t *hosts;         /* their names, as keys */
+    rank_list ranks;       /* that were read */
+    size_t ranks_expected; /* 0 if the launcher did not say */
+    rank_set missing;
+    rank_notes damaged;
+    rank_notes endings;
+    rank_notes warnings;
+    rank_notes injections;
+    size_t ranks_ended;
+    double start;
+    struct spread wall;
+    struct spread threads;
+    struct spread peak_memory;
+    double lost_samples;
+    ARRAY(struct overview_event) events;
+};
+
+/* Ranks come in rising order. */
+void overview_add_rank(struct overview *overview, unsigned rank, json_t *facts,
+                       event_factors factors);
+struct rank_note *rank_notes_add(rank_notes *notes, const char *text, unsigned rank);
+/* `present` has every rank that has a file, usable or not, in rising order. */
+void overview_find_missing(struct overview *overview, const rank_list *present);
+bool overview_is_complete(const struct overview *overview);
+void overview_free(struct overview *overview);
+
+/* A file's facts are input like any other: these give "" and 0 for what is absent or misshapen. */
+const char *fact_text(const json_t *facts, const char *key);
+double fact_number(const json_t *facts, const char *key);

@@ -1,0 +1,26 @@
+/* How a value is spread over ranks, gathered one rank at a time. */
+#pragma once
+
+#include "format/support.h"
+
+typedef ARRAY(unsigned) rank_list;
+
+/* All zeros to begin with. */
+struct spread {
+    double sum;
+    double min;
+    double max;
+    unsigned min_rank;
+    unsigned max_rank;
+    size_t seen;
+};
+
+/* For the last rank in `ranks`. Ranks that never add count as zero. */
+void spread_add(struct spread *spread, const rank_list *ranks, double value);
+/* With the ranks that did not add at the end counted in. */
+struct spread spread_over(struct spread spread, const rank_list *ranks);
+
+/* 100 * (max - mean) / max * N / (N - 1), as CrayPat defines it. */
+double imbalance_percent(double mean, double max, size_t ranks);
+/* Whether sampling alone, at `seconds_per_sample`, could well put the maximum this far above. */
+bool imbalance_is_noise(double mean, double max, size_t ranks, double seconds_per_sample);

@@ -1,0 +1,53 @@
+/* All that depends on the CPU. A port supplies these names in a header, a .c file and a .S file
+ * called after `uname -m`. Everything here may run in the signal handler. */
+#pragma once
+
+#include <signal.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#if defined(__x86_64__)
+#include "sampler/arch/x86_64.h"
+#else
+#error "prun has no port to this CPU: see sampler/arch/arch.h"
+#endif
+
+/* Indexed by libunwind's register numbers. */
+struct registers {
+    uint64_t value[REGISTER_COUNT];
+    uint32_t known; /* a bit for each */
+};
+
+#define REGISTER_BIT(number) (UINT32_C(1) << (number))
+
+void arch_registers_from_signal(const ucontext_t *context, struct registers *registers);
+/* `values` are those of ARCH_PERF_REGISTERS, in perf's order. */
+void arch_registers_from_perf(const uint64_t *values, struct registers *registers);
+
+enum call_kind { CALL_NONE, CALL_DIRECT, CALL_INDIRECT };
+/* Decodes the call, if any, that ends the CALL_MAX_BYTES before `return_address`. */
+enum call_kind arch_call_before(const unsigned char *bytes, uintptr_t return_address,
+                                uintptr_t *target);
+/* Whether the PROLOGUE_BYTES at `code` are a stub that only jumps on, as in a PLT. */
+bool arch_is_stub(const unsigned char *code);
+/* How much the function that starts with these PROLOGUE_BYTES reserves for its variables. */
+size_t arch_locals_size(const unsigned char *code);
+
+/* Mends the pointers inside a signal frame that was copied `shift` bytes away. */
+void arch_signal_frame_moved(ucontext_t *context, intptr_t shift);
+
+/* In the .S file, which only the sampler links. */
+void arch_call_on_stack(void *top, void (*function)(siginfo_t *, ucontext_t *), siginfo_t *info,
+                        ucontext_t *context);
+
+/* A signal handler that asks relay_prepare() where to go on, and jumps there with the stack
+ * pointer and both arguments moved by `shift`. */
+void arch_relay_signal(int number, siginfo_t *info, void *context);
+
+struct relay {
+    void (*handler)(int, siginfo_t *, void *); /* NULL: just return */
+    intptr_t shift;
+};
+
+struct relay relay_prepare(int number, siginfo_t *info, ucontext_t *context, char *frame);

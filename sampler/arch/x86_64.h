@@ -1,0 +1,27 @@
+#pragma once
+
+#include <stdint.h>
+#include <ucontext.h>
+
+enum {
+    REGISTER_FP = 6,
+    REGISTER_SP = 7,
+    REGISTER_PC = 16,
+    REGISTER_COUNT = 17,
+    CALLEE_SAVED_REGISTERS = 1 << 3 | 1 << 6 | 0xf << 12,
+    RED_ZONE_BYTES = 128,
+    SMALLEST_PAGE = 4096,
+    CALL_MAX_BYTES = 8,
+    PROLOGUE_BYTES = 64,
+    SIGNAL_FRAME_ALIGNMENT = 64,     /* the saved vector state needs it */
+    SIGNAL_FRAME_CONTEXT_OFFSET = 8, /* behind the return address */
+    ARCH_PERF_REGISTER_COUNT = 17,
+};
+
+/* rax to rip, and r8 to r15, in <asm/perf_regs.h>'s numbering. */
+#define ARCH_PERF_REGISTERS UINT64_C(0xff01ff)
+
+static inline uintptr_t arch_interrupted_sp(const ucontext_t *context)
+{
+    return context->uc_mcontext.gregs[REG_RSP];
+}

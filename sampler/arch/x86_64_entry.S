@@ -1,0 +1,58 @@
+/* Runs in the signal handler. arch.h has the contracts. */
+#include <cet.h>
+
+        .text
+
+        .globl  arch_call_on_stack
+        .hidden arch_call_on_stack
+        .type   arch_call_on_stack, @function
+arch_call_on_stack:
+        .cfi_startproc
+        push    %rbp
+        .cfi_def_cfa_offset 16
+        .cfi_offset %rbp, -16
+        mov     %rsp, %rbp
+        .cfi_def_cfa_register %rbp
+        mov     %rdi, %rsp
+        mov     %rsi, %rax
+        mov     %rdx, %rdi
+        mov     %rcx, %rsi
+        call    *%rax
+        leave
+        .cfi_def_cfa %rsp, 8
+        ret
+        .cfi_endproc
+        .size   arch_call_on_stack, . - arch_call_on_stack
+
+        .globl  arch_relay_signal
+        .hidden arch_relay_signal
+        .type   arch_relay_signal, @function
+arch_relay_signal:
+        .cfi_startproc
+        _CET_ENDBR
+        mov     %rsp, %rcx
+        push    %rdi
+        .cfi_adjust_cfa_offset 8
+        push    %rsi
+        .cfi_adjust_cfa_offset 8
+        push    %rdx
+        .cfi_adjust_cfa_offset 8
+        call    relay_prepare           /* the handler in rax, the shift in rdx */
+        mov     %rdx, %rcx
+        pop     %rdx
+        .cfi_adjust_cfa_offset -8
+        pop     %rsi
+        .cfi_adjust_cfa_offset -8
+        pop     %rdi
+        .cfi_adjust_cfa_offset -8
+        test    %rax, %rax
+        jz      1f
+        add     %rcx, %rsi
+        add     %rcx, %rdx
+        add     %rcx, %rsp
+        jmp     *%rax
+1:      ret
+        .cfi_endproc
+        .size   arch_relay_signal, . - arch_relay_signal
+
+        .section .note.GNU-stack, "", @progbits

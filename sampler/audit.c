@@ -1,0 +1,84 @@
+/* The entry points under LD_AUDIT. There is no la_symbind or la_pltenter: those would slow down or
+ * reroute every call between libraries. */
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "format/table.h"
+#include "sampler/audit_limits.h"
+#include "sampler/dynamic_symbols.h"
+#include "sampler/hooks/hooks.h"
+#include "sampler/modules.h"
+#include "sampler/process.h"
+
+static struct dynamic_symbols program, libc;
+static bool starting = true;
+
+static void *find_in_libc(const char *symbol)
+{
+    return dynamic_symbols_find(&libc, symbol);
+}
+
+static void hook_libc(const struct link_map *map)
+{
+    libc = dynamic_symbols_of(map);
+    /* The program has its own copy of a variable that it names. */
+    process.environment = dynamic_symbols_find(&program, "__environ");
+    if (!process.environment)
+        process.environment = find_in_libc("__environ");
+    hooks_find_originals(find_in_libc);
+
+    const ElfW(Phdr) *segment = library_segment(map, PT_LOAD, libc.symbols);
+    if (!segment)
+        return;
+    size_t lead = segment->p_vaddr % getpagesize(), size = lead + segment->p_memsz;
+    char *start = (char *)map->l_addr + segment->p_vaddr - lead;
+    int protection = PROT_READ | (segment->p_flags & PF_W ? PROT_WRITE : 0) |
+                     (segment->p_flags & PF_X ? PROT_EXEC : 0);
+    if (mprotect(start, size, PROT_READ | PROT_WRITE) != 0)
+        return;
+    for (const struct hook *hook = hooks; hook->symbol; hook++)
+        dynamic_symbols_redirect(&libc, hook->symbol, hook->replacement);
+    mprotect(start, size, protection);
+}
+
+EXPORTED unsigned la_version(unsigned version)
+{
+    if (!process_attach(environ, false))
+        return 0;
+    process_start();
+    return MIN(version, LAV_CURRENT);
+}
+
+EXPORTED unsigned la_objopen(struct link_map *map, Lmid_t namespace, uintptr_t *cookie)
+{
+    *cookie = (uintptr_t)map;
+    if (starting && namespace == LM_ID_BASE) {
+        audit_limits_check(map);
+        if (!map->l_name[0])
+            program = dynamic_symbols_of(map);
+        if (!libc.symbols && starts_with(file_name(map->l_name), "libc.so."))
+            hook_libc(map);
+    }
+    modules_add(map, starting);
+    return 0;
+}
+
+EXPORTED unsigned la_objclose(uintptr_t *cookie)
+{
+    modules_remove((const struct link_map *)*cookie);
+    return 0;
+}
+
+EXPORTED void la_activity(uintptr_t *cookie, unsigned activity)
+{
+    (void)cookie;
+    if (activity == LA_ACT_CONSISTENT && libc.symbols)
+        starting = false;
+}
+
+EXPORTED void la_preinit(uintptr_t *cookie)
+{
+    (void)cookie;
+    if (process.environment)
+        *process.environment = injection_skip_hidden(*process.environment);
+}

@@ -1,0 +1,106 @@
+#include "sampler/dynamic_symbols.h"
+
+#include <string.h>
+
+#include "sampler/unwind/memory.h"
+
+enum { VERSION_HIDDEN = 0x8000 };
+
+/* The words at the start of a DT_GNU_HASH table. */
+enum { HASH_BUCKETS, HASH_FIRST_SYMBOL, HASH_BLOOM_WORDS, HASH_HEADER_WORDS = 4 };
+
+struct dynamic_symbols dynamic_symbols_of(const struct link_map *map)
+{
+    struct dynamic_symbols table = {.bias = map->l_addr};
+    for (const ElfW(Dyn) *entry = map->l_ld; entry && entry->d_tag != DT_NULL; entry++) {
+        /* The loader has added the bias already, unless the section is read-only. */
+        ElfW(Addr) address = entry->d_un.d_ptr;
+        void *pointer = (void *)(address < map->l_addr ? address + map->l_addr : address);
+        if (entry->d_tag == DT_SYMTAB)
+            table.symbols = pointer;
+        else if (entry->d_tag == DT_STRTAB)
+            table.names = pointer;
+        else if (entry->d_tag == DT_GNU_HASH)
+            table.gnu_hash = pointer;
+        else if (entry->d_tag == DT_VERSYM)
+            table.versions = pointer;
+        else if (entry->d_tag == DT_FLAGS)
+            table.uses_static_tls = entry->d_un.d_val & DF_STATIC_TLS;
+    }
+    return table;
+}
+
+const ElfW(Phdr) * library_segment(const struct link_map *map, ElfW(Word) type, const void *address)
+{
+    const ElfW(Ehdr) *elf = (const ElfW(Ehdr) *)map->l_addr;
+    if (!own_page_is_readable(map->l_addr) || memcmp(elf->e_ident, ELFMAG, SELFMAG) != 0)
+        return NULL;
+    const ElfW(Phdr) *headers = (const ElfW(Phdr) *)(map->l_addr + elf->e_phoff);
+    for (const ElfW(Phdr) *header = headers; header < headers + elf->e_phnum; header++)
+        if (header->p_type == type &&
+            (!address || (ElfW(Addr))address - map->l_addr - header->p_vaddr < header->p_memsz))
+            return header;
+    return NULL;
+}
+
+/* The index of the next definition of `name` behind `after`, or 0. */
+static uint32_t next_definition(const struct dynamic_symbols *table, const char *name,
+                                uint32_t after)
+{
+    const uint32_t *header = table->gnu_hash;
+    if (!header || !header[HASH_BUCKETS] || !table->symbols || !table->names)
+        return 0;
+    const uint32_t *buckets = (const uint32_t *)((const ElfW(Addr) *)(header + HASH_HEADER_WORDS) +
+                                                 header[HASH_BLOOM_WORDS]);
+    const uint32_t *chains = buckets + header[HASH_BUCKETS];
+    uint32_t hash = 5381;
+    for (const char *at = name; *at; at++)
+        hash = hash * 33 + (unsigned char)*at;
+    for (uint32_t index = buckets[hash % header[HASH_BUCKETS]]; index; index++) {
+        const ElfW(Sym) *symbol = &table->symbols[index];
+        if (index > after && symbol->st_shndx != SHN_UNDEF &&
+            strcmp(table->names + symbol->st_name, name) == 0)
+            return index;
+        if (chains[index - header[HASH_FIRST_SYMBOL]] & 1)
+            break;
+    }
+    return 0;
+}
+
+static const ElfW(Sym) * default_definition(const struct dynamic_symbols *table, const char *name)
+{
+    for (uint32_t index = 0; (index = next_definition(table, name, index));)
+        if (!table->versions || !(table->versions[index] & VERSION_HIDDEN))
+            return &table->symbols[index];
+    return NULL;
+}
+
+void *dynamic_symbols_find(const struct dynamic_symbols *table, const char *name)
+{
+    const ElfW(Sym) *symbol = default_definition(table, name);
+    if (!symbol || ELF64_ST_TYPE(symbol->st_info) == STT_GNU_IFUNC)
+        return NULL;
+    return (void *)(table->bias + symbol->st_value);
+}
+
+void dynamic_symbols_redirect(const struct dynamic_symbols *table, const char *name,
+                              void *replacement)
+{
+    ElfW(Addr) original = (ElfW(Addr))dynamic_symbols_find(table, name);
+    for (uint32_t index = 0; original && (index = next_definition(table, name, index));)
+        if (table->bias + table->symbols[index].st_value == original)
+            table->symbols[index].st_value = (ElfW(Addr))replacement - table->bias;
+}
+
+bool dynamic_symbols_imports_tls(const struct dynamic_symbols *user,
+                                 const struct dynamic_symbols *owner)
+{
+    /* Imports come before the hashed symbols. */
+    for (uint32_t index = 1; user->gnu_hash && index < user->gnu_hash[HASH_FIRST_SYMBOL]; index++) {
+        const ElfW(Sym) *symbol = &user->symbols[index];
+        if (ELF64_ST_TYPE(symbol->st_info) == STT_TLS &&
+            default_definition(owner, user->names + symbol->st_name))
+            return true;
+    }
+    return false;
+}

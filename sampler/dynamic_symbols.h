@@ -1,0 +1,33 @@
+/* Looks into a loaded module's dynamic symbol table, before the loader has relocated anything. */
+#pragma once
+
+#include <link.h>
+#include <stdbool.h>
+
+struct dynamic_symbols {
+    ElfW(Addr) bias;
+    ElfW(Sym) * symbols;
+    const char *names;
+    const uint32_t *gnu_hash;
+    const ElfW(Half) * versions;
+    bool uses_static_tls;
+};
+
+struct dynamic_symbols dynamic_symbols_of(const struct link_map *map);
+
+/* The program header of this type that holds `address`, or any if that is NULL. NULL if there is
+ * none, or if the library is not linked for address 0. */
+const ElfW(Phdr) *
+    library_segment(const struct link_map *map, ElfW(Word) type, const void *address);
+
+/* The address of the default version's definition, or NULL. */
+void *dynamic_symbols_find(const struct dynamic_symbols *table, const char *name);
+
+/* Makes every later look-up of `name` find `replacement`: lazy or not, through the PLT or not.
+ * Older versions that are a different function are left alone. The table must be writable. */
+void dynamic_symbols_redirect(const struct dynamic_symbols *table, const char *name,
+                              void *replacement);
+
+/* Whether `user` imports a thread-local variable that `owner` defines. */
+bool dynamic_symbols_imports_tls(const struct dynamic_symbols *user,
+                                 const struct dynamic_symbols *owner);

@@ -1,0 +1,122 @@
+/* Hooks for new threads, new processes and unloaded libraries. */
+#include <unistd.h>
+
+#include "sampler/hooks/hooks.h"
+#include "sampler/modules.h"
+#include "sampler/signal_view.h"
+#include "sampler/thread.h"
+
+enum { SMALL_STACK_BYTES = 1 << 20, STACK_COMPENSATION = 2 * STATIC_TLS_ADDED };
+
+static struct thread *reserve(void (*routine)(void), void *argument)
+{
+    struct thread *thread = process_is_current() ? thread_reserve() : NULL;
+    if (thread) {
+        thread->routine = routine;
+        thread->argument = argument;
+        thread->inherits_block = mask_is_virtually_blocked(mask_change(SIG_BLOCK, 0));
+    }
+    return thread;
+}
+
+/* glibc keeps a thread's descriptor at the top of its stack. */
+static void *start_posix_thread(void *reserved)
+{
+    struct thread *thread = reserved;
+    thread_start(thread, pthread_self());
+    return ((void *(*)(void *))thread->routine)(thread->argument);
+}
+
+static int start_c11_thread(void *reserved)
+{
+    struct thread *thread = reserved;
+    thread_start(thread, pthread_self());
+    return ((thrd_start_t)thread->routine)(thread->argument);
+}
+
+/* Static TLS comes out of the stack, so a small stack gets back what prun's share takes. */
+static const pthread_attr_t *compensate_stack(const pthread_attr_t *asked, pthread_attr_t *larger)
+{
+    void *bottom;
+    size_t size;
+    if (!asked || pthread_attr_getstack(asked, &bottom, &size) != 0)
+        return asked;
+    bool program_supplies_stack = (uintptr_t)bottom + size != 0;
+    if (!size || size > SMALL_STACK_BYTES || program_supplies_stack)
+        return asked;
+    *larger = *asked;
+    pthread_attr_setstacksize(larger, size + STACK_COMPENSATION);
+    return larger;
+}
+
+int hook_pthread_create(pthread_t *id, const pthread_attr_t *attributes, void *(*routine)(void *),
+                        void *argument)
+{
+    struct thread *thread = reserve((void (*)(void))routine, argument);
+    if (!thread)
+        return real.pthread_create(id, attributes, routine, argument);
+    pthread_attr_t larger;
+    int error =
+        real.pthread_create(id, compensate_stack(attributes, &larger), start_posix_thread, thread);
+    if (error)
+        thread_release(thread);
+    return error;
+}
+
+int hook_thrd_create(thrd_t *id, thrd_start_t routine, void *argument)
+{
+    struct thread *thread = reserve((void (*)(void))routine, argument);
+    if (!thread)
+        return real.thrd_create(id, routine, argument);
+    int result = real.thrd_create(id, start_c11_thread, thread);
+    if (result != thrd_success)
+        thread_release(thread);
+    return result;
+}
+
+static pid_t before_fork(void)
+{
+    rules_before_fork();
+    return getpid();
+}
+
+static int after_fork(pid_t parent, int result)
+{
+    bool in_child = getpid() != parent;
+    rules_after_fork(in_child);
+    if (in_child)
+        process_start_after_fork();
+    return result;
+}
+
+pid_t hook_fork(void)
+{
+    pid_t parent = before_fork();
+    return after_fork(parent, real.fork());
+}
+
+pid_t hook__Fork(void)
+{
+    pid_t parent = before_fork();
+    return after_fork(parent, real._Fork());
+}
+
+int hook_daemon(int keep_directory, int keep_streams)
+{
+    pid_t parent = before_fork();
+    return after_fork(parent, real.daemon(keep_directory, keep_streams));
+}
+
+pid_t hook_forkpty(int *master, char *name, const void *terminal, const void *window)
+{
+    pid_t parent = before_fork();
+    return after_fork(parent, real.forkpty(master, name, terminal, window));
+}
+
+/* dlopen has no hook: it would become the caller, and the real caller's RUNPATH would be lost. */
+int hook_dlclose(void *handle)
+{
+    int result = real.dlclose(handle);
+    modules_rescan();
+    return result;
+}

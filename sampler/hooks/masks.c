@@ -1,0 +1,96 @@
+/* Hooks for blocking and awaiting signals. Programs call them from signal handlers. */
+#include <errno.h>
+
+#include "sampler/hooks/hooks.h"
+#include "sampler/signal_view.h"
+#include "sampler/sources.h"
+
+static bool has_sample_signal(const sigset_t *set)
+{
+    return set && sigismember(set, SAMPLE_SIGNAL);
+}
+
+static int change_mask(__typeof__(hook_sigprocmask) *original, int how, const sigset_t *set,
+                       sigset_t *old)
+{
+    if (!has_sample_signal(set) && !mask_is_virtually_blocked(UINT64_MAX))
+        return original(how, set, old);
+    mask_make_real();
+    int result = original(how, set, old);
+    mask_make_virtual();
+    return result;
+}
+
+int hook_sigprocmask(int how, const sigset_t *set, sigset_t *old)
+{
+    return change_mask(real.sigprocmask, how, set, old);
+}
+
+int hook_pthread_sigmask(int how, const sigset_t *set, sigset_t *old)
+{
+    return change_mask(real.pthread_sigmask, how, set, old);
+}
+
+static int change_bsd_mask(int (*original)(int), int mask)
+{
+    mask_make_real();
+    int old = original(mask);
+    mask_make_virtual();
+    return old;
+}
+
+int hook_sigblock(int mask)
+{
+    return change_bsd_mask(real.sigblock, mask);
+}
+
+int hook_sigsetmask(int mask)
+{
+    return change_bsd_mask(real.sigsetmask, mask);
+}
+
+/* Really blocking first would leave a sample pending, which would end the wait at once. */
+int hook_sigsuspend(const sigset_t *mask)
+{
+    if (!mask_swap_belief(false))
+        return real.sigsuspend(mask);
+    int result = real.sigsuspend(mask);
+    mask_swap_belief(true);
+    mask_make_virtual();
+    return result;
+}
+
+int hook_sigtimedwait(const sigset_t *set, siginfo_t *info, const struct timespec *timeout)
+{
+    if (!has_sample_signal(set))
+        return real.sigtimedwait(set, info, timeout);
+    siginfo_t received;
+    int number;
+    mask_make_real();
+    /* A sample can only have been pending before the wait began, so the timeout is still whole. */
+    do
+        number = real.sigtimedwait(set, &received, timeout);
+    while (number == SAMPLE_SIGNAL && signal_is_sample(&received));
+    mask_make_virtual();
+    if (number > 0 && info)
+        *info = received;
+    return number;
+}
+
+int hook_sigwaitinfo(const sigset_t *set, siginfo_t *info)
+{
+    return has_sample_signal(set) ? hook_sigtimedwait(set, info, NULL)
+                                  : real.sigwaitinfo(set, info);
+}
+
+int hook_sigwait(const sigset_t *set, int *number)
+{
+    if (!has_sample_signal(set))
+        return real.sigwait(set, number);
+    int received;
+    while ((received = hook_sigtimedwait(set, NULL, NULL)) < 0)
+        if (*real.errno_location() != EINTR)
+            return *real.errno_location();
+    *number = received;
+    return 0;
+}

@@ -1,0 +1,49 @@
+/* Every function of libc that the sampler stands in for. The auditor redirects libc's symbols to
+ * hook_NAME, and the preload library exports each NAME. Assembly includes this file too.
+ * The two that create threads come first: they start a preloaded sampler early. */
+#pragma once
+
+/* clang-format off */
+#define HOOKS(X) \
+    X(pthread_create, int, pthread_t *, const pthread_attr_t *, void *(*)(void *), void *) \
+    X(thrd_create, int, thrd_t *, thrd_start_t, void *) \
+    X(fork, pid_t, void) \
+    X(_Fork, pid_t, void) \
+    X(daemon, int, int, int) \
+    X(forkpty, pid_t, int *, char *, const void *, const void *) \
+    X(dlclose, int, void *) \
+    X(execve, int, const char *, char *const *, char *const *) \
+    X(execvpe, int, const char *, char *const *, char *const *) \
+    X(fexecve, int, int, char *const *, char *const *) \
+    X(execveat, int, int, const char *, char *const *, char *const *, int) \
+    X(execv, int, const char *, char *const *) \
+    X(execvp, int, const char *, char *const *) \
+    X(execl, int, const char *, const char *, ...) \
+    X(execlp, int, const char *, const char *, ...) \
+    X(execle, int, const char *, const char *, ...) \
+    X(posix_spawn, int, pid_t *, const char *, const void *, const void *, char *const *, char *const *) \
+    X(posix_spawnp, int, pid_t *, const char *, const void *, const void *, char *const *, char *const *) \
+    X(system, int, const char *) \
+    X(popen, FILE *, const char *, const char *) \
+    X(sigaction, int, int, const struct sigaction *, struct sigaction *) \
+    X(signal, sighandler_t, int, sighandler_t) \
+    X(sysv_signal, sighandler_t, int, sighandler_t) \
+    X(sigset, sighandler_t, int, sighandler_t) \
+    X(sigignore, int, int) \
+    X(sigaltstack, int, const stack_t *, stack_t *) \
+    X(sigprocmask, int, int, const sigset_t *, sigset_t *) \
+    X(pthread_sigmask, int, int, const sigset_t *, sigset_t *) \
+    X(sigblock, int, int) \
+    X(sigsetmask, int, int) \
+    X(sigsuspend, int, const sigset_t *) \
+    X(sigwait, int, const sigset_t *, int *) \
+    X(sigwaitinfo, int, const sigset_t *, siginfo_t *) \
+    X(sigtimedwait, int, const sigset_t *, siginfo_t *, const struct timespec *)
+
+/* Other names of the same functions. */
+#define HOOK_ALIASES(X) \
+    X(__sigaction, sigaction) \
+    X(bsd_signal, signal) \
+    X(ssignal, signal) \
+    X(__sysv_signal, sysv_signal)
+/* clang-format on */

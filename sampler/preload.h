@@ -1,0 +1,20 @@
+/* Between the preload library and the sampler, which it loads into a namespace of its own so that
+ * libunwind's _Unwind_* symbols never meet the program. */
+#pragma once
+
+#include <link.h>
+
+/* One for each row of the hook table, in its order. The exported symbol jumps to `target`. */
+struct preload_stub {
+    void *target;
+    const char *symbol;
+};
+
+struct preload_request {
+    char ***environment;
+    const struct link_map *first_module;
+    void *(*find_next)(const char *symbol);
+    struct preload_stub *stubs;
+};
+
+void prun_start_preloaded(const struct preload_request *request);

@@ -1,0 +1,91 @@
+#include "sampler/process.h"
+
+#include <dlfcn.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/shm.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "format/table.h"
+#include "sampler/modules.h"
+#include "sampler/signal_view.h"
+#include "sampler/thread.h"
+
+extern void *__libc_stack_end;
+
+struct process process;
+
+static int segment;
+static char session[64], library_folder[PATH_MAX];
+
+/* From another pid namespace, our ids would name strangers to the launcher. */
+static bool shares_pids_with_launcher(const struct shm *shm)
+{
+    struct shmid_ds status;
+    return shmctl(segment, IPC_STAT, &status) == 0 && status.shm_cpid == shm->launcher_pid;
+}
+
+static struct shm *attach(const char *name)
+{
+    char *end;
+    segment = (int)strtol(name, &end, 10);
+    struct shmid_ds status;
+    if (*end != '.' || shmctl(segment, IPC_STAT, &status) != 0 ||
+        status.shm_segsz < sizeof(struct shm))
+        return NULL;
+    struct shm *shm = shmat(segment, NULL, 0);
+    if (shm == MAP_FAILED)
+        return NULL;
+    if (shm->token != strtoull(end + 1, NULL, 10) || !shares_pids_with_launcher(shm)) {
+        shmdt(shm);
+        return NULL;
+    }
+    madvise(shm, status.shm_segsz, MADV_DONTDUMP);
+    return shm;
+}
+
+bool process_attach(char *const *environment, bool preload)
+{
+    const char *name = environment_value(environment, SESSION_VARIABLE);
+    Dl_info self;
+    if (!name || strlen(name) >= sizeof session || !dladdr(&process, &self) || !rules_start() ||
+        !(process.shm = attach(name)))
+        return false;
+    memcpy(library_folder, self.dli_fname, file_name(self.dli_fname) - self.dli_fname);
+    memcpy(session, name, strlen(name));
+    process.injection = (struct injection){session, library_folder, preload, true};
+    process.pid = getpid();
+    process.root_sp = (uintptr_t)__libc_stack_end;
+    modules_add_own();
+    return true;
+}
+
+void process_start(void)
+{
+    int32_t expected = process.pid;
+    atomic_compare_exchange_strong(&process.shm->execs[process.pid % SHM_MAX_EXECS], &expected, 0);
+    signal_view_start();
+    thread_start_first(roundup(process.root_sp, SMALLEST_PAGE));
+}
+
+void process_start_after_fork(void)
+{
+    if (!shares_pids_with_launcher(process.shm))
+        return;
+    process.pid = getpid();
+    modules_after_fork();
+    thread_restart_after_fork();
+}
+
+bool process_is_current(void)
+{
+    return getpid() == process.pid;
+}
+
+void process_wake_launcher(void)
+{
+    pid_t launcher = process.shm->launcher_pid;
+    syscall(SYS_tgkill, launcher, launcher, SAMPLE_SIGNAL);
+}

@@ -1,0 +1,137 @@
+/* Runs in the signal handler: calls the walker, the shared tree and the clocks. It takes no lock
+ * that the program can hold, and allocates nothing. */
+#include "sampler/sample.h"
+
+#include "format/table.h"
+#include "sampler/modules.h"
+#include "sampler/sources.h"
+
+enum {
+    STACK_PAGES_PROVEN_AT_ONCE = 256,
+    /* Longer than several ticks: this much user time between two means that the signal was
+     * blocked behind our back. */
+    DEAF_NS = 50 * NS_PER_MS,
+    LONGEST_REST_NS = 100 * NS_PER_MS,
+};
+
+static uint64_t next_random(struct thread *thread)
+{
+    thread->random ^= thread->random << 13;
+    thread->random ^= thread->random >> 7;
+    return thread->random ^= thread->random << 17;
+}
+
+/* Reads of the proven stack need no system call. A thread on a coroutine's stack must not make us
+ * probe, and so grow, its own: only a walk that reached the root extends the proof. */
+static void prove_stack_down_to(struct thread *thread, uintptr_t sp)
+{
+    for (int left = STACK_PAGES_PROVEN_AT_ONCE; left && thread->stack_low > sp; left--) {
+        uintptr_t page = (thread->stack_low - 1) / SMALLEST_PAGE * SMALLEST_PAGE;
+        if (!own_page_is_readable(page))
+            return;
+        thread->stack_low = page;
+    }
+}
+
+static uint32_t node_of_context(struct thread *thread, const ucontext_t *context)
+{
+    struct registers registers;
+    arch_registers_from_signal(context, &registers);
+    uintptr_t sp = registers.value[REGISTER_SP], low = thread->stack_low;
+    /* Below the stack pointer, a runtime may have put guard pages since the proof. */
+    if (sp < thread->stack_top && sp > low + RED_ZONE_BYTES)
+        low = sp - RED_ZONE_BYTES;
+    thread->walker.memory.stack = window_in_place(low, thread->stack_top);
+    enum walk_end end = walk_stack(&thread->walker, &registers, &thread->stack);
+    if (end == WALK_UNKNOWN_MODULE && modules_catch_up())
+        end = walk_stack(&thread->walker, &registers, &thread->stack);
+    if (end == WALK_COMPLETE)
+        prove_stack_down_to(thread, sp);
+    return tree_node_of(process.shm, &thread->stack, &thread->path);
+}
+
+static void record(struct thread *thread, const ucontext_t *context, enum metric metric,
+                   uint64_t weight)
+{
+    struct shm_thread *slot = thread->slot;
+    int64_t start = clock_ns(CLOCK_MONOTONIC);
+    thread->carried[metric] += weight;
+    if (start < thread->resting_until_ns) {
+        slot->tally.skipped_samples++;
+        return;
+    }
+    uint32_t node = node_of_context(thread, context);
+    tree_count(process.shm, slot, node, metric, thread->carried[metric], 1);
+    thread->carried[metric] = 0;
+    int64_t end = clock_ns(CLOCK_MONOTONIC), took = end - start;
+    atomic_store_explicit(&slot->last_node, node, memory_order_relaxed);
+    atomic_store_explicit(&slot->seen_ns, end, memory_order_relaxed);
+    /* Resting as long as a slow sample took leaves the program at least half of the time. */
+    if ((uint64_t)took > process.shm->period_ns / 2)
+        thread->resting_until_ns = end + MIN(took, LONGEST_REST_NS);
+}
+
+/* Until the launcher has opened a perf event, or where it cannot, ticks sample user time too. */
+static void sample_user_time_by_ticks(struct thread *thread, const ucontext_t *context)
+{
+    if (thread->user_ns <= thread->user_due_ns)
+        return;
+    int64_t period = (int64_t)process.shm->period_ns;
+    thread->user_due_ns = MAX(thread->user_due_ns, thread->user_ns - 4 * period) + period / 2 +
+                          (int64_t)(next_random(thread) % period);
+    record(thread, context, METRIC_USER, thread->user_ns - thread->weighed_user_ns);
+    thread->weighed_user_ns = thread->user_ns;
+}
+
+static void on_tick(struct thread *thread, const ucontext_t *context)
+{
+    struct shm_thread *slot = thread->slot;
+    /* In this order, a tick between the two reads cannot pass for kernel time. */
+    int64_t both = clock_ns(CLOCK_THREAD_USER_AND_KERNEL), user = clock_ns(CLOCK_THREAD_USER);
+    int64_t user_growth = user - thread->user_ns, kernel_growth = both - user - thread->kernel_ns;
+    thread->user_ns = user;
+    slot->tally.ticked_cpu_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID) - slot->start_cpu_ns;
+
+    if (kernel_growth > 0) {
+        thread->kernel_ns += kernel_growth;
+        if (process.shm->timer_sees_kernel)
+            record(thread, context, METRIC_KERNEL, kernel_growth);
+        else
+            tree_count(process.shm, slot, tree_child(process.shm, 0, frame_key(0, MARKER_KERNEL)),
+                       METRIC_KERNEL, kernel_growth, 0);
+    }
+    bool was_deaf = user_growth > DEAF_NS + (int64_t)process.shm->period_ns;
+    if (was_deaf)
+        slot->tally.deaf_ns += user_growth;
+    if (was_deaf || atomic_load(&slot->sources[SOURCE_CLOCK].period))
+        thread->user_due_ns = thread->weighed_user_ns = user;
+    else
+        sample_user_time_by_ticks(thread, context);
+    if (atomic_load(slot_state(process.shm, slot)) == SLOT_STARTED)
+        process_wake_launcher();
+}
+
+static void on_overflow(struct thread *thread, const ucontext_t *context, int fd)
+{
+    for (uint32_t i = 0; i <= MIN(process.shm->counter_count, MAX_COUNTERS); i++) {
+        struct shm_source *source = &thread->slot->sources[i];
+        uint64_t period = atomic_load(&source->period);
+        if (!period || source->fd != fd)
+            continue;
+        record(thread, context, i == SOURCE_CLOCK ? METRIC_USER : METRIC_FIRST_COUNTER + i - 1,
+               period);
+        /* A counter may run far faster than expected, and cannot wait for the launcher's round. */
+        if (atomic_fetch_add(&source->fired, 1) + 1 == source->wake_at)
+            process_wake_launcher();
+        return;
+    }
+}
+
+void sample_take(siginfo_t *info, ucontext_t *context)
+{
+    struct thread *thread = this_thread;
+    if (info->si_code == SI_TIMER)
+        on_tick(thread, context);
+    else
+        on_overflow(thread, context, info->si_fd);
+}

@@ -1,0 +1,64 @@
+/* The preload library: all of prun that the program's own namespace sees. */
+#include <dlfcn.h>
+#include <errno.h>
+#include <limits.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "format/table.h"
+#include "sampler/preload.h"
+#include "shm/injection.h"
+
+extern struct preload_stub preload_stubs[];
+void *preload_resolve(struct preload_stub *stub);
+
+static void *find_next(const char *symbol)
+{
+    void *address = dlsym(RTLD_NEXT, symbol);
+    /* Also keeps this from being a tail call: RTLD_NEXT goes by the caller's address. */
+    if (!address)
+        dlerror();
+    return address;
+}
+
+static void load_sampler(void)
+{
+    Dl_info self;
+    struct link_map *first;
+    if (!dladdr1(preload_stubs, &self, (void **)&first, RTLD_DL_LINKMAP))
+        return;
+    while (first->l_prev)
+        first = first->l_prev;
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%.*s" SAMPLER_LIBRARY,
+             (int)(file_name(self.dli_fname) - self.dli_fname), self.dli_fname);
+    void *sampler = dlmopen(LM_ID_NEWLM, path, RTLD_NOW);
+    __typeof__(prun_start_preloaded) *start =
+        sampler ? (__typeof__(start))dlsym(sampler, "prun_start_preloaded") : NULL;
+    if (start)
+        start(&(struct preload_request){&environ, first, find_next, preload_stubs});
+    else
+        dlerror();
+}
+
+__attribute__((constructor)) static void start_once(void)
+{
+    static bool started;
+    if (started)
+        return;
+    started = true;
+    int saved = errno;
+    load_sampler();
+    errno = saved;
+}
+
+/* For calls that come before our constructor. A new thread must not be missed; anything else may
+ * come from a sanitizer that is half set up, and is only passed on. */
+void *preload_resolve(struct preload_stub *stub)
+{
+    if (stub == &preload_stubs[0] || stub == &preload_stubs[1])
+        start_once();
+    if (!stub->target)
+        stub->target = find_next(stub->symbol);
+    return stub->target;
+}

@@ -1,0 +1,112 @@
+/* Runs in the signal handler: makes only system calls. */
+#include "sampler/sources.h"
+
+#include <linux/futex.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "format/table.h"
+
+/* A timer takes one of the user's queued signals; when those are scarce, the program gets them. */
+enum { AMPLE_QUEUED_SIGNALS = 1024, TICKS_PER_PERIOD = 4 };
+
+bool signal_is_sample(const siginfo_t *info)
+{
+    /* Only F_SETSIG gives SAMPLE_SIGNAL these codes; a socket's urgent data has SI_KERNEL. */
+    return info->si_code == SI_TIMER ? info->si_value.sival_ptr == &process
+                                     : info->si_code >= POLL_IN && info->si_code <= POLL_HUP;
+}
+
+static void set_timer(const struct thread *thread, bool running)
+{
+    /* The kernel looks at CPU timers once a tick. Asking for several a period gets every tick, so
+     * that each tick in the kernel is charged to the stack that it hit. */
+    int64_t interval = (int64_t)process.shm->period_ns / TICKS_PER_PERIOD;
+    struct itimerspec times = {.it_interval = {interval / NS_PER_SECOND, interval % NS_PER_SECOND},
+                               .it_value = {0, running}};
+    if (thread->timer != NO_TIMER)
+        syscall(SYS_timer_settime, thread->timer, 0, &times, NULL);
+}
+
+static void create_timer(struct thread *thread, bool leader)
+{
+    struct rlimit queued;
+    if (process.shm->perf_usable && !leader && getrlimit(RLIMIT_SIGPENDING, &queued) == 0 &&
+        queued.rlim_cur < AMPLE_QUEUED_SIGNALS)
+        return;
+    struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID,
+                             .sigev_signo = SAMPLE_SIGNAL,
+                             .sigev_value.sival_ptr = &process,
+                             ._sigev_un._tid = thread->tid};
+    int clock = process.shm->timer_sees_kernel ? CLOCK_THREAD_USER_AND_KERNEL : CLOCK_THREAD_USER;
+    if (syscall(SYS_timer_create, clock, &event, &thread->timer) != 0)
+        thread->timer = NO_TIMER;
+}
+
+void sources_delete_timer(struct thread *thread)
+{
+    /* Timers do not survive fork, and the number may be the program's by now. */
+    if (thread->timer != NO_TIMER && thread->pid == process.pid)
+        syscall(SYS_timer_delete, thread->timer);
+    thread->timer = NO_TIMER;
+}
+
+/* A launcher that has once failed to answer is not waited for until it has caught up. */
+static void await_launcher(_Atomic uint32_t *state, uint32_t request)
+{
+    struct timespec slice = {.tv_nsec = 100 * NS_PER_MS};
+    process_wake_launcher();
+    for (int slices = 0; atomic_load(state) == request; slices++) {
+        if (slices == 10)
+            atomic_store(&process.shm->launcher_is_slow, true);
+        if (atomic_load(&process.shm->launcher_is_slow))
+            return;
+        syscall(SYS_futex, state, FUTEX_WAIT, request, &slice, NULL, 0);
+    }
+}
+
+void sources_start(struct thread *thread, struct shm_thread *slot)
+{
+    bool leader = slot->tid == slot->pid;
+    thread->user_ns = clock_ns(CLOCK_THREAD_USER);
+    thread->kernel_ns = clock_ns(CLOCK_THREAD_USER_AND_KERNEL) - thread->user_ns;
+    thread->user_due_ns = thread->weighed_user_ns = thread->user_ns;
+    thread->random = slot->start_ns | 1;
+    create_timer(thread, leader);
+    if (thread->timer != NO_TIMER)
+        slot->flags |= SLOT_HAS_TIMER;
+    thread->slot = slot;
+    _Atomic uint32_t *state = slot_state(process.shm, slot);
+    atomic_store(state, SLOT_STARTED);
+    set_timer(thread, true);
+    /* Counters must not miss the start. Time can wait: the timer samples it until the first tick
+     * wakes the launcher, so a brief thread costs no perf event. */
+    if (process.shm->counter_count)
+        await_launcher(state, SLOT_STARTED);
+    else if (leader || thread->timer == NO_TIMER)
+        process_wake_launcher();
+}
+
+void sources_pause(void)
+{
+    struct thread *thread = this_thread;
+    if (!thread || !thread->slot || thread->paused)
+        return;
+    thread->paused = true;
+    set_timer(thread, false);
+    _Atomic uint32_t *state = slot_state(process.shm, thread->slot);
+    atomic_store(state, SLOT_PAUSING);
+    await_launcher(state, SLOT_PAUSING);
+}
+
+void sources_resume(void)
+{
+    struct thread *thread = this_thread;
+    if (!thread || !thread->paused)
+        return;
+    thread->paused = false;
+    set_timer(thread, true);
+    atomic_store(slot_state(process.shm, thread->slot), SLOT_RESUMING);
+    process_wake_launcher();
+}

@@ -1,0 +1,46 @@
+/* Runs in the signal handler: calls only the rest of this folder. */
+#include "sampler/unwind/recovery.h"
+
+enum {
+    MOST_PUSHED_WORDS = 12, /* saved registers, and arguments pushed for the call in progress */
+    LONGEST_FRAMELESS_FUNCTION = 4096,
+};
+
+static enum call_kind call_saved_at(struct walker *walker, uintptr_t address, uintptr_t *target)
+{
+    uint64_t return_address;
+    unsigned char code[CALL_MAX_BYTES];
+    if (!memory_read_stack(&walker->memory, address, &return_address) ||
+        !code_map_find(walker->map, return_address - 1) ||
+        !memory_copy(&walker->memory, return_address - sizeof code, code, sizeof code))
+        return CALL_NONE;
+    return arch_call_before(code, return_address, target);
+}
+
+uintptr_t recover_frame_pointer(struct walker *walker, const struct code_range *range, uintptr_t pc,
+                                uintptr_t sp)
+{
+    unsigned char code[PROLOGUE_BYTES];
+    uintptr_t start = rules_function_start(&walker->memory, range, pc);
+    if (!start || !memory_copy(&walker->memory, start, code, sizeof code))
+        return 0;
+    /* The variables are skipped, because return addresses of finished calls linger among them. */
+    uintptr_t fp = sp + arch_locals_size(code);
+    for (int pushed = 0; pushed <= MOST_PUSHED_WORDS; pushed++, fp += sizeof(uint64_t)) {
+        uintptr_t target;
+        enum call_kind call = call_saved_at(walker, fp + sizeof(uint64_t), &target);
+        if (call == CALL_INDIRECT ||
+            (call == CALL_DIRECT &&
+             (target == start ||
+              (memory_copy(&walker->memory, target, code, sizeof code) && arch_is_stub(code)))))
+            return fp;
+    }
+    return 0;
+}
+
+bool leaf_has_no_frame(struct walker *walker, uintptr_t pc, uintptr_t sp)
+{
+    uintptr_t target;
+    return call_saved_at(walker, sp, &target) == CALL_DIRECT &&
+           pc - target < LONGEST_FRAMELESS_FUNCTION;
+}

@@ -1,0 +1,143 @@
+/* Runs in the signal handler: calls only the rest of this folder. */
+#include "sampler/unwind/walk.h"
+
+#include "sampler/unwind/recovery.h"
+
+enum { ROOT_SP_SLACK = 64, WORD = sizeof(uint64_t) };
+
+/* The registers that cached rules follow. */
+struct frame {
+    uintptr_t pc;
+    uintptr_t sp;
+    uintptr_t fp;
+    bool knows_fp;
+};
+
+/* All the registers, at the last frame that libunwind itself stepped to. */
+struct checkpoint {
+    struct registers registers;
+    unsigned depth;
+};
+
+static struct frame frame_of(const struct registers *registers)
+{
+    return (struct frame){registers->value[REGISTER_PC], registers->value[REGISTER_SP],
+                          registers->value[REGISTER_FP],
+                          registers->known & REGISTER_BIT(REGISTER_FP)};
+}
+
+static bool learn_rule(struct walker *walker, uintptr_t pc, struct rule *rule)
+{
+    const struct code_range *range = code_map_find(walker->map, pc);
+    if (!range)
+        return false;
+    *rule = rules_learn(&walker->memory, range, pc);
+    rule->range = range - walker->map->ranges;
+    if (rule->kind != RULE_UNKNOWN)
+        rule_cache_put(walker->cache, pc, *rule);
+    return true;
+}
+
+static inline bool follow_rule(struct memory *memory, struct rule rule, struct frame *frame)
+{
+    uintptr_t sp = (rule.kind == RULE_FROM_SP ? frame->sp : frame->fp) + rule.frame_size;
+    uint64_t return_address, fp;
+    if (sp <= frame->sp || !memory_read_stack(memory, sp - WORD, &return_address))
+        return false;
+    if (rule.saved_fp && memory_read_stack(memory, sp + rule.saved_fp, &fp)) {
+        frame->fp = fp;
+        frame->knows_fp = true;
+    } else if (rule.saved_fp && sp + rule.saved_fp >= frame->sp) {
+        /* Below the stack pointer it would have been popped already. */
+        frame->knows_fp = false;
+    }
+    frame->sp = sp;
+    frame->pc = return_address - 1;
+    return true;
+}
+
+static bool step_with_libunwind(struct walker *walker, struct registers *registers)
+{
+    const struct code_range *range = code_map_find(walker->map, registers->value[REGISTER_PC]);
+    return range && rules_step(&walker->memory, range, registers);
+}
+
+/* Most unusual frames need only the registers at hand. For the rest, libunwind recovers all of
+ * them by stepping from the checkpoint. */
+static bool leave_unusual_frame(struct walker *walker, struct checkpoint *checkpoint,
+                                unsigned caller_depth, struct frame *frame)
+{
+    struct registers few = {.known = REGISTER_BIT(REGISTER_PC) | REGISTER_BIT(REGISTER_SP) |
+                                     (frame->knows_fp ? REGISTER_BIT(REGISTER_FP) : 0)};
+    few.value[REGISTER_PC] = frame->pc;
+    few.value[REGISTER_SP] = frame->sp;
+    few.value[REGISTER_FP] = frame->fp;
+    if (step_with_libunwind(walker, &few)) {
+        *frame = frame_of(&few);
+        return true;
+    }
+    for (; checkpoint->depth < caller_depth; checkpoint->depth++)
+        if (!step_with_libunwind(walker, &checkpoint->registers))
+            return false;
+    *frame = frame_of(&checkpoint->registers);
+    return true;
+}
+
+static bool leave_frame_by_chain(struct walker *walker, bool is_leaf, struct frame *frame)
+{
+    struct rule rule = {.kind = RULE_FROM_FP, .frame_size = 2 * WORD, .saved_fp = -2 * WORD};
+    if (is_leaf && leaf_has_no_frame(walker, frame->pc, frame->sp))
+        rule = (struct rule){.kind = RULE_FROM_SP, .frame_size = WORD};
+    return frame->knows_fp && follow_rule(&walker->memory, rule, frame);
+}
+
+static bool is_root(const struct walker *walker, struct rule rule, const struct frame *frame)
+{
+    if (rule.kind != RULE_NO_TABLE)
+        return rule.kind == RULE_ROOT;
+    return frame->sp + ROOT_SP_SLACK - walker->root_sp <= 2 * (uintptr_t)ROOT_SP_SLACK ||
+           (walker->map->ranges[rule.range].keeps_frame_pointers && frame->knows_fp && !frame->fp);
+}
+
+enum walk_end walk_stack(struct walker *walker, const struct registers *registers,
+                         struct stack *stack)
+{
+    struct checkpoint checkpoint = {*registers, 0};
+    struct frame frame = frame_of(registers);
+    enum walk_end end = WALK_CUT;
+    unsigned depth = 0, depth_before_recovery = 0;
+    memory_forget(&walker->memory);
+    for (bool stepped = true; stepped && depth < MAX_STACK_DEPTH - 1;) {
+        struct rule rule;
+        if (!rule_cache_get(walker->cache, frame.pc, &rule) &&
+            !learn_rule(walker, frame.pc, &rule)) {
+            if (!depth)
+                stack->frames[depth++] = frame_key(0, MARKER_GENERATED_CODE);
+            end = WALK_UNKNOWN_MODULE;
+            break;
+        }
+        const struct code_range *range = &walker->map->ranges[rule.range];
+        stack->frames[depth++] = frame_key(range->module, frame.pc - range->bias);
+        if (rule.kind == RULE_FROM_FP && !frame.knows_fp) {
+            depth_before_recovery = depth_before_recovery ? depth_before_recovery : depth;
+            frame.fp = recover_frame_pointer(walker, range, frame.pc, frame.sp);
+        }
+        if (rule.kind == RULE_FROM_SP || rule.kind == RULE_FROM_FP) {
+            stepped = follow_rule(&walker->memory, rule, &frame);
+        } else if (is_root(walker, rule, &frame)) {
+            stack->depth = depth;
+            return WALK_COMPLETE;
+        } else if (rule.kind == RULE_UNUSUAL) {
+            stepped = leave_unusual_frame(walker, &checkpoint, depth, &frame);
+        } else {
+            stepped = rule.kind == RULE_NO_TABLE && range->keeps_frame_pointers &&
+                      leave_frame_by_chain(walker, depth == 1, &frame);
+        }
+    }
+    /* A recovered frame pointer is believed only if it leads to the root. */
+    if (depth_before_recovery)
+        depth = depth_before_recovery;
+    stack->frames[depth++] = frame_key(0, MARKER_CUT);
+    stack->depth = depth;
+    return end;
+}

@@ -1,0 +1,32 @@
+/* The environment variables that bring the sampler into a program. Allocates nothing, because the
+ * sampler uses it between vfork and exec. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#define SAMPLER_LIBRARY "libprun-sampler.so"
+#define PRELOAD_LIBRARY "libprun-preload.so"
+
+/* Static TLS is added for the sampler's libc and for libraries that the loader leaves out of its
+ * sums when there is an auditor. Every thread's stack pays for it, so it is small, and a program
+ * whose libraries need more than the allowance is preloaded instead. */
+enum { STATIC_TLS_ALLOWANCE = 2048, STATIC_TLS_ADDED = 4096 };
+
+struct injection {
+    const char *session;
+    const char *library_folder; /* ends in a slash */
+    bool preload;
+    bool hide; /* ask the new program's sampler to hide the variables that had to be added */
+};
+
+/* The bytes that injection_apply() needs. `environment` may be NULL. */
+size_t injection_space(const struct injection *injection, char *const *environment);
+/* Builds the new environment in `space`, which is aligned for pointers. The user's own entries in
+ * each variable stay. */
+char **injection_apply(const struct injection *injection, char *const *environment, void *space);
+
+/* Skips the variables that injection_apply() marked as hidden. */
+char **injection_skip_hidden(char **environment);
+
+const char *environment_value(char *const *environment, const char *name);

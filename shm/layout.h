@@ -1,0 +1,141 @@
+/* The System V segment that a rank's launcher shares with every process under it.
+ *
+ * Any writer can die at any instruction, so everything is filled in first and published by one
+ * atomic store. The program can also scribble on it, so the launcher checks each index it reads.
+ * Both sides come from one build: the layout is no interface. */
+#pragma once
+
+#include <signal.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <time.h>
+
+#include "format/vocabulary.h"
+
+/* Ignored by default, so one that outlives its handler (across exec) harms nobody; not real-time,
+ * so it cannot fill a queue; and programs that do use it must expect spurious ones. */
+#define SAMPLE_SIGNAL SIGURG
+
+/* "SEGMENT.TOKEN", both decimal. The token tells this segment from a stranger with its number. */
+#define SESSION_VARIABLE "PRUN_SESSION"
+
+enum {
+    SHM_MAX_THREADS = 4096, /* alive at one time */
+    SHM_MAX_MODULES = 4096,
+    SHM_PATH_BYTES = 512 * 1024,
+    SHM_BUILD_ID_BYTES = 32,
+    SHM_BUCKETS = 1 << 17,
+    SHM_MAX_EXECS = 64,
+    SHM_SOURCES = 1 + MAX_COUNTERS, /* the clock, then the counters */
+    SOURCE_CLOCK = 0,
+    /* Threads that have no cells of their own count into this one's. */
+    THREAD_ID_POOL = 0,
+    MAX_UNPOOLED_THREAD_ID = 4096,
+    SAMPLES_PER_RETIME = 16,
+};
+
+struct shm_module {
+    _Atomic bool ready;
+    uint8_t flags;
+    uint8_t build_id_size;
+    uint8_t build_id[SHM_BUILD_ID_BYTES];
+    uint32_t path; /* an offset into paths */
+    uint64_t fingerprint;
+};
+
+/* A frame of the calling-context tree, or a cell: a leaf that holds one thread's count of one
+ * metric for the frame above it. Entry 0 is the root. */
+struct shm_entry {
+    uint64_t key;
+    uint32_t parent;
+    uint32_t next; /* in its bucket */
+    _Atomic uint64_t weight;
+    _Atomic uint64_t samples;
+};
+
+/* A perf event that the launcher holds open and has aimed at one thread. */
+struct shm_source {
+    _Atomic int32_t fd;       /* the launcher's number for it, which the signal carries */
+    _Atomic uint32_t fired;   /* since the launcher last set the period */
+    _Atomic uint32_t wake_at; /* wake the launcher when `fired` reaches this; 0 for never */
+    _Atomic uint64_t period;  /* 0 while there is no event */
+};
+
+enum slot_state {
+    SLOT_FREE,
+    SLOT_CLAIMED, /* being filled in */
+    SLOT_STARTED, /* waits for the launcher */
+    SLOT_WATCHED,
+    SLOT_PAUSING, /* asks the launcher to stop signalling it */
+    SLOT_PAUSED,
+    SLOT_RESUMING,
+};
+
+enum slot_flag {
+    SLOT_PRELOADED = 1,
+    SLOT_OUTSIDE = 2, /* has no sampler in it: the launcher samples it through a ring buffer */
+    SLOT_HAS_TIMER = 4,
+    SLOT_USES_MPI = 8,
+};
+
+/* What a thread has measured outside its own cells. */
+struct shm_tally {
+    uint64_t pooled[METRIC_COUNT];
+    uint64_t overflowed[METRIC_COUNT];
+    uint64_t overflowed_samples;
+    uint64_t skipped_samples;
+    uint64_t deaf_ns;       /* user time during which the signal did not get through */
+    uint64_t ticked_cpu_ns; /* the thread's CPU time at its latest timer tick */
+};
+
+struct shm_thread {
+    uint32_t id;
+    uint32_t image; /* the same for the threads of one process, until it calls exec */
+    int32_t pid;
+    int32_t tid;
+    uint32_t program;
+    _Atomic uint32_t flags;
+    int64_t start_ns;
+    int64_t start_cpu_ns; /* not 0 after exec, which keeps the thread's clock running */
+    uint64_t code_map;    /* its address in the process */
+    uint64_t root_sp;
+    _Atomic int64_t seen_ns;
+    _Atomic uint32_t last_node;
+    struct shm_tally tally;
+    struct shm_source sources[SHM_SOURCES];
+};
+
+struct shm {
+    uint64_t token;
+    int32_t launcher_pid;
+    uint32_t counter_count;
+    uint64_t period_ns;
+    uint32_t entry_capacity;
+    bool perf_usable;
+    bool timer_sees_kernel; /* false where such a timer could interrupt a system call */
+    _Atomic bool launcher_is_slow;
+
+    _Atomic uint32_t last_thread_id;
+    _Atomic uint32_t unsampled_threads;
+    _Atomic uint32_t slots_used;
+    _Atomic uint32_t module_count;
+    _Atomic uint32_t path_bytes_used;
+    _Atomic uint32_t entry_count;
+
+    /* Processes that are about to exec, in case no sampler reports from the new program. */
+    _Atomic int32_t execs[SHM_MAX_EXECS];
+    _Atomic uint32_t slot_states[SHM_MAX_THREADS];
+    struct shm_thread threads[SHM_MAX_THREADS];
+    struct shm_module modules[SHM_MAX_MODULES]; /* module n is modules[n - 1] */
+    char paths[SHM_PATH_BYTES];
+    _Atomic uint32_t buckets[SHM_BUCKETS];
+    struct shm_entry entries[];
+};
+
+static inline int64_t clock_ns(clockid_t clock)
+{
+    struct timespec time = {0};
+    clock_gettime(clock, &time);
+    return time.tv_sec * NS_PER_SECOND + time.tv_nsec;
+}

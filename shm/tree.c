@@ -1,0 +1,95 @@
+/* Runs in the signal handler: calls nothing. */
+#include "shm/tree.h"
+
+/* Far above any honest chain; it ends a loop in memory that the program has overwritten. */
+enum { LONGEST_CHAIN = 4096 };
+
+static uint32_t find_in_chain(const struct shm *shm, uint32_t at, uint32_t parent, uint64_t key)
+{
+    for (int left = LONGEST_CHAIN; at && at < shm->entry_capacity && left; left--) {
+        const struct shm_entry *entry = &shm->entries[at];
+        if (entry->key == key && entry->parent == parent)
+            return at;
+        at = entry->next;
+    }
+    return 0;
+}
+
+static uint32_t allocate(struct shm *shm, uint32_t limit)
+{
+    if (atomic_load_explicit(&shm->entry_count, memory_order_relaxed) + 1 >= limit)
+        return 0;
+    uint32_t index = atomic_fetch_add(&shm->entry_count, 1) + 1;
+    return index < shm->entry_capacity ? index : 0;
+}
+
+/* Makes the entry only while fewer than `limit` exist. */
+static uint32_t find_or_make(struct shm *shm, uint32_t parent, uint64_t key, uint32_t limit)
+{
+    uint64_t hash = (key + parent * UINT64_C(0xc2b2ae3d27d4eb4f)) * UINT64_C(0x9e3779b97f4a7c15);
+    _Atomic uint32_t *bucket = &shm->buckets[(hash >> 40) % SHM_BUCKETS];
+    uint32_t head = atomic_load(bucket), made = 0;
+    do {
+        uint32_t found = find_in_chain(shm, head, parent, key);
+        if (found)
+            return found;
+        if (!made && !(made = allocate(shm, limit)))
+            return 0;
+        shm->entries[made].key = key;
+        shm->entries[made].parent = parent;
+        shm->entries[made].next = head;
+    } while (!atomic_compare_exchange_strong(bucket, &head, made));
+    return made;
+}
+
+uint32_t tree_child(struct shm *shm, uint32_t parent, uint64_t key)
+{
+    return find_or_make(shm, parent, key, shm->entry_capacity);
+}
+
+uint32_t tree_node_of(struct shm *shm, const struct stack *stack, struct tree_path *path)
+{
+    const uint64_t *outermost = &stack->frames[stack->depth - 1];
+    unsigned level = 0;
+    while (level < stack->depth && level < path->depth &&
+           path->steps[level].key == *(outermost - level))
+        level++;
+    uint32_t node = level ? path->steps[level - 1].node : 0;
+    for (; level < stack->depth; level++) {
+        node = tree_child(shm, node, *(outermost - level));
+        if (!node)
+            break;
+        path->steps[level].key = *(outermost - level);
+        path->steps[level].node = node;
+    }
+    path->depth = level;
+    return node;
+}
+
+/* Cells multiply by the number of threads. So only a process's first thread may use the second
+ * half of the table for cells of its own; the others then share one set. */
+static uint32_t own_cell(struct shm *shm, const struct shm_thread *thread, uint32_t node,
+                         enum metric metric)
+{
+    bool leader = thread->tid == thread->pid;
+    if (!leader && thread->id > MAX_UNPOOLED_THREAD_ID)
+        return 0;
+    return find_or_make(shm, node, cell_key(thread->id, metric),
+                        leader ? shm->entry_capacity : shm->entry_capacity / 2);
+}
+
+void tree_count(struct shm *shm, struct shm_thread *thread, uint32_t node, enum metric metric,
+                uint64_t weight, unsigned samples)
+{
+    uint32_t cell = node ? own_cell(shm, thread, node, metric) : 0;
+    if (!cell && node && thread->tid != thread->pid &&
+        (cell = tree_child(shm, node, cell_key(THREAD_ID_POOL, metric))))
+        thread->tally.pooled[metric] += weight;
+    if (!cell) {
+        thread->tally.overflowed[metric] += weight;
+        thread->tally.overflowed_samples += samples;
+        return;
+    }
+    atomic_fetch_add_explicit(&shm->entries[cell].samples, samples, memory_order_relaxed);
+    atomic_fetch_add_explicit(&shm->entries[cell].weight, weight, memory_order_release);
+}

@@ -1,0 +1,15 @@
+/* What a function's DWARF entry says about it. The caller frees each result. */
+#pragma once
+
+#include <elfutils/libdw.h>
+#include <stdbool.h>
+
+/* The same for a function and its inlined copies. NULL if it has none. */
+char *dwarf_function_name(Dwarf_Die *function);
+/* Whether the function's symbol demangles to that name, or to a public alias of it. */
+bool dwarf_name_is_symbols(Dwarf_Die *function);
+
+/* The absolute path that a DW_AT_*_file attribute refers to, or NULL. */
+char *dwarf_file_of(Dwarf_Die *entry, unsigned attribute);
+char *dwarf_absolute_path(Dwarf_Die *unit, const char *path);
+unsigned dwarf_number_of(Dwarf_Die *entry, unsigned attribute);

@@ -1,0 +1,104 @@
+#include "symbolize/elf_file.h"
+
+#include <elfutils/libdwelf.h>
+#include <zlib.h>
+
+#include "format/folder.h"
+#include "format/support.h"
+
+enum { LONGEST_BUILD_ID = 32 };
+
+Elf *elf_file_from_descriptor(int fd)
+{
+    elf_version(EV_CURRENT);
+    Elf *elf = fd < 0 ? NULL : elf_begin(fd, ELF_C_READ_MMAP, NULL);
+    if (elf && (elf_kind(elf) != ELF_K_ELF || elf_cntl(elf, ELF_C_FDREAD) != 0)) {
+        elf_end(elf);
+        return NULL;
+    }
+    return elf;
+}
+
+Elf *elf_file_open(const char *path)
+{
+    AUTO_CLOSE int fd = file_open_regular(path);
+    return elf_file_from_descriptor(fd);
+}
+
+char *build_id_text(const void *bytes, size_t size)
+{
+    size = MIN(size, LONGEST_BUILD_ID);
+    char *text = xcalloc(2 * size + 1, 1);
+    for (size_t i = 0; i < size; i++)
+        snprintf(text + 2 * i, 3, "%02x", ((const unsigned char *)bytes)[i]);
+    return text;
+}
+
+uint32_t elf_file_checksum(Elf *elf)
+{
+    size_t size = 0;
+    const char *contents = elf_rawfile(elf, &size);
+    return crc32_z(0, (const Bytef *)contents, size);
+}
+
+char *elf_file_id(Elf *elf)
+{
+    const void *bytes;
+    ssize_t size = dwelf_elf_gnu_build_id(elf, &bytes);
+    return size > 0 ? build_id_text(bytes, size) : formatted("crc%08x", elf_file_checksum(elf));
+}
+
+Elf *elf_file_open_matching(const char *path, const char *id)
+{
+    Elf *elf = elf_file_open(path);
+    AUTO_FREE char *found = elf ? elf_file_id(elf) : NULL;
+    if (found && strcmp(found, id) == 0)
+        return elf;
+    elf_end(elf);
+    return NULL;
+}
+
+Elf_Scn *elf_file_section(Elf *elf, const char *name, GElf_Shdr *header)
+{
+    size_t names;
+    if (elf_getshdrstrndx(elf, &names) != 0)
+        return NULL;
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
+        const char *found =
+            gelf_getshdr(section, header) ? elf_strptr(elf, names, header->sh_name) : NULL;
+        if (found && header->sh_type != SHT_NOBITS && strcmp(found, name) == 0)
+            return section;
+    }
+    return NULL;
+}
+
+static const unsigned char *file_bytes(Elf *elf, uint64_t offset, size_t size)
+{
+    size_t file_size = 0;
+    const char *contents = elf_rawfile(elf, &file_size);
+    return offset < file_size && size <= file_size - offset
+               ? (const unsigned char *)contents + offset
+               : NULL;
+}
+
+const unsigned char *elf_file_bytes_at(Elf *elf, uint64_t address, size_t size)
+{
+    GElf_Phdr segment;
+    for (int i = 0; gelf_getphdr(elf, i, &segment); i++)
+        if (segment.p_type == PT_LOAD && address - segment.p_vaddr < segment.p_filesz)
+            return file_bytes(elf, segment.p_offset + (address - segment.p_vaddr), size);
+    return NULL;
+}
+
+const char *elf_file_interpreter(Elf *elf)
+{
+    GElf_Phdr segment;
+    for (int i = 0; gelf_getphdr(elf, i, &segment); i++) {
+        const unsigned char *path = segment.p_type == PT_INTERP
+                                        ? file_bytes(elf, segment.p_offset, segment.p_filesz)
+                                        : NULL;
+        if (path && memchr(path, '\0', segment.p_filesz))
+            return (const char *)path;
+    }
+    return NULL;
+}

@@ -1,0 +1,23 @@
+/* An ELF file on disk. */
+#pragma once
+
+#include <gelf.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+/* NULL if it is no ELF file. Neither keeps a descriptor; end the result with elf_end(). */
+Elf *elf_file_open(const char *path);
+Elf *elf_file_from_descriptor(int fd);
+
+/* The caller frees these. An id is the build id in hex, else "crc" and the file's checksum. */
+char *build_id_text(const void *bytes, size_t size);
+char *elf_file_id(Elf *elf);
+uint32_t elf_file_checksum(Elf *elf);
+/* NULL unless the file at `path` has this id. */
+Elf *elf_file_open_matching(const char *path, const char *id);
+
+Elf_Scn *elf_file_section(Elf *elf, const char *name, GElf_Shdr *header);
+/* The `size` bytes that are loaded at `address`, or NULL. */
+const unsigned char *elf_file_bytes_at(Elf *elf, uint64_t address, size_t size);
+/* The path of the dynamic loader that it asks for, or NULL. */
+const char *elf_file_interpreter(Elf *elf);

@@ -1,0 +1,71 @@
+#include "symbolize/symbol_table.h"
+
+#include "symbolize/elf_file.h"
+#include "symbolize/x86_64_code.h"
+
+/* Sorts the likeliest name of an address last: `malloc` after `__libc_malloc`. */
+static int compare_preference(const void *left, const void *right)
+{
+    const struct symbol *a = left, *b = right;
+    int order = COMPARE(a->start, b->start);
+    order = order ? order : COMPARE(a->is_public_name, b->is_public_name);
+    order = order ? order : COMPARE(strspn(b->name, "_"), strspn(a->name, "_"));
+    order = order ? order : COMPARE(a->binding == STB_GLOBAL, b->binding == STB_GLOBAL);
+    order = order ? order : COMPARE(strlen(b->name), strlen(a->name));
+    return order ? order : strcmp(b->name, a->name);
+}
+
+static void add_symbol(struct symbol_table *table, Elf *elf, const span_list *functions,
+                       const GElf_Sym *entry, const char *name)
+{
+    unsigned type = GELF_ST_TYPE(entry->st_info);
+    if (!name || !*name || entry->st_shndx == SHN_UNDEF ||
+        (type != STT_FUNC && type != STT_GNU_IFUNC && type != STT_NOTYPE))
+        return;
+    struct symbol symbol = {.name = name,
+                            .start = entry->st_value,
+                            .end = entry->st_value + entry->st_size,
+                            .binding = GELF_ST_BIND(entry->st_info)};
+    /* Hand-written code often states no size, but its unwind table does. */
+    const struct span *function = entry->st_size ? NULL : spans_find(functions, symbol.start);
+    if (function && function->start == symbol.start)
+        symbol.end = function->end;
+    if (symbol.end > symbol.start)
+        *ARRAY_ADD(table->symbols) = symbol;
+    if (type == STT_GNU_IFUNC)
+        x86_64_add_ifunc_targets(table, elf, functions, symbol);
+}
+
+struct symbol_table symbol_table_read(Elf *elf, const span_list *functions)
+{
+    struct symbol_table table = {0};
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
+        GElf_Shdr header;
+        if (!gelf_getshdr(section, &header) ||
+            (header.sh_type != SHT_SYMTAB && header.sh_type != SHT_DYNSYM))
+            continue;
+        Elf_Data *data = elf_getdata(section, NULL);
+        GElf_Sym entry;
+        for (int i = 0; gelf_getsym(data, i, &entry); i++)
+            add_symbol(&table, elf, functions, &entry,
+                       elf_strptr(elf, header.sh_link, entry.st_name));
+    }
+    x86_64_add_stubs(&table, elf);
+    ARRAY_SORT(table.symbols, compare_preference);
+    ARRAY_EACH (symbol, table.symbols)
+        *ARRAY_ADD(table.spans) =
+            (struct span){symbol->start, symbol->end, symbol - table.symbols.items};
+    return table;
+}
+
+const struct symbol *symbol_table_find(const struct symbol_table *table, uint64_t address)
+{
+    const struct span *span = spans_find(&table->spans, address);
+    return span ? &table->symbols.items[span->value] : NULL;
+}
+
+void symbol_table_free(struct symbol_table *table)
+{
+    free(table->symbols.items);
+    free(table->spans.items);
+}

@@ -1,0 +1,25 @@
+/* A file's function symbols by address. An address has a name only if it lies inside the symbol. */
+#pragma once
+
+#include <gelf.h>
+
+#include "symbolize/spans.h"
+
+struct symbol {
+    const char *name; /* lives as long as the Elf */
+    uint64_t start;
+    uint64_t end;
+    unsigned binding;
+    bool is_public_name; /* of an IFUNC, given to one of its implementations */
+    bool is_stub;        /* a PLT entry that leads to `name` */
+};
+
+struct symbol_table {
+    ARRAY(struct symbol) symbols;
+    span_list spans;
+};
+
+/* `functions` is from eh_frame_functions(). */
+struct symbol_table symbol_table_read(Elf *elf, const span_list *functions);
+const struct symbol *symbol_table_find(const struct symbol_table *table, uint64_t address);
+void symbol_table_free(struct symbol_table *table);

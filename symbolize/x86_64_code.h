@@ -1,0 +1,9 @@
+/* Names that only the machine code of an x86-64 file can give. Other files get none. */
+#pragma once
+
+#include "symbolize/symbol_table.h"
+
+/* An IFUNC's resolver loads the address of each implementation; a stripped libc names none. */
+void x86_64_add_ifunc_targets(struct symbol_table *table, Elf *elf, const span_list *functions,
+                              struct symbol resolver);
+void x86_64_add_stubs(struct symbol_table *table, Elf *elf);
