@@ -110,7 +110,7 @@ static void add_tally(struct books *books, uint32_t index, const struct shm_tall
             add_row(books, index, MARKER_TABLE_FULL, metric,
                     factor * (double)tally->overflowed[metric]);
     }
-    balance->lost_samples += tally->overflowed_samples;
+    balance->lost_samples += tally->lost_samples;
     balance->skipped_samples += tally->skipped_samples;
 }
 

@@ -103,7 +103,8 @@ json_t *facts_collect(const struct run *run, const struct watched_thread *main,
               MAX(run->child.usage.ru_maxrss * 1024LL, main ? main->waits.peak_memory_bytes : 0));
     set_count(facts, "threads", watch->thread_count);
     set_count(facts, "processes", watch->process_count);
-    set_count(facts, "lost_samples", balance->lost_samples + balance->skipped_samples);
+    set_count(facts, "lost_samples", balance->lost_samples);
+    set_count(facts, "skipped_samples", balance->skipped_samples);
     add_ending(facts, &run->child);
     add_events(facts, run, balance);
     json_object_set_new(facts, "warnings", messages_warnings());

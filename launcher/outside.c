@@ -119,7 +119,7 @@ static void drain(struct watch *watch, struct watched_thread *thread, unsigned s
         if (record.header.type == PERF_RECORD_SAMPLE && size == sizeof record.sample)
             count_sample(watch, thread, source, &record.sample);
         else if (record.header.type == PERF_RECORD_LOST)
-            thread->slot->tally.skipped_samples += record.loss.lost;
+            thread->slot->tally.lost_samples += record.loss.lost;
     }
 }
 

@@ -118,7 +118,7 @@ struct profile snapshot_take(struct run *run)
     const struct watched_thread *main = watch_main_thread(&run->watch);
     uint32_t last_node = copy_tree(run, main, &profile);
     struct balance balance = balance_profile(run, main, &profile);
-    if (balance.lost_samples)
+    if (balance.lost_samples && shared_entry_count(&run->segment) == run->segment.entry_capacity)
         warn("the sample table is full, and later stacks are counted as [table full]; "
              "raise --memory");
     if (run->segment.shm->unsampled_threads)

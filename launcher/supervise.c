@@ -6,7 +6,11 @@
 #include "launcher/snapshot.h"
 
 /* Rounds start short, for the sake of short programs, and lengthen with the run. */
-enum { SHORTEST_ROUND_NS = 2 * NS_PER_MS, LONGEST_ROUND_NS = 40 * NS_PER_MS };
+enum {
+    SHORTEST_ROUND_NS = 2 * NS_PER_MS,
+    USUAL_ROUND_NS = 40 * NS_PER_MS,
+    LONGEST_ROUND_NS = 200 * NS_PER_MS
+};
 
 struct supervisor {
     struct run *run;
@@ -44,7 +48,9 @@ static void save(struct supervisor *supervisor)
 static int64_t round_length(const struct supervisor *supervisor, int64_t now)
 {
     const struct run *run = supervisor->run;
-    int64_t length = MIN(MAX((now - run->start_ns) / 4, SHORTEST_ROUND_NS), LONGEST_ROUND_NS);
+    int64_t elapsed = now - run->start_ns;
+    int64_t length = MIN(MAX(elapsed / 4, SHORTEST_ROUND_NS), USUAL_ROUND_NS);
+    length = MIN(MAX(length, elapsed / 50), LONGEST_ROUND_NS);
     if (supervisor->outside.processes.count)
         return MIN(length, run->segment.period_ns * RING_SAMPLES / 3);
     return length;

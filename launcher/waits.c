@@ -68,17 +68,23 @@ static void place(struct waits *waits, struct shm *shm, struct shm_thread *threa
 }
 
 void waits_poll(struct waits *waits, struct shm *shm, struct shm_thread *thread,
-                struct remote *remote)
+                struct remote *remote, bool thorough)
 {
-    struct task_status status;
     int64_t cpu, queued;
-    if (!proc_task_status(thread->tid, &status) || !read_schedule(thread->tid, &cpu, &queued))
+    if (!read_schedule(thread->tid, &cpu, &queued))
         return;
     struct waits old = *waits;
     int64_t now = waits->polled_ns = clock_ns(CLOCK_MONOTONIC);
     waits->cpu_ns = MAX(cpu - thread->start_cpu_ns, 0);
     waits->queued_ns = queued - waits->queued_at_start_ns;
-    waits->off_ns = now - thread->start_ns - waits->cpu_ns - waits->queued_ns;
+    int64_t interval = now - (old.polled_ns ? old.polled_ns : thread->start_ns);
+    int64_t off = now - thread->start_ns - waits->cpu_ns - waits->queued_ns;
+    /* A thread that only computes is the usual case, and not worth the dearer file. */
+    bool only_computes = !old.is_blocked && off - old.off_ns < interval / 4;
+    struct task_status status;
+    if ((only_computes && old.polled_ns && !thorough) || !proc_task_status(thread->tid, &status))
+        return;
+    waits->off_ns = off;
     waits->voluntary_switches = status.voluntary_switches;
     waits->peak_memory_bytes = MAX(old.peak_memory_bytes, status.peak_memory_bytes);
     memcpy(waits->affinity, status.affinity, sizeof waits->affinity);
@@ -95,9 +101,8 @@ void waits_poll(struct waits *waits, struct shm *shm, struct shm_thread *thread,
         waits->stolen_ns += waits->off_ns - old.off_ns;
     } else {
         waits->active_ns = now;
-        waits->node = waits->is_blocked && remote ? blocked_node(thread, remote) : 0;
+        waits->node = waits->is_blocked ? blocked_node(thread, remote) : 0;
         /* A poll stands for its interval; the half more lets it make up for unlucky ones. */
-        int64_t interval = now - (old.polled_ns ? old.polled_ns : thread->start_ns);
         place(waits, shm, thread, interval + interval / 2, 1);
     }
 }

@@ -25,9 +25,9 @@ struct waits {
 
 void waits_start(struct waits *waits, const struct shm_thread *thread);
 
-/* `remote` is NULL to read only the accounts. */
+/* A `thorough` poll also brings the peak memory and the affinity up to date. */
 void waits_poll(struct waits *waits, struct shm *shm, struct shm_thread *thread,
-                struct remote *remote);
+                struct remote *remote, bool thorough);
 
 /* How soon the next poll is worth its cost. */
 int64_t waits_interval(const struct waits *waits, int64_t shortest_ns, int64_t longest_ns);

@@ -40,7 +40,7 @@ static void fold(struct watch *watch, struct watched_thread *thread)
         watch->folded.counts[i] += source_estimate(&thread->sources[1 + i]);
     for (int metric = 0; metric < METRIC_COUNT; metric++)
         sum->overflowed[metric] += thread->copy.tally.overflowed[metric];
-    sum->overflowed_samples += thread->copy.tally.overflowed_samples;
+    sum->lost_samples += thread->copy.tally.lost_samples;
     sum->skipped_samples += thread->copy.tally.skipped_samples;
     size_t at = watch->threads.count - 1;
     while (watch->threads.items[at] != thread)
@@ -216,13 +216,13 @@ struct watched_thread *watch_main_thread(const struct watch *watch)
     return best;
 }
 
-static void poll_waits(struct watch *watch, struct watched_thread *thread)
+static void poll_waits(struct watch *watch, struct watched_thread *thread, bool thorough)
 {
     if (!watch->remote)
         watch->remote = remote_new(watch->segment->shm);
     if (!thread->waits.is_gone)
         waits_poll(&thread->waits, watch->segment->shm, thread->slot,
-                   thread->outside ? thread->outside : watch->remote);
+                   thread->outside ? thread->outside : watch->remote, thorough);
 }
 
 int64_t watch_poll_waits(struct watch *watch, int64_t longest_ns)
@@ -234,10 +234,10 @@ int64_t watch_poll_waits(struct watch *watch, int64_t longest_ns)
             newest = thread;
     }
     if (newest && newest != main)
-        poll_waits(watch, newest);
+        poll_waits(watch, newest, !longest_ns);
     if (!main || !main->slot)
         return longest_ns;
-    poll_waits(watch, main);
+    poll_waits(watch, main, !longest_ns);
     int64_t shortest = MAX(watch->segment->period_ns, 2 * NS_PER_MS);
     return waits_interval(&main->waits, MIN(shortest, longest_ns), longest_ns);
 }

@@ -50,7 +50,8 @@ struct watched_thread *watch_adopt(struct watch *watch, struct shm_thread *slot,
                                    struct remote *outside);
 void watch_retire(struct watch *watch, struct watched_thread *thread);
 
-/* Looks at the threads that may turn out to be the main one. Returns the time until the next. */
+/* Looks at the threads that may turn out to be the main one. Returns the time until the next look,
+ * at most `longest_ns`; 0 asks for a thorough look. */
 int64_t watch_poll_waits(struct watch *watch, int64_t longest_ns);
 /* Brings every record up to date. */
 void watch_refresh(struct watch *watch);

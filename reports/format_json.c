@@ -80,12 +80,13 @@ static json_t *run_json(const struct model *model)
 
 static json_t *quality_json(const struct model *model)
 {
-    return json_pack("{so so so so so}", "samples", whole_number(model->samples), "stacks_complete",
-                     model->samples > 0 ? json_real(1 - model->cut_samples / model->samples)
-                                        : json_null(),
-                     "lost", whole_number(model->overview.lost_samples), "frequency",
-                     fact_or_null(&model->overview, "frequency"), "clock",
-                     fact_or_null(&model->overview, "clock"));
+    return json_pack(
+        "{so so so so so so}", "samples", whole_number(model->samples), "stacks_complete",
+        model->samples > 0 ? json_real(1 - model->cut_samples / model->samples) : json_null(),
+        "lost", whole_number(model->overview.lost_samples), "skipped",
+        whole_number(model->overview.skipped_samples), "frequency",
+        fact_or_null(&model->overview, "frequency"), "clock",
+        fact_or_null(&model->overview, "clock"));
 }
 
 static json_t *events_json(const struct overview *overview)

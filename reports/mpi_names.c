@@ -16,6 +16,9 @@ static bool cut_suffix(char *name, const char *suffix)
 char *mpi_c_name(const char *name, bool in_mpi_library)
 {
     static const char *const fortran_suffixes[] = {"_f08ts", "_f08", "_fts", "_f"};
+    /* Open MPI's MPI_Finalize jumps here, and so leaves no frame of its own. */
+    if (strcmp(name, "ompi_mpi_finalize") == 0)
+        return xstrdup("MPI_Finalize");
     bool is_internal = starts_with(name, "ompi_");
     name += is_internal || tolower((unsigned char)name[0]) == 'p';
     if (strncasecmp(name, "MPI_", 4) != 0 || !isalpha((unsigned char)name[4]) ||

@@ -96,6 +96,7 @@ void overview_add_rank(struct overview *overview, unsigned rank, json_t *facts,
     *ARRAY_ADD(overview->ranks) = rank;
     overview->start = MIN(overview->start, fact_number(facts, "start"));
     overview->lost_samples += fact_number(facts, "lost_samples");
+    overview->skipped_samples += fact_number(facts, "skipped_samples");
     json_object_set_new(overview->hosts, fact_text(facts, "host"), json_null());
     spread_add(&overview->wall, &overview->ranks, fact_number(facts, "wall_seconds"));
     spread_add(&overview->threads, &overview->ranks, fact_number(facts, "threads"));

@@ -41,6 +41,7 @@ struct overview {
     struct spread threads;
     struct spread peak_memory;
     double lost_samples;
+    double skipped_samples;
     ARRAY(struct overview_event) events;
 };
 

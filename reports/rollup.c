@@ -35,12 +35,15 @@ static size_t openmp_wait(const struct stack_view *stack, size_t first_below_use
     return start < end ? start : NOWHERE;
 }
 
-/* For a stack without USER frames: an interpreter's, or a runtime's helper thread. */
+/* For a stack without USER frames: an interpreter's, the loader's, or a helper thread's. */
 static size_t without_user_code(const struct stack_view *stack)
 {
     for (size_t position = stack->depth; position--;)
         if (at(stack, position)->group == GROUP_PYTHON)
             return MIN(position + 1, stack->depth - 1);
+    const char *root_module = at(stack, 0)->module;
+    if (root_module && starts_with(root_module, "ld-"))
+        return MIN(1, stack->depth - 1);
     size_t position = 0;
     while (position < stack->depth - 1 && (!position || at(stack, position)->group == GROUP_ETC))
         position++;

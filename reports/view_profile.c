@@ -7,7 +7,7 @@
 #include "reports/output.h"
 #include "symbolize/demangle.h"
 
-static const double SMALLEST_SHARE = 0.01, NOTABLE_OTHER_WORK = 0.05;
+static const double SMALLEST_SHARE = 0.01, SMALLEST_EVENT_SHARE = 0.05, NOTABLE_OTHER_WORK = 0.05;
 
 enum { BRIEF_ROWS = 10 };
 
@@ -79,7 +79,8 @@ static void add_row(struct sheet *sheet, int level, char *label, const struct ro
 static bool is_small(const struct sheet *sheet, const struct row *row)
 {
     for (size_t event = 0; event < sheet->model->overview.events.count; event++)
-        if (fabs(row->events[event]) > SMALLEST_SHARE * fabs(sheet->table->total.events[event]))
+        if (fabs(row->events[event]) >
+            SMALLEST_EVENT_SHARE * fabs(sheet->table->total.events[event]))
             return false;
     return row->greatest_share < SMALLEST_SHARE;
 }

@@ -38,7 +38,7 @@ static void leave_pending(siginfo_t *info, ucontext_t *context)
     siginfo_t queued, other = {0};
     while (syscall(SYS_rt_sigtimedwait, &only_sample, &queued, &(struct timespec){0},
                    sizeof only_sample) == SAMPLE_SIGNAL)
-        if (!signal_is_sample(&queued))
+        if (signal_is_for_program(&queued))
             other = queued;
     send_again(info);
     if (other.si_signo)
@@ -84,18 +84,35 @@ static intptr_t move_frame(bool on_stack, ucontext_t *context, char *frame)
     return shift;
 }
 
+/* Go stops a thread with this signal and sends it only once. That one may have merged with a
+ * sample, so Go gets them all: it expects spurious ones. */
+static bool go_runtime_listens(void)
+{
+    const struct sigaction *action = &program_actions[SAMPLE_SIGNAL];
+    const struct code_range *range =
+        action_is_function(action) ? code_map_find(&process.map, (uintptr_t)action->sa_handler)
+                                   : NULL;
+    return range && range->keeps_frame_pointers;
+}
+
+static bool reaches_program(siginfo_t *info, ucontext_t *context, const char *frame)
+{
+    if (signal_is_sample(info))
+        sample_on_own_stack(info, context, frame);
+    bool is_blocked = mask_is_virtually_blocked(mask_bits(&context->uc_sigmask));
+    if (!signal_is_for_program(info))
+        return !is_blocked && go_runtime_listens();
+    if (is_blocked)
+        leave_pending(info, context);
+    return !is_blocked;
+}
+
 struct relay relay_prepare(int number, siginfo_t *info, ucontext_t *context, char *frame)
 {
     const struct relay done = {0};
     struct sigaction *action = &program_actions[number];
-    if (number == SAMPLE_SIGNAL && signal_is_sample(info)) {
-        sample_on_own_stack(info, context, frame);
+    if (number == SAMPLE_SIGNAL && !reaches_program(info, context, frame))
         return done;
-    }
-    if (number == SAMPLE_SIGNAL && mask_is_virtually_blocked(mask_bits(&context->uc_sigmask))) {
-        leave_pending(info, context);
-        return done;
-    }
     if (!action_is_function(action))
         return done;
     struct relay relay = {action->sa_sigaction,

@@ -66,9 +66,12 @@ static void record(struct thread *thread, const ucontext_t *context, enum metric
     int64_t end = clock_ns(CLOCK_MONOTONIC), took = end - start;
     atomic_store_explicit(&slot->last_node, node, memory_order_relaxed);
     atomic_store_explicit(&slot->seen_ns, end, memory_order_relaxed);
-    /* Resting as long as a slow sample took leaves the program at least half of the time. */
-    if ((uint64_t)took > process.shm->period_ns / 2)
+    /* Resting as long as slow samples take leaves the program at least half of the time. A single
+     * one has only been preempted. */
+    bool is_slow = (uint64_t)took > process.shm->period_ns / 2;
+    if (is_slow && thread->was_slow)
         thread->resting_until_ns = end + MIN(took, LONGEST_REST_NS);
+    thread->was_slow = is_slow;
 }
 
 /* Until the launcher has opened a perf event, or where it cannot, ticks sample user time too. */

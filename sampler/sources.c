@@ -18,6 +18,20 @@ bool signal_is_sample(const siginfo_t *info)
                                      : info->si_code >= POLL_IN && info->si_code <= POLL_HUP;
 }
 
+bool signal_is_for_program(siginfo_t *info)
+{
+    bool is_reminder = info->si_code == SI_QUEUE && info->si_value.sival_ptr == &process;
+    if (!is_reminder && !signal_is_sample(info))
+        return true;
+    if (!this_thread || !atomic_load(&this_thread->is_owed_signal))
+        return false;
+    atomic_store(&this_thread->is_owed_signal, false);
+    *info = (siginfo_t){.si_signo = SAMPLE_SIGNAL, .si_code = SI_TKILL};
+    info->si_pid = getpid();
+    info->si_uid = getuid();
+    return true;
+}
+
 static void set_timer(const struct thread *thread, bool running)
 {
     /* The kernel looks at CPU timers once a tick. Asking for several a period gets every tick, so

@@ -15,4 +15,7 @@ void sources_delete_timer(struct thread *thread);
 void sources_pause(void);
 void sources_resume(void);
 
+/* These are for a SAMPLE_SIGNAL that has arrived. It can be a sample and the program's at once; the
+ * second then rewrites `info` to what the program would have got. */
 bool signal_is_sample(const siginfo_t *info);
+bool signal_is_for_program(siginfo_t *info);

@@ -71,6 +71,7 @@ static void enlist(struct thread *thread)
     thread->pid = process.pid;
     thread->timer = NO_TIMER;
     thread->paused = false;
+    thread->is_owed_signal = false;
     thread->walker.memory.pid = tid;
     thread->resting_until_ns = 0;
     memset(thread->carried, 0, sizeof thread->carried);

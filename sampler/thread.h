@@ -20,7 +20,8 @@ struct thread {
     void *argument;
     bool inherits_block;
 
-    stack_t program_stack; /* the alternate stack that the program believes it has */
+    _Atomic bool is_owed_signal; /* see hook_pthread_kill() */
+    stack_t program_stack;       /* the alternate stack that the program believes it has */
 
     /* The handler's own. The thread's stack is proven readable from stack_low to stack_top. */
     uintptr_t stack_low;
@@ -30,6 +31,7 @@ struct thread {
     int64_t weighed_user_ns;
     int64_t user_due_ns;
     int64_t resting_until_ns;
+    bool was_slow;
     uint64_t random;
     uint64_t carried[METRIC_COUNT];
     struct walker walker;

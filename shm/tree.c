@@ -87,7 +87,7 @@ void tree_count(struct shm *shm, struct shm_thread *thread, uint32_t node, enum 
         thread->tally.pooled[metric] += weight;
     if (!cell) {
         thread->tally.overflowed[metric] += weight;
-        thread->tally.overflowed_samples += samples;
+        thread->tally.lost_samples += samples;
         return;
     }
     atomic_fetch_add_explicit(&shm->entries[cell].samples, samples, memory_order_relaxed);

@@ -31,7 +31,10 @@ static sighandler_t set_handler(__typeof__(hook_signal) *original, int flags, in
 {
     struct sigaction old;
     if (number == SAMPLE_SIGNAL && handler != SIG_ERR) {
-        hook_sigaction(number, &(struct sigaction){.sa_handler = handler, .sa_flags = flags}, &old);
+        struct sigaction action = {.sa_handler = handler, .sa_flags = flags};
+        if (flags & SA_RESTART)
+            sigaddset(&action.sa_mask, number);
+        hook_sigaction(number, &action, &old);
         return old.sa_handler;
     }
     old.sa_handler = original(number, handler);

@@ -33,6 +33,7 @@
     X(sigaltstack, int, const stack_t *, stack_t *) \
     X(sigprocmask, int, int, const sigset_t *, sigset_t *) \
     X(pthread_sigmask, int, int, const sigset_t *, sigset_t *) \
+    X(pthread_kill, int, pthread_t, int) \
     X(sigblock, int, int) \
     X(sigsetmask, int, int) \
     X(sigsuspend, int, const sigset_t *) \

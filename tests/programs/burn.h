@@ -1,0 +1,70 @@
+/* Work of a known size, for programs whose profile is known in advance. */
+#pragma once
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <time.h>
+
+#define NOINLINE __attribute__((noinline))
+/* After a call, this keeps it from becoming a jump, and so keeps the caller's frame. */
+#define KEEP_FRAME() __asm__ volatile("" ::: "memory")
+
+#define REQUIRE(condition)                                           \
+    do {                                                             \
+        if (!(condition)) {                                          \
+            printf("FAILED at line %d: %s\n", __LINE__, #condition); \
+            exit(99);                                                \
+        }                                                            \
+    } while (0)
+
+static inline __attribute__((always_inline)) double seconds_on(clockid_t clock)
+{
+    struct timespec now;
+    clock_gettime(clock, &now);
+    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
+
+/* Macros, so that the time is the enclosing function's own even in a report with inlined frames. */
+#define SPIN(count)                                \
+    for (long spins = (count); spins > 0; spins--) \
+    __asm__ volatile("" : "+r"(spins))
+
+/* By the thread's CPU clock, so the answer holds on a busy machine too. */
+#define BURN(seconds)                                                    \
+    for (double until = seconds_on(CLOCK_THREAD_CPUTIME_ID) + (seconds); \
+         seconds_on(CLOCK_THREAD_CPUTIME_ID) < until;)                   \
+    SPIN(500000)
+
+#define DEFINE_BURNER(name)             \
+    NOINLINE void name(double seconds); \
+    void name(double seconds)           \
+    {                                   \
+        BURN(seconds);                  \
+        __asm__ volatile("# " #name);   \
+    }
+
+/* A program that holds several cases runs the one that its first argument names. */
+struct test_case {
+    const char *name;
+    void (*run)(char **arguments);
+};
+
+#define CASE(name)  \
+    {               \
+#name, name \
+    }
+
+#define RUN_CASES(...)                                                  \
+    int main(int argc, char **argv)                                     \
+    {                                                                   \
+        static const struct test_case cases[] = {__VA_ARGS__};          \
+        setvbuf(stdout, NULL, _IOLBF, 0);                               \
+        for (size_t i = 0; i < sizeof cases / sizeof cases[0]; i++)     \
+            if (argc < 2) {                                             \
+                puts(cases[i].name);                                    \
+            } else if (__builtin_strcmp(argv[1], cases[i].name) == 0) { \
+                cases[i].run(argv);                                     \
+                return 0;                                               \
+            }                                                           \
+        return argc < 2 ? 0 : 98;                                       \
+    }

@@ -1,0 +1,169 @@
+/* Stacks that are hard to walk. In each case the time is in `leaf`, or under it. */
+#include <math.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/time.h>
+#include <ucontext.h>
+
+#include "../burn.h"
+
+DEFINE_BURNER(leaf)
+
+static NOINLINE void recurse(int depth)
+{
+    if (depth > 1)
+        recurse(depth - 1);
+    else
+        leaf(0.3);
+    KEEP_FRAME();
+}
+
+static void deep(char **arguments)
+{
+    recurse((int)strtol(arguments[2], NULL, 10));
+}
+
+static NOINLINE void pong(int depth);
+
+static NOINLINE void ping(int depth)
+{
+    depth ? pong(depth - 1) : leaf(0.3);
+    KEEP_FRAME();
+}
+
+static void pong(int depth)
+{
+    ping(depth);
+    KEEP_FRAME();
+}
+
+static void mutual(char **arguments)
+{
+    ping(20);
+}
+
+static NOINLINE void with_huge_frame(int depth)
+{
+    volatile char space[2 << 20];
+    space[0] = 0;
+    depth ? with_huge_frame(depth - 1) : leaf(0.3);
+    space[1] = space[0];
+}
+
+static void huge_frames(char **arguments)
+{
+    with_huge_frame(2);
+}
+
+/* gcc then keeps the caller's stack pointer in memory, and describes it by an expression. */
+static NOINLINE void with_aligned_frame(int size, int b, int c, int d, int e, int f, int on_stack)
+{
+    _Alignas(128) volatile char aligned[128];
+    volatile char varying[size];
+    aligned[0] = varying[0] = (char)(b + c + d + e + f + on_stack);
+    leaf(0.3);
+    aligned[1] = varying[0];
+}
+
+static void realigned(char **arguments)
+{
+    int size = (int)strlen(arguments[1]);
+    with_aligned_frame(size, size + 1, size + 2, size + 3, size + 4, size + 5, size + 6);
+    KEEP_FRAME();
+}
+
+static int compare(const void *left, const void *right)
+{
+    leaf(0.03);
+    return *(const int *)left - *(const int *)right;
+}
+
+static void callback(char **arguments)
+{
+    int numbers[] = {5, 3, 7, 1, 6, 2};
+    qsort(numbers, 6, sizeof numbers[0], compare);
+    KEEP_FRAME();
+}
+
+static volatile sig_atomic_t handled;
+
+static void handler(int number)
+{
+    leaf(0.3);
+    handled = number;
+}
+
+static NOINLINE void interrupted(int flags)
+{
+    sigaction(SIGALRM, &(struct sigaction){.sa_handler = handler, .sa_flags = flags}, NULL);
+    setitimer(ITIMER_REAL, &(struct itimerval){.it_value.tv_usec = 1000}, NULL);
+    while (!handled)
+        continue;
+}
+
+static void signal_frame(char **arguments)
+{
+    interrupted(0);
+    KEEP_FRAME();
+}
+
+static void alternate_stack(char **arguments)
+{
+    sigaltstack(&(stack_t){.ss_sp = malloc(1 << 16), .ss_size = 1 << 16}, NULL);
+    interrupted(SA_ONSTACK);
+    KEEP_FRAME();
+}
+
+static void vdso(char **arguments)
+{
+    for (double until = seconds_on(CLOCK_THREAD_CPUTIME_ID) + 0.3;
+         seconds_on(CLOCK_THREAD_CPUTIME_ID) < until;)
+        for (int i = 0; i < 10000; i++)
+            seconds_on(CLOCK_MONOTONIC);
+}
+
+static void libc_work(char **arguments)
+{
+    static char from[1 << 20], to[1 << 20];
+    void *(*volatile copy)(void *, const void *, size_t) = memcpy;
+    volatile double angle = 0.5;
+    double start = seconds_on(CLOCK_THREAD_CPUTIME_ID);
+    while (seconds_on(CLOCK_THREAD_CPUTIME_ID) < start + 0.2)
+        copy(to, from, sizeof to);
+    while (seconds_on(CLOCK_THREAD_CPUTIME_ID) < start + 0.4)
+        for (int i = 0; i < 10000; i++)
+            angle = sin(angle) + 1;
+}
+
+static NOINLINE void until_phase(long end_ns)
+{
+    struct timespec now;
+    do {
+        SPIN(2000);
+        clock_gettime(CLOCK_MONOTONIC, &now);
+    } while (now.tv_nsec % 4000000 / 2000000 * 2000000 + 2000000 == end_ns);
+}
+
+static NOINLINE void first_half(void)
+{
+    until_phase(2000000);
+    KEEP_FRAME();
+}
+
+static NOINLINE void second_half(void)
+{
+    until_phase(4000000);
+    KEEP_FRAME();
+}
+
+/* Locked to the default sampling period of 4 ms. */
+static void periodic(char **arguments)
+{
+    while (seconds_on(CLOCK_THREAD_CPUTIME_ID) < 2) {
+        first_half();
+        second_half();
+    }
+}
+
+RUN_CASES(CASE(deep), CASE(mutual), CASE(huge_frames), CASE(realigned), CASE(callback),
+          CASE(signal_frame), CASE(alternate_stack), CASE(vdso), CASE(libc_work), CASE(periodic))

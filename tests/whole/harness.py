@@ -1,0 +1,158 @@
+"""Builds test programs, runs them under prun, and reads the reports."""
+
+import hashlib
+import json
+import os
+import shutil
+import signal
+import subprocess
+import time
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parents[2]
+BUILD = ROOT / os.environ.get("BUILD", "build")
+PROGRAMS = ROOT / "tests" / "programs"
+PRUN = str(BUILD / "bin" / "prun")
+REPORT = str(BUILD / "bin" / "prun-report")
+COMPILERS = {".c": "gcc", ".cpp": "g++", ".f90": "gfortran"}
+LIBRARY = ["-shared", "-fPIC"]
+MODES = ["audit", "preload"]
+
+
+def need(*programs):
+    for program in programs:
+        if not shutil.which(program):
+            pytest.skip(f"{program} is not installed")
+
+
+def cached(name, sources, key, make):
+    """Calls make(path) once for each version of the sources, and returns the path."""
+    texts = [path.read_bytes() for path in [*sources, *sorted(PROGRAMS.rglob("*.h"))]]
+    digest = hashlib.sha1(repr((name, key, texts)).encode()).hexdigest()[:12]
+    folder = BUILD / "tests" / digest
+    if not (folder / "done").exists():
+        folder.mkdir(parents=True, exist_ok=True)
+        make(folder / name)
+        (folder / "done").touch()
+    return folder / name
+
+
+def build(source, *flags, compiler=None, name=None, debug="-g"):
+    source = PROGRAMS / source
+    compiler = compiler or COMPILERS[source.suffix]
+    need(compiler)
+    command = [compiler, "-O2", debug, "-D_GNU_SOURCE", "-pthread", str(source), *map(str, flags), "-lm"]
+
+    def make(path):
+        subprocess.run([*command, "-o", path], cwd=path.parent, check=True)
+
+    return cached(name or source.stem, [source], command, make)
+
+
+def run(*command, env=None, timeout=60, **options):
+    """Runs a command in a session of its own, which is killed as a whole if it hangs."""
+    given = options.pop("input", None)
+    with start(*command, env=env, **options) as process:
+        try:
+            out, err = process.communicate(given, timeout=timeout)
+        except subprocess.TimeoutExpired:
+            os.killpg(process.pid, signal.SIGKILL)
+            raise
+    return subprocess.CompletedProcess(command, process.returncode, out, err)
+
+
+def start(*command, env=None, **options):
+    pipes = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
+    defaults = {"start_new_session": True, "errors": "surrogateescape", **pipes}
+    words = [word if isinstance(word, bytes) else str(word) for word in command]
+    variables = {key: str(value) for key, value in (env or {}).items()}
+    return subprocess.Popen(words, env={**os.environ, **variables}, **{**defaults, **options})
+
+
+def wait_until(condition, seconds=30):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline, "timed out"
+        time.sleep(0.01)
+
+
+def process_state(pid):
+    """R, S, T and so on; Z for one that has ended."""
+    try:
+        return Path(f"/proc/{pid}/stat").read_text().rpartition(") ")[2][0]
+    except (FileNotFoundError, ProcessLookupError):
+        return "Z"
+
+
+def perf_events_work():
+    return "task-clock" in run(PRUN, "--list-events").stdout
+
+
+def need_perf_events():
+    if not perf_events_work():
+        pytest.skip("perf_event_open is forbidden here")
+
+
+class Report:
+    """An experiment, as prun-report shows it."""
+
+    def __init__(self, folder, launch=None):
+        self.folder = Path(folder)
+        self.launch = launch
+        self.json = json.loads(self.text("--format", "json"), parse_constant=pytest.fail)
+        self.run = self.json["run"]
+        self.quality = self.json["quality"]
+        self.functions = self.json["functions"]
+        self.notes = "\n".join(self.run["notes"])
+
+    def text(self, *options):
+        result = run(REPORT, *options, self.folder, errors="strict")
+        assert (result.returncode, result.stderr) == (0, "")
+        return result.stdout
+
+    def function(self, name):
+        found = [function for function in self.functions if function["name"] == name]
+        assert len(found) == 1, f"{name} among {[function['name'] for function in self.functions]}"
+        return found[0]
+
+    def seconds(self, name, kind="cpu_total"):
+        """Summed over ranks; 0 for a function that is on no stack."""
+        return sum(function[kind]["sum"] for function in self.functions if function["name"] == name)
+
+    def total(self, kind):
+        return sum(function[kind]["sum"] for function in self.functions)
+
+    def stacks(self, *options):
+        lines = (line.rpartition(" ") for line in self.text("--format", "folded", *options).splitlines())
+        return [(stack.split(";"), int(weight) / 1e6) for stack, _, weight in lines]
+
+    def tables(self, *options):
+        """For each table, its function rows by name, as (group, cells)."""
+        tables, group = [], None
+        for line in self.text(*options).splitlines():
+            cells = [cell.strip() for cell in line.lstrip("|").split(" | ")]
+            if line.startswith("Table "):
+                tables.append({})
+            elif line.startswith("||") and len(cells) > 1:
+                tables[-1][cells[-1]] = (group, cells[:-1])
+            elif line.startswith("|") and len(cells) > 1:
+                group = cells[-1]
+        return tables
+
+    def row(self, name, *options, table=0):
+        """The group and the seconds of one row."""
+        group, cells = self.tables("-T", *options)[table][name]
+        return group, float(cells[1])
+
+
+def profile(*command, options=(), under=(), status=0, folder="experiment", **run_options):
+    """Profiles a command in the test's own folder. `under` is what starts prun."""
+    result = run(*under, PRUN, "-o", folder, *options, *command, **run_options)
+    assert result.returncode == status, result.stdout + result.stderr
+    return Report(folder, result)
+
+
+def near(expected, tolerance):
+    return pytest.approx(expected, abs=tolerance)

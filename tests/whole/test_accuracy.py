@@ -1,0 +1,181 @@
+"""Programs with known answers."""
+
+import pytest
+
+from harness import LIBRARY, MODES, build, near, need_perf_events, profile
+
+FAST = ["-F", "1000"]
+
+
+def assert_split(report, shares):
+    whole = report.total("cpu_self")
+    assert {name: report.seconds(name) / whole for name in shares} == near(shares, 0.03)
+    assert report.quality["stacks_complete"] >= 0.99
+
+
+C_SPLIT = {"half": 0.5, "three_tenths": 0.3, "host": 0.2}
+
+
+@pytest.mark.parametrize("mode", MODES)
+def test_split_in_c(mode):
+    report = profile(build("known/split.c"), options=["--inject", mode])
+    assert_split(report, {**C_SPLIT, "inlined_fifth": 0.2})
+    assert report.seconds("host", "cpu_self") < 0.01
+    assert report.quality["lost"] == 0
+
+
+def test_split_in_cpp():
+    report = profile(build("known/split.cpp"))
+    relax = next(function["name"] for function in report.functions if "::relax(" in function["name"])
+    assert relax.startswith("solver::Grid<std::vector<double")
+    assert_split(report, {relax: 0.5, "solver::Kernel::operator()(double) const": 0.3, "(anonymous namespace)::hidden": 0.2})
+    assert {"solver::Grid<...>::relax", "solver::Kernel::operator()", "hidden"} <= report.tables()[0].keys()
+
+
+def test_split_in_fortran():
+    assert_split(profile(build("known/split.f90")), {"physics::advance": 0.5, "legacy": 0.3, "model::finish": 0.2, "model": 1})
+
+
+def test_split_when_perf_events_are_forbidden():
+    report = profile(build("known/split.c"), 2, under=[build("known/forbid.c"), "perf_event_open"])
+    assert_split(report, C_SPLIT)
+    assert report.quality["clock"] == "timer"
+    assert report.launch.stderr.count("warning") == 1 and "CPU timers" in report.notes
+
+
+def test_split_when_memory_may_not_be_copied():
+    plugin = build("known/plugin.c", *LIBRARY)
+    report = profile(build("known/threads.c"), "plugins", plugin, under=[build("known/forbid.c"), "process_vm_readv"])
+    assert report.seconds("plugins") == near(0.2, 0.03)
+
+
+def test_split_in_a_static_program_behind_a_wrapper():
+    need_perf_events()
+    report = profile("sh", "-c", f"{build('known/split.c', '-static')} 2; true")
+    assert_split(report, C_SPLIT)
+    assert report.row("half") == ("USER", near(1, 0.08))
+
+
+@pytest.mark.parametrize("frequency", [50, 1000])
+def test_rate_is_as_asked(frequency):
+    need_perf_events()
+    report = profile(build("known/split.c"), options=["-F", frequency])
+    assert report.quality["samples"] == pytest.approx(frequency, rel=0.35)
+    assert report.total("cpu_self") == near(1, 0.1)
+
+
+def test_periodic_loop_does_not_alias():
+    need_perf_events()
+    report = profile(build("known/stacks.c"), "periodic")
+    assert report.seconds("first_half") / report.seconds("periodic") == near(0.5, 0.12)
+
+
+@pytest.mark.parametrize(
+    "case,callers",
+    [
+        (["deep", 1000], ["main", *["recurse"] * 1000]),
+        (["huge_frames"], ["main", *["with_huge_frame"] * 3]),
+        (["realigned"], ["main", "realigned", "with_aligned_frame"]),
+        (["callback"], ["main", "callback", "compare"]),
+        (["signal_frame"], ["main", "signal_frame", "interrupted", "handler"]),
+        (["alternate_stack"], ["main", "alternate_stack", "interrupted", "handler"]),
+    ],
+    ids=lambda value: value[0],
+)
+@pytest.mark.parametrize("mode", MODES)
+def test_whole_stacks(case, callers, mode):
+    report = profile(build("known/stacks.c"), *case, options=[*FAST, "--inject", mode])
+    stacks = [stack for stack, _ in report.stacks() if stack[-1] == "leaf"]
+    assert stacks
+    for stack in stacks:
+        assert stack[0] == "_start"
+        assert [name for name in stack if name in callers] == callers
+
+
+def test_stack_through_the_vdso():
+    report = profile(build("known/stacks.c"), "vdso", options=FAST)
+    assert any(function["module"] == "[vdso]" for function in report.functions)
+    assert report.seconds("vdso") == near(0.3, 0.03)
+    assert report.row("clock_gettime")[1] > 0.2
+
+
+def test_too_deep_a_stack_is_marked_and_counted():
+    report = profile(build("known/stacks.c"), "deep", 10000)
+    assert report.seconds("[cut]") == near(0.3, 0.03)
+    assert {stack[0] for stack, _ in report.stacks() if "leaf" in stack} == {"[cut]"}
+    assert report.quality["stacks_complete"] < 0.2
+
+
+def test_recursion_counts_once():
+    report = profile(build("known/stacks.c"), "mutual")
+    assert [report.seconds(name) for name in ("ping", "pong", "leaf")] == near([0.3] * 3, 0.03)
+
+
+@pytest.mark.parametrize("mode", MODES)
+def test_every_thread_from_before_main_to_its_end(mode):
+    report = profile(build("known/threads.c"), "whole_life", options=["--inject", mode])
+    places = ["constructor", "early_thread", "main", "worker", "c11_thread", "key_destructor", "exit_handler"]
+    assert [report.seconds(f"in_{place}") for place in places] == near([0.2] * 7, 0.035)
+    assert report.seconds("in_worker", "total") == 0
+    main_thread, all_threads = report.tables()
+    assert "in_worker" in all_threads and "in_worker" not in main_thread
+    assert report.run["threads"]["max"] == 4
+
+
+def test_threads_shorter_than_a_period_are_seen():
+    report = profile(build("known/threads.c"), "brief_threads")
+    assert report.seconds("brief") > 0.4
+    assert report.total("cpu_self") == near(1.5, 0.3)
+
+
+def test_forked_child_is_counted_once():
+    report = profile(build("known/threads.c"), "forks")
+    assert [report.seconds("in_main"), report.seconds("in_child")] == near([0.4, 0.2], 0.035)
+    assert report.run["ranks"] == 1 and "in_child" not in report.tables("-T")[0]
+
+
+@pytest.mark.parametrize("mode", MODES)
+def test_libraries_that_share_one_address(mode):
+    plugins = [
+        build("known/plugin.c", *LIBRARY, f"-DNAME={name}", f"-DFRAME={frame}", name=f"lib{name}.so")
+        for name, frame in (("first", 400), ("second", 4000))
+    ]
+    report = profile(build("known/threads.c"), "plugins", *plugins, options=["--inject", mode])
+    assert len(set(report.launch.stdout.split())) == 1
+    assert [report.seconds(name) for name in ("first", "second", "plugins")] == near([0.2, 0.2, 0.4], 0.03)
+    assert report.function("second")["module"] == "libsecond.so"
+
+
+def test_wrapper_script_gives_the_programs_table(tmp_path):
+    (tmp_path / "wrapper.sh").write_text(f"#!/bin/bash\nmkdir out\n{build('known/split.c')}\nls >/dev/null\n")
+    (tmp_path / "wrapper.sh").chmod(0o755)
+    report = profile("./wrapper.sh")
+    assert [report.row(name)[1] for name in ("half", "three_tenths", "inlined_fifth")] == near([0.5, 0.3, 0.2], 0.04)
+    assert not any(function["module"] == "bash" and function["total"]["sum"] for function in report.functions)
+
+
+@pytest.mark.parametrize("flags", [[], ["-O0"], ["-fno-omit-frame-pointer"], ["-static"]], ids=str)
+def test_running_sleeping_and_reading(flags):
+    if "-static" in flags:
+        need_perf_events()
+    report = profile(build("known/waits.c", *flags), "thirds")
+    # Without a signal, only a privileged user gets a static program's stacks in the kernel.
+    names = ["computing", "sleeping"] + ([] if "-static" in flags else ["reading"])
+    assert [report.seconds(name, "total") for name in names] == near([0.6] * len(names), 0.07)
+    assert report.seconds("sleeping") < 0.02
+    assert all("main" in stack for stack, _ in report.stacks("--threads", "main") if "sleeping" in stack)
+    assert report.total("self") == pytest.approx(report.run["wall_seconds"], rel=0.01)
+
+
+def test_quick_alternation_of_work_and_sleep():
+    report = profile(build("known/waits.c"), "alternating")
+    slept = float(report.launch.stdout)
+    assert 0.65 < report.seconds("sleeping", "total") < slept + 0.1
+    assert report.total("self") == pytest.approx(report.run["wall_seconds"], rel=0.01)
+
+
+def test_gcc_openmp_work_and_waiting_are_apart():
+    report = profile(build("known/openmp.c", "-fopenmp"), env={"OMP_WAIT_POLICY": "active"})
+    assert report.row("parallel_part", table=1) == ("USER", near(0.8, 0.08))
+    assert report.row("serial_part") == ("USER", near(0.4, 0.04))
+    assert sum(float(cells[1]) for group, cells in report.tables()[0].values() if group == "OMP") > 0.05

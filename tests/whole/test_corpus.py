@@ -1,0 +1,202 @@
+"""Never harm: each awkward program behaves the same with and without prun, and is still profiled."""
+
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from harness import LIBRARY, MODES, PROGRAMS, PRUN, Report, build, cached, need, need_perf_events, run
+
+AWKWARD = PROGRAMS / "awkward"
+ROUNDS = int(os.environ.get("CORPUS_ROUNDS", "1"))
+HIGH_RATE = ["-F", "5000"]
+
+
+def cases_of(source):
+    text = (AWKWARD / source).read_text()
+    return [(source, part.split(")")[0]) for part in text.split("RUN_CASES(")[1].split("CASE(")[1:]]
+
+
+def tls_library(*flags):
+    return build("awkward/tls.c", *LIBRARY, *flags, name="libtls.so")
+
+
+def plugins():
+    def make(folder):
+        folder.mkdir(exist_ok=True)
+        for name, frame in (("first", 16), ("second", 4000)):
+            built = build("known/plugin.c", *LIBRARY, f"-DNAME={name}", f"-DFRAME={frame}")
+            shutil.copy(built, folder / f"lib{name}.so")
+        for number in range(100):
+            shutil.copy(tls_library("-Wl,-Bsymbolic"), folder / f"libtls{number}.so")
+
+    return cached("plugins", [AWKWARD / "tls.c", PROGRAMS / "known/plugin.c"], "symbolic", make)
+
+
+def compare(mode, *command, env=None, work="work", options=()):
+    """Returns the report of the last round."""
+    alone = run(*command, env=env)
+    assert "FAILED" not in alone.stdout and alone.returncode >= 0, alone
+    for number in range(ROUNDS):
+        folder = f"experiment{number}"
+        under = run(PRUN, "-q", "-o", folder, "--inject", mode, *HIGH_RATE, *options, *command, env=env)
+        assert (under.stdout, under.stderr, under.returncode) == (alone.stdout, alone.stderr, alone.returncode)
+        report = Report(folder)
+        assert sum(f["cpu_total"]["sum"] for f in report.functions if work in f["name"]) > 0.02
+    return report
+
+
+def injection_of(report):
+    return report.run["injection"][0]["text"]
+
+
+SOURCES = ["calls.c", "signals.c", "processes.c", "frames.c", "loader.cpp"]
+CUT_ON_PURPOSE = {"coroutines", "generated_code", "wrong_unwind_tables", "ten_thousand_deep", "survives_stack_overflow"}
+
+
+@pytest.mark.parametrize("mode", MODES)
+@pytest.mark.parametrize("source,case", [pair for source in SOURCES for pair in cases_of(source)])
+def test_case(source, case, mode):
+    flags = []
+    if source == "loader.cpp":
+        flags = [f"-Wl,--enable-new-dtags,-rpath,$ORIGIN/../{plugins().parent.name}/plugins"]
+    report = compare(mode, build(f"awkward/{source}", *flags), case)
+    if case not in CUT_ON_PURPOSE:
+        assert [stack for stack, _ in report.stacks() if "work" in stack and stack[0] == "[cut]"] == []
+
+
+def linked(*libraries):
+    return ["-Wl,--no-as-needed", *libraries]
+
+
+BUILDS = {
+    "plain": lambda: [],
+    "no_plt": lambda: ["-fno-plt"],
+    "bind_now": lambda: ["-Wl,-z,now"],
+    "no_pie": lambda: ["-no-pie"],
+    "gprof": lambda: ["-pg"],
+    "asan": lambda: ["-fsanitize=address"],
+    "tsan": lambda: ["-fsanitize=thread"],
+    "jemalloc": lambda: linked("-l:libjemalloc.so.2"),
+    "libunwind": lambda: linked("-lunwind"),
+    "large_static_tls": lambda: linked(tls_library("-DBYTES=1048576", "-ftls-model=initial-exec")),
+    "small_static_tls": lambda: linked(tls_library("-DBYTES=1700", "-ftls-model=initial-exec")),
+    "imported_tls": lambda: linked(AWKWARD / "imports_tls.c", tls_library("-DBYTES=100000")),
+    "many_tls_libraries": lambda: linked(*(plugins() / f"libtls{n}.so" for n in range(40))),
+}
+BREAK_AUDITING = {"tsan", "jemalloc", "large_static_tls", "imported_tls", "many_tls_libraries"}
+
+
+@pytest.mark.parametrize("mode", MODES)
+@pytest.mark.parametrize("kind", BUILDS)
+def test_build(kind, mode):
+    program = build("awkward/typical.c", *BUILDS[kind]())
+    if run(program).returncode != 6:
+        pytest.skip(f"the {kind} build does not run on this machine, even alone")
+    later = [plugins() / f"libtls{n}.so" for n in range(40, 100)] if "tls" in kind else []
+    report = compare(mode, program, *later)
+    assert injection_of(report) == ("preload" if kind in BREAK_AUDITING else mode)
+
+
+@pytest.mark.parametrize("mode", MODES)
+@pytest.mark.parametrize("sanitizer", ["address", "thread"])
+def test_sanitizer_linked_into_the_program(sanitizer, mode):
+    program = build("awkward/typical.c", f"-fsanitize={sanitizer}", compiler="clang")
+    if run(program).returncode != 6:
+        pytest.skip("this build does not run on this machine, even alone")
+    compare(mode, program)
+
+
+@pytest.mark.parametrize("mode", MODES)
+@pytest.mark.parametrize(
+    "variables",
+    [
+        lambda: {"LD_PRELOAD": build("awkward/tripwire.c", *LIBRARY)},
+        lambda: {"LD_PRELOAD": "libjemalloc.so.2"},
+        lambda: {"LD_BIND_NOW": "1"},
+        lambda: {"GLIBC_TUNABLES": "glibc.malloc.check=0"},
+    ],
+    ids=["tripwire", "jemalloc", "bind_now", "tunables"],
+)
+def test_users_own_loader_variables(variables, mode):
+    compare(mode, build("awkward/typical.c"), env=variables())
+
+
+@pytest.mark.parametrize("mode", MODES)
+def test_exceptions_stay_with_libgcc(mode):
+    command = [build("awkward/typical.c"), build("awkward/thrower.cpp", *LIBRARY)]
+    compare(mode, *command)
+    trace = run(PRUN, "--inject", mode, "env", "LD_DEBUG=bindings", *command).stderr
+    throws = [line for line in trace.splitlines() if "`_Unwind_RaiseException'" in line and "libstdc++" in line]
+    assert throws and all("libgcc_s" in line for line in throws)
+
+
+@pytest.mark.parametrize("mode", MODES)
+def test_thread_from_a_librarys_constructor(mode):
+    library = build("awkward/early_thread.c", *LIBRARY, "-Dwork=early_work")
+    compare(mode, build("awkward/typical.c", *linked(library)), work="early_work")
+
+
+@pytest.mark.parametrize("mode", MODES)
+def test_counters_do_no_harm_either(mode):
+    options = ["-E", "page-faults@1,task-clock"]
+    compare(mode, build("awkward/typical.c"), options=options)
+    for source, case in (("calls.c", "no_short_reads"), ("signals.c", "reads_signalfd")):
+        os.chdir(Path(case).mkdir() or case)
+        compare(mode, build(f"awkward/{source}"), case, options=options)
+
+
+def test_two_thousand_execs():
+    compare("audit", build("awkward/processes.c"), "exec_chain", 2000 if ROUNDS == 1 else 200)
+
+
+@pytest.mark.parametrize("mode", MODES)
+def test_loader_run_as_the_program(mode):
+    compare(mode, "/lib64/ld-linux-x86-64.so.2", build("awkward/typical.c"))
+
+
+@pytest.mark.parametrize("mode", MODES)
+def test_python(mode):
+    assert "scripts" in compare(mode, sys.executable, AWKWARD / "script.py", work="PyEval_EvalFrame").notes
+
+
+def compiled(name, sources, command, env=None):
+    need(command[0])
+    paths = [AWKWARD / source for source in sources]
+
+    def make(path):
+        words = [str(word).replace("{}", str(path)) for word in [*command, *paths]]
+        subprocess.run(words, check=True, env={**os.environ, "GOCACHE": str(path.parent / "cache"), **(env or {})})
+
+    return cached(name, paths, (command, env), make)
+
+
+@pytest.mark.parametrize("mode", MODES)
+def test_java(mode):
+    classes = compiled("classes", ["Managed.java"], ["javac", "-d", "{}"])
+    compare(mode, "java", "-cp", classes, "Managed", work="[generated code]")
+
+
+@pytest.mark.parametrize("mode", MODES)
+@pytest.mark.parametrize("sources", [["goroutines.go"], ["goroutines.go", "with_cgo.go"]], ids=["static", "cgo"])
+def test_go(sources, mode):
+    if len(sources) == 1:
+        need_perf_events()
+    report = compare(mode, compiled("goroutines", sources, ["go", "build", "-o", "{}"]), work="main.work")
+    assert any(stack[-2:] == ["main.main", "main.work"] and stack[0] != "[cut]" for stack, _ in report.stacks())
+
+
+@pytest.mark.parametrize("mode", MODES)
+def test_rust(mode):
+    program = compiled("panics", ["panics.rs"], ["rustc", "-O", "-o", "{}"])
+    assert compare(mode, program, work="panics::kernels::work").function("panics::kernels::work")["group"] == "USER"
+
+
+@pytest.mark.parametrize("flag", ["-static", "-static-pie"])
+def test_static(flag):
+    need_perf_events()
+    report = compare("audit", build("awkward/calls.c", flag), "keys_are_kept")
+    assert injection_of(report) == "outside" and "static program" in report.notes

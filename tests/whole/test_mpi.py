@@ -1,0 +1,157 @@
+"""Real MPI libraries under their own launchers and under a real Slurm."""
+
+import os
+import re
+import sys
+import time
+from pathlib import Path
+
+import pytest
+
+from harness import PRUN, Report, build, near, need, run, start, wait_until
+
+FAMILIES = ["openmpi", "mpich"]
+SLURM_PLUGINS = {"openmpi": "--mpi=pmix", "mpich": "--mpi=pmi2"}
+MELT = Path("/usr/share/lammps/examples/melt/in.melt")
+
+
+def ranks_program(family):
+    return build("known/ranks.c", compiler=f"mpicc.{family}")
+
+
+def only_experiment():
+    (folder,) = [name for name in os.listdir() if "+" in name]
+    return Report(folder)
+
+
+def assert_two_ranks(result):
+    assert (result.returncode, result.stdout) == (0, "2 ranks, sum 1\n"), result.stderr
+    assert result.stderr.count("prun:") == 1 + result.stderr.count("CPU timers")
+    report = only_experiment()
+    assert (report.run["ranks"], report.run["ranks_expected"], report.run["complete"]) == (2, 2, True)
+    assert report.function("solve")["total"] == near(
+        {"sum": 0.9, "mean": 0.45, "min": 0.3, "max": 0.6, "min_rank": 0, "max_rank": 1}, 0.06
+    )
+    assert report.row("MPI_Allreduce")[0] == "MPI"
+    assert report.function("MPI_Allreduce")["total"]["max_rank"] == 0
+    return report
+
+
+@pytest.mark.parametrize("mode", ["audit", "preload"])
+@pytest.mark.parametrize("family", FAMILIES)
+def test_under_mpirun(family, mode):
+    assert_two_ranks(run(f"mpirun.{family}", "-n", 2, PRUN, "--inject", mode, ranks_program(family)))
+
+
+@pytest.mark.parametrize("family", FAMILIES)
+def test_under_srun(family, slurm):
+    result = run("srun", SLURM_PLUGINS[family], "-n", 2, PRUN, ranks_program(family), env=slurm)
+    assert re.fullmatch(r"ranks\+\d+\.0", assert_two_ranks(result).folder.name)
+
+
+@pytest.mark.parametrize("family", FAMILIES)
+def test_wrapper_that_works_harder_than_the_rank(family):
+    script = f"{build('known/split.c')} 0.8; {ranks_program(family)}; true"
+    assert_two_ranks(run(f"mpirun.{family}", "-n", 2, PRUN, "sh", "-c", script))
+
+
+@pytest.mark.parametrize("family", FAMILIES)
+def test_two_launches_never_share(family):
+    need(f"mpirun.{family}")
+    jobs = [start(f"mpirun.{family}", "-n", 2, PRUN, "-o", "e", "sh", "-c", "cd /; sleep 0.5") for _ in range(2)]
+    assert [job.communicate()[0] for job in jobs] == ["", ""]
+    assert [Report(folder).run["ranks"] for folder in os.listdir()] == [2, 2]
+
+
+@pytest.mark.parametrize("family", FAMILIES)
+def test_one_rank_without_prun(family):
+    program = ranks_program(family)
+    assert run(f"mpirun.{family}", "-n", 1, PRUN, program, ":", "-n", 1, program).stdout == "2 ranks, sum 1\n"
+    assert only_experiment().run["missing_ranks"] == "1"
+
+
+@pytest.mark.parametrize("family", FAMILIES)
+def test_short_report_waits_for_all_ranks(family):
+    report = run(f"mpirun.{family}", "-n", 2, PRUN, "-r", ranks_program(family)).stderr
+    assert report.count("Table 1") == 1 and "every rank exited with status 0" in report
+
+
+@pytest.mark.parametrize("family", FAMILIES)
+def test_mpi_abort(family):
+    assert run(f"mpirun.{family}", "-n", 2, PRUN, ranks_program(family), "abort").returncode != 0
+    report = only_experiment()
+    assert report.function("solve")["total"]["max"] == near(0.6, 0.06)
+    assert "rank 1 exited with status 7" in report.text()
+
+
+@pytest.mark.parametrize("binding", [1, 2, 3], ids=["mpif.h", "mpi", "mpi_f08"])
+@pytest.mark.parametrize("family", FAMILIES)
+def test_fortran_bindings_have_the_c_name(family, binding):
+    program = build("known/ranks.F90", f"-DBINDING={binding}", compiler=f"mpif90.{family}")
+    assert run(f"mpirun.{family}", "-n", 2, PRUN, program).returncode == 0
+    report = only_experiment()
+    assert report.run["ranks"] == 2 and report.row("MPI_Barrier")[0] == "MPI"
+
+
+def test_mpi4py():
+    need("mpirun.openmpi")
+    if run(sys.executable, "-c", "import mpi4py").returncode:
+        pytest.skip("mpi4py is not installed")
+    script = "from mpi4py import MPI; import time; time.sleep(0.4 * MPI.COMM_WORLD.rank); MPI.COMM_WORLD.Barrier()"
+    assert run("mpirun.openmpi", "-n", 2, PRUN, sys.executable, "-c", script).returncode == 0
+    assert only_experiment().row("MPI_Barrier")[0] == "MPI"
+
+
+def test_steps_of_one_job(slurm):
+    script = f"#!/bin/sh\nfor step in 1 2; do srun -n 2 --overlap {PRUN} sh -c 'cd /; sleep 0.3' & done; wait\n"
+    job = run("sbatch", "--parsable", "-n", 2, "-o", "/dev/null", input=script, env=slurm).stdout.strip()
+    wait_until(lambda: not run("squeue", "-h", "-j", job, env=slurm).stdout)
+    assert sorted(os.listdir()) == [f"sh+{job}.0", f"sh+{job}.1"]
+    assert all(Report(folder).run["complete"] for folder in os.listdir())
+
+
+def test_a_refusal_is_said_once(slurm):
+    result = run("srun", "-n", 4, PRUN, "-E", "nonsense", "true", env=slurm)
+    assert (result.returncode, result.stderr.count("unknown event")) == (125, 1)
+
+
+def start_step(slurm, case, tasks):
+    step = start("srun", "-u", "-n", tasks, PRUN, "-o", "e", build("known/endings.c"), case, env=slurm)
+    for _ in range(tasks):
+        step.stdout.readline()
+    return step, Report("e").run["job"].split(".")[0]
+
+
+def test_scancel_signal_arrives_once(slurm):
+    step, job = start_step(slurm, "reports_signals", 1)
+    run("scancel", "--signal=USR1", job, env=slurm)
+    assert step.stdout.readline() == "10\n"
+    time.sleep(0.3)
+    run("scancel", "--signal=TERM", job, env=slurm)
+    assert step.communicate()[0] == "15\n"
+
+
+def test_scancel_loses_nothing(slurm):
+    step, job = start_step(slurm, "keeps_working", 2)
+    run("scancel", job, env=slurm)
+    step.communicate()
+    wait_until(lambda: not run("squeue", "-h", "-j", job, env=slurm).stdout)
+    report = Report("e")
+    assert report.function("last_work")["total"]["min"] > 0.28
+    assert "every rank killed by SIGTERM" in report.text()
+
+
+def test_lammps_under_srun(slurm):
+    need("lmp")
+    if not MELT.exists():
+        pytest.skip("lammps-examples is not installed")
+    Path("in.melt").write_text(re.sub(r"(?m)^run.*", "run 4000", MELT.read_text()))
+    result = run("srun", "--mpi=pmix", "-n", 2, PRUN, "-E", "PAPI_TOT_CYC", "lmp", "-in", "in.melt", env=slurm, timeout=300)
+    assert result.returncode == 0, result.stderr
+    report = only_experiment()
+    assert report.quality["stacks_complete"] >= 0.99
+    assert sum(path.stat().st_size for path in report.folder.rglob("*")) < 1_000_000
+    group, seconds = report.row("LAMMPS_NS::PairLJCut::compute")
+    # LAMMPS's timer runs on while a rank has no core, which a busy machine makes common.
+    pair = float(re.search(r"(?m)^Pair +\|[^|]*\| *([\d.]+)", result.stdout)[1])
+    assert group == "USER" and 0.93 * pair - report.seconds("[waiting for a core]", "self") / 2 < seconds < 1.05 * pair

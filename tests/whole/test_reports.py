@@ -1,0 +1,91 @@
+"""prun-report as a command."""
+
+import json
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+
+from harness import REPORT, ROOT, Report, build, near, profile, run
+
+FORMATS = ROOT / "tests" / "formats"
+
+
+@pytest.fixture
+def work():
+    return profile(build("known/stacks.c"), "libc_work")
+
+
+@pytest.mark.parametrize(
+    "arguments,words",
+    [
+        ([], "no experiment given"),
+        (["nowhere"], "No such file"),
+        (["."], "not a prun experiment"),
+        (["/etc/passwd"], "not a prun experiment"),
+        (["a", "b"], "give one experiment"),
+        (["--formt=json", "."], "did you mean --format?"),
+        (["--format", "xml", "."], "choose from: text, json, folded"),
+        (["-O", "nonsense", "."], "choose from: profile"),
+        (["--groups", "nowhere", "."], "cannot read the group rules"),
+        (["--groups", "/bin/sh", "."], "must be UTF-8 text"),
+    ],
+)
+def test_mistakes_get_one_clear_line(arguments, words):
+    result = run(REPORT, *arguments)
+    assert (result.returncode, result.stdout, result.stderr.count("\n")) == (2, "", 1)
+    assert words in result.stderr
+
+
+def test_output_file(work):
+    assert work.text("--format", "JSON", "-o", "out.json") == ""
+    assert json.loads(Path("out.json").read_text()) == work.json
+    full = run(REPORT, "-o", "/dev/full", work.folder)
+    assert full.returncode == 2 and "No space left" in full.stderr
+
+
+def test_formats_agree(work):
+    assert sum(seconds for _, seconds in work.stacks()) == near(work.total("cpu_self"), 0.001)
+    assert sum(seconds for _, seconds in work.stacks("--threads", "main")) == near(work.run["wall_seconds"], 0.002)
+    for options in (["-T"], ["-T", "--no-rollup"]):
+        rows = work.tables(*options)[0].values()
+        assert sum(float(cells[1]) for _, cells in rows) == near(work.run["wall_seconds"], 0.002)
+
+
+def test_rollup_can_be_turned_off():
+    report = profile(build("known/stacks.c"), "vdso")
+    rolled_up = report.row("clock_gettime")[1]
+    leaves = report.tables("--no-rollup")[0]
+    assert any("vdso" in name for name in leaves)
+    assert "clock_gettime" not in leaves or report.row("clock_gettime", "--no-rollup")[1] < rolled_up
+
+
+def test_users_groups(work):
+    Path("rules").write_bytes("\ufeff# mine\r\n\r\n  trig \t LIBM.so* , other  sin, cos # why\r\nUser libc.so* memcpy".encode())
+    assert work.row("sin", "--groups", "rules")[0] == "TRIG"
+    assert work.row("memcpy", "--groups", "rules")[0] == "USER"
+    Path("rules").write_text("\nMINE\n")
+    assert "rules, line 2:" in run(REPORT, "--groups", "rules", work.folder).stderr
+
+
+def test_odd_bytes_stay_text():
+    name = b'a"b;\n\xff\x1b[2J'
+    os.link(shutil.copy(build("known/split.c", "-s"), "app"), name)
+    report = profile(b"./" + name, 0.1, options=["--meta", b"k\xfe=<v>\n"], env={"LC_ALL": "de_DE.UTF-8"})
+    assert report.run["command"][0] == './a"b;\n\ufffd\x1b[2J' and report.run["meta"] == {"k\ufffd": "<v>"}
+    assert "\x1b" not in report.text()
+    assert any(stack[-1].startswith('a"b:?\ufffd?[2J+0x') for stack, _ in report.stacks())
+
+
+@pytest.mark.parametrize("version", sorted(path.name for path in FORMATS.iterdir() if path.is_dir()))
+def test_experiments_of_every_released_format_open_whole(version):
+    shutil.copytree(FORMATS / version, "old")
+    report = Report("old")
+    expected = json.loads((FORMATS / f"{version}.json").read_text())
+    for key, value in expected["run"].items():
+        assert report.run[key] == value
+    assert report.quality["samples"] == expected["samples"]
+    assert {name: report.seconds(name, "total") for name in expected["total"]} == near(expected["total"], 1e-6)
+    assert {event["name"]: event["total"] for event in report.json["events"]} == expected["events"]
+    assert "no names" not in report.notes

@@ -1,0 +1,83 @@
+"""Signals reach the program as if prun were not in between."""
+
+import os
+import pty
+import signal
+import time
+
+import pytest
+
+from harness import PRUN, build, process_state, run, start, wait_until
+
+
+@pytest.fixture
+def job():
+    """prun over a program that prints each signal that it gets, in a group of their own."""
+    command = [PRUN, "-q", build("known/endings.c"), "reports_signals"]
+    with start(*command, start_new_session=False, preexec_fn=os.setpgrp) as process:
+        process.program = int(process.stdout.readline())
+        yield process
+        process.kill()
+
+
+def signals_received(job):
+    # A wrongly forwarded copy would have come by now.
+    time.sleep(0.3)
+    job.terminate()
+    return [int(line) for line in job.stdout][:-1]
+
+
+SOME_SIGNALS = [signal.SIGINT, signal.SIGUSR1, signal.SIGURG, signal.SIGCHLD, signal.SIGSEGV, signal.SIGRTMIN + 1]
+
+
+@pytest.mark.parametrize("send", [os.kill, os.killpg])
+def test_each_signal_arrives_once(job, send):
+    for number in SOME_SIGNALS:
+        send(job.pid, number)
+        assert int(job.stdout.readline()) == number
+    assert signals_received(job) == []
+
+
+def test_a_lone_signal_after_a_group_signal_arrives_too(job):
+    for send in (os.killpg, os.kill, os.killpg):
+        send(job.pid, signal.SIGUSR2)
+        assert int(job.stdout.readline()) == signal.SIGUSR2
+        time.sleep(0.2)
+    assert signals_received(job) == []
+
+
+def test_control_c_arrives_once():
+    pid, terminal = pty.fork()
+    if pid == 0:
+        os.execv(PRUN, [PRUN, "-q", build("known/endings.c"), "reports_signals"])
+    with open(terminal) as screen:
+        screen.readline()
+        os.write(terminal, b"\x03")
+        assert screen.readline().endswith("02\n")
+        time.sleep(0.3)
+        os.kill(pid, signal.SIGTERM)
+        assert screen.readline() == "15\n"
+        assert os.waitpid(pid, 0)[1] == 0
+
+
+@pytest.mark.parametrize("number", [signal.SIGTSTP, signal.SIGSTOP])
+@pytest.mark.parametrize("target", ["group", "prun", "program"])
+def test_stop_and_continue(job, number, target):
+    pid = {"group": -job.pid, "prun": job.pid, "program": job.program}[target]
+    for _ in range(2):
+        os.kill(pid, number)
+        wait_until(lambda: process_state(job.program) == process_state(job.pid) == "T")
+        os.kill(pid, signal.SIGCONT)
+        wait_until(lambda: "T" not in (process_state(job.program), process_state(job.pid)))
+    assert signals_received(job) == [] and job.wait() == 0
+
+
+def test_the_program_does_not_outlive_prun(job):
+    job.kill()
+    wait_until(lambda: process_state(job.program) == "Z")
+    assert job.stderr.read() == ""
+
+
+def test_a_signal_for_the_parent_goes_to_pruns_parent():
+    script = f"trap 'echo got it' USR1; {PRUN} -q sh -c 'kill -USR1 $PPID; sleep 0.3; echo lived'"
+    assert run("sh", "-c", script + "; true").stdout == "lived\ngot it\n"
