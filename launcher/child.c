@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <signal.h>
 #include <sys/prctl.h>
+#include <sys/syscall.h>
 #include <sys/time.h>
 #include <sys/wait.h>
 
@@ -10,19 +11,27 @@
 #include "launcher/messages.h"
 #include "launcher/proc.h"
 
-static struct sigaction inherited_child_action;
+/* A closed stderr or a file size limit must not end prun. */
+static struct {
+    int number;
+    struct sigaction ours, inherited;
+} actions[] = {{.number = SIGCHLD, .ours.sa_handler = SIG_DFL},
+               {.number = SIGPIPE, .ours.sa_handler = SIG_IGN},
+               {.number = SIGXFSZ, .ours.sa_handler = SIG_IGN}};
 
 void child_save_inheritance(void)
 {
     for (int fd = 0; fd <= STDERR_FILENO; fd++)
         if (fcntl(fd, F_GETFD) < 0)
             open("/dev/null", O_RDWR | O_CLOEXEC);
-    sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, &inherited_child_action);
+    TABLE_EACH (action, actions)
+        sigaction(action->number, &action->ours, &action->inherited);
 }
 
 static _Noreturn void execute(const char *path, char **arguments, char **environment)
 {
-    sigaction(SIGCHLD, &inherited_child_action, NULL);
+    TABLE_EACH (action, actions)
+        sigaction(action->number, &action->inherited, NULL);
     /* Unlike execve, this runs a script that has no #! line, as a shell would. */
     execvpe(path, arguments, environment);
     if (errno == ENOENT)
@@ -74,9 +83,12 @@ struct child child_start(const char *path, char **arguments, char **environment)
     return child;
 }
 
-void child_reap(struct child *child)
+void child_note_end(struct child *child)
 {
-    wait4(child->pid, &child->status, 0, &child->usage);
+    siginfo_t end = {0};
+    /* Only the bare call also gives the usage. */
+    syscall(SYS_waitid, P_PID, child->pid, &end, WEXITED | WNOWAIT, &child->usage);
+    child->status = end.si_code == CLD_EXITED ? W_EXITCODE(end.si_status, 0) : end.si_status;
     child->ended = true;
 }
 

@@ -21,7 +21,8 @@ struct child child_start(const char *path, char **arguments, char **environment)
 /* For a rank that is not profiled. */
 _Noreturn void child_become(const char *path, char **arguments);
 
-void child_reap(struct child *child);
-/* With the children that it waited for; 0 until it is reaped. */
+/* Leaves it unreaped, so that the kernel keeps its accounts. */
+void child_note_end(struct child *child);
+/* With the children that it waited for; 0 until it has ended. */
 int64_t child_cpu_ns(const struct child *child);
 _Noreturn void child_exit_alike(const struct child *child);

@@ -1,11 +1,14 @@
 #include "launcher/event_names.h"
 
+#include <ctype.h>
 #include <papi.h>
 
 #include "format/support.h"
 #include "format/text.h"
 #include "launcher/formula.h"
 #include "launcher/native_events.h"
+
+enum { CPU_COMPONENT = 0 };
 
 static void mean_single(struct event_meaning *meaning)
 {
@@ -43,7 +46,7 @@ void event_names_each(void (*visit)(const char *name, const char *description, v
     TABLE_EACH (family, families) {
         int code = *family;
         PAPI_event_info_t info;
-        for (int step = PAPI_ENUM_FIRST; PAPI_enum_event(&code, step) == PAPI_OK;
+        for (int step = PAPI_ENUM_FIRST; PAPI_enum_cmp_event(&code, step, CPU_COMPONENT) == PAPI_OK;
              step = PAPI_ENUM_EVENTS)
             if (PAPI_get_event_info(code, &info) == PAPI_OK)
                 visit(info.symbol, info.long_descr, context);
@@ -99,8 +102,11 @@ static void mean_preset(const PAPI_event_info_t *info, struct event_meaning *mea
     meaning->outcome = MEANING_FOUND;
 }
 
-void event_name_resolve_with_papi(const char *name, struct event_meaning *meaning)
+void event_name_resolve_with_papi(const char *typed, struct event_meaning *meaning)
 {
+    AUTO_FREE char *name = xstrdup(typed);
+    for (char *at = name; strncasecmp(typed, "PAPI_", 5) == 0 && *at; at++)
+        *at = (char)toupper((unsigned char)*at);
     int code;
     PAPI_event_info_t info;
     if (!start_papi()) {

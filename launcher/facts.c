@@ -106,6 +106,7 @@ json_t *facts_collect(const struct run *run, const struct watched_thread *main,
     set_count(facts, "lost_samples", balance->lost_samples);
     set_count(facts, "skipped_samples", balance->skipped_samples);
     add_ending(facts, &run->child);
+    json_object_set_new(facts, "prun_killed", json_boolean(run->was_killed));
     add_events(facts, run, balance);
     json_object_set_new(facts, "warnings", messages_warnings());
     return facts;

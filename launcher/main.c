@@ -48,7 +48,6 @@ int main(int argc, char **argv)
 
     saver.experiment = experiment_plan(&run.job, run.options.output, run.options.command[0]);
     bool written = supervise(&run, &saver, argv);
-    experiment_leave(&saver.experiment);
     if (written)
         epilogue_print(&run, &saver.experiment);
     child_exit_alike(&run.child);

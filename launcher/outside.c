@@ -11,7 +11,6 @@ enum { MOST_LOOKS = 25 };
 /* A record's layout follows from the sample_type in source_open_ring(). */
 struct ring_sample {
     struct perf_event_header header;
-    uint64_t period;
     uint64_t register_abi;
     uint64_t registers[ARCH_PERF_REGISTER_COUNT];
     uint64_t stack_size;
@@ -88,7 +87,7 @@ static void count_sample(struct watch *watch, struct watched_thread *thread, uns
     enum metric metric = source != SOURCE_CLOCK ? METRIC_FIRST_COUNTER + source - 1
                          : in_kernel            ? METRIC_KERNEL
                                                 : METRIC_USER;
-    tree_count(watch->segment->shm, thread->slot, node, metric, sample->period, 1);
+    tree_count(watch->segment->shm, thread->slot, node, metric, thread->sources[source].period, 1);
     thread->slot->last_node = node;
     thread->slot->seen_ns = clock_ns(CLOCK_MONOTONIC);
     thread->slot->sources[source].fired++;

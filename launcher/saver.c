@@ -34,7 +34,9 @@ static void *save_in_background(void *argument)
         }
         saver->waiting = (struct profile){0};
         pthread_mutex_unlock(&saver->lock);
+        saver->is_writing = true;
         save(saver, &profile, true);
+        saver->is_writing = false;
         pthread_mutex_lock(&saver->lock);
     }
     pthread_mutex_unlock(&saver->lock);
@@ -65,12 +67,16 @@ void saver_save_soon(struct saver *saver, struct profile profile)
         save(saver, &profile, true);
 }
 
+void saver_stop_thread(struct saver *saver)
+{
+    if (!saver->has_thread)
+        return;
+    hand_over(saver, (struct profile){0}, true);
+    pthread_join(saver->thread, NULL);
+    saver->has_thread = false;
+}
+
 bool saver_save_now(struct saver *saver, struct profile profile)
 {
-    if (saver->has_thread) {
-        hand_over(saver, (struct profile){0}, true);
-        pthread_join(saver->thread, NULL);
-        saver->has_thread = false;
-    }
     return save(saver, &profile, false);
 }

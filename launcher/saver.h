@@ -16,11 +16,15 @@ struct saver {
     pthread_cond_t changed;
     struct profile waiting; /* a newer one replaces it */
     bool closing;
+    _Atomic bool is_writing;
 };
 
 /* These take the profile over. The first returns when it is written, and whether it was. */
 bool saver_save_now(struct saver *saver, struct profile profile);
 void saver_save_soon(struct saver *saver, struct profile profile);
+
+/* Call between the two. */
+void saver_stop_thread(struct saver *saver);
 
 /* From one save to the next, so that a sudden end loses at most the last third of the run, or two
  * seconds, and never five minutes. `luck`, from 0 to 1, keeps ranks from saving all at once. */

@@ -44,10 +44,21 @@ static bool reached_program(const struct witness *witness, pid_t program, int nu
     return getpgid(program) == getpgrp() || getpgrp() != getpid();
 }
 
+/* A stop signal and SIGCONT discard each other, also in the witness. */
+static bool is_overtaken(int number)
+{
+    sigset_t pending;
+    sigpending(&pending);
+    if (number == SIGTSTP || number == SIGTTIN || number == SIGTTOU || number == SIGSTOP)
+        return sigismember(&pending, SIGCONT);
+    return number == SIGCONT && (sigismember(&pending, SIGTSTP) || sigismember(&pending, SIGTTIN) ||
+                                 sigismember(&pending, SIGTTOU));
+}
+
 void signals_pass_on(const struct witness *witness, pid_t program, const siginfo_t *info)
 {
     int number = info->si_signo;
-    if (reached_program(witness, program, number) ||
+    if (reached_program(witness, program, number) || is_overtaken(number) ||
         (number == SIGCONT && info->si_pid == witness->pid))
         return;
     /* What the program sends to its parent is meant for ours. */
@@ -56,12 +67,6 @@ void signals_pass_on(const struct witness *witness, pid_t program, const siginfo
         sigqueue(target, number, info->si_value);
     else if (target > 0)
         kill(target, number);
-}
-
-static bool continue_is_pending(void)
-{
-    sigset_t pending;
-    return sigpending(&pending) == 0 && sigismember(&pending, SIGCONT);
 }
 
 bool signals_follow_child(const struct witness *witness, pid_t program)
@@ -73,7 +78,7 @@ bool signals_follow_child(const struct witness *witness, pid_t program)
         return true;
     /* Stopping now would discard a SIGCONT that is still to be passed on. */
     if (change.si_pid && waitid(P_PID, program, &change, WSTOPPED | WNOHANG) == 0 &&
-        change.si_pid && !continue_is_pending())
+        change.si_pid && !is_overtaken(SIGSTOP))
         witness_stop_launcher(witness, change.si_status);
     return false;
 }

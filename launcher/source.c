@@ -76,7 +76,8 @@ bool source_open_signalling(struct source *source, pid_t tid, int64_t period_ns,
 bool source_open_ring(struct source *source, pid_t tid, int64_t period_ns)
 {
     struct perf_event_attr event = source->counter.event;
-    event.sample_type = PERF_SAMPLE_PERIOD | PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
+    /* Asked for PERF_SAMPLE_PERIOD too, software events would fire every time. */
+    event.sample_type = PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
     event.sample_regs_user = ARCH_PERF_REGISTERS;
     event.sample_stack_user = RING_STACK_BYTES;
     source->period = first_period(&source->counter, period_ns, 0);
@@ -131,7 +132,8 @@ double source_estimate(const struct source *source)
     return (double)count->value * ((double)count->enabled_ns / (double)count->running_ns);
 }
 
-/* By a factor of two at most, so that a burst of events is still split finely. */
+/* By a factor of two at most, so that a burst of events is still split finely. But a ring,
+ * which is emptied only once a round, would overflow meanwhile. */
 static uint64_t steered_period(struct source *source, int64_t period_ns, bool has_enough)
 {
     source_read(source);
@@ -145,7 +147,8 @@ static uint64_t steered_period(struct source *source, int64_t period_ns, bool ha
                                                                       : LEAST_HARDWARE_PERIOD;
     if (source->period <= least + MAX_COUNTERS && ideal < old)
         return source->period;
-    uint64_t period = varied((uint64_t)MIN(MAX(ideal, old / 2), old * 2));
+    uint64_t period =
+        varied((uint64_t)MIN(MAX(ideal, old / 2), source->ring ? ideal + old : old * 2));
     return MAX(period, least);
 }
 

@@ -1,7 +1,10 @@
 #include "launcher/supervise.h"
 
+#include <sys/wait.h>
+
 #include "launcher/messages.h"
 #include "launcher/outside.h"
+#include "launcher/rescuer.h"
 #include "launcher/signals.h"
 #include "launcher/snapshot.h"
 
@@ -20,6 +23,8 @@ struct supervisor {
     int64_t next_round_ns;
     int64_t next_poll_ns;
     int64_t next_save_ns;
+    _Atomic bool is_idle; /* nothing is half done, so the rescuer may take over */
+    bool is_saved;
 };
 
 static void bring_up_to_date(struct supervisor *supervisor)
@@ -27,7 +32,8 @@ static void bring_up_to_date(struct supervisor *supervisor)
     struct run *run = supervisor->run;
     outside_round(&supervisor->outside);
     watch_refresh(&run->watch);
-    run->end_ns = clock_ns(CLOCK_MONOTONIC);
+    if (!run->child.ended)
+        run->end_ns = clock_ns(CLOCK_MONOTONIC);
     keepsakes_notice(&supervisor->saver->keepsakes, &run->segment);
 }
 
@@ -85,20 +91,36 @@ static void wait_for_end(struct supervisor *supervisor)
     pid_t program = supervisor->run->child.pid;
     for (;;) {
         siginfo_t info;
+        supervisor->is_idle = true;
         enum signal_meaning meaning =
             signals_await(MIN(supervisor->next_round_ns, supervisor->next_poll_ns), &info);
+        supervisor->is_idle = false;
         if (meaning == SIGNAL_FROM_SAMPLER)
             watch_serve(&supervisor->run->watch, false);
         /* A scheduler's SIGKILL may follow at any moment. */
         if (meaning == SIGNAL_FOR_PROGRAM && signal_asks_to_end(info.si_signo))
             save(supervisor);
+        supervisor->is_idle = true;
         if (meaning == SIGNAL_FOR_PROGRAM)
             signals_pass_on(&supervisor->witness, program, &info);
         /* A SIGCHLD that someone sent can hide the kernel's. */
         if (meaning >= SIGNAL_CHILD_CHANGED && signals_follow_child(&supervisor->witness, program))
             return;
+        supervisor->is_idle = false;
         do_what_is_due(supervisor);
     }
+}
+
+static void finish(void *context, bool launcher_is_dead)
+{
+    struct supervisor *supervisor = context;
+    struct run *run = supervisor->run;
+    run->was_killed = launcher_is_dead && !run->child.ended;
+    if (!launcher_is_dead || (supervisor->is_idle && !supervisor->saver->is_writing)) {
+        bring_up_to_date(supervisor);
+        supervisor->is_saved = saver_save_now(supervisor->saver, snapshot_take(run));
+    }
+    experiment_leave(&supervisor->saver->experiment);
 }
 
 bool supervise(struct run *run, struct saver *saver, char **argv)
@@ -121,11 +143,14 @@ bool supervise(struct run *run, struct saver *saver, char **argv)
         run->segment.shm->execs[run->child.pid % SHM_MAX_EXECS] = run->child.pid;
     supervisor.next_round_ns = supervisor.next_poll_ns = run->start_ns + SHORTEST_ROUND_NS;
     schedule_save(&supervisor);
+    rescuer_start(finish, &supervisor);
     wait_for_end(&supervisor);
 
-    /* Until it is reaped, the kernel still has its accounts. */
-    bring_up_to_date(&supervisor);
+    child_note_end(&run->child);
+    run->end_ns = clock_ns(CLOCK_MONOTONIC);
     witness_stop(&supervisor.witness);
-    child_reap(&run->child);
-    return saver_save_now(saver, snapshot_take(run));
+    saver_stop_thread(saver);
+    rescuer_finish();
+    waitpid(run->child.pid, NULL, 0);
+    return supervisor.is_saved;
 }

@@ -4,7 +4,7 @@
 #include "launcher/messages.h"
 
 /* A wait is polled this many times over its length, and an idle stretch slows the polls alike. */
-enum { POLLS_PER_WAIT = 50 };
+enum { POLLS_PER_WAIT = 50, LASTING_REFUSAL = 4 };
 
 static bool read_schedule(pid_t pid, int64_t *cpu_ns, int64_t *queued_ns)
 {
@@ -24,11 +24,14 @@ void waits_start(struct waits *waits, const struct shm_thread *thread)
 }
 
 /* The line ends in the stack pointer and the pc, unless it says "running". */
-static bool read_position(pid_t pid, struct registers *registers)
+static bool read_position(struct waits *waits, pid_t pid, struct registers *registers)
 {
     char text[256];
-    if (proc_read(text, sizeof text, "/proc/%d/syscall", pid) < 0 &&
-        (errno == EPERM || errno == EACCES))
+    bool refused = proc_read(text, sizeof text, "/proc/%d/syscall", pid) < 0 &&
+                   (errno == EPERM || errno == EACCES);
+    /* A process that is just ending refuses too. */
+    waits->refusals = refused ? waits->refusals + 1 : 0;
+    if (waits->refusals == LASTING_REFUSAL)
         warn("blocked time has no stacks: this kernel does not let prun look into the program "
              "(see kernel.yama.ptrace_scope)");
     char *pc = strrchr(text, ' ');
@@ -42,15 +45,16 @@ static bool read_position(pid_t pid, struct registers *registers)
 }
 
 /* 0 if the thread moved meanwhile: its stack was then being rewritten under the walk. */
-static uint32_t blocked_node(const struct shm_thread *thread, struct remote *remote)
+static uint32_t blocked_node(struct waits *waits, const struct shm_thread *thread,
+                             struct remote *remote)
 {
     struct registers before, after;
     enum walk_end end;
-    if (!read_position(thread->tid, &before) ||
+    if (!read_position(waits, thread->tid, &before) ||
         (!(thread->flags & SLOT_OUTSIDE) && !remote_follow_sampler(remote, thread)))
         return 0;
     uint32_t node = remote_walk(remote, &before, NULL, &end);
-    return read_position(thread->tid, &after) &&
+    return read_position(waits, thread->tid, &after) &&
                    after.value[REGISTER_SP] == before.value[REGISTER_SP] &&
                    after.value[REGISTER_PC] == before.value[REGISTER_PC]
                ? node
@@ -95,13 +99,15 @@ void waits_poll(struct waits *waits, struct shm *shm, struct shm_thread *thread,
     bool blocked_anew =
         !old.polled_ns || status.voluntary_switches - waits->is_gone > old.voluntary_switches;
     if (!blocked_anew && old.is_blocked) {
+        if (!waits->node && waits->is_blocked && !waits->is_gone)
+            waits->node = blocked_node(waits, thread, remote);
         /* All of it belongs to the one wait, whether that has ended or not. */
         place(waits, shm, thread, waits->off_ns - old.off_ns, waits->is_blocked && !waits->is_gone);
     } else if (!blocked_anew) {
         waits->stolen_ns += waits->off_ns - old.off_ns;
     } else {
         waits->active_ns = now;
-        waits->node = waits->is_blocked ? blocked_node(thread, remote) : 0;
+        waits->node = waits->is_blocked ? blocked_node(waits, thread, remote) : 0;
         /* A poll stands for its interval; the half more lets it make up for unlucky ones. */
         place(waits, shm, thread, interval + interval / 2, 1);
     }

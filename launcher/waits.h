@@ -18,6 +18,7 @@ struct waits {
     int64_t active_ns; /* when it last blocked anew */
     bool is_blocked;
     bool is_gone;
+    unsigned refusals;
     uint32_t node;
     long long peak_memory_bytes;
     char affinity[AFFINITY_TEXT_SIZE];

@@ -72,6 +72,9 @@ static _Noreturn void stand_by(int socket, pid_t launcher, pid_t program)
             stops = (struct stops){.launcher_follows_program = true};
             continue;
         }
+        /* The launcher runs again, and sees to the program itself. */
+        if (question.number == SIGCONT)
+            stops = (struct stops){0};
         bool saw = take_signal(question.number, question.kind == DID_YOU_SEE ? 0 : PATIENCE_MS);
         send(socket, &saw, sizeof saw, MSG_NOSIGNAL);
     }

@@ -36,7 +36,9 @@ static void add_ending(struct overview *overview, unsigned rank, const json_t *f
     int signal_number = (int)(json_integer_value(json_object_get(facts, "signal")) & 0xff);
     int code = (int)(json_integer_value(json_object_get(facts, "exit_code")) & 0xff);
     AUTO_FREE char *text =
-        !ended ? xstrdup("still running, or killed together with prun; shown as last saved")
+        json_is_true(json_object_get(facts, "prun_killed"))
+            ? xstrdup("killed by SIGKILL, together with prun")
+        : !ended ? xstrdup("still running, or killed together with prun; shown as last saved")
         : !signal_number          ? formatted("exited with status %d", code)
         : strsigno(signal_number) ? formatted("killed by %s", strsigno(signal_number))
                                   : formatted("killed by signal %d", signal_number);

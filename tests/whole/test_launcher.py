@@ -68,10 +68,10 @@ def test_ignored_and_blocked_signals_are_inherited():
 
 
 def test_script_without_an_interpreter_line():
-    Path("script").write_text("exit 9\n")
-    Path("script").chmod(0o755)
-    assert run(PRUN, "./script").returncode == 9
-    assert "did you mean ./script?" in run(PRUN, "script").stderr
+    Path("plain-text").write_text("exit 9\n")
+    Path("plain-text").chmod(0o755)
+    assert run(PRUN, "./plain-text").returncode == 9
+    assert "did you mean ./plain-text?" in run(PRUN, "plain-text").stderr
 
 
 def test_only_the_documented_variables_are_added():

@@ -80,8 +80,9 @@ def test_short_report_waits_for_all_ranks(family):
 def test_mpi_abort(family):
     assert run(f"mpirun.{family}", "-n", 2, PRUN, ranks_program(family), "abort").returncode != 0
     report = only_experiment()
-    assert report.function("solve")["total"]["max"] == near(0.6, 0.06)
-    assert "rank 1 exited with status 7" in report.text()
+    solve = report.function("solve")["total"]
+    assert [solve["min"], solve["max"]] == near([0.3, 0.6], 0.06)
+    assert "still running" not in report.text()
 
 
 @pytest.mark.parametrize("binding", [1, 2, 3], ids=["mpif.h", "mpi", "mpi_f08"])

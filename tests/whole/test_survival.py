@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import PRUN, Report, build, near, profile, run, start, wait_until
+from harness import PRUN, Report, build, near, process_state, profile, run, start, wait_until
 
 KILLS = int(os.environ.get("RANDOM_KILLS", "25"))
 
@@ -35,24 +35,43 @@ def working(case, folder="experiment"):
     return process
 
 
+def kill_like_a_dying_node(process):
+    """Kills prun's helpers first, so that nothing is left to save."""
+    children = [int(pid) for pid in run("pgrep", "-P", process.pid).stdout.split()]
+    for pid in [*(pid for pid in children if pid != process.program), process.pid]:
+        os.kill(pid, signal.SIGKILL)
+
+
 def test_sigterm_saves_at_once():
     with working("ignores_term") as process:
         rank_file = Path("experiment/ranks/0/0.rank")
         before = rank_file.read_bytes()
         process.terminate()
         wait_until(lambda: rank_file.read_bytes() != before)
-        process.kill()
+        kill_like_a_dying_node(process)
     report = Report("experiment")
     assert report.seconds("last_work") > 0.28 and not report.run["complete"]
 
 
-def test_a_running_job_can_be_read_and_loses_little_when_all_is_killed():
+def test_a_running_job_can_be_read_and_its_last_save_survives():
     with working("keeps_working") as process:
         wait_until(lambda: Report("experiment").seconds("last_work") > 0.3)
-        assert "still running" in Report("experiment").text()
-        os.killpg(process.pid, signal.SIGKILL)
+        kill_like_a_dying_node(process)
+        wait_until(lambda: process_state(process.program) == "Z")
     report = Report("experiment")
     assert report.seconds("last_work") > 0.3 and not report.run["complete"]
+    assert "still running, or killed" in report.text()
+
+
+@pytest.mark.parametrize("send", [os.kill, os.killpg])
+def test_sigkill_to_prun_or_its_group_loses_nothing(send):
+    with working("keeps_working") as process:
+        # Killed in the middle of its own work, the launcher leaves only its last save.
+        wait_until(lambda: process_state(process.pid) == "S")
+        send(process.pid, signal.SIGKILL)
+        process.stderr.read()
+    report = Report("experiment")
+    assert report.seconds("last_work") > 0.28 and "killed by SIGKILL, together with prun" in report.text()
 
 
 def test_kills_at_random_instants():

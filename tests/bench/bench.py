@@ -1,0 +1,96 @@
+"""Measures prun beside its peers, interleaved in one run. Exits 1 if a target is missed."""
+
+import os
+import re
+import statistics
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from harness import PRUN, REPORT, build, run
+
+ROUNDS = 9
+RATE = 5000
+PERF = ["perf", "record", "-q", "--call-graph", "dwarf", "-e", "task-clock:u"]
+missed = []
+
+
+def output_of(*command):
+    result = run(*command, timeout=600)
+    assert result.returncode == 0, result
+    return result.stdout
+
+
+def seconds_of(*command):
+    start = time.perf_counter()
+    output_of(*command)
+    return time.perf_counter() - start
+
+
+def medians(measures):
+    """Takes each measure once a round, so that a noisy moment hits them all."""
+    rounds = [{name: measure() for name, measure in measures.items()} for _ in range(ROUNDS)]
+    return {name: statistics.median(values[name] for values in rounds) for name in measures}
+
+
+def show(what, value, unit, most=None):
+    verdict = "" if most is None else f"  (target: at most {most}{', MISSED' if value > most else ''})"
+    print(f"{what:58}{value:9.3f} {unit}{verdict}", flush=True)
+    if most is not None and value > most:
+        missed.append(what)
+
+
+def sample_cost():
+    program = build("../bench/sample_cost.c")
+
+    def median_gap(*command):
+        return lambda: int(output_of(*command).split()[1])
+
+    for depth, most in ((10, None), (32, 1.15), (100, None), (300, None), (1000, None)):
+        cost = medians(
+            {
+                "empty": median_gap(program, depth, RATE),
+                "prun": median_gap(PRUN, "-F", RATE, program, depth),
+                **({"perf": median_gap(*PERF, "-F", RATE, program, depth)} if most else {}),
+            }
+        )
+        show(f"A sample at {depth} frames", cost["prun"] / cost["empty"], "empty handlers", most)
+        if most:
+            show("  perf's", cost["perf"] / cost["empty"], "empty handlers")
+            show("  an empty handler", cost["empty"] / 1000, "us")
+
+    def time_taken(*prefix):
+        return lambda: int(output_of("taskset", "-c", min(os.sched_getaffinity(0)), *prefix, program, 32).split()[2])
+
+    taken = medians({"alone": time_taken(), "prun": time_taken(PRUN)})
+    show("Taken from a 1 s program at 250 Hz, launcher on its core", (taken["prun"] - taken["alone"]) / 1e7, "%")
+
+
+def start_and_exit():
+    commands = {"alone": [], "prun": [PRUN], "events": [PRUN, "-E", "PAPI_TOT_CYC"], "perf": PERF}
+    seconds = medians({name: lambda words=words: seconds_of(*words, "true") for name, words in commands.items()})
+    for name, what in (("prun", "Start and exit"), ("events", "  with -E PAPI_TOT_CYC"), ("perf", "  perf's")):
+        show(what, 1000 * (seconds[name] - seconds["alone"]), "ms")
+
+
+def lammps():
+    melt = Path("/usr/share/lammps/examples/melt/in.melt").read_text()
+    Path("in.melt").write_text(re.sub(r"(?m)^run.*", "run 4000", melt))
+    job = ["lmp", "-in", "in.melt"]
+    output_of(PRUN, "-o", "lammps", *job)
+    output_of(*PERF, "-F", 250, "-o", "lammps.data", *job)
+    ours = seconds_of(REPORT, "lammps")
+    perfs = seconds_of("perf", "report", "--stdio", "--no-inline", "-i", "lammps.data")
+    show("LAMMPS experiment, names included", sum(p.stat().st_size for p in Path("lammps").rglob("*") if p.is_file()) / 1e6, "MB", 1)
+    show("  perf's", Path("lammps.data").stat().st_size / 1e6, "MB")
+    show("Its first report", ours, "s")
+    show("  perf's", perfs, "s")
+
+
+with tempfile.TemporaryDirectory() as folder:
+    os.chdir(folder)
+    sample_cost()
+    start_and_exit()
+    lammps()
+sys.exit(1 if missed else 0)

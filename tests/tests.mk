@@ -1,0 +1,60 @@
+# Debian's pytest and mpi4py belong to Debian's own Python.
+PYTHON ?= /usr/bin/python3
+PYTEST = BUILD=$(BUILD) $(PYTHON) -B -m pytest -q -rs -p no:cacheprovider $(PYTEST_FLAGS)
+FUZZ_FLAGS ?= -seed=1 -runs=20000
+
+.PHONY: check test unit whole fuzz soak bench lint
+
+check:
+	contrib/packages.sh install build check
+	$(MAKE) test
+
+# One after the other, also under -j: they would compete for the cores.
+test: all
+	$(MAKE) unit
+	$(MAKE) fuzz
+	$(MAKE) whole
+
+unit: $(BUILD)/tests/unit
+	$<
+
+whole: all
+	$(PYTEST) tests/whole
+
+fuzz: $(BUILD)/tests/fuzz-reader
+	rm -rf $(BUILD)/fuzz && mkdir -p $(BUILD)/fuzz/corpus
+	$(PYTHON) tests/fuzz/seeds.py $(BUILD)/fuzz/corpus
+	cd $(BUILD)/fuzz && ../tests/fuzz-reader -verbosity=0 -timeout=20 $(FUZZ_FLAGS) corpus
+
+soak:
+	contrib/packages.sh install build check soak
+	$(MAKE) all
+	CORPUS_ROUNDS=50 RANDOM_KILLS=200 $(PYTEST) tests/whole/test_corpus.py \
+	    tests/whole/test_survival.py tests/whole/real_codes.py
+
+bench:
+	contrib/packages.sh install build check bench
+	$(MAKE) all
+	BUILD=$(BUILD) PYTHONPATH=tests/whole $(PYTHON) -B tests/bench/bench.py
+
+$(BUILD)/tests/unit: $(call objects,$(wildcard tests/unit/*.c)) $(UNWIND) $(FORMAT) $(SYMBOLIZE) \
+                     $(filter-out %/main.o,$(LAUNCHER) $(REPORTS))
+	@mkdir -p $(@D)
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LAUNCHER_LIBRARIES) $$(pkg-config --libs check)
+
+FUZZED := tests/fuzz/reader.c $(filter-out %/main.c,$(wildcard reports/*.c symbolize/*.c format/*.c))
+$(BUILD)/tests/fuzz-reader: $(FUZZED) $(wildcard reports/*.h symbolize/*.h format/*.h)
+	@mkdir -p $(@D)
+	clang $(LANGUAGE) $(CPPFLAGS) -O1 -g -fsanitize=fuzzer,address,undefined \
+	    -fno-sanitize-recover=all $(LDFLAGS) -o $@ $(FUZZED) $(REPORT_LIBRARIES)
+
+sources = $(shell find format shm sampler launcher symbolize reports tests contrib -name '$(1)')
+
+lint:
+	clang-format --dry-run -Werror $(call sources,*.[ch]) $(call sources,*.cpp)
+	shellcheck .ci/run $(call sources,*.sh)
+	$(MAKE) BUILD=$(BUILD)/gcc CC=gcc CFLAGS='-O2 -Werror' all $(BUILD)/gcc/tests/unit
+	$(MAKE) BUILD=$(BUILD)/clang CC=clang CFLAGS='-O2 -Werror' all $(BUILD)/clang/tests/unit
+	printf '%s\n' $(call sources,*.c) | xargs -P $$(nproc) -n 8 sh -c \
+	    'clang-tidy --quiet "$$@" -- $(LANGUAGE) -fopenmp $$(pkg-config --cflags mpich)' -
+	clang-tidy --quiet $(call sources,*.cpp) -- -std=c++17

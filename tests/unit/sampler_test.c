@@ -1,0 +1,62 @@
+#include <sys/mman.h>
+
+#include "sampler/unwind/rule_cache.h"
+#include "tests/unit/suites.h"
+
+static const struct {
+    const char *bytes;
+    enum call_kind kind;
+} calls[] = {
+    {"\x90\x90\x90\xe8\xf0\xff\xff\xff", CALL_DIRECT},
+    {"\x90\x90\x90\x90\x90\x90\xff\xd0", CALL_INDIRECT}, /* *%rax */
+    {"\x90\x90\x90\x90\x90\xff\x50\x18", CALL_INDIRECT}, /* *0x18(%rax) */
+    {"\x90\x90\x90\x90\xff\x54\x24\x08", CALL_INDIRECT}, /* *8(%rsp) */
+    {"\x90\x90\xff\x15\x01\x02\x03\x04", CALL_INDIRECT}, /* *...(%rip) */
+    {"\x90\x90\xff\x25\x01\x02\x03\x04", CALL_NONE},     /* a jump */
+    {"\x90\x90\x90\x90\x90\x90\x90\xc3", CALL_NONE},
+};
+
+START_TEST(calls_are_recognised_from_behind)
+{
+    uintptr_t target = 0xf0;
+    ck_assert_int_eq(arch_call_before((const unsigned char *)calls[_i].bytes, 0x100, &target),
+                     calls[_i].kind);
+    ck_assert_uint_eq(target, 0xf0);
+}
+END_TEST
+
+START_TEST(unreadable_memory_is_refused)
+{
+    char *pages = mmap(NULL, 8192, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    pages[4088] = 7;
+    mprotect(pages + 4096, 4096, PROT_NONE);
+    static struct memory memory = {.is_own = true};
+    memory.pid = getpid();
+    memory_forget(&memory);
+    uint64_t word;
+    ck_assert(memory_read(&memory, (uintptr_t)pages + 4088, &word) && word == 7);
+    ck_assert(!memory_read(&memory, (uintptr_t)pages + 4089, &word));
+    ck_assert(!memory_read(&memory, 0, &word) && !memory_read(&memory, UINTPTR_MAX - 3, &word));
+}
+END_TEST
+
+START_TEST(cache_forgets_one_module_and_rejects_torn_entries)
+{
+    static struct rule_cache cache;
+    struct rule rule;
+    rule_cache_put(&cache, 0x1000, (struct rule){.kind = RULE_FROM_SP, .frame_size = 8});
+    rule_cache_put(&cache, 0x9000, (struct rule){.kind = RULE_FROM_SP, .frame_size = 24});
+    rule_cache_forget(&cache, 0x1000, 0x2000);
+    ck_assert(!rule_cache_get(&cache, 0x1000, &rule));
+    ck_assert(rule_cache_get(&cache, 0x9000, &rule) && rule.frame_size == 24);
+    rule_cache_set(&cache, 0x9000)->bits++;
+    ck_assert(!rule_cache_get(&cache, 0x9000, &rule));
+}
+END_TEST
+
+void add_sampler_tests(TCase *tests)
+{
+    ADD_FOR_EACH(tests, calls_are_recognised_from_behind, calls);
+    tcase_add_test(tests, unreadable_memory_is_refused);
+    tcase_add_test(tests, cache_forgets_one_module_and_rejects_torn_entries);
+}
