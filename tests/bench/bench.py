@@ -12,7 +12,7 @@ from harness import PRUN, REPORT, build, run
 
 ROUNDS = 9
 RATE = 5000
-PERF = ["perf", "record", "-q", "--call-graph", "dwarf", "-e", "task-clock:u"]
+PERF = ["perf", "record", "-q", "-N", "-o", "perf.data", "--call-graph", "dwarf", "-e", "task-clock:u"]
 missed = []
 
 
@@ -79,11 +79,11 @@ def lammps():
     Path("in.melt").write_text(re.sub(r"(?m)^run.*", "run 4000", melt))
     job = ["lmp", "-in", "in.melt"]
     output_of(PRUN, "-o", "lammps", *job)
-    output_of(*PERF, "-F", 250, "-o", "lammps.data", *job)
+    output_of(*PERF, "-F", 250, *job)
     ours = seconds_of(REPORT, "lammps")
-    perfs = seconds_of("perf", "report", "--stdio", "--no-inline", "-i", "lammps.data")
+    perfs = seconds_of("perf", "report", "--stdio", "--no-inline", "-i", "perf.data")
     show("LAMMPS experiment, names included", sum(p.stat().st_size for p in Path("lammps").rglob("*") if p.is_file()) / 1e6, "MB", 1)
-    show("  perf's", Path("lammps.data").stat().st_size / 1e6, "MB")
+    show("  perf's", Path("perf.data").stat().st_size / 1e6, "MB")
     show("Its first report", ours, "s")
     show("  perf's", perfs, "s")
 

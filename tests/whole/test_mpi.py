@@ -79,10 +79,11 @@ def test_short_report_waits_for_all_ranks(family):
 @pytest.mark.parametrize("family", FAMILIES)
 def test_mpi_abort(family):
     assert run(f"mpirun.{family}", "-n", 2, PRUN, ranks_program(family), "abort").returncode != 0
+    # Hydra does not wait for the last save.
+    wait_until(lambda: len(os.listdir()) == 1 and "still running" not in only_experiment().text())
     report = only_experiment()
     solve = report.function("solve")["total"]
     assert [solve["min"], solve["max"]] == near([0.3, 0.6], 0.06)
-    assert "still running" not in report.text()
 
 
 @pytest.mark.parametrize("binding", [1, 2, 3], ids=["mpif.h", "mpi", "mpi_f08"])

@@ -1,0 +1,77 @@
+"""Debian's GROMACS, HPCC and Quantum ESPRESSO give their usual results. `make soak` runs these."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+from harness import MODES, PRUN, Report, need, run
+
+MPIRUN = ["mpirun.openmpi", "-n", 2]
+
+
+def same_result(mode, launcher, command, result_of, env=None):
+    results = []
+    for prefix in ([], [PRUN, "-o", "experiment", "-F", 1000, "--inject", mode]):
+        finished = run(*launcher, *prefix, *command, env={"OMP_NUM_THREADS": 1, **(env or {})}, timeout=600)
+        assert finished.returncode == 0, finished.stdout + finished.stderr
+        results.append(result_of(finished.stdout))
+    assert results[0] and results[0] == results[1]
+    report = Report("experiment")
+    print(f"{command[0]}, {mode}: {report.quality}")
+    assert report.run["complete"] and report.quality["samples"] > 1000
+    assert report.quality["stacks_complete"] >= 0.99
+    return results[0]
+
+
+@pytest.mark.parametrize("mode", MODES)
+def test_gromacs(mode):
+    need("gmx")
+    Path("topol.top").write_text(
+        '#include "oplsaa.ff/forcefield.itp"\n#include "oplsaa.ff/spc.itp"\n[ system ]\nwater\n[ molecules ]\n'
+    )
+    Path("grompp.mdp").write_text("nsteps = 1000\ndt = 0.001\ncoulombtype = PME\nconstraints = h-bonds\n")
+    for step in (["solvate", "-cs", "spc216.gro", "-box", 3, "-p", "topol.top", "-o", "conf.gro"], ["grompp"]):
+        assert run("gmx", *step).returncode == 0
+    command = ["gmx", "mdrun", "-ntmpi", 1, "-ntomp", 2, "-reprod"]
+    same_result(mode, [], command, lambda _: Path("confout.gro").read_text(), env={"OMP_NUM_THREADS": 2})
+
+
+@pytest.mark.parametrize("mode", MODES)
+def test_hpcc(mode):
+    need("hpcc")
+    example = Path("/usr/share/doc/hpcc/examples/_hpccinf.txt").read_text()
+    Path("hpccinf.txt").write_text(re.sub(r"(?m)^2( +Ps)", r"1\1", example))
+
+    def verdicts(_):
+        summary = Path("hpccoutf.txt").read_text()
+        Path("hpccoutf.txt").unlink()
+        return re.findall(r"(?m)^(?:Success|HPL_[AX]norm\w|PTRANS_residual|\w+_Errors)=.*", summary)
+
+    assert "Success=1" in same_result(mode, MPIRUN, ["hpcc"], verdicts)
+
+
+SILICON = """&control
+pseudo_dir = '/usr/share/espresso/pseudo'
+/
+&system
+ibrav = 2, celldm(1) = 10.2, nat = 2, ntyp = 1, ecutwfc = 50
+/
+&electrons
+startingwfc = 'atomic'
+/
+ATOMIC_SPECIES
+Si 28.086 Si.pz-vbc.UPF
+ATOMIC_POSITIONS alat
+Si 0.00 0.00 0.00
+Si 0.25 0.25 0.25
+K_POINTS automatic
+8 8 8 1 1 1
+"""
+
+
+@pytest.mark.parametrize("mode", MODES)
+def test_quantum_espresso(mode):
+    need("pw.x")
+    Path("silicon.in").write_text(SILICON)
+    same_result(mode, MPIRUN, ["pw.x", "-in", "silicon.in"], lambda out: re.findall(r"! +total energy.*", out))
