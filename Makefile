@@ -24,7 +24,8 @@ UNWIND := $(call objects,$(wildcard shm/*.c sampler/unwind/*.c) sampler/arch/$(A
 LAUNCHER := $(call objects,$(wildcard launcher/*.c symbolize/elf_file.c symbolize/eh_frame.c \
                                       symbolize/spans.c))
 REPORTS := $(call objects,$(wildcard reports/*.c))
-SAMPLER := $(call objects,$(wildcard sampler/*.c sampler/hooks/*.c) sampler/arch/$(ARCH)_entry.S)
+SAMPLER := $(call objects,$(wildcard sampler/*.c sampler/hooks/*.c sampler/calls/*.c) \
+                          sampler/arch/$(ARCH)_entry.S)
 SHIM := $(call objects,sampler/shim/shim.c sampler/arch/$(ARCH)_stubs.S)
 
 REPORT_LIBRARIES := -ldw -lelf -ljansson -lz -liberty -lm

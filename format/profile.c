@@ -43,6 +43,7 @@ static void put_threads(struct bytes *out, const struct profile *profile)
         bytes_put_number(out, thread->program);
         bytes_put_number(out, thread->flags);
         bytes_put_number(out, thread->lifetime_ns);
+        bytes_put_number(out, thread->order);
     }
 }
 
@@ -54,6 +55,7 @@ static void get_thread(struct reader *in, struct profile *profile)
     thread->program = read_below(in, profile->modules.count + 1);
     thread->flags = read_below(in, UINT32_MAX);
     thread->lifetime_ns = read_number(in);
+    thread->order = read_below(in, UINT32_MAX);
 }
 
 static void put_nodes(struct bytes *out, const struct profile *profile)
@@ -96,13 +98,42 @@ static void get_cell(struct reader *in, struct profile *profile)
     cell->weight = read_number(in);
 }
 
+static void put_calls(struct bytes *out, const struct profile *profile)
+{
+    ARRAY_EACH (call, profile->calls) {
+        bytes_put_text(out, call->name);
+        bytes_put_text(out, call->file);
+        const uint64_t numbers[] = {call->group,   call->thread,   call->module,
+                                    call->address, call->size_bin, call->calls,
+                                    call->ns,      call->bytes,    call->live_at_peak};
+        TABLE_EACH (number, numbers)
+            bytes_put_number(out, *number);
+    }
+}
+
+static void get_call(struct reader *in, struct profile *profile)
+{
+    struct profile_call *call = ARRAY_ADD(profile->calls);
+    call->name = read_text(in);
+    call->file = read_text(in);
+    call->group = read_below(in, CALL_GROUP_COUNT);
+    call->thread = read_below(in, UINT32_MAX);
+    call->module = read_below(in, profile->modules.count + 1);
+    call->address = read_number(in);
+    call->size_bin = read_below(in, SIZE_BINS);
+    call->calls = read_number(in);
+    call->ns = read_number(in);
+    call->bytes = read_number(in);
+    call->live_at_peak = read_number(in);
+}
+
 /* A section's tag is its index here. */
 static const struct section {
     void (*put_all)(struct bytes *, const struct profile *);
     void (*get_one)(struct reader *, struct profile *);
 } sections[] = {
     {put_facts, get_facts}, {put_modules, get_module}, {put_threads, get_thread},
-    {put_nodes, get_node},  {put_cells, get_cell},
+    {put_nodes, get_node},  {put_cells, get_cell},     {put_calls, get_call},
 };
 
 struct bytes profile_encode(const struct profile *profile)
@@ -155,6 +186,11 @@ void profile_free(struct profile *profile)
         free(module->path);
         free(module->id);
     }
+    ARRAY_EACH (call, profile->calls) {
+        free(call->name);
+        free(call->file);
+    }
+    free(profile->calls.items);
     json_decref(profile->facts);
     free(profile->modules.items);
     free(profile->threads.items);

@@ -25,6 +25,7 @@ struct profile_thread {
     uint32_t program; /* a module's number */
     unsigned flags;
     uint64_t lifetime_ns;
+    uint32_t order; /* of starting, within the rank */
 };
 
 /* Modules and nodes are numbered from 1: node n is nodes.items[n - 1]. Parent 0 is the root. */
@@ -42,12 +43,28 @@ struct profile_cell {
     uint64_t weight;
 };
 
+/* One thread's calls to one wrapped function from one place. */
+struct profile_call {
+    char *name;
+    char *file; /* for I/O; else, or if it is not known, "" */
+    enum call_group group;
+    uint32_t thread; /* 0 for the main thread; other numbers only tell threads apart */
+    uint32_t module; /* of the call site, or 0 if that is not known */
+    uint64_t address;
+    unsigned size_bin;
+    uint64_t calls;
+    uint64_t ns;
+    uint64_t bytes;
+    uint64_t live_at_peak;
+};
+
 struct profile {
     json_t *facts;
     ARRAY(struct profile_module) modules;
     ARRAY(struct profile_thread) threads;
     ARRAY(struct profile_node) nodes;
     ARRAY(struct profile_cell) cells;
+    ARRAY(struct profile_call) calls;
 };
 
 struct bytes profile_encode(const struct profile *profile);

@@ -29,8 +29,24 @@ enum marker {
     MARKER_BLOCKED,
     MARKER_OUTSIDE_PROGRAM,
     MARKER_KERNEL,
+    MARKER_MPI_SYNC, /* the barrier that --mpi-sync puts before the function above it */
     MARKER_COUNT
 };
+
+/* The groups of -g. */
+enum call_group { CALLS_MPI, CALLS_OMP, CALLS_PTHREAD, CALLS_IO, CALLS_HEAP, CALL_GROUP_COUNT };
+
+static inline const char *call_group_name(enum call_group group)
+{
+    static const char *const names[CALL_GROUP_COUNT] = {"mpi", "omp", "pthread", "io", "heap"};
+    return names[group];
+}
+
+/* Message sizes are under 16 bytes, under 256, and so on by factors of 16, or from 16 MiB up. */
+enum { SIZE_BINS = 7 };
+
+#define PARALLEL_REGION_NAME "[parallel region]"
+#define PARALLEL_WORK_NAME "[parallel work]"
 
 enum module_flag {
     MODULE_SAMPLER = 1, /* prun's own code, which reports leave out of stacks */

@@ -165,6 +165,7 @@ static void list_threads(struct books *books, const struct watched_thread *main)
             numbers[cell->thread] = profile->threads.count;
             listed->flags = (thread == main ? THREAD_MAIN : 0) | (thread ? 0 : THREAD_POOL);
             if (thread) {
+                listed->order = thread->copy.id % UINT32_MAX;
                 listed->pid = thread->copy.pid;
                 listed->tid = thread->copy.tid;
                 listed->program =

@@ -31,6 +31,11 @@ static json_t *fixed_facts(const struct run *run)
                   run->job.rank, "meta", run->options.meta);
     json_object_set_new(facts, "ranks", run->job.size ? json_integer(run->job.size) : json_null());
     json_object_set_new(facts, "selected_ranks", text_to_json(*selected ? selected : NULL));
+    json_t *groups = json_array();
+    for (int group = 0; group < CALL_GROUP_COUNT; group++)
+        if (run->options.call_groups >> group & 1)
+            json_array_append_new(groups, json_string(call_group_name(group)));
+    json_object_set_new(facts, "groups", groups);
     json_object_set_new(facts, "host", text_to_json(system.nodename));
     json_object_set_new(facts, "kernel", text_to_json(system.release));
     json_object_set_new(facts, "cpu", cpu_model());
@@ -107,6 +112,10 @@ json_t *facts_collect(const struct run *run, const struct watched_thread *main,
     set_count(facts, "skipped_samples", balance->skipped_samples);
     add_ending(facts, &run->child);
     json_object_set_new(facts, "prun_killed", json_boolean(run->was_killed));
+    json_object_set_new(facts, "mpi_abort",
+                        run->called_abort ? json_integer(run->segment.shm->abort_code)
+                                          : json_null());
+    set_count(facts, "heap_peak_bytes", MAX(run->segment.shm->heap_peak, 0));
     add_events(facts, run, balance);
     json_object_set_new(facts, "warnings", messages_warnings());
     return facts;

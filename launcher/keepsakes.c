@@ -35,13 +35,16 @@ static void notice_module(struct keepsakes *keepsakes, const struct shm *shm, ui
     atomic_store(&module->is_sampled, true);
 }
 
-void keepsakes_notice(struct keepsakes *keepsakes, const struct segment *segment)
+void keepsakes_notice(struct keepsakes *keepsakes, const struct segment *segment,
+                      bool with_call_sites)
 {
     /* The newest entries may be half written, so each call goes back over a few. */
     uint32_t count = shared_entry_count(segment);
     for (uint32_t i = keepsakes->entries_seen - MIN(keepsakes->entries_seen, 64); i < count; i++)
         notice_module(keepsakes, segment->shm, frame_module(segment->shm->entries[i].key));
     keepsakes->entries_seen = count;
+    for (size_t i = 0; with_call_sites && segment->shm->call_groups && i < SHM_MAX_CALLS; i++)
+        notice_module(keepsakes, segment->shm, frame_module(segment->shm->calls[i].site));
 }
 
 void keepsakes_identify(struct keepsakes *keepsakes, struct profile *profile)

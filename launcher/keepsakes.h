@@ -15,7 +15,8 @@ struct keepsakes {
 };
 
 /* Opens the modules that have turned up in the tree since the last call. */
-void keepsakes_notice(struct keepsakes *keepsakes, const struct segment *segment);
+void keepsakes_notice(struct keepsakes *keepsakes, const struct segment *segment,
+                      bool with_call_sites);
 
 /* These two may run on another thread. The first gives ids to modules that have none. */
 void keepsakes_identify(struct keepsakes *keepsakes, struct profile *profile);

@@ -8,7 +8,7 @@ enum {
     DEFAULT_FREQUENCY = 250,
     MAX_FREQUENCY = 10000,
     DEFAULT_MEMORY_MB = 30,
-    MIN_MEMORY_MB = 6,
+    MIN_MEMORY_MB = 8,
     MAX_MEMORY_MB = 4096,
 };
 
@@ -32,6 +32,36 @@ static char *add_events(void *settings, const char *value)
     if (options->events.count > MAX_COUNTERS)
         return formatted("at most %d events can be collected in one run", MAX_COUNTERS);
     return options->events.count ? NULL : xstrdup("name an event; 'prun --list-events' lists them");
+}
+
+static char *add_groups(void *settings, const char *value)
+{
+    AUTO_FREE char *copy = xstrdup(value);
+    for (char *rest = copy; rest;) {
+        const char *name = text_trim(strsep(&rest, ","));
+        int group = 0;
+        while (group < CALL_GROUP_COUNT && strcasecmp(name, call_group_name(group)) != 0)
+            group++;
+        if (group < CALL_GROUP_COUNT)
+            ((struct options *)settings)->call_groups |= 1U << group;
+        else if (*name || !*copy)
+            return formatted("unknown group '%s'; the groups are mpi, omp, pthread, io and heap",
+                             name);
+    }
+    return NULL;
+}
+
+static char *add_usual_groups(void *settings, const char *value)
+{
+    (void)value;
+    return add_groups(settings, "mpi,omp,pthread,io");
+}
+
+static char *add_mpi_sync(void *settings, const char *value)
+{
+    (void)value;
+    ((struct options *)settings)->mpi_sync = true;
+    return add_groups(settings, "mpi");
 }
 
 static char *set_frequency(void *settings, const char *value)
@@ -109,6 +139,11 @@ static const struct command_option table[] = {
     {'F', "frequency", "HZ", "PRUN_FREQUENCY", set_frequency,
      "samples a second for each thread (default 250)"},
     {'o', "output", "DIR", "PRUN_OUTPUT", set_output, "the experiment (default ./PROGRAM+ID)"},
+    {'g', "groups", "GROUP,...", "PRUN_GROUPS", add_groups,
+     "time and count calls: mpi, omp, pthread, io, heap"},
+    {'w', "usual-groups", NULL, "PRUN_USUAL_GROUPS", add_usual_groups, "-g mpi,omp,pthread,io"},
+    {0, "mpi-sync", NULL, "PRUN_MPI_SYNC", add_mpi_sync,
+     "time a barrier before each collective; on all ranks"},
     {'r', "report", NULL, "PRUN_REPORT", switch_report, "print a short report at the end"},
     {'q', "quiet", NULL, "PRUN_QUIET", switch_quiet, "print no warnings and no folder name"},
     {0, "ranks", "LIST", "PRUN_RANKS", set_ranks, "profile only these ranks: 0,4-7,16-63:8"},
@@ -136,5 +171,7 @@ char *options_parse(int argc, char **argv, struct options *options)
     int first_word = argc;
     char *problem = command_line_parse(&line, argc, argv, options, &first_word);
     options->command = argv + first_word;
+    if (!problem && options->mpi_sync && options->ranks.count)
+        return xstrdup("--mpi-sync adds barriers, so it cannot be limited by --ranks");
     return problem;
 }

@@ -15,6 +15,8 @@ struct event_request {
 
 struct options {
     ARRAY(struct event_request) events;
+    unsigned call_groups; /* a bit for each enum call_group */
+    bool mpi_sync;
     unsigned frequency;
     char *output;
     bool report;

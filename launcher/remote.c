@@ -132,10 +132,12 @@ uint32_t remote_read_maps(struct remote *remote, pid_t pid)
 }
 
 uint32_t remote_walk(struct remote *remote, const struct registers *registers,
-                     const struct window *stack_copy, enum walk_end *end)
+                     const struct window *stack_copy, uint64_t syncing_for, enum walk_end *end)
 {
     remote->walker.memory.stack_is_copy = stack_copy;
     remote->walker.memory.stack = stack_copy ? *stack_copy : (struct window){0};
+    remote->stack.depth = 0;
     *end = walk_stack(&remote->walker, registers, &remote->stack);
+    stack_mark_sync(remote->shm, &remote->stack, syncing_for);
     return tree_node_of(remote->shm, &remote->stack, &remote->path);
 }

@@ -13,6 +13,7 @@ struct run {
     struct child child;
     struct watch watch;
     char *program;
+    bool called_abort;
     bool was_killed;   /* prun itself: the rescuer is saving */
     double start_date; /* seconds since 1970 */
     int64_t start_ns;

@@ -114,6 +114,8 @@ bool segment_prepare(const struct options *options, const struct events *events,
     if (!session)
         return false;
     segment->shm->counter_count = events->counter_count;
+    segment->shm->call_groups = options->call_groups;
+    segment->shm->mpi_sync = options->mpi_sync;
 
     /* Older loaders slow down every call between libraries once there is an auditor. */
     bool preload = options->inject == INJECT_AUTO ? strverscmp(gnu_get_libc_version(), "2.35") < 0

@@ -2,6 +2,7 @@
 
 #include "format/map.h"
 #include "launcher/balance.h"
+#include "launcher/call_counts.h"
 #include "launcher/facts.h"
 #include "launcher/messages.h"
 #include "symbolize/elf_file.h"
@@ -117,12 +118,19 @@ struct profile snapshot_take(struct run *run)
     struct profile profile = {0};
     const struct watched_thread *main = watch_main_thread(&run->watch);
     uint32_t last_node = copy_tree(run, main, &profile);
+    call_counts_copy(run->segment.shm, main ? main->copy.id : UINT32_MAX, &profile);
     struct balance balance = balance_profile(run, main, &profile);
     if (balance.lost_samples && shared_entry_count(&run->segment) == run->segment.entry_capacity)
         warn("the sample table is full, and later stacks are counted as [table full]; "
              "raise --memory");
     if (run->segment.shm->unsampled_threads)
         warn("some threads are not sampled: there were more than %d at once", SHM_MAX_THREADS);
+    if (run->options.call_groups && run->watch.saw_outside)
+        warn("-g counts no calls in a static program, or one without the sampler");
+    if ((run->options.call_groups & (1 << CALLS_MPI | 1 << CALLS_OMP)) &&
+        run->segment.shm->missed_late_library)
+        warn("-g counts no calls to an MPI or OpenMP library that a preloaded program loads later; "
+             "put that library in LD_PRELOAD");
     if (run->child.ended && !main)
         warn("nothing was sampled: the sampler did not start in the program; try --inject preload");
     profile.facts = facts_collect(run, main, &balance);

@@ -1,5 +1,7 @@
 #include "launcher/supervise.h"
 
+#include <linux/futex.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 
 #include "launcher/messages.h"
@@ -34,7 +36,7 @@ static void bring_up_to_date(struct supervisor *supervisor)
     watch_refresh(&run->watch);
     if (!run->child.ended)
         run->end_ns = clock_ns(CLOCK_MONOTONIC);
-    keepsakes_notice(&supervisor->saver->keepsakes, &run->segment);
+    keepsakes_notice(&supervisor->saver->keepsakes, &run->segment, true);
 }
 
 static void schedule_save(struct supervisor *supervisor)
@@ -49,6 +51,20 @@ static void save(struct supervisor *supervisor)
     bring_up_to_date(supervisor);
     saver_save_soon(supervisor->saver, snapshot_take(supervisor->run));
     schedule_save(supervisor);
+}
+
+static void save_for_abort(struct supervisor *supervisor)
+{
+    struct run *run = supervisor->run;
+    struct shm *shm = run->segment.shm;
+    if (atomic_load(&shm->save_request) != SAVE_WANTED)
+        return;
+    run->called_abort = true;
+    saver_stop_thread(supervisor->saver);
+    bring_up_to_date(supervisor);
+    saver_save_now(supervisor->saver, snapshot_take(run));
+    atomic_store(&shm->save_request, SAVE_NOT_WANTED);
+    syscall(SYS_futex, &shm->save_request, FUTEX_WAKE, INT32_MAX, NULL, NULL, 0);
 }
 
 static int64_t round_length(const struct supervisor *supervisor, int64_t now)
@@ -75,13 +91,14 @@ static void do_what_is_due(struct supervisor *supervisor)
     if (round_is_due) {
         outside_round(&supervisor->outside);
         watch_serve(&run->watch, true);
-        keepsakes_notice(&supervisor->saver->keepsakes, &run->segment);
+        keepsakes_notice(&supervisor->saver->keepsakes, &run->segment, false);
         supervisor->next_round_ns = now + length;
     }
     if (round_is_due || now >= supervisor->next_poll_ns) {
         int64_t interval = watch_poll_waits(&run->watch, length);
         supervisor->next_poll_ns = interval < length ? now + varied(interval) : INT64_MAX;
     }
+    save_for_abort(supervisor);
     if (now >= supervisor->next_save_ns)
         save(supervisor);
 }

@@ -197,7 +197,7 @@ struct watched_thread *watch_main_thread(const struct watch *watch)
         uint32_t flags = thread->slot ? thread->slot->flags : thread->copy.flags;
         uint32_t *sum = map_at(&cpu_ms, thread->copy.image, 0);
         *sum = MIN((uint64_t)*sum + thread_cpu_ns(thread) / NS_PER_MS, UINT32_MAX);
-        *map_at(&uses_mpi, thread->copy.image, 0) |= flags & SLOT_USES_MPI;
+        *map_at(&uses_mpi, thread->copy.image, 0) |= flags & (SLOT_LOADED_MPI | SLOT_STARTED_MPI);
     }
     uint64_t best_score = 0;
     ARRAY_EACH (candidate, watch->threads) {

@@ -57,5 +57,5 @@ int64_t watch_poll_waits(struct watch *watch, int64_t longest_ns);
 void watch_refresh(struct watch *watch);
 
 int64_t thread_cpu_ns(const struct watched_thread *thread);
-/* Of the process that uses MPI, else of the one that used most CPU. NULL if none was seen. */
+/* Of the process that started MPI, else loaded it, else used most CPU. NULL if none was seen. */
 struct watched_thread *watch_main_thread(const struct watch *watch);

@@ -58,6 +58,7 @@ uint32_t catalog_marker(struct catalog *catalog, enum marker marker)
         [MARKER_BLOCKED] = "[blocked]",
         [MARKER_OUTSIDE_PROGRAM] = "[outside the program]",
         [MARKER_KERNEL] = "[kernel]",
+        [MARKER_MPI_SYNC] = "[sync]",
     };
     return catalog_bracket_row(catalog, names[marker],
                                marker == MARKER_GENERATED_CODE ? GROUP_USER : GROUP_ETC);
@@ -102,6 +103,75 @@ const uint32_t *catalog_chain(struct catalog *catalog, uint32_t number, uint64_t
     return &catalog->chains.items[*start - 1];
 }
 
+struct catalog catalog_new(const char *folder, const struct groups *groups)
+{
+    struct catalog catalog = {.folder = folder, .groups = groups};
+    ARRAY_ADD(catalog.sites)->function = NO_FUNCTION;
+    return catalog;
+}
+
+uint32_t catalog_site(struct catalog *catalog, uint32_t module, uint64_t address)
+{
+    uint32_t known = *map_at(&catalog->site_numbers, module + 1, address);
+    if (known)
+        return known;
+    const uint32_t *chain = catalog_chain(catalog, module, address);
+    const source_frames *frames = name_store_find(&catalog->modules.items[module]->names, address);
+    uint32_t level = chain[0] - 1;
+    while (frames && level && frames->items[level].file &&
+           (starts_with(frames->items[level].file, "/usr/include/") ||
+            starts_with(frames->items[level].file, "/usr/lib/") ||
+            starts_with(frames->items[level].file, "/usr/bin/../")))
+        level--;
+    struct site site = {chain[1 + level], frames ? frames->items[level].at_file : NULL,
+                        frames ? frames->items[level].at_line : 0};
+    /* Without a line, two calls in one function could not be told apart anyway. */
+    uint32_t *number = map_at(&catalog->site_numbers, 0, (uint64_t)site.function << 32 | site.line);
+    if (!*number) {
+        *number = catalog->sites.count;
+        *ARRAY_ADD(catalog->sites) = site;
+    }
+    known = *number;
+    return *map_at(&catalog->site_numbers, module + 1, address) = known;
+}
+
+static const struct catalog_module *library_for(const struct catalog *catalog,
+                                                enum call_group calls)
+{
+    static const struct catalog_module unknown = {.name = ""};
+    static const unsigned groups[CALL_GROUP_COUNT] = {
+        [CALLS_MPI] = GROUP_MPI, [CALLS_OMP] = GROUP_OMP, [CALLS_HEAP] = GROUP_HEAP};
+    const struct catalog_module *libc = &unknown;
+    ARRAY_EACH (module, catalog->modules) {
+        if (groups[calls] != GROUP_USER && (*module)->group == groups[calls])
+            return *module;
+        if (starts_with((*module)->name, "libc.so") || starts_with((*module)->name, "libc-2."))
+            libc = *module;
+    }
+    return libc;
+}
+
+uint32_t catalog_sync_function(struct catalog *catalog, uint32_t mpi_function)
+{
+    struct function function = catalog->functions.items[mpi_function];
+    AUTO_FREE char *name = concat(function.name, "(sync)", NULL);
+    uint32_t *number = function_number(catalog, "MPI", name, NULL, 0);
+    if (!*number) {
+        *ARRAY_ADD(catalog->functions) =
+            (struct function){xstrdup(name), function.module, .group = GROUP_MPI_SYNC};
+        *number = catalog->functions.count;
+    }
+    return *number - 1;
+}
+
+uint32_t catalog_wrapped_function(struct catalog *catalog, const char *name, enum call_group group)
+{
+    struct source_frame frame = {.name = xstrndup(name, strcspn(name, "("))};
+    uint32_t function = function_of(catalog, library_for(catalog, group), &frame);
+    free(frame.name);
+    return strchr(name, '(') ? catalog_sync_function(catalog, function) : function;
+}
+
 void catalog_free(struct catalog *catalog)
 {
     ARRAY_EACH (module, catalog->modules) {
@@ -117,6 +187,8 @@ void catalog_free(struct catalog *catalog)
     free(catalog->modules.items);
     free(catalog->functions.items);
     free(catalog->chains.items);
+    free(catalog->sites.items);
+    map_free(&catalog->site_numbers);
     map_free(&catalog->module_numbers);
     map_free(&catalog->function_numbers);
     map_free(&catalog->chain_starts);

@@ -20,12 +20,23 @@ struct function {
     unsigned group;
 };
 
+#define NO_FUNCTION UINT32_MAX
+
+/* A place from which a function is called. Site 0 is the unknown one. */
+struct site {
+    uint32_t function;
+    const char *file; /* NULL if unknown; the name store's */
+    unsigned line;
+};
+
 struct catalog {
     const char *folder;
     const struct groups *groups;
     ARRAY(struct catalog_module *) modules;
     ARRAY(struct function) functions;
     ARRAY(uint32_t) chains; /* a length, then that many functions, outermost first */
+    ARRAY(struct site) sites;
+    struct map site_numbers; /* by address, and by function and line */
     struct map module_numbers;
     struct map function_numbers;
     struct map chain_starts;
@@ -35,6 +46,15 @@ struct catalog {
 uint32_t catalog_module(struct catalog *catalog, const struct profile_module *module);
 /* The length of the chain at this address, then its functions. Lasts until the next call. */
 const uint32_t *catalog_chain(struct catalog *catalog, uint32_t module, uint64_t address);
+
+struct catalog catalog_new(const char *folder, const struct groups *groups);
+
+/* An index into `sites`. Functions inlined from system headers are passed over. */
+uint32_t catalog_site(struct catalog *catalog, uint32_t module, uint64_t address);
+
+/* The same function that samples in it give. */
+uint32_t catalog_wrapped_function(struct catalog *catalog, const char *name, enum call_group group);
+uint32_t catalog_sync_function(struct catalog *catalog, uint32_t mpi_function);
 
 uint32_t catalog_marker(struct catalog *catalog, enum marker marker);
 uint32_t catalog_bracket_row(struct catalog *catalog, const char *name, unsigned group);

@@ -32,7 +32,7 @@ static void add_absent_ranks(word_list *caveats, const struct overview *overview
 static bool is_gpu_runtime(const struct catalog_module *module)
 {
     return module->group == GROUP_CUDA || starts_with(module->name, "libamdhip") ||
-           starts_with(module->name, "libze_loader") ;
+           starts_with(module->name, "libze_loader");
 }
 
 static bool is_interpreter(const struct catalog_module *module)

@@ -21,35 +21,82 @@ static uint32_t child_context(struct model *model, uint32_t parent, uint32_t fun
     return *number = model->contexts.count - 1;
 }
 
-uint32_t *contexts_of_profile(struct model *model, const struct profile *profile)
+static const struct function *function_at(const struct model *model, uint32_t context)
+{
+    return &model->catalog.functions.items[model->contexts.items[context].function];
+}
+
+/* clang's outlined regions are nameless, and belong to the code that opened them. */
+static uint32_t opener_of_outlined(const struct model *model, uint32_t context, uint32_t function)
+{
+    if (!strstr(model->catalog.functions.items[function].name, ".omp_outlined"))
+        return 0;
+    while (context && function_at(model, context)->group != GROUP_USER)
+        context = model->contexts.items[context].parent;
+    return context;
+}
+
+static uint32_t descend_chain(struct model *model, uint32_t context, const uint32_t *chain,
+                              bool below_hook)
+{
+    for (uint32_t i = 1; i <= chain[0]; i++) {
+        uint32_t opener = opener_of_outlined(model, context, chain[i]);
+        /* gcc's have their opener's name, and hang right below it. */
+        bool is_opener =
+            below_hook && i == 1 && context && model->contexts.items[context].function == chain[i];
+        context = opener ? opener : is_opener ? context : child_context(model, context, chain[i]);
+    }
+    return context;
+}
+
+static uint32_t descend_marker(struct model *model, uint32_t context, enum marker marker)
+{
+    if (marker != MARKER_MPI_SYNC || !context)
+        return child_context(model, context, catalog_marker(&model->catalog, marker));
+    struct context call = model->contexts.items[context];
+    return child_context(model, call.parent, catalog_sync_function(&model->catalog, call.function));
+}
+
+static void find_mpi_call(struct model *model, const struct profile *profile,
+                          const uint32_t *modules, uint32_t number, struct node_meaning *meaning)
+{
+    unsigned group = function_at(model, meaning->context)->group;
+    if (meaning->mpi_call == NO_FUNCTION && group == GROUP_USER &&
+        profile->nodes.items[number - 1].module)
+        meaning->user_node = number;
+    if (group != GROUP_MPI_SYNC && (group != GROUP_MPI || meaning->mpi_call != NO_FUNCTION))
+        return;
+    meaning->mpi_call = model->contexts.items[meaning->context].function;
+    const struct profile_node *user =
+        meaning->user_node ? &profile->nodes.items[meaning->user_node - 1] : NULL;
+    meaning->site = user ? catalog_site(&model->catalog, modules[user->module], user->address) : 0;
+}
+
+struct node_meaning *contexts_of_profile(struct model *model, const struct profile *profile,
+                                         const uint32_t *modules)
 {
     struct catalog *catalog = &model->catalog;
-    AUTO_FREE uint32_t *modules = xcalloc(profile->modules.count + 1, sizeof *modules);
-    for (size_t i = 0; i < profile->modules.count; i++)
-        modules[i + 1] = catalog_module(catalog, &profile->modules.items[i]);
-    AUTO_FREE uint32_t *for_callees = xcalloc(profile->nodes.count + 1, sizeof *for_callees);
-    uint32_t *for_samples = xcalloc(profile->nodes.count + 1, sizeof *for_samples);
-
-    for (size_t number = 1; number <= profile->nodes.count; number++) {
+    struct node_meaning *meanings = xcalloc(profile->nodes.count + 1, sizeof *meanings);
+    meanings[0].mpi_call = NO_FUNCTION;
+    for (uint32_t number = 1; number <= profile->nodes.count; number++) {
         const struct profile_node *node = &profile->nodes.items[number - 1];
-        uint32_t context = for_callees[node->parent];
-        /* A hook shows only where the time is its own. */
-        bool is_hook =
-            node->module && (profile->modules.items[node->module - 1].flags & MODULE_SAMPLER);
-        if (is_hook) {
-            context =
-                child_context(model, context, catalog_bracket_row(catalog, "[prun]", GROUP_ETC));
-        } else if (!node->module) {
-            context = child_context(model, context, catalog_marker(catalog, node->address));
-        } else {
-            const uint32_t *chain = catalog_chain(catalog, modules[node->module], node->address);
-            for (uint32_t i = 1; i <= chain[0]; i++)
-                context = child_context(model, context, chain[i]);
+        struct node_meaning *meaning = &meanings[number];
+        *meaning = meanings[node->parent];
+        uint32_t above = meaning->callees_parent;
+        if (node->module && (profile->modules.items[node->module - 1].flags & MODULE_SAMPLER)) {
+            meaning->context =
+                child_context(model, above, catalog_bracket_row(catalog, "[prun]", GROUP_ETC));
+            continue;
         }
-        for_samples[number] = context;
-        for_callees[number] = is_hook ? for_callees[node->parent] : context;
+        meaning->context = meaning->callees_parent =
+            node->module
+                ? descend_chain(model, above,
+                                catalog_chain(catalog, modules[node->module], node->address),
+                                meaning->context != above)
+                : descend_marker(model, above, node->address);
+        find_mpi_call(model, profile, modules, number, meaning);
     }
-    return for_samples;
+    return meanings;
 }
 
 void model_path_of(const struct model *model, uint32_t context, function_path *path)

@@ -3,11 +3,12 @@
 
 #include "format/text.h"
 #include "reports/caveats.h"
+#include "reports/json_values.h"
 #include "reports/output.h"
 
 enum { SCHEMA_VERSION = 1 };
 
-static json_t *whole_number(double number)
+json_t *whole_number_json(double number)
 {
     return fabs(number) < 9e18 ? json_integer(llround(number)) : json_real(number);
 }
@@ -18,7 +19,7 @@ static json_t *fact_or_null(const struct overview *overview, const char *key)
     return fact ? json_incref(fact) : json_null();
 }
 
-static json_t *spread_json(struct spread partial, const rank_list *ranks)
+json_t *spread_json(struct spread partial, const rank_list *ranks)
 {
     struct spread spread = spread_over(partial, ranks);
     return json_pack("{sf sf sf sf si si}", "sum", spread.sum, "mean",
@@ -26,7 +27,7 @@ static json_t *spread_json(struct spread partial, const rank_list *ranks)
                      "min_rank", spread.min_rank, "max_rank", spread.max_rank);
 }
 
-static json_t *ranks_json(const rank_set *ranks)
+json_t *ranks_json(const rank_set *ranks)
 {
     AUTO_FREE char *text = rank_set_text(ranks, SIZE_MAX);
     return json_string(text);
@@ -46,7 +47,7 @@ static json_t *notes_json(const rank_notes *notes)
 
 static json_t *run_json(const struct model *model)
 {
-    static const char *const copied[] = {"meta", "job",    "launcher",
+    static const char *const copied[] = {"meta", "groups", "job",         "launcher",
                                          "cpu",  "kernel", "prun_version"};
     const struct overview *overview = &model->overview;
     json_t *run = json_pack(
@@ -81,10 +82,10 @@ static json_t *run_json(const struct model *model)
 static json_t *quality_json(const struct model *model)
 {
     return json_pack(
-        "{so so so so so so}", "samples", whole_number(model->samples), "stacks_complete",
+        "{so so so so so so}", "samples", whole_number_json(model->samples), "stacks_complete",
         model->samples > 0 ? json_real(1 - model->cut_samples / model->samples) : json_null(),
-        "lost", whole_number(model->overview.lost_samples), "skipped",
-        whole_number(model->overview.skipped_samples), "frequency",
+        "lost", whole_number_json(model->overview.lost_samples), "skipped",
+        whole_number_json(model->overview.skipped_samples), "frequency",
         fact_or_null(&model->overview, "frequency"), "clock",
         fact_or_null(&model->overview, "clock"));
 }
@@ -95,10 +96,11 @@ static json_t *events_json(const struct overview *overview)
     ARRAY_EACH (event, overview->events) {
         bool available = event->counting_ranks;
         json_array_append_new(
-            list, json_pack("{so sb so so so}", "name", text_to_json(event->name), "available",
-                            available, "reason", text_to_json(event->reason), "total",
-                            available ? whole_number(event->total) : json_null(), "running_share",
-                            available ? json_real(event->least_running_share) : json_null()));
+            list,
+            json_pack("{so sb so so so}", "name", text_to_json(event->name), "available", available,
+                      "reason", text_to_json(event->reason), "total",
+                      available ? whole_number_json(event->total) : json_null(), "running_share",
+                      available ? json_real(event->least_running_share) : json_null()));
     }
     return list;
 }
@@ -112,17 +114,20 @@ static json_t *function_json(const struct model *model, uint32_t number)
     for (size_t i = 0; i < overview->events.count; i++)
         json_object_set_new(events, overview->events.items[i].name,
                             overview->events.items[i].counting_ranks
-                                ? whole_number(profile->events[i])
+                                ? whole_number_json(profile->events[i])
                                 : json_null());
-    return json_pack("{so so so so so so sn so so so so so}", "name", text_to_json(function->name),
-                     "group", text_to_json(model->catalog.groups->names.items[function->group]),
-                     "module", text_to_json(function->module), "file", text_to_json(function->file),
-                     "line", function->line ? json_integer(function->line) : json_null(), "samples",
-                     whole_number(profile->samples), "calls", "self",
-                     spread_json(profile->self[CLOCK_WALL], &overview->ranks), "total",
-                     spread_json(profile->total[CLOCK_WALL], &overview->ranks), "cpu_self",
-                     spread_json(profile->self[CLOCK_CPU], &overview->ranks), "cpu_total",
-                     spread_json(profile->total[CLOCK_CPU], &overview->ranks), "events", events);
+    return json_pack(
+        "{so so so so so so so so so so so so so}", "name", text_to_json(function->name), "group",
+        text_to_json(model->catalog.groups->names.items[function->group]), "module",
+        text_to_json(function->module), "file", text_to_json(function->file), "line",
+        function->line ? json_integer(function->line) : json_null(), "samples",
+        whole_number_json(profile->samples), "calls",
+        profile->calls > 0 ? whole_number_json(profile->calls) : json_null(), "self",
+        spread_json(profile->self[CLOCK_WALL], &overview->ranks), "total",
+        spread_json(profile->total[CLOCK_WALL], &overview->ranks), "cpu_self",
+        spread_json(profile->self[CLOCK_CPU], &overview->ranks), "cpu_total",
+        spread_json(profile->total[CLOCK_CPU], &overview->ranks), "events", events, "derived",
+        derived_json(overview, profile->events, profile->self[CLOCK_CPU].sum));
 }
 
 static int compare_by_self_time(const void *left, const void *right)
@@ -138,7 +143,7 @@ static json_t *functions_json(const struct model *model)
 {
     ARRAY(const struct function_profile *) sorted = {0};
     ARRAY_EACH (profile, model->profiles)
-        if (profile->is_on_a_stack)
+        if (profile->is_listed)
             *ARRAY_ADD(sorted) = profile;
     ARRAY_SORT(sorted, compare_by_self_time);
     json_t *list = json_array();
@@ -155,6 +160,7 @@ void write_json(FILE *out, const struct model *model, const struct report_settin
         json_pack("{si so so so so s[]}", "schema", SCHEMA_VERSION, "run", run_json(model),
                   "quality", quality_json(model), "events", events_json(&model->overview),
                   "functions", functions_json(model), "regions");
+    add_views_json(report, model);
     json_dumpf(report, out, JSON_INDENT(1) | JSON_REAL_PRECISION(13));
     fputc('\n', out);
 }

@@ -5,6 +5,7 @@
 
 #include "format/text.h"
 #include "reports/caveats.h"
+#include "reports/derived.h"
 #include "reports/grid.h"
 #include "reports/output.h"
 
@@ -107,7 +108,7 @@ static void print_events(FILE *out, const struct overview *overview)
 {
     ARRAY_EACH (event, overview->events) {
         AUTO_FREE char *total = count_text(event->total);
-        AUTO_FREE char *scaled = event->least_running_share < 0.999
+        AUTO_FREE char *scaled = event_is_scaled(event)
                                      ? formatted(", scaled up: it had a counter for as little as "
                                                  "%.0f%% of the time",
                                                  100 * event->least_running_share)
@@ -120,6 +121,18 @@ static void print_events(FILE *out, const struct overview *overview)
         else
             line(out, "Event:", "%s %s in all%s", event->name, total, scaled);
     }
+}
+
+static void print_derived(FILE *out, const struct model *model)
+{
+    double totals[MAX_COUNTERS], cpu_seconds = model_totals(model, totals);
+    derived_metrics metrics = derived_metrics_of(&model->overview);
+    ARRAY_EACH (metric, metrics)
+        if (!isnan(derived_value(metric, totals, cpu_seconds)))
+            line(out, "Derived:", "%s %.2f%s", metric->name,
+                 derived_value(metric, totals, cpu_seconds),
+                 metric->denominator == PER_CPU_SECOND ? " for each busy core" : "");
+    free(metrics.items);
 }
 
 /* The launcher's warning about an event says no more than the event's own line. */
@@ -143,6 +156,7 @@ void write_text(FILE *out, const struct model *model, const struct report_settin
     print_size(out, overview);
     print_quality(out, model);
     print_events(out, overview);
+    print_derived(out, model);
     word_list caveats = caveats_collect(model);
     ARRAY_EACH (caveat, caveats)
         if (!repeats_event(overview, *caveat))

@@ -4,7 +4,7 @@
 
 #include "format/text.h"
 
-enum { MOST_COLUMNS = 32, FIRST_COLUMN_WIDTH = 8, RULE_BEYOND_COLUMNS = 14 };
+enum { MOST_COLUMNS = 48, FIRST_COLUMN_WIDTH = 8, RULE_BEYOND_COLUMNS = 14 };
 
 void grid_add_line(grid *lines, int level, char *label)
 {
@@ -40,7 +40,8 @@ void grid_print(FILE *out, grid *lines)
     int widths[MOST_COLUMNS] = {FIRST_COLUMN_WIDTH}, width = RULE_BEYOND_COLUMNS, level = -1;
     ARRAY_EACH (line, *lines)
         for (size_t i = 0; i < MIN(line->cells.count, MOST_COLUMNS); i++)
-            widths[i] = MAX(widths[i], (int)strlen(line->cells.items[i]));
+            widths[i] = MAX(widths[i],
+                            (int)strlen(line->cells.items[i]) + (i ? 0 : MAX(line->level, 0) + 1));
     TABLE_EACH (column, widths)
         width += *column ? *column + 3 : 0;
     ARRAY_EACH (line, *lines) {
@@ -52,10 +53,17 @@ void grid_print(FILE *out, grid *lines)
             print_rule(out, line->level + 1, '=', width);
         level = line->level;
         print_line(out, line, widths);
+    }
+    print_rule(out, 1, '=', width);
+    grid_free(lines);
+}
+
+void grid_free(grid *lines)
+{
+    ARRAY_EACH (line, *lines) {
         word_list_free(&line->cells);
         free(line->label);
     }
-    print_rule(out, 1, '=', width);
     free(lines->items);
 }
 

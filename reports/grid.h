@@ -19,5 +19,7 @@ void grid_add_cell(grid *lines, char *text);
 /* Prints the grid, and frees it. */
 void grid_print(FILE *out, grid *lines);
 
+void grid_free(grid *lines);
+
 /* A count with thousands separators. The caller frees it. */
 char *count_text(double count);

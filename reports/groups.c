@@ -78,9 +78,9 @@ static char *add_user_rules(struct groups *groups, const char *path)
 char *groups_load(struct groups *groups, const char *user_path)
 {
     static const char *const fixed[] = {
-        [GROUP_USER] = "USER",      [GROUP_ETC] = "ETC",       [GROUP_MPI] = "MPI",
-        [GROUP_OMP] = "OMP",        [GROUP_PYTHON] = "PYTHON", [GROUP_CUDA] = "CUDA",
-        [GROUP_PTHREAD] = "PTHREAD"};
+        [GROUP_USER] = "USER",       [GROUP_ETC] = "ETC",           [GROUP_MPI] = "MPI",
+        [GROUP_OMP] = "OMP",         [GROUP_PYTHON] = "PYTHON",     [GROUP_CUDA] = "CUDA",
+        [GROUP_PTHREAD] = "PTHREAD", [GROUP_MPI_SYNC] = "MPI_SYNC", [GROUP_HEAP] = "HEAP"};
     TABLE_EACH (name, fixed)
         *ARRAY_ADD(groups->names) = xstrdup(*name);
     char *problem = user_path ? add_user_rules(groups, user_path) : NULL;

@@ -4,7 +4,17 @@
 #include "format/support.h"
 
 /* The groups that the code itself refers to; others are numbered as the rules name them. */
-enum { GROUP_USER, GROUP_ETC, GROUP_MPI, GROUP_OMP, GROUP_PYTHON, GROUP_CUDA, GROUP_PTHREAD };
+enum {
+    GROUP_USER,
+    GROUP_ETC,
+    GROUP_MPI,
+    GROUP_OMP,
+    GROUP_PYTHON,
+    GROUP_CUDA,
+    GROUP_PTHREAD,
+    GROUP_MPI_SYNC,
+    GROUP_HEAP
+};
 
 typedef ARRAY(char *) word_list;
 

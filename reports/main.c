@@ -63,7 +63,8 @@ DEFINE_SETTER(keep_leaves, keeps_leaves, true)
 DEFINE_SETTER(list_groups, lists_groups, true)
 
 static const struct command_option options[] = {
-    {'O', "view", "VIEW", NULL, set_view, "the text view: profile (default)"},
+    {'O', "view", "VIEW", NULL, set_view,
+     "profile, mpi, omp, pthread, io, heap, counters, threads, now"},
     {'T', "all-rows", NULL, NULL, show_all_rows, "hide no small rows"},
     {0, "brief", NULL, NULL, be_brief, "a short header, and the ten largest rows"},
     {0, "no-rollup", NULL, NULL, keep_leaves, "charge time to the innermost function"},

@@ -1,5 +1,7 @@
 #include "reports/model.h"
 
+#include <math.h>
+
 #include "reports/contexts.h"
 
 /* One rank's seconds at a context, or in a function. */
@@ -25,7 +27,7 @@ struct model model_new(const char *folder, const struct groups *groups, bool rol
 {
     struct model model = {.folder = folder,
                           .rolls_up = rolls_up,
-                          .catalog = {.folder = folder, .groups = groups},
+                          .catalog = catalog_new(folder, groups),
                           .scratch = xcalloc(1, sizeof *model.scratch)};
     ARRAY_ADD(model.contexts)->parent = 0;
     return model;
@@ -52,7 +54,7 @@ static void wipe(struct sheet *sheet)
 static struct function_profile *profile_of(struct model *model, uint32_t function)
 {
     while (model->profiles.count <= function)
-        ARRAY_ADD(model->profiles)->is_on_a_stack = false;
+        ARRAY_ADD(model->profiles)->is_listed = false;
     return &model->profiles.items[function];
 }
 
@@ -93,9 +95,10 @@ static void count_events(struct model *model, double *sums, const double *factor
 }
 
 static void count_cell(struct model *model, struct program *program,
-                       const struct profile_cell *cell, uint32_t context, bool of_main_thread,
-                       event_factors factors)
+                       const struct profile_cell *cell, struct node_meaning node,
+                       bool of_main_thread, event_factors factors)
 {
+    uint32_t context = node.context;
     const struct context *at = &model->contexts.items[context];
     uint32_t charged = context_charged_function(model, context);
     struct function_profile *function = profile_of(model, at->function);
@@ -119,6 +122,10 @@ static void count_cell(struct model *model, struct program *program,
             count_events(model, table->total.events, counter_factors, weight);
         }
     }
+    unsigned group = model->catalog.functions.items[charged].group;
+    thread_table_add(&model->threads, cell, charged, group == GROUP_OMP);
+    if (is_time && of_main_thread && node.mpi_call != NO_FUNCTION)
+        call_tables_add_sampled(&model->calls, node.mpi_call, node.site, weight / 1e9);
     if (!is_time)
         count_events(model, function->events, counter_factors, weight);
     else if (!of_main_thread && cell->samples)
@@ -166,7 +173,7 @@ static void spread_functions(struct model *model, struct program *program)
         ARRAY_EACH (number, model->scratch->functions.touched) {
             const struct amounts *amounts = &model->scratch->functions.amounts.items[*number];
             struct function_profile *function = profile_of(model, *number);
-            function->is_on_a_stack = true;
+            function->is_listed = true;
             spread_add(&function->self[clock], &model->overview.ranks, amounts->self[clock]);
             spread_add(&function->total[clock], &model->overview.ranks, amounts->total[clock]);
             if (amounts->charged[clock] <= 0)
@@ -179,20 +186,89 @@ static void spread_functions(struct model *model, struct program *program)
     }
 }
 
+static void count_calls(struct model *model, struct program *program, const struct profile *profile,
+                        const uint32_t *modules)
+{
+    AUTO_FREE uint32_t *sites = xcalloc(profile->calls.count + 1, sizeof *sites);
+    ARRAY_EACH (call, profile->calls) {
+        uint32_t *site = &sites[call - profile->calls.items];
+        *site =
+            call->module ? catalog_site(&model->catalog, modules[call->module], call->address) : 0;
+        uint32_t function = call_tables_add(&model->calls, &model->catalog, call, *site);
+        if (function == NO_FUNCTION)
+            continue;
+        profile_of(model, function)->calls += (double)call->calls;
+        profile_of(model, function)->is_listed = true;
+        for (int clock = call->thread ? CLOCK_CPU : CLOCK_WALL; clock < CLOCK_KINDS; clock++) {
+            row_of(&program->tables[clock], function)->calls += (double)call->calls;
+            program->tables[clock].total.calls += (double)call->calls;
+        }
+    }
+    call_tables_end_rank(&model->calls, &model->catalog, profile, sites, &model->overview.ranks);
+}
+
+/* Ranks that spin in one MPI call are at different instructions, but in the same place. */
+static void note_position(struct model *model, unsigned rank, const struct profile *profile,
+                          const struct node_meaning *nodes)
+{
+    if (json_is_integer(json_object_get(profile->facts, "exit_code")))
+        return;
+    size_t node = json_integer_value(json_object_get(profile->facts, "last_node"));
+    uint32_t context = node <= profile->nodes.count ? nodes[node].context : 0;
+    for (uint32_t charged = context ? context_charged_function(model, context) : 0;
+         context && model->contexts.items[context].function != charged;)
+        context = model->contexts.items[context].parent;
+    double date =
+        fact_number(profile->facts, "start") + fact_number(profile->facts, "wall_seconds");
+    model->oldest_position_date =
+        model->positions.count ? MIN(model->oldest_position_date, date) : date;
+    struct position *position = NULL;
+    ARRAY_EACH (known, model->positions)
+        position = known->context == context ? known : position;
+    if (!position)
+        (position = ARRAY_ADD(model->positions))->context = context;
+    rank_set_append(&position->ranks, rank);
+}
+
 void model_add_rank(struct model *model, unsigned rank, const struct profile *profile)
 {
     event_factors factors;
     overview_add_rank(&model->overview, rank, profile->facts, factors);
-    AUTO_FREE uint32_t *contexts = contexts_of_profile(model, profile);
+    AUTO_FREE uint32_t *modules = xcalloc(profile->modules.count + 1, sizeof *modules);
+    for (size_t i = 0; i < profile->modules.count; i++)
+        modules[i + 1] = catalog_module(&model->catalog, &profile->modules.items[i]);
+    AUTO_FREE struct node_meaning *nodes = contexts_of_profile(model, profile, modules);
     struct program *program = program_of(model, profile);
     *ARRAY_ADD(program->ranks) = rank;
+    thread_table_begin_rank(&model->threads, profile);
     ARRAY_EACH (cell, profile->cells)
-        count_cell(model, program, cell, contexts[cell->node],
+        count_cell(model, program, cell, nodes[cell->node],
                    profile->threads.items[cell->thread].flags & THREAD_MAIN, factors);
+    thread_table_end_rank(&model->threads, &model->overview.ranks);
+    count_calls(model, program, profile, modules);
+    note_position(model, rank, profile, nodes);
     sum_contexts_into_functions(model);
     spread_functions(model, program);
     wipe(&model->scratch->contexts);
     wipe(&model->scratch->functions);
+}
+
+bool row_is_small(const struct table *table, const struct row *row, double event_share)
+{
+    for (int event = 0; event < MAX_COUNTERS; event++)
+        if (fabs(row->events[event]) > event_share * fabs(table->total.events[event]))
+            return false;
+    return row->greatest_share < 0.01;
+}
+
+double model_totals(const struct model *model, double events[MAX_COUNTERS])
+{
+    double cpu_seconds = 0;
+    ARRAY_EACH (event, model->overview.events)
+        events[event - model->overview.events.items] = event->total;
+    ARRAY_EACH (program, model->programs)
+        cpu_seconds += program->tables[CLOCK_CPU].total.time.sum;
+    return cpu_seconds;
 }
 
 static void sheet_free(struct sheet *sheet)
@@ -212,6 +288,11 @@ void model_free(struct model *model)
     }
     sheet_free(&model->scratch->contexts);
     sheet_free(&model->scratch->functions);
+    ARRAY_EACH (position, model->positions)
+        free(position->ranks.items);
+    free(model->positions.items);
+    call_tables_free(&model->calls);
+    thread_table_free(&model->threads);
     free(model->scratch);
     free(model->programs.items);
     free(model->profiles.items);

@@ -2,8 +2,9 @@
  * time and then dropped, so memory follows the number of distinct stacks, not of ranks. */
 #pragma once
 
-#include "reports/catalog.h"
+#include "reports/call_tables.h"
 #include "reports/overview.h"
+#include "reports/thread_table.h"
 
 /* Seconds of the two kinds are never added. */
 enum clock_kind {
@@ -23,8 +24,9 @@ struct context {
 };
 
 struct function_profile {
-    bool is_on_a_stack;
+    bool is_listed; /* it is on a stack, or its calls were counted */
     double samples;
+    double calls;
     struct spread self[CLOCK_KINDS];
     struct spread total[CLOCK_KINDS];
     double events[MAX_COUNTERS];
@@ -35,6 +37,7 @@ struct row {
     struct spread time;
     double greatest_share; /* of any one rank's total */
     double samples;
+    double calls;
     double events[MAX_COUNTERS];
 };
 
@@ -52,6 +55,12 @@ struct program {
     double other_threads_cpu;
 };
 
+/* Where some ranks' main threads were last seen. */
+struct position {
+    uint32_t context;
+    rank_set ranks;
+};
+
 struct model {
     const char *folder;
     bool rolls_up;
@@ -63,6 +72,10 @@ struct model {
     ARRAY(struct program) programs;
     double samples;
     double cut_samples;
+    struct call_tables calls;
+    struct thread_table threads;
+    ARRAY(struct position) positions; /* of ranks that did not end by themselves */
+    double oldest_position_date;
     struct merge_scratch *scratch;
 };
 
@@ -70,6 +83,11 @@ struct model model_new(const char *folder, const struct groups *groups, bool rol
 /* In rising order of rank. */
 void model_add_rank(struct model *model, unsigned rank, const struct profile *profile);
 void model_free(struct model *model);
+
+/* Under 1% of the time on every rank, and under `event_share` of every event. */
+bool row_is_small(const struct table *table, const struct row *row, double event_share);
+/* Fills in the total of each event, and returns that of CPU time. */
+double model_totals(const struct model *model, double events[MAX_COUNTERS]);
 
 typedef ARRAY(uint32_t) function_path;
 /* Replaces `path` by the functions from the root down to `context`. */

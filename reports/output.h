@@ -24,5 +24,13 @@ void write_text(FILE *out, const struct model *model, const struct report_settin
 void write_json(FILE *out, const struct model *model, const struct report_settings *settings);
 void write_folded(FILE *out, const struct model *model, const struct report_settings *settings);
 
+void write_calls_view(FILE *out, const struct model *model, const struct report_settings *settings);
+void write_counters_view(FILE *out, const struct model *model,
+                         const struct report_settings *settings);
+void write_threads_view(FILE *out, const struct model *model,
+                        const struct report_settings *settings);
+void write_now_view(FILE *out, const struct model *model, const struct report_settings *settings);
+/* The top rows of each group's calls, for the default view. */
+void write_call_summaries(FILE *out, const struct model *model);
 void write_profile_view(FILE *out, const struct model *model,
                         const struct report_settings *settings);

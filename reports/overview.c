@@ -42,6 +42,10 @@ static void add_ending(struct overview *overview, unsigned rank, const json_t *f
         : !signal_number          ? formatted("exited with status %d", code)
         : strsigno(signal_number) ? formatted("killed by %s", strsigno(signal_number))
                                   : formatted("killed by signal %d", signal_number);
+    if (json_is_integer(json_object_get(facts, "mpi_abort"))) {
+        free(text);
+        text = formatted("called MPI_Abort with code %.0f", fact_number(facts, "mpi_abort"));
+    }
     struct rank_note *note = rank_notes_add(&overview->endings, text, rank);
     if (!note->details)
         note->details =
@@ -110,6 +114,11 @@ void overview_add_rank(struct overview *overview, unsigned rank, json_t *facts,
     json_array_foreach (json_object_get(facts, "warnings"), index, item)
         if (json_is_string(item))
             rank_notes_add(&overview->warnings, json_string_value(item), rank);
+    spread_add(&overview->heap_peak, &overview->ranks, fact_number(facts, "heap_peak_bytes"));
+    json_array_foreach (json_object_get(facts, "groups"), index, item)
+        for (int group = 0; json_is_string(item) && group < CALL_GROUP_COUNT; group++)
+            overview->call_groups |= (strcmp(json_string_value(item), call_group_name(group)) == 0)
+                                     << group;
     memset(factors, 0, sizeof(event_factors));
     json_array_foreach (json_object_get(facts, "events"), index, item)
         add_event(overview, facts, item, factors);
@@ -139,6 +148,16 @@ void overview_find_missing(struct overview *overview, const rank_list *present)
     for (bool *at = absent; (at = memchr(at, true, absent + size - at)); at++)
         rank_set_append(&overview->missing, at - absent);
     free(selected.items);
+}
+
+bool overview_has_group(const struct overview *overview, enum call_group group)
+{
+    return overview->call_groups >> group & 1;
+}
+
+bool event_is_scaled(const struct overview_event *event)
+{
+    return event->least_running_share < 0.999;
 }
 
 bool overview_is_complete(const struct overview *overview)

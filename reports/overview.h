@@ -40,6 +40,8 @@ struct overview {
     struct spread wall;
     struct spread threads;
     struct spread peak_memory;
+    struct spread heap_peak;
+    unsigned call_groups; /* a bit for each that any rank counted */
     double lost_samples;
     double skipped_samples;
     ARRAY(struct overview_event) events;
@@ -51,6 +53,8 @@ void overview_add_rank(struct overview *overview, unsigned rank, json_t *facts,
 struct rank_note *rank_notes_add(rank_notes *notes, const char *text, unsigned rank);
 /* `present` has every rank that has a file, usable or not, in rising order. */
 void overview_find_missing(struct overview *overview, const rank_list *present);
+bool overview_has_group(const struct overview *overview, enum call_group group);
+bool event_is_scaled(const struct overview_event *event);
 bool overview_is_complete(const struct overview *overview);
 void overview_free(struct overview *overview);
 

@@ -57,6 +57,8 @@ size_t rollup_position(const struct function *functions, const uint32_t *path, s
     /* The root is libc's entry point, which in a stripped program has no name to tell so. */
     for (size_t position = 1; position < depth; position++) {
         unsigned group = at(&stack, position)->group;
+        if (group == GROUP_MPI_SYNC)
+            return position;
         if (group == GROUP_MPI && mpi_call == NOWHERE)
             mpi_call = position;
         if (group == GROUP_USER &&

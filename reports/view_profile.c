@@ -7,7 +7,7 @@
 #include "reports/output.h"
 #include "symbolize/demangle.h"
 
-static const double SMALLEST_SHARE = 0.01, SMALLEST_EVENT_SHARE = 0.05, NOTABLE_OTHER_WORK = 0.05;
+static const double SMALLEST_EVENT_SHARE = 0.05, NOTABLE_OTHER_WORK = 0.05;
 
 enum { BRIEF_ROWS = 10 };
 
@@ -67,22 +67,14 @@ static void add_row(struct sheet *sheet, int level, char *label, const struct ro
     grid_add_cell(&sheet->lines, formatted("%.6f", row->time.sum / ranks));
     if (level == 2 && ranks > 1)
         add_imbalance(sheet, row);
-    /* Calls are not known from samples. */
-    for (int unknown = level == 2 && ranks > 1 ? 1 : 3; unknown; unknown--)
+    for (int blank = level == 2 && ranks > 1 ? 0 : 2; blank; blank--)
         grid_add_cell(&sheet->lines, xstrdup("--"));
+    grid_add_cell(&sheet->lines,
+                  row->calls > 0 ? formatted("%.1f", row->calls / ranks) : xstrdup("--"));
     const struct overview *overview = &sheet->model->overview;
     for (size_t event = 0; event < overview->events.count; event++)
         if (event_has_column(&overview->events.items[event]))
             grid_add_cell(&sheet->lines, count_text(row->events[event] / ranks));
-}
-
-static bool is_small(const struct sheet *sheet, const struct row *row)
-{
-    for (size_t event = 0; event < sheet->model->overview.events.count; event++)
-        if (fabs(row->events[event]) >
-            SMALLEST_EVENT_SHARE * fabs(sheet->table->total.events[event]))
-            return false;
-    return row->greatest_share < SMALLEST_SHARE;
 }
 
 static int compare_by_time(const void *left, const void *right)
@@ -145,9 +137,10 @@ static row_list choose_rows(const struct sheet *sheet, const struct report_setti
         const struct function *function = &sheet->model->catalog.functions.items[row->function];
         struct row *sum = &group_sums[function->group];
         sum->time.sum += row->time.sum;
+        sum->calls += row->calls;
         for (int event = 0; event < MAX_COUNTERS; event++)
             sum->events[event] += row->events[event];
-        if (settings->shows_all_rows || !is_small(sheet, row))
+        if (settings->shows_all_rows || !row_is_small(sheet->table, row, SMALLEST_EVENT_SHARE))
             *ARRAY_ADD(rows) = (struct listed_row){row, function, sum, NULL};
     }
     ARRAY_SORT(rows, compare_by_time);
@@ -219,4 +212,9 @@ void write_profile_view(FILE *out, const struct model *model,
             print_table(out, (struct sheet){.model = model, .program = program, .table = table},
                         settings);
         }
+    if (settings->is_brief)
+        return;
+    write_call_summaries(out, model);
+    if (model->overview.ranks_ended < model->overview.ranks.count && model->positions.count)
+        write_now_view(out, model, settings);
 }

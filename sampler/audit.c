@@ -1,10 +1,10 @@
 /* The entry points under LD_AUDIT. There is no la_symbind or la_pltenter: those would slow down or
  * reroute every call between libraries. */
-#include <sys/mman.h>
 #include <unistd.h>
 
 #include "format/table.h"
 #include "sampler/audit_limits.h"
+#include "sampler/calls/install.h"
 #include "sampler/dynamic_symbols.h"
 #include "sampler/hooks/hooks.h"
 #include "sampler/modules.h"
@@ -27,18 +27,11 @@ static void hook_libc(const struct link_map *map)
         process.environment = find_in_libc("__environ");
     hooks_find_originals(find_in_libc);
 
-    const ElfW(Phdr) *segment = library_segment(map, PT_LOAD, libc.symbols);
-    if (!segment)
-        return;
-    size_t lead = segment->p_vaddr % getpagesize(), size = lead + segment->p_memsz;
-    char *start = (char *)map->l_addr + segment->p_vaddr - lead;
-    int protection = PROT_READ | (segment->p_flags & PF_W ? PROT_WRITE : 0) |
-                     (segment->p_flags & PF_X ? PROT_EXEC : 0);
-    if (mprotect(start, size, PROT_READ | PROT_WRITE) != 0)
+    if (!dynamic_symbols_unlock(map, &libc, true))
         return;
     for (const struct hook *hook = hooks; hook->symbol; hook++)
         dynamic_symbols_redirect(&libc, hook->symbol, hook->replacement);
-    mprotect(start, size, protection);
+    dynamic_symbols_unlock(map, &libc, false);
 }
 
 EXPORTED unsigned la_version(unsigned version)
@@ -59,13 +52,17 @@ EXPORTED unsigned la_objopen(struct link_map *map, Lmid_t namespace, uintptr_t *
         if (!libc.symbols && starts_with(file_name(map->l_name), "libc.so."))
             hook_libc(map);
     }
+    if (namespace == LM_ID_BASE)
+        wrappers_install(map);
     modules_add(map, starting);
     return 0;
 }
 
 EXPORTED unsigned la_objclose(uintptr_t *cookie)
 {
-    modules_remove((const struct link_map *)*cookie);
+    const struct link_map *map = (const struct link_map *)*cookie;
+    if (modules_remove(map))
+        wrappers_forget(map);
     return 0;
 }
 

@@ -1,7 +1,12 @@
 #include "sampler/dynamic_symbols.h"
 
 #include <string.h>
+#include <sys/auxv.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
+#include "format/table.h"
+#include "sampler/arch/arch.h"
 #include "sampler/unwind/memory.h"
 
 enum { VERSION_HIDDEN = 0x8000 };
@@ -24,6 +29,10 @@ struct dynamic_symbols dynamic_symbols_of(const struct link_map *map)
             table.gnu_hash = pointer;
         else if (entry->d_tag == DT_VERSYM)
             table.versions = pointer;
+        else if (entry->d_tag == DT_RELA || entry->d_tag == DT_JMPREL)
+            table.relocations[entry->d_tag == DT_RELA].first = pointer;
+        else if (entry->d_tag == DT_RELASZ || entry->d_tag == DT_PLTRELSZ)
+            table.relocations[entry->d_tag == DT_RELASZ].bytes = entry->d_un.d_val;
         else if (entry->d_tag == DT_FLAGS)
             table.uses_static_tls = entry->d_un.d_val & DF_STATIC_TLS;
     }
@@ -32,15 +41,60 @@ struct dynamic_symbols dynamic_symbols_of(const struct link_map *map)
 
 const ElfW(Phdr) * library_segment(const struct link_map *map, ElfW(Word) type, const void *address)
 {
-    const ElfW(Ehdr) *elf = (const ElfW(Ehdr) *)map->l_addr;
-    if (!own_page_is_readable(map->l_addr) || memcmp(elf->e_ident, ELFMAG, SELFMAG) != 0)
-        return NULL;
-    const ElfW(Phdr) *headers = (const ElfW(Phdr) *)(map->l_addr + elf->e_phoff);
-    for (const ElfW(Phdr) *header = headers; header < headers + elf->e_phnum; header++)
+    const ElfW(Phdr) *headers = (const ElfW(Phdr) *)getauxval(AT_PHDR);
+    size_t count = getauxval(AT_PHNUM);
+    if (map->l_name[0]) {
+        const ElfW(Ehdr) *elf = (const ElfW(Ehdr) *)map->l_addr;
+        if (!own_page_is_readable(map->l_addr) || memcmp(elf->e_ident, ELFMAG, SELFMAG) != 0)
+            return NULL;
+        headers = (const ElfW(Phdr) *)(map->l_addr + elf->e_phoff);
+        count = elf->e_phnum;
+    }
+    for (const ElfW(Phdr) *header = headers; header < headers + count; header++)
         if (header->p_type == type &&
             (!address || (ElfW(Addr))address - map->l_addr - header->p_vaddr < header->p_memsz))
             return header;
     return NULL;
+}
+
+bool dynamic_symbols_unlock(const struct link_map *map, const struct dynamic_symbols *table,
+                            bool unlocked)
+{
+    const ElfW(Phdr) *segment = library_segment(map, PT_LOAD, table->symbols);
+    if (!segment)
+        return false;
+    size_t lead = segment->p_vaddr % getpagesize();
+    int protection = PROT_READ | (unlocked || (segment->p_flags & PF_W) ? PROT_WRITE : 0) |
+                     (segment->p_flags & PF_X ? PROT_EXEC : 0);
+    return mprotect((char *)map->l_addr + segment->p_vaddr - lead, lead + segment->p_memsz,
+                    protection) == 0;
+}
+
+static void store_import(const struct link_map *map, void **slot, void *target)
+{
+    uintptr_t page_size = getpagesize(), page = (uintptr_t)slot / page_size * page_size;
+    /* The loader protects only the whole pages of that segment. */
+    const ElfW(Phdr) *relro = library_segment(map, PT_GNU_RELRO, slot);
+    bool is_protected = relro && page + page_size <= map->l_addr + relro->p_vaddr + relro->p_memsz;
+    if (mprotect((void *)page, page_size, PROT_READ | PROT_WRITE) != 0)
+        return;
+    *slot = target;
+    if (is_protected)
+        mprotect((void *)page, page_size, PROT_READ);
+}
+
+void dynamic_symbols_rebind(const struct link_map *map, void *(*replace)(void *target))
+{
+    struct dynamic_symbols table = dynamic_symbols_of(map);
+    TABLE_EACH (list, table.relocations)
+        for (size_t i = 0; list->first && i < list->bytes / sizeof *list->first; i++) {
+            void **slot = (void **)(map->l_addr + list->first[i].r_offset);
+            void *target = arch_relocation_binds_function(ELF64_R_TYPE(list->first[i].r_info))
+                               ? replace(*slot)
+                               : NULL;
+            if (target)
+                store_import(map, slot, target);
+        }
 }
 
 /* The index of the next definition of `name` behind `after`, or 0. */

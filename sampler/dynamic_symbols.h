@@ -11,6 +11,10 @@ struct dynamic_symbols {
     const uint32_t *gnu_hash;
     const ElfW(Half) * versions;
     bool uses_static_tls;
+    struct relocations {
+        const ElfW(Rela) * first;
+        size_t bytes;
+    } relocations[2];
 };
 
 struct dynamic_symbols dynamic_symbols_of(const struct link_map *map);
@@ -23,8 +27,16 @@ const ElfW(Phdr) *
 /* The address of the default version's definition, or NULL. */
 void *dynamic_symbols_find(const struct dynamic_symbols *table, const char *name);
 
+/* Opens the symbol table for writing, or closes it again. */
+bool dynamic_symbols_unlock(const struct link_map *map, const struct dynamic_symbols *table,
+                            bool unlocked);
+
+/* For a module that is relocated already: stores replace(target) in each of its bound imports,
+ * unless that is NULL. */
+void dynamic_symbols_rebind(const struct link_map *map, void *(*replace)(void *target));
+
 /* Makes every later look-up of `name` find `replacement`: lazy or not, through the PLT or not.
- * Older versions that are a different function are left alone. The table must be writable. */
+ * Older versions that are a different function are left alone. The table must be unlocked. */
 void dynamic_symbols_redirect(const struct dynamic_symbols *table, const char *name,
                               void *replacement);
 

@@ -94,6 +94,20 @@ static bool describe_library(const struct link_map *entry, struct loaded_module 
     return false;
 }
 
+/* The libraries that make wrapped calls on a program's behalf. */
+static bool is_runtime(const char *library)
+{
+    static const char *const prefixes[] = {
+        "libc.",       "libc-",     "ld-",      "libpthread", "libstdc++", "libc++",
+        "libgfortran", "libifcore", "libgomp",  "libomp.",    "libiomp",   "libmpi",
+        "libopen-",    "libpmi",    "mca_",     "libmca_",    "libucp",    "libucs",
+        "libuct",      "libfabric", "libhwloc", "libevent",   "libhdf5",   "libnetcdf"};
+    TABLE_EACH (prefix, prefixes)
+        if (starts_with(library, *prefix))
+            return true;
+    return false;
+}
+
 static struct code_range *add(const struct link_map *entry, bool permanent)
 {
     struct code_range *range = range_of(owner_of(entry));
@@ -107,10 +121,16 @@ static struct code_range *add(const struct link_map *entry, bool permanent)
     if (!(range = code_map_add(&process.map, process.shm, &memory, &module)))
         return NULL;
     range->owner = owner_of(entry);
+    range->is_runtime = module.flags || is_runtime(file_name(name));
     if (!name[0])
         thread_set_program(range->module);
+    /* Preloaded, we learn of such a library too late to wrap its functions. */
+    if (!permanent && process.injection.preload &&
+        (starts_with(file_name(name), "libmpi") || starts_with(file_name(name), "libgomp") ||
+         starts_with(file_name(name), "libomp.")))
+        process.shm->missed_late_library = true;
     if (starts_with(file_name(name), "libmpi"))
-        thread_add_flag(SLOT_USES_MPI);
+        thread_add_flag(SLOT_LOADED_MPI);
     return range;
 }
 
@@ -182,15 +202,17 @@ void modules_add(const struct link_map *map, bool permanent)
     atomic_flag_clear(&busy);
 }
 
-void modules_remove(const struct link_map *map)
+bool modules_remove(const struct link_map *map)
 {
     struct link_map entry;
     lock();
     struct code_range *range = read_entry(map, &entry) ? range_of(owner_of(&entry)) : NULL;
     /* At exit the loader announces every module, while the program's code still runs. */
-    if (range && !range->permanent)
+    bool goes = range && !range->permanent;
+    if (goes)
         drop(range);
     atomic_flag_clear(&busy);
+    return goes;
 }
 
 void modules_follow_list(const struct link_map *first)

@@ -9,7 +9,8 @@
 void modules_add_own(void);
 
 void modules_add(const struct link_map *map, bool permanent);
-void modules_remove(const struct link_map *map);
+/* False for a permanent one, which stays. */
+bool modules_remove(const struct link_map *map);
 
 /* Adds the whole list that starts at `first`, and makes it the one to rescan. */
 void modules_follow_list(const struct link_map *first);

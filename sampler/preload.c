@@ -1,6 +1,7 @@
 /* The sampler's entry point under LD_PRELOAD. */
 #include "sampler/preload.h"
 
+#include "sampler/calls/install.h"
 #include "sampler/hooks/hooks.h"
 #include "sampler/modules.h"
 #include "sampler/process.h"
@@ -14,6 +15,7 @@ EXPORTED void prun_start_preloaded(const struct preload_request *request)
     hooks_find_originals(request->find_next);
     process_start();
     modules_follow_list(request->first_module);
+    wrappers_install_late(request->first_module);
     for (const struct hook *hook = hooks; hook->symbol; hook++)
         if (!hook->original || *hook->original)
             request->stubs[hook - hooks].target = hook->replacement;

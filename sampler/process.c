@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "format/table.h"
+#include "sampler/calls/wrappers.h"
 #include "sampler/modules.h"
 #include "sampler/signal_view.h"
 #include "sampler/thread.h"
@@ -76,6 +77,7 @@ void process_start_after_fork(void)
         return;
     process.pid = getpid();
     modules_after_fork();
+    heap_after_fork();
     thread_restart_after_fork();
 }
 

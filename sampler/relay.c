@@ -8,18 +8,6 @@
 #include "sampler/signal_view.h"
 #include "sampler/sources.h"
 
-static void sample_on_own_stack(siginfo_t *info, ucontext_t *context, const char *frame)
-{
-    struct thread *thread = this_thread;
-    if (!thread || !thread->slot)
-        return;
-    /* Runtimes that bypass libc install alternate stacks that are too small for the unwinder. */
-    if (thread_stack_holds(thread, (uintptr_t)frame))
-        sample_take(info, context);
-    else
-        arch_call_on_stack(thread, sample_take, info, context);
-}
-
 static void send_again(siginfo_t *info)
 {
     /* A thread may forge a sender only to its own id, which also addresses its whole process. */
@@ -95,10 +83,10 @@ static bool go_runtime_listens(void)
     return range && range->keeps_frame_pointers;
 }
 
-static bool reaches_program(siginfo_t *info, ucontext_t *context, const char *frame)
+static bool reaches_program(siginfo_t *info, ucontext_t *context)
 {
-    if (signal_is_sample(info))
-        sample_on_own_stack(info, context, frame);
+    if (signal_is_sample(info) && this_thread && this_thread->slot)
+        thread_call_on_own_stack(this_thread, sample_take, info, context);
     bool is_blocked = mask_is_virtually_blocked(mask_bits(&context->uc_sigmask));
     if (!signal_is_for_program(info))
         return !is_blocked && go_runtime_listens();
@@ -111,7 +99,7 @@ struct relay relay_prepare(int number, siginfo_t *info, ucontext_t *context, cha
 {
     const struct relay done = {0};
     struct sigaction *action = &program_actions[number];
-    if (number == SAMPLE_SIGNAL && !reaches_program(info, context, frame))
+    if (number == SAMPLE_SIGNAL && !reaches_program(info, context))
         return done;
     if (!action_is_function(action))
         return done;

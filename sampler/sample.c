@@ -3,11 +3,10 @@
 #include "sampler/sample.h"
 
 #include "format/table.h"
-#include "sampler/modules.h"
+#include "sampler/own_stack.h"
 #include "sampler/sources.h"
 
 enum {
-    STACK_PAGES_PROVEN_AT_ONCE = 256,
     /* Longer than several ticks: this much user time between two means that the signal was
      * blocked behind our back. */
     DEAF_NS = 50 * NS_PER_MS,
@@ -21,32 +20,12 @@ static uint64_t next_random(struct thread *thread)
     return thread->random ^= thread->random << 17;
 }
 
-/* Reads of the proven stack need no system call. A thread on a coroutine's stack must not make us
- * probe, and so grow, its own: only a walk that reached the root extends the proof. */
-static void prove_stack_down_to(struct thread *thread, uintptr_t sp)
-{
-    for (int left = STACK_PAGES_PROVEN_AT_ONCE; left && thread->stack_low > sp; left--) {
-        uintptr_t page = (thread->stack_low - 1) / SMALLEST_PAGE * SMALLEST_PAGE;
-        if (!own_page_is_readable(page))
-            return;
-        thread->stack_low = page;
-    }
-}
-
 static uint32_t node_of_context(struct thread *thread, const ucontext_t *context)
 {
     struct registers registers;
     arch_registers_from_signal(context, &registers);
-    uintptr_t sp = registers.value[REGISTER_SP], low = thread->stack_low;
-    /* Below the stack pointer, a runtime may have put guard pages since the proof. */
-    if (sp < thread->stack_top && sp > low + RED_ZONE_BYTES)
-        low = sp - RED_ZONE_BYTES;
-    thread->walker.memory.stack = window_in_place(low, thread->stack_top);
-    enum walk_end end = walk_stack(&thread->walker, &registers, &thread->stack);
-    if (end == WALK_UNKNOWN_MODULE && modules_catch_up())
-        end = walk_stack(&thread->walker, &registers, &thread->stack);
-    if (end == WALK_COMPLETE)
-        prove_stack_down_to(thread, sp);
+    own_stack_walk(thread, &registers);
+    stack_mark_sync(process.shm, &thread->stack, thread->slot->syncing_for);
     return tree_node_of(process.shm, &thread->stack, &thread->path);
 }
 
@@ -130,8 +109,9 @@ static void on_overflow(struct thread *thread, const ucontext_t *context, int fd
     }
 }
 
-void sample_take(siginfo_t *info, ucontext_t *context)
+void sample_take(void *signal_info, void *context)
 {
+    const siginfo_t *info = signal_info;
     struct thread *thread = this_thread;
     if (info->si_code == SI_TIMER)
         on_tick(thread, context);

@@ -1,7 +1,5 @@
 /* Taking one sample. Runs in the signal handler, with every signal blocked. */
 #pragma once
 
-#include <signal.h>
-#include <ucontext.h>
-
-void sample_take(siginfo_t *info, ucontext_t *context);
+/* Takes a siginfo_t and a ucontext_t. */
+void sample_take(void *signal_info, void *context);

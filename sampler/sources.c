@@ -67,12 +67,12 @@ void sources_delete_timer(struct thread *thread)
 }
 
 /* A launcher that has once failed to answer is not waited for until it has caught up. */
-static void await_launcher(_Atomic uint32_t *state, uint32_t request)
+void await_launcher(_Atomic uint32_t *state, uint32_t request, int seconds)
 {
     struct timespec slice = {.tv_nsec = 100 * NS_PER_MS};
     process_wake_launcher();
     for (int slices = 0; atomic_load(state) == request; slices++) {
-        if (slices == 10)
+        if (slices == 10 * seconds)
             atomic_store(&process.shm->launcher_is_slow, true);
         if (atomic_load(&process.shm->launcher_is_slow))
             return;
@@ -97,7 +97,7 @@ void sources_start(struct thread *thread, struct shm_thread *slot)
     /* Counters must not miss the start. Time can wait: the timer samples it until the first tick
      * wakes the launcher, so a brief thread costs no perf event. */
     if (process.shm->counter_count)
-        await_launcher(state, SLOT_STARTED);
+        await_launcher(state, SLOT_STARTED, 1);
     else if (leader || thread->timer == NO_TIMER)
         process_wake_launcher();
 }
@@ -111,7 +111,7 @@ void sources_pause(void)
     set_timer(thread, false);
     _Atomic uint32_t *state = slot_state(process.shm, thread->slot);
     atomic_store(state, SLOT_PAUSING);
-    await_launcher(state, SLOT_PAUSING);
+    await_launcher(state, SLOT_PAUSING, 1);
 }
 
 void sources_resume(void)

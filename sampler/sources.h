@@ -15,6 +15,9 @@ void sources_delete_timer(struct thread *thread);
 void sources_pause(void);
 void sources_resume(void);
 
+/* Wakes the launcher, and waits at most `seconds` for it to change `state` from `request`. */
+void await_launcher(_Atomic uint32_t *state, uint32_t request, int seconds);
+
 /* These are for a SAMPLE_SIGNAL that has arrived. It can be a sample and the program's at once; the
  * second then rewrites `info` to what the program would have got. */
 bool signal_is_sample(const siginfo_t *info);

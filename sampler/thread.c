@@ -103,6 +103,8 @@ void thread_start(struct thread *thread, uintptr_t stack_top)
     thread->walker.memory.is_own = true;
     thread->stack_low = (uintptr_t)__builtin_frame_address(0);
     thread->stack_top = stack_top;
+    thread->region_part = NULL;
+    thread->wrapped_call_sp = 0;
     thread->slot = NULL;
     stack_t own = {.ss_sp = thread_stack_base(thread), .ss_size = THREAD_STACK_BYTES};
     if (sigaltstack(&own, &thread->program_stack) != 0)

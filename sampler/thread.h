@@ -7,6 +7,19 @@
 
 enum { THREAD_STACK_BYTES = 256 * 1024, NO_TIMER = -1 };
 
+/* An OpenMP parallel region. It lives on the stack of the thread that opened it, which stands still
+ * above `opener` until the region ends. */
+struct parallel_region {
+    struct frame opener;
+    const struct thread *opening_thread;
+    const struct region_part *outer; /* the opener's part in an enclosing region, or NULL */
+};
+
+/* One thread's part in a region. It lives in the frame that calls the region's function. */
+struct region_part {
+    const struct parallel_region *region;
+};
+
 /* Lies right above its alternate stack. */
 struct thread {
     _Atomic pid_t tid; /* 0 while the thread is being started */
@@ -21,7 +34,11 @@ struct thread {
     bool inherits_block;
 
     _Atomic bool is_owed_signal; /* see hook_pthread_kill() */
-    stack_t program_stack;       /* the alternate stack that the program believes it has */
+    const struct region_part *volatile region_part;
+    uintptr_t wrapped_call_sp; /* of the timed call in progress, or 0 */
+    int64_t openmp_wait_ns;
+    int64_t bytes_until_tracked;
+    stack_t program_stack; /* the alternate stack that the program believes it has */
 
     /* The handler's own. The thread's stack is proven readable from stack_low to stack_top. */
     uintptr_t stack_low;
@@ -49,6 +66,25 @@ static inline char *thread_stack_base(const struct thread *thread)
 static inline bool thread_stack_holds(const struct thread *thread, uintptr_t address)
 {
     return address - (uintptr_t)thread_stack_base(thread) < THREAD_STACK_BYTES;
+}
+
+/* The program's stacks, and alternate stacks that it installed behind libc's back, may be too small
+ * for the unwinder. All signals must be blocked. */
+static inline void thread_call_on_own_stack(struct thread *thread, void (*function)(void *, void *),
+                                            void *first, void *second)
+{
+    if (thread_stack_holds(thread, (uintptr_t)__builtin_frame_address(0)))
+        function(first, second);
+    else
+        arch_call_on_stack(thread, function, first, second);
+}
+
+/* The part of its stack above `sp` that can be read directly. */
+static inline struct window thread_stack_window(const struct thread *thread, uintptr_t sp)
+{
+    /* Below the stack pointer, a runtime may have put guard pages since the proof. */
+    bool is_inside = sp < thread->stack_top && sp > thread->stack_low + RED_ZONE_BYTES;
+    return window_in_place(is_inside ? sp - RED_ZONE_BYTES : thread->stack_low, thread->stack_top);
 }
 
 /* Memory for a thread that is about to be created; NULL if there is none. */

@@ -12,6 +12,7 @@
 #include <time.h>
 
 #include "format/vocabulary.h"
+#include "shm/call_table.h"
 
 /* Ignored by default, so one that outlives its handler (across exec) harms nobody; not real-time,
  * so it cannot fill a queue; and programs that do use it must expect spurious ones. */
@@ -27,6 +28,9 @@ enum {
     SHM_BUILD_ID_BYTES = 32,
     SHM_BUCKETS = 1 << 17,
     SHM_MAX_EXECS = 64,
+    SHM_MAX_CALLS = 1 << 15,
+    SHM_MAX_FILES = 4096,
+    SHM_FILE_PATH_BYTES = 256 * 1024,
     SHM_SOURCES = 1 + MAX_COUNTERS, /* the clock, then the counters */
     SOURCE_CLOCK = 0,
     /* Threads that have no cells of their own count into this one's. */
@@ -54,6 +58,21 @@ struct shm_entry {
     _Atomic uint64_t samples;
 };
 
+/* One thread's calls to one function from one place. */
+struct shm_call {
+    _Atomic uint64_t what; /* call_what(); 0 until the entry is complete */
+    _Atomic uint64_t site; /* a frame's key; 0 while the entry is free */
+    _Atomic uint64_t calls;
+    _Atomic uint64_t ns;
+    _Atomic uint64_t bytes;
+    /* For the heap. `live` has not changed since the peak unless `peak_number` is the latest. */
+    _Atomic int64_t live;
+    int64_t live_at_peak;
+    uint64_t peak_number;
+};
+
+enum save_request { SAVE_NOT_WANTED, SAVE_WANTED };
+
 /* A perf event that the launcher holds open and has aimed at one thread. */
 struct shm_source {
     _Atomic int32_t fd;       /* the launcher's number for it, which the signal carries */
@@ -76,7 +95,8 @@ enum slot_flag {
     SLOT_PRELOADED = 1,
     SLOT_OUTSIDE = 2, /* has no sampler in it: the launcher samples it through a ring buffer */
     SLOT_HAS_TIMER = 4,
-    SLOT_USES_MPI = 8,
+    SLOT_LOADED_MPI = 8,
+    SLOT_STARTED_MPI = 16,
 };
 
 /* What a thread has measured outside its own cells. */
@@ -102,6 +122,7 @@ struct shm_thread {
     uint64_t root_sp;
     _Atomic int64_t seen_ns;
     _Atomic uint32_t last_node;
+    _Atomic uint64_t syncing_for; /* the frame of the MPI function whose added barrier it is in */
     struct shm_tally tally;
     struct shm_source sources[SHM_SOURCES];
 };
@@ -112,6 +133,8 @@ struct shm {
     uint32_t counter_count;
     uint64_t period_ns;
     uint32_t entry_capacity;
+    uint32_t call_groups; /* a bit for each */
+    bool mpi_sync;
     bool perf_usable;
     bool timer_sees_kernel; /* false where such a timer could interrupt a system call */
     _Atomic bool launcher_is_slow;
@@ -123,12 +146,25 @@ struct shm {
     _Atomic uint32_t path_bytes_used;
     _Atomic uint32_t entry_count;
 
+    /* MPI_Abort can have every process killed at once, so it first waits for a save. */
+    _Atomic uint32_t save_request;
+    int32_t abort_code;
+    _Atomic int64_t heap_live;
+    _Atomic int64_t heap_peak;
+    _Atomic uint64_t heap_peak_number;
+    _Atomic uint32_t file_path_bytes_used;
+    _Atomic bool missed_late_library;
+
     /* Processes that are about to exec, in case no sampler reports from the new program. */
     _Atomic int32_t execs[SHM_MAX_EXECS];
     _Atomic uint32_t slot_states[SHM_MAX_THREADS];
     struct shm_thread threads[SHM_MAX_THREADS];
     struct shm_module modules[SHM_MAX_MODULES]; /* module n is modules[n - 1] */
     char paths[SHM_PATH_BYTES];
+    _Atomic uint32_t files[SHM_MAX_FILES]; /* a hash table of offsets into file_paths, plus one */
+    char file_paths[SHM_FILE_PATH_BYTES];
+    /* A hash table, and behind it one entry for each function, for what finds no room. */
+    _Alignas(64) struct shm_call calls[SHM_MAX_CALLS + CALL_COUNT];
     _Atomic uint32_t buckets[SHM_BUCKETS];
     struct shm_entry entries[];
 };

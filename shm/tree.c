@@ -1,5 +1,7 @@
-/* Runs in the signal handler: calls nothing. */
+/* Runs in the signal handler: calls only memmove. */
 #include "shm/tree.h"
+
+#include <string.h>
 
 /* Far above any honest chain; it ends a loop in memory that the program has overwritten. */
 enum { LONGEST_CHAIN = 4096 };
@@ -45,6 +47,23 @@ static uint32_t find_or_make(struct shm *shm, uint32_t parent, uint64_t key, uin
 uint32_t tree_child(struct shm *shm, uint32_t parent, uint64_t key)
 {
     return find_or_make(shm, parent, key, shm->entry_capacity);
+}
+
+void stack_mark_sync(const struct shm *shm, struct stack *stack, uint64_t syncing_for)
+{
+    for (unsigned wrapper = 0; syncing_for && wrapper < stack->depth; wrapper++) {
+        uint32_t module = frame_module(stack->frames[wrapper]);
+        if (module - 1 >= SHM_MAX_MODULES || !(shm->modules[module - 1].flags & MODULE_SAMPLER))
+            continue;
+        unsigned kept = stack->depth - wrapper;
+        if (kept + 2 > MAX_STACK_DEPTH)
+            return;
+        memmove(&stack->frames[2], &stack->frames[wrapper], kept * sizeof stack->frames[0]);
+        stack->frames[0] = frame_key(0, MARKER_MPI_SYNC);
+        stack->frames[1] = syncing_for;
+        stack->depth = kept + 2;
+        return;
+    }
 }
 
 uint32_t tree_node_of(struct shm *shm, const struct stack *stack, struct tree_path *path)

@@ -1,5 +1,5 @@
 /* The calling-context tree in shared memory. Lock-free, for any thread of any process of the rank.
- * Runs in the signal handler: calls nothing. */
+ * Runs in the signal handler: calls only memmove. */
 #pragma once
 
 #include "shm/layout.h"
@@ -53,6 +53,10 @@ struct tree_path {
         uint32_t node;
     } steps[MAX_STACK_DEPTH];
 };
+
+/* Replaces the frames of the barrier that --mpi-sync added by the function that it is for, and a
+ * marker. Does nothing if `syncing_for` is 0. */
+void stack_mark_sync(const struct shm *shm, struct stack *stack, uint64_t syncing_for);
 
 /* These make the node if need be, and return 0 if the table is full. */
 uint32_t tree_child(struct shm *shm, uint32_t parent, uint64_t key);

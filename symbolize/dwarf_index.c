@@ -19,9 +19,11 @@ struct dwarf_index {
     Dwarf *dwarf;
     ARRAY(struct unit) units;
     span_list spans;
-    /* Qualifying a name walks its whole unit, so each entry is named once. */
+    /* Finding an entry's parents walks its whole unit, so that is done once for each. */
     struct map name_numbers;
     ARRAY(char *) names;
+ struct map source_numbers;
+ ARRAY(Dwarf_Die) sources;
 };
 
 static bool add_ranges(Dwarf_Die *entry, span_list *spans, uint64_t value)
@@ -65,6 +67,8 @@ void dwarf_index_close(struct dwarf_index *index)
         free(*name);
     free(index->names.items);
     map_free(&index->name_numbers);
+ free(index->sources.items);
+ map_free(&index->source_numbers);
     free(index->units.items);
     free(index->spans.items);
     dwarf_end(index->dwarf);
@@ -114,6 +118,16 @@ static char *name_of(struct dwarf_index *index, Dwarf_Die *entry)
     return name ? xstrdup(name) : NULL;
 }
 
+static Dwarf_Die *source_function_of(struct dwarf_index *index, Dwarf_Die *function)
+{
+    uint32_t *number = map_at(&index->source_numbers, 0, (uintptr_t)function->addr);
+    if (!*number) {
+        *ARRAY_ADD(index->sources) = dwarf_source_function(function);
+        *number = index->sources.count;
+    }
+    return &index->sources.items[*number - 1];
+}
+
 static void add_frame(source_frames *frames, Dwarf_Die *function, char *name)
 {
     *ARRAY_ADD(*frames) = (struct source_frame){.name = name,
@@ -156,12 +170,11 @@ void dwarf_index_describe(struct dwarf_index *index, uint64_t address, const cha
     Dwarf_Die *function = unit ? find_function(unit, address) : NULL;
     if (!function)
         return;
-    char *name = symbol_name && dwarf_name_is_symbols(function) ? xstrdup(symbol_name)
-                                                                : name_of(index, function);
+    Dwarf_Die *source = source_function_of(index, function);
+    char *name = symbol_name && dwarf_name_is_symbols(source) ? xstrdup(symbol_name) : name_of(index, source);
     if (!name)
         return;
-    add_frame(frames, function, name);
-    add_inlined_frames(index, function, address, frames, 0);
+    add_frame(frames, source, name); add_inlined_frames(index, function, address, frames, 0);
 
     Dwarf_Line *line = dwarf_getsrc_die(&unit->entry, address);
     int number;

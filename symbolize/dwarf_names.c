@@ -95,16 +95,23 @@ static const char *scope_name(Dwarf_Die *scope)
     }
 }
 
-/* With the namespaces, classes, modules and procedures around it. gcc nests an outlined OpenMP
- * region in the function that it came from, whose name it takes. */
+Dwarf_Die dwarf_source_function(Dwarf_Die *function)
+{
+    Dwarf_Die declaration = declaration_of(*function);
+    AUTO_FREE Dwarf_Die *scopes = NULL;
+    int count = is_outlined(function) ? dwarf_getscopes_die(&declaration, &scopes) : 0;
+    for (int i = 1; i < count; i++)
+        if (dwarf_tag(&scopes[i]) == DW_TAG_subprogram && !is_outlined(&scopes[i]))
+            return scopes[i];
+    return *function;
+}
+
+/* With the namespaces, classes, modules and procedures around it. */
 static char *qualified_name(Dwarf_Die *function)
 {
     Dwarf_Die declaration = declaration_of(*function);
     AUTO_FREE Dwarf_Die *scopes = NULL;
     int count = dwarf_getscopes_die(&declaration, &scopes);
-    for (int i = 1; is_outlined(function) && i < count; i++)
-        if (dwarf_tag(&scopes[i]) == DW_TAG_subprogram)
-            return dwarf_function_name(&scopes[i]);
     char *name = demangle(text_of(function, DW_AT_name));
     for (int i = 1; !is_outlined(function) && i < count; i++)
         if (scope_name(&scopes[i]))

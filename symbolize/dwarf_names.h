@@ -4,6 +4,10 @@
 #include <elfutils/libdw.h>
 #include <stdbool.h>
 
+/* gcc nests an outlined OpenMP region in the function that it came from. For such a region this is
+ * that function; else `function` itself. */
+Dwarf_Die dwarf_source_function(Dwarf_Die *function);
+
 /* The same for a function and its inlined copies. NULL if it has none. */
 char *dwarf_function_name(Dwarf_Die *function);
 /* Whether the function's symbol demangles to that name, or to a public alias of it. */

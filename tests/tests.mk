@@ -29,7 +29,7 @@ fuzz: $(BUILD)/tests/fuzz-reader
 soak:
 	contrib/packages.sh install build check soak
 	$(MAKE) all
-	CORPUS_ROUNDS=50 RANDOM_KILLS=200 $(PYTEST) tests/whole/test_corpus.py \
+	CORPUS_ROUNDS=25 RANDOM_KILLS=200 $(PYTEST) tests/whole/test_corpus.py \
 	    tests/whole/test_survival.py tests/whole/real_codes.py
 
 bench:

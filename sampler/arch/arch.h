@@ -38,8 +38,7 @@ size_t arch_locals_size(const unsigned char *code);
 void arch_signal_frame_moved(ucontext_t *context, intptr_t shift);
 
 /* In the .S file, which only the sampler links. */
-void arch_call_on_stack(void *top, void (*function)(siginfo_t *, ucontext_t *), siginfo_t *info,
-                        ucontext_t *context);
+void arch_call_on_stack(void *top, void (*function)(void *, void *), void *first, void *second);
 
 /* A signal handler that asks relay_prepare() where to go on, and jumps there with the stack
  * pointer and both arguments moved by `shift`. */

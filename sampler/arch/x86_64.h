@@ -1,5 +1,7 @@
 #pragma once
 
+#include <elf.h>
+#include <stdbool.h>
 #include <stdint.h>
 #include <ucontext.h>
 
@@ -20,6 +22,18 @@ enum {
 
 /* rax to rip, and r8 to r15, in <asm/perf_regs.h>'s numbering. */
 #define ARCH_PERF_REGISTERS UINT64_C(0xff01ff)
+
+static inline bool arch_relocation_binds_function(unsigned type)
+{
+    return type == R_X86_64_JUMP_SLOT || type == R_X86_64_GLOB_DAT;
+}
+
+/* A `struct frame` for the caller of the function that this stands in. */
+#define ARCH_CALLER_FRAME()                                                                      \
+    {                                                                                            \
+        (uintptr_t) __builtin_return_address(0) - 1, (uintptr_t)__builtin_frame_address(0) + 16, \
+            *(uintptr_t *)__builtin_frame_address(0), true                                       \
+    }
 
 static inline uintptr_t arch_interrupted_sp(const ucontext_t *context)
 {

@@ -3,14 +3,11 @@
 
 #include "sampler/unwind/recovery.h"
 
-enum { ROOT_SP_SLACK = 64, WORD = sizeof(uint64_t) };
-
-/* The registers that cached rules follow. */
-struct frame {
-    uintptr_t pc;
-    uintptr_t sp;
-    uintptr_t fp;
-    bool knows_fp;
+enum {
+    ROOT_SP_SLACK = 64,
+    LARGEST_STOP_FRAME = 1024,
+    MOST_RUNTIME_FRAMES = 64,
+    WORD = sizeof(uint64_t)
 };
 
 /* All the registers, at the last frame that libunwind itself stepped to. */
@@ -24,6 +21,16 @@ static struct frame frame_of(const struct registers *registers)
     return (struct frame){registers->value[REGISTER_PC], registers->value[REGISTER_SP],
                           registers->value[REGISTER_FP],
                           registers->known & REGISTER_BIT(REGISTER_FP)};
+}
+
+struct registers registers_of_frame(const struct frame *frame)
+{
+    struct registers registers = {.known = REGISTER_BIT(REGISTER_PC) | REGISTER_BIT(REGISTER_SP) |
+                                           (frame->knows_fp ? REGISTER_BIT(REGISTER_FP) : 0)};
+    registers.value[REGISTER_PC] = frame->pc;
+    registers.value[REGISTER_SP] = frame->sp;
+    registers.value[REGISTER_FP] = frame->fp;
+    return registers;
 }
 
 static bool learn_rule(struct walker *walker, uintptr_t pc, struct rule *rule)
@@ -67,11 +74,7 @@ static bool step_with_libunwind(struct walker *walker, struct registers *registe
 static bool leave_unusual_frame(struct walker *walker, struct checkpoint *checkpoint,
                                 unsigned caller_depth, struct frame *frame)
 {
-    struct registers few = {.known = REGISTER_BIT(REGISTER_PC) | REGISTER_BIT(REGISTER_SP) |
-                                     (frame->knows_fp ? REGISTER_BIT(REGISTER_FP) : 0)};
-    few.value[REGISTER_PC] = frame->pc;
-    few.value[REGISTER_SP] = frame->sp;
-    few.value[REGISTER_FP] = frame->fp;
+    struct registers few = registers_of_frame(frame);
     if (step_with_libunwind(walker, &few)) {
         *frame = frame_of(&few);
         return true;
@@ -99,15 +102,45 @@ static bool is_root(const struct walker *walker, struct rule rule, const struct 
            (walker->map->ranges[rule.range].keeps_frame_pointers && frame->knows_fp && !frame->fp);
 }
 
+uint64_t walk_to_call_site(const struct walker *walker, const struct window *stack,
+                           struct frame frame)
+{
+    uint64_t first = 0;
+    for (int left = MOST_RUNTIME_FRAMES; left; left--) {
+        struct rule rule;
+        if (!rule_cache_get(walker->cache, frame.pc, &rule))
+            return 0;
+        const struct code_range *range = &walker->map->ranges[rule.range];
+        uint64_t key = frame_key(range->module, frame.pc - range->bias), return_address;
+        if (!range->is_runtime)
+            return key;
+        first = first ? first : key;
+        if (rule.kind == RULE_UNUSUAL)
+            return 0;
+        if (rule.kind != RULE_FROM_SP && rule.kind != RULE_FROM_FP)
+            break;
+        frame.sp = (rule.kind == RULE_FROM_SP ? frame.sp : frame.fp) + rule.frame_size;
+        if (!window_read(stack, frame.sp - WORD, &return_address) ||
+            (rule.saved_fp && !window_read(stack, frame.sp + rule.saved_fp, &frame.fp)))
+            return 0;
+        frame.pc = return_address - 1;
+    }
+    return first;
+}
+
 enum walk_end walk_stack(struct walker *walker, const struct registers *registers,
                          struct stack *stack)
 {
-    struct checkpoint checkpoint = {*registers, 0};
+    struct checkpoint checkpoint = {*registers, stack->depth};
     struct frame frame = frame_of(registers);
     enum walk_end end = WALK_CUT;
-    unsigned depth = 0, depth_before_recovery = 0;
+    unsigned depth = stack->depth, depth_before_recovery = 0;
     memory_forget(&walker->memory);
     for (bool stepped = true; stepped && depth < MAX_STACK_DEPTH - 1;) {
+        if (frame.sp - walker->stop_at - 1 < LARGEST_STOP_FRAME && walker->stop_at) {
+            stack->depth = depth;
+            return WALK_STOPPED;
+        }
         struct rule rule;
         if (!rule_cache_get(walker->cache, frame.pc, &rule) &&
             !learn_rule(walker, frame.pc, &rule)) {

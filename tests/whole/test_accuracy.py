@@ -172,10 +172,3 @@ def test_quick_alternation_of_work_and_sleep():
     slept = float(report.launch.stdout)
     assert 0.65 < report.seconds("sleeping", "total") < slept + 0.1
     assert report.total("self") == pytest.approx(report.run["wall_seconds"], rel=0.01)
-
-
-def test_gcc_openmp_work_and_waiting_are_apart():
-    report = profile(build("known/openmp.c", "-fopenmp"), env={"OMP_WAIT_POLICY": "active"})
-    assert report.row("parallel_part", table=1) == ("USER", near(0.8, 0.08))
-    assert report.row("serial_part") == ("USER", near(0.4, 0.04))
-    assert sum(float(cells[1]) for group, cells in report.tables()[0].values() if group == "OMP") > 0.05

@@ -13,6 +13,7 @@ from harness import LIBRARY, MODES, PROGRAMS, PRUN, Report, build, cached, need,
 AWKWARD = PROGRAMS / "awkward"
 ROUNDS = int(os.environ.get("CORPUS_ROUNDS", "1"))
 HIGH_RATE = ["-F", "5000"]
+EVERY_GROUP = ["-w", "-g", "heap"]
 
 
 def cases_of(source):
@@ -37,12 +38,12 @@ def plugins():
 
 
 def compare(mode, *command, env=None, work="work", options=()):
-    """Returns the report of the last round."""
+    """Each round runs it with no group and with all. Returns the last report."""
     alone = run(*command, env=env)
     assert "FAILED" not in alone.stdout and alone.returncode >= 0, alone
-    for number in range(ROUNDS):
+    for number, groups in enumerate([EVERY_GROUP, []] * ROUNDS):
         folder = f"experiment{number}"
-        under = run(PRUN, "-q", "-o", folder, "--inject", mode, *HIGH_RATE, *options, *command, env=env)
+        under = run(PRUN, "-q", "-o", folder, "--inject", mode, *HIGH_RATE, *groups, *options, *command, env=env)
         assert (under.stdout, under.stderr, under.returncode) == (alone.stdout, alone.stderr, alone.returncode)
         report = Report(folder)
         assert sum(f["cpu_total"]["sum"] for f in report.functions if work in f["name"]) > 0.02
@@ -147,6 +148,12 @@ def test_counters_do_no_harm_either(mode):
     for source, case in (("calls.c", "no_short_reads"), ("signals.c", "reads_signalfd")):
         os.chdir(Path(case).mkdir() or case)
         compare(mode, build(f"awkward/{source}"), case, options=options)
+
+
+@pytest.mark.parametrize("mode", MODES)
+@pytest.mark.parametrize("compiler", ["gcc", "clang"])
+def test_openmp(compiler, mode):
+    compare(mode, build("known/openmp.c", "-fopenmp", compiler=compiler), "many_variables", work="innermost")
 
 
 def test_two_thousand_execs():

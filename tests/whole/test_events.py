@@ -1,8 +1,12 @@
 """-E, on software events everywhere and on hardware events where there are any."""
 
+import json
+import zlib
+from pathlib import Path
+
 import pytest
 
-from harness import PRUN, build, near, need_perf_events, profile, run
+from harness import PRUN, Report, build, near, need, need_perf_events, profile, run
 
 
 def has_hardware_counters():
@@ -83,3 +87,64 @@ def test_the_ioctl_that_freezes_some_kernels_is_never_used():
     if "PERF_EVENT_IOC" not in trace and "PTRACE" in trace:
         pytest.skip("ptrace is forbidden here")
     assert "PERF_EVENT_IOC_PERIOD" in trace and "PERF_EVENT_IOC_REFRESH" not in trace
+
+
+def test_totals_agree_with_perf_stat():
+    need("perf")
+    need_perf_events()
+    command = [build("known/waits.c"), "faults"]
+    counted = run("perf", "stat", "-x,", "-e", "page-faults:u", *command)
+    if counted.returncode:
+        pytest.skip("perf does not work with this kernel")
+    total = profile(*command, options=["-E", "page-faults"]).json["events"][0]["total"]
+    assert total == pytest.approx(int(counted.stderr.split(",")[0]), rel=0.02)
+
+
+def test_derived_preset_follows_papis_formula():
+    need_perf_events()
+    Path("presets.csv").write_text(
+        "CPU,perf\nPRESET,PAPI_FP_OPS,DERIVED_POSTFIX,N0|N1|4|*|+|,perf::PAGE-FAULTS,perf::MINOR-FAULTS\n"
+    )
+    report = profile(build("known/waits.c"), "faults", options=["-E", "PAPI_FP_OPS@100"], env={"PAPI_CSV_EVENT_FILE": "presets.csv"})
+    if not report.json["events"][0]["available"]:
+        pytest.skip("this PAPI takes no presets from a file")
+    touch = report.function("touch_many")
+    assert touch["events"]["PAPI_FP_OPS"] == near(250000, 10000)
+    assert touch["derived"]["GFLOP/s"] == pytest.approx(touch["events"]["PAPI_FP_OPS"] / touch["cpu_self"]["sum"] / 1e9, rel=1e-3)
+
+
+def rewrite_facts(path, change):
+    """Follows docs/format.md."""
+
+    def number(value):
+        return bytes([value]) if value < 0x80 else bytes([value & 0x7F | 0x80]) + number(value >> 7)
+
+    def after_number(data, at):
+        return next(end for end in range(at, len(data)) if data[end] < 0x80) + 1
+
+    sealed = path.read_bytes()
+    payload = zlib.decompress(sealed[after_number(sealed, 9) :])
+    start = after_number(payload, after_number(payload, 1))
+    facts, length = json.JSONDecoder().raw_decode(payload[start:].decode("latin-1"))
+    change(facts)
+    text = json.dumps(facts).encode()
+    section = number(len(text)) + text
+    payload = b"\0" + number(len(section)) + section + payload[start + length :]
+    path.write_bytes(sealed[:9] + number(len(payload)) + zlib.compress(payload))
+
+
+def test_ratios_and_the_mark_of_a_shared_counter():
+    need_perf_events()
+    profile(build("known/waits.c"), "faults", options=["-E", "page-faults@100,minor-faults@100"])
+
+    def as_hardware(facts):
+        facts["events"][0].update(name="PAPI_TOT_INS", terms=[{"counter": 0, "factor": 3}])
+        facts["events"][1]["name"] = "Cycles"
+        facts["counters"][1]["running_share"] = 0.5
+
+    rewrite_facts(Path("experiment/ranks/0/0.rank"), as_hardware)
+    report = Report("experiment")
+    assert report.json["derived"] == {"IPC": near(3, 0.02)}
+    assert report.function("touch_many")["derived"] == {"IPC": near(3, 0.2)}
+    text = report.text("-O", "counters")
+    assert "Cycles* |" in text and "IPC 3.0" in text and "as little as 50%" in text

@@ -26,6 +26,8 @@ from harness import BUILD, PRUN, REPORT, ROOT, Report, build, near, need_perf_ev
         (["--ranks", "1", "true"], 125, "names none"),
         (["--meta", "novalue", "true"], 125, "KEY=VALUE"),
         (["--inject", "ptrace", "true"], 125, "audit or preload"),
+        (["-g", "mpi,gpu", "true"], 125, "unknown group 'gpu'; the groups are mpi, omp, pthread, io and heap"),
+        (["--mpi-sync", "--ranks", "0", "true"], 125, "cannot be limited"),
         ([], 125, "no program"),
         (["no-such-program"], 127, "not found in PATH"),
         (["./no-such-program"], 127, "no such file"),

@@ -34,6 +34,7 @@ def assert_two_ranks(result):
     )
     assert report.row("MPI_Allreduce")[0] == "MPI"
     assert report.function("MPI_Allreduce")["total"]["max_rank"] == 0
+    assert "MPI_Allreduce in main (ranks.c:" in report.text()
     return report
 
 
@@ -84,15 +85,26 @@ def test_mpi_abort(family):
     report = only_experiment()
     solve = report.function("solve")["total"]
     assert [solve["min"], solve["max"]] == near([0.3, 0.6], 0.06)
+    assert "rank 1 called MPI_Abort with code 7" in report.text()
+
+
+@pytest.mark.parametrize("family", FAMILIES)
+def test_mpi_abort_under_srun(family, slurm):
+    assert run("srun", SLURM_PLUGINS[family], "-n", 2, PRUN, "-o", "e", ranks_program(family), "abort", env=slurm).returncode != 0
+    report = Report("e")
+    assert report.function("solve")["total"]["max"] == near(0.6, 0.06)
+    assert "rank 1 called MPI_Abort with code 7" in report.text()
 
 
 @pytest.mark.parametrize("binding", [1, 2, 3], ids=["mpif.h", "mpi", "mpi_f08"])
 @pytest.mark.parametrize("family", FAMILIES)
 def test_fortran_bindings_have_the_c_name(family, binding):
     program = build("known/ranks.F90", f"-DBINDING={binding}", compiler=f"mpif90.{family}")
-    assert run(f"mpirun.{family}", "-n", 2, PRUN, program).returncode == 0
+    assert run(f"mpirun.{family}", "-n", 2, PRUN, "-g", "mpi", program).returncode == 0
     report = only_experiment()
     assert report.run["ranks"] == 2 and report.row("MPI_Barrier")[0] == "MPI"
+    (site,) = [site for site in report.json["mpi"]["sites"] if site["name"] == "MPI_Barrier"]
+    assert (site["calls"], site["caller"], site["line"]) == (2, "ranks", 19)
 
 
 def test_mpi4py():
@@ -100,8 +112,74 @@ def test_mpi4py():
     if run(sys.executable, "-c", "import mpi4py").returncode:
         pytest.skip("mpi4py is not installed")
     script = "from mpi4py import MPI; import time; time.sleep(0.4 * MPI.COMM_WORLD.rank); MPI.COMM_WORLD.Barrier()"
-    assert run("mpirun.openmpi", "-n", 2, PRUN, sys.executable, "-c", script).returncode == 0
-    assert only_experiment().row("MPI_Barrier")[0] == "MPI"
+    assert run("mpirun.openmpi", "-n", 2, PRUN, "-g", "mpi", sys.executable, "-c", script).returncode == 0
+    report = only_experiment()
+    assert report.row("MPI_Barrier")[0] == "MPI" and report.function("MPI_Barrier")["calls"] == 2
+
+
+def messages(family, *flags):
+    return build("known/messages.c", "-fopenmp", *flags, compiler=f"mpicc.{family}")
+
+
+CALLS_AND_BYTES = {
+    "Init": (2, 0), "Comm_rank": (2, 0), "Finalize": (2, 0),
+    "Send": (10, 8000), "Recv": (10, 8000), "Isend": (2, 1600000), "Irecv": (2, 1600000), "Waitall": (2, 0),
+    "Ssend": (2, 0), "Sendrecv": (2, 24),
+    "Allreduce": (10, 80), "Bcast": (2, 48), "Allgather": (2, 32), "Allgatherv": (2, 12), "Scatter": (2, 16),
+    "Alltoall": (2, 80), "Alltoallv": (2, 24),
+    "Win_allocate": (2, 0), "Win_fence": (4, 0), "Put": (2, 144), "Win_free": (2, 0),
+    "File_open": (2, 0), "File_write_at_all": (2, 16000), "File_close": (2, 0),
+}
+
+
+@pytest.mark.parametrize("beside_tool", [False, True], ids=["alone", "beside_tool"])
+@pytest.mark.parametrize("mode", ["audit", "preload"])
+@pytest.mark.parametrize("family", FAMILIES)
+def test_calls_and_bytes_are_exact(family, mode, beside_tool):
+    tool = build("known/pmpi_tool.c", "-shared", "-fPIC", compiler=f"mpicc.{family}") if beside_tool else ""
+    command = ["env", f"LD_PRELOAD={tool}", messages(family), "counts"]
+    result = run(f"mpirun.{family}", "-n", 2, PRUN, "-w", "-g", "heap", "--inject", mode, *command)
+    assert (result.returncode, result.stdout) == (0, "the tool saw 5\n" * 2 * beside_tool), result.stderr
+    report = only_experiment()
+    functions = {row["name"][4:]: row for row in report.json["mpi"]["functions"]}
+    assert {name: (row["calls"], row["bytes"]) for name, row in functions.items()} == CALLS_AND_BYTES
+    assert functions["Send"]["size_bins"] == [0, 0, 10, 0, 0, 0, 0]
+    assert functions["Isend"]["size_bins"] == [0, 0, 0, 0, 2, 0, 0]
+    assert [site["caller"] for site in report.json["mpi"]["sites"] if site["name"] == "MPI_Allreduce"] == ["collect"]
+    assert "MPI_Isend in exchange (messages.c:" in report.text("-O", "mpi", "-T")
+
+
+@pytest.mark.parametrize("family", FAMILIES)
+def test_mpi_sync_splits_the_wait_from_the_work(family):
+    assert run(f"mpirun.{family}", "-n", 2, PRUN, "--mpi-sync", ranks_program(family)).stdout == "2 ranks, sum 1\n"
+    report = only_experiment()
+    exact = {row["name"]: row for row in report.json["mpi"]["functions"]}
+    assert "MPI_Barrier" not in exact and exact["MPI_Allreduce(sync)"]["calls"] == 2
+    assert exact["MPI_Allreduce(sync)"]["time"]["max"] > 2 * exact["MPI_Allreduce"]["time"]["max"]
+    group, seconds = report.row("MPI_Allreduce(sync)")
+    assert group == "MPI_SYNC" and seconds > 0.04 and report.seconds("MPI_Barrier") == 0
+
+
+@pytest.mark.parametrize("family", FAMILIES)
+def test_a_hung_job_shows_where_its_ranks_are(family):
+    def places():
+        found = len(list(Path("e").glob("ranks/0/*.rank"))) == 3
+        return {place["ranks"]: place["stack"][-2:] for place in Report("e").json["now"]} if found else None
+
+    with start(f"mpirun.{family}", "-n", 3, PRUN, "-o", "e", messages(family), "deadlock") as job:
+        try:
+            wait_until(lambda: places() == {"0": ["deadlock", "MPI_Recv"], "1-2": ["deadlock", "MPI_Barrier"]})
+            assert "ranks 1-2:\n    MPI_Barrier\n    deadlock\n    main\n" in Report("e").text()
+        finally:
+            job.terminate()
+
+
+@pytest.mark.parametrize("policy", ["active", "passive"])
+def test_serial_part_of_a_hybrid_program(policy):
+    command = ["mpirun.openmpi", "--bind-to", "none", "-n", 1, PRUN, messages("openmpi"), "hybrid"]
+    serial, wall = map(float, run(*command, env={"OMP_WAIT_POLICY": policy}).stdout.split())
+    report = only_experiment()
+    assert report.row("serial_part")[1] / report.run["wall_seconds"] == near(serial / wall, 0.04)
 
 
 def test_steps_of_one_job(slurm):
@@ -148,7 +226,7 @@ def test_lammps_under_srun(slurm):
     if not MELT.exists():
         pytest.skip("lammps-examples is not installed")
     Path("in.melt").write_text(re.sub(r"(?m)^run.*", "run 4000", MELT.read_text()))
-    result = run("srun", "--mpi=pmix", "-n", 2, PRUN, "-E", "PAPI_TOT_CYC", "lmp", "-in", "in.melt", env=slurm, timeout=300)
+    result = run("srun", "--mpi=pmix", "-n", 2, PRUN, "-E", "PAPI_TOT_CYC", "-g", "mpi", "lmp", "-in", "in.melt", env=slurm, timeout=300)
     assert result.returncode == 0, result.stderr
     report = only_experiment()
     assert report.quality["stacks_complete"] >= 0.99
@@ -157,3 +235,9 @@ def test_lammps_under_srun(slurm):
     # LAMMPS's timer runs on while a rank has no core, which a busy machine makes common.
     pair = float(re.search(r"(?m)^Pair +\|[^|]*\| *([\d.]+)", result.stdout)[1])
     assert group == "USER" and 0.93 * pair - report.seconds("[waiting for a core]", "self") / 2 < seconds < 1.05 * pair
+    comm = float(re.search(r"(?m)^Comm +\|[^|]*\| *([\d.]+)", result.stdout)[1])
+    in_mpi = sum(site["time"]["mean"] for site in report.json["mpi"]["sites"] if "CommBrick" in site["caller"])
+    steps = ("forward_comm(int)", "reverse_comm()", "exchange()", "borders()")
+    sampled = sum(report.seconds(f"LAMMPS_NS::CommBrick::{step}", "total") for step in steps) / 2
+    off_core = report.seconds("[waiting for a core]", "self") / 2
+    assert 0 < in_mpi < comm and 0.8 * comm - off_core < sampled < 1.2 * comm

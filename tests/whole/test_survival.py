@@ -92,7 +92,7 @@ def test_kills_at_random_instants():
 
 
 def test_full_table_costs_one_warning_and_no_time():
-    report = profile(build("known/endings.c"), "many_stacks", options=["--memory", 6, "-F", 2000])
+    report = profile(build("known/endings.c"), "many_stacks", options=["--memory", 8, "-F", 2000])
     assert report.launch.stderr.count("warning") == 1 and "--memory" in report.notes
     assert report.quality["lost"] > 0 and report.seconds("[table full]") > 0.1
     assert report.total("cpu_self") == near(1, 0.1)

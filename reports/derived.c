@@ -1,0 +1,66 @@
+#include "reports/derived.h"
+
+#include <math.h>
+
+#define NO_EVENT (SIZE_MAX - 1)
+
+/* Each side lists the spellings of one event. The first rule that fits gives a name its value. */
+static const struct {
+    const char *name;
+    const char *numerator;
+    const char *denominator;
+    double scale;
+} rules[] = {
+    {"IPC", "PAPI_TOT_INS instructions", "PAPI_TOT_CYC cycles cpu-cycles", 1},
+    {"L1 miss%", "PAPI_L1_DCM", "PAPI_L1_DCA", 100},
+    {"L1 miss%", "L1-dcache-load-misses", "L1-dcache-loads", 100},
+    {"L2 miss%", "PAPI_L2_DCM", "PAPI_L2_DCA", 100},
+    {"L2 miss%", "PAPI_L2_TCM", "PAPI_L2_TCA", 100},
+    {"L3 miss%", "PAPI_L3_TCM", "PAPI_L3_TCA", 100},
+    {"L3 miss%", "LLC-load-misses", "LLC-loads", 100},
+    {"Cache miss%", "cache-misses", "cache-references", 100},
+    {"TLB miss%", "dTLB-load-misses", "dTLB-loads", 100},
+    {"Branch miss%", "PAPI_BR_MSP branch-misses", "PAPI_BR_INS branches branch-instructions", 100},
+    {"GFLOP/s", "PAPI_FP_OPS", NULL, 1e-9},
+    {"DP GFLOP/s", "PAPI_DP_OPS", NULL, 1e-9},
+    {"SP GFLOP/s", "PAPI_SP_OPS", NULL, 1e-9},
+    {"Faults/s", "page-faults faults", NULL, 1},
+};
+
+/* A ratio of counts from different sets of ranks would be wrong. */
+static size_t find_event(const struct overview *overview, const char *spellings)
+{
+    AUTO_FREE char *copy = xstrdup(spellings);
+    for (char *rest = copy; rest;) {
+        const char *spelling = strsep(&rest, " ");
+        ARRAY_EACH (event, overview->events)
+            if (event->counting_ranks == overview->ranks.count &&
+                strcasecmp(event->name + (strncasecmp(event->name, "perf::", 6) ? 0 : 6),
+                           spelling) == 0)
+                return event - overview->events.items;
+    }
+    return NO_EVENT;
+}
+
+derived_metrics derived_metrics_of(const struct overview *overview)
+{
+    derived_metrics metrics = {0};
+    TABLE_EACH (rule, rules) {
+        struct derived_metric metric = {rule->name, find_event(overview, rule->numerator),
+                                        rule->denominator ? find_event(overview, rule->denominator)
+                                                          : PER_CPU_SECOND,
+                                        rule->scale};
+        bool is_repeat =
+            metrics.count && strcmp(metrics.items[metrics.count - 1].name, rule->name) == 0;
+        if (metric.numerator != NO_EVENT && metric.denominator != NO_EVENT && !is_repeat)
+            *ARRAY_ADD(metrics) = metric;
+    }
+    return metrics;
+}
+
+double derived_value(const struct derived_metric *metric, const double *events, double cpu_seconds)
+{
+    double denominator =
+        metric->denominator == PER_CPU_SECOND ? cpu_seconds : events[metric->denominator];
+    return denominator > 0 ? metric->scale * events[metric->numerator] / denominator : NAN;
+}

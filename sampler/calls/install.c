@@ -1,0 +1,72 @@
+#include "sampler/calls/install.h"
+
+#include "format/table.h"
+#include "sampler/calls/wrappers.h"
+#include "sampler/dynamic_symbols.h"
+
+static const struct wrapper *const families[] = {mpi_wrappers, openmp_wrappers, wait_wrappers,
+                                                 io_wrappers, heap_wrappers};
+
+/* The wrappers that are in place. */
+static struct installed {
+    const struct wrapper *wrapper;
+    const struct link_map *definer;
+} installed[3 * CALL_COUNT];
+static size_t installed_count;
+
+static bool is_installed(const struct wrapper *wrapper)
+{
+    for (size_t i = 0; *wrapper->original && i < installed_count; i++)
+        if (installed[i].wrapper == wrapper)
+            return true;
+    return false;
+}
+
+void wrappers_install(const struct link_map *map)
+{
+    /* The program's calls to its own functions go through no table. */
+    if (!map->l_name[0] || starts_with(file_name(map->l_name), "libprun-"))
+        return;
+    struct dynamic_symbols table = dynamic_symbols_of(map);
+    bool is_unlocked = false;
+    TABLE_EACH (family, families)
+        for (const struct wrapper *wrapper = *family; wrapper->symbol; wrapper++) {
+            void *original = wrapper->is_always_on || group_is_on(wrapper->group)
+                                 ? dynamic_symbols_find(&table, wrapper->symbol)
+                                 : NULL;
+            if (!original || is_installed(wrapper) || installed_count == COUNT_OF(installed))
+                continue;
+            if (!is_unlocked && !(is_unlocked = dynamic_symbols_unlock(map, &table, true)))
+                return;
+            *wrapper->original = original;
+            installed[installed_count++] = (struct installed){wrapper, map};
+            if (wrapper->replacement)
+                dynamic_symbols_redirect(&table, wrapper->symbol, wrapper->replacement);
+        }
+    if (is_unlocked)
+        dynamic_symbols_unlock(map, &table, false);
+}
+
+static void *replacement_for(void *original)
+{
+    for (size_t i = 0; i < installed_count; i++)
+        if (*installed[i].wrapper->original == original && installed[i].wrapper->replacement)
+            return installed[i].wrapper->replacement;
+    return NULL;
+}
+
+void wrappers_install_late(const struct link_map *first)
+{
+    for (const struct link_map *map = first; map; map = map->l_next)
+        wrappers_install(map);
+    for (const struct link_map *map = first; installed_count && map; map = map->l_next)
+        dynamic_symbols_rebind(map, replacement_for);
+}
+
+/* The originals stay: at exit the loader announces modules that are still in use. */
+void wrappers_forget(const struct link_map *map)
+{
+    for (size_t i = installed_count; i--;)
+        if (installed[i].definer == map)
+            installed[i] = installed[--installed_count];
+}

@@ -1,0 +1,174 @@
+/* Wrappers for -g io. stdio's own reads and writes pass no symbol, so its public functions are
+ * wrapped too, and nothing is counted twice. */
+#include <stdarg.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "format/table.h"
+#include "sampler/calls/files.h"
+#include "sampler/calls/wrappers.h"
+
+enum { NOT_A_FILE = -2 };
+
+enum io_file {
+    FILE_FD,
+    FILE_NEW_FD,
+    FILE_CLOSED_FD,
+    FILE_MANY_FDS,
+    FILE_STREAM,
+    FILE_NEW_STREAM,
+    FILE_CLOSED_STREAM,
+    FILE_STDOUT,
+};
+
+enum io_bytes {
+    BYTES_NONE,
+    BYTES_RESULT,
+    BYTES_PRINTED,
+    BYTES_ITEMS,
+    BYTES_CHECKED_ITEMS,
+    BYTES_LINE,
+    BYTES_TEXT,
+    BYTES_TEXT_LINE,
+    BYTES_CHARACTER,
+};
+
+#define SHAPE(name, shown, file, argument, bytes) \
+    [CALL_##name] = {FILE_##file, argument, BYTES_##bytes},
+static const struct io_shape {
+    unsigned char file, argument, bytes;
+} shapes[CALL_COUNT] = {IO_CALLS(SHAPE) VARIADIC_IO_CALLS(SHAPE)};
+
+static long (*originals[CALL_COUNT])(SIX_WORDS);
+static long (*original_vprintf)(SIX_WORDS), (*original_vprintf_chk)(SIX_WORDS);
+
+/* Both libcs are one build, so the layout is the same; fileno() would set errno. */
+static int descriptor_of(long stream)
+{
+    return stream && ((const FILE *)stream)->_fileno >= 0 ? ((const FILE *)stream)->_fileno
+                                                          : NOT_A_FILE;
+}
+
+static int descriptor_before(const struct io_shape *shape, const long *arguments)
+{
+    long argument = arguments[shape->argument];
+    switch (shape->file) {
+    case FILE_FD:
+    case FILE_CLOSED_FD:
+        return (int)argument < 0 ? NOT_A_FILE : (int)argument;
+    case FILE_STREAM:
+    case FILE_CLOSED_STREAM:
+        return descriptor_of(argument);
+    case FILE_STDOUT:
+        return STDOUT_FILENO;
+    case FILE_MANY_FDS:
+        return -1;
+    default:
+        return NOT_A_FILE;
+    }
+}
+
+static uint64_t bytes_of(const struct io_shape *shape, const long *arguments, long result)
+{
+    switch (shape->bytes) {
+    case BYTES_RESULT:
+        return MAX(result, 0);
+    case BYTES_PRINTED:
+        return MAX((int)result, 0);
+    case BYTES_ITEMS:
+        return result * arguments[1];
+    case BYTES_CHECKED_ITEMS:
+        return result * arguments[2];
+    case BYTES_LINE:
+        return result ? strlen((const char *)result) : 0;
+    case BYTES_TEXT:
+    case BYTES_TEXT_LINE:
+        return (int)result < 0
+                   ? 0
+                   : strlen((const char *)arguments[0]) + (shape->bytes == BYTES_TEXT_LINE);
+    case BYTES_CHARACTER:
+        return (int)result != EOF;
+    default:
+        return 0;
+    }
+}
+
+static long wrap(enum call_id id, long (*original)(SIX_WORDS), const struct frame *caller,
+                 const long *a)
+{
+    const struct io_shape *shape = &shapes[id];
+    struct thread *thread = counting_thread();
+    int fd = descriptor_before(shape, a);
+    /* Another tool's wrapper may call on into the next. Calls under MPI-IO are wanted, though. */
+    static THREAD_LOCAL uintptr_t outer_sp;
+    bool counts = thread && !call_is_nested(outer_sp, caller);
+    uint32_t file = counts ? file_of_descriptor(fd) : 0;
+    if (counts)
+        outer_sp = caller->sp;
+    int64_t start = clock_ns(CLOCK_MONOTONIC);
+    long result = original(a[0], a[1], a[2], a[3], a[4], a[5]);
+    int64_t took = clock_ns(CLOCK_MONOTONIC) - start;
+
+    bool opens = shape->file == FILE_NEW_FD || shape->file == FILE_NEW_STREAM;
+    if (opens)
+        fd = shape->file == FILE_NEW_STREAM ? descriptor_of(result)
+             : (int)result < 0              ? NOT_A_FILE
+                                            : (int)result;
+    if (shape->file != FILE_FD && shape->file != FILE_STREAM && shape->file != FILE_STDOUT)
+        file_forget_descriptor(fd);
+    if (counts) {
+        outer_sp = 0;
+        call_count(thread, call_site(thread, caller), id, opens ? file_of_descriptor(fd) : file,
+                   took, bytes_of(shape, a, result));
+    }
+    return result;
+}
+
+#define DEFINE_WRAPPER(name, ...)                                                            \
+    static long wrap_##name(SIX_WORDS)                                                       \
+    {                                                                                        \
+        return wrap(CALL_##name, originals[CALL_##name], &(struct frame)ARCH_CALLER_FRAME(), \
+                    (long[]){a0, a1, a2, a3, a4, a5});                                       \
+    }
+IO_CALLS(DEFINE_WRAPPER)
+
+/* Each goes on to its twin that takes a va_list, with its own arguments before that list. */
+#define VARIADIC_BODY(name, twin, ...)                                            \
+    va_list rest;                                                                 \
+    va_start(rest, format);                                                       \
+    int result = (int)wrap(CALL_##name, twin, &(struct frame)ARCH_CALLER_FRAME(), \
+                           (long[6]){__VA_ARGS__, (long)rest});                   \
+    va_end(rest);                                                                 \
+    return result
+
+static int wrap_fprintf(long stream, long format, ...)
+{
+    VARIADIC_BODY(fprintf, originals[CALL_vfprintf], stream, format);
+}
+
+static int wrap___fprintf_chk(long stream, long level, long format, ...)
+{
+    VARIADIC_BODY(__fprintf_chk, originals[CALL___vfprintf_chk], stream, level, format);
+}
+
+static int wrap_printf(long format, ...)
+{
+    VARIADIC_BODY(printf, original_vprintf, format);
+}
+
+static int wrap___printf_chk(long level, long format, ...)
+{
+    VARIADIC_BODY(__printf_chk, original_vprintf_chk, level, format);
+}
+
+static int wrap___isoc99_fscanf(long stream, long format, ...)
+{
+    VARIADIC_BODY(__isoc99_fscanf, originals[CALL___isoc99_vfscanf], stream, format);
+}
+
+#define ROW(name, ...) \
+    {#name, (void *)wrap_##name, (void **)&originals[CALL_##name], CALLS_IO, false},
+const struct wrapper io_wrappers[] = {
+    {"vprintf", NULL, (void **)&original_vprintf, CALLS_IO, false},
+    {"__vprintf_chk", NULL, (void **)&original_vprintf_chk, CALLS_IO, false},
+    IO_CALLS(ROW) VARIADIC_IO_CALLS(ROW){0}};

@@ -1,0 +1,122 @@
+/* Wrappers for MPI. Each function is wrapped under both its names, since Fortran bindings and other
+ * tools call PMPI_*; the outermost call is the one that counts. */
+#include "format/table.h"
+#include "sampler/calls/mpi_bytes.h"
+#include "sampler/calls/wrappers.h"
+#include "sampler/sources.h"
+
+enum { AS_MPI, AS_PMPI, STATUS_WORDS = 8, SAVE_LIMIT_SECONDS = 10 };
+
+#define SHAPE(name, bytes, ...) [CALL_MPI_##name] = {MPI_BYTES_##bytes, __VA_ARGS__},
+static const struct mpi_shape shapes[] = {MPI_CALLS(SHAPE)};
+
+#define MPI_WORDS SIX_WORDS, long a6, long a7, long a8, long a9, long a10, long a11, long a12
+static int (*originals[COUNT_OF(shapes)][2])(MPI_WORDS);
+
+/* Not in `struct thread`: a thread that is not sampled must still add the same barriers. */
+static THREAD_LOCAL uintptr_t outer_sp;
+
+static inline int pass_on(enum call_id id, int spelling, const long *a)
+{
+    return originals[id][spelling](a[0], a[1], a[2], a[3], a[4], a[5], a[6], a[7], a[8], a[9],
+                                   a[10], a[11], a[12]);
+}
+
+static unsigned size_bin(uint64_t bytes)
+{
+    unsigned digits = bytes ? (63 - __builtin_clzll(bytes)) / 4 : 0;
+    return MIN(digits, SIZE_BINS - 1);
+}
+
+static void synchronize(struct thread *thread, uint64_t site, enum call_id id, long communicator)
+{
+    uintptr_t function = (uintptr_t)originals[id][AS_PMPI];
+    const struct code_range *range = thread ? code_map_find(&process.map, function) : NULL;
+    if (range)
+        thread->slot->syncing_for = frame_key(range->module, function - range->bias);
+    int64_t start = clock_ns(CLOCK_MONOTONIC);
+    pass_on(CALL_MPI_Barrier, AS_PMPI, (long[MPI_MOST_ARGUMENTS]){communicator});
+    if (!thread)
+        return;
+    thread->slot->syncing_for = 0;
+    call_count(thread, site, id, DETAIL_SYNC, clock_ns(CLOCK_MONOTONIC) - start, 0);
+}
+
+static int measure(enum call_id id, int spelling, const struct frame *caller, long *arguments)
+{
+    const struct mpi_shape *shape = &shapes[id];
+    struct thread *thread = counting_thread();
+    uint64_t site = thread ? call_site(thread, caller) : 0;
+    if (thread)
+        thread->wrapped_call_sp = caller->sp;
+    if (shape->syncs && process.shm->mpi_sync && originals[CALL_MPI_Barrier][AS_PMPI])
+        synchronize(thread, site, id, arguments[shape->communicator]);
+    /* MPI_STATUS_IGNORE is 0 or 1, but only the status tells how much came. */
+    long status[STATUS_WORDS];
+    if (shape->bytes == MPI_BYTES_RECEIVED && (unsigned long)arguments[MPI_RECV_STATUS] <= 1)
+        arguments[MPI_RECV_STATUS] = (long)status;
+    int64_t start = clock_ns(CLOCK_MONOTONIC);
+    int error = pass_on(id, spelling, arguments);
+    int64_t took = clock_ns(CLOCK_MONOTONIC) - start;
+    if (thread) {
+        uint64_t bytes = error || !shape->bytes ? 0 : mpi_bytes(shape, arguments);
+        call_count(thread, site, id, size_bin(bytes), took, bytes);
+        thread->wrapped_call_sp = 0;
+    }
+    return error;
+}
+
+static void note_milestone(enum call_id id, const long *arguments)
+{
+    if (id != CALL_MPI_Abort) {
+        thread_add_flag(SLOT_STARTED_MPI);
+        return;
+    }
+    process.shm->abort_code = (int)arguments[1];
+    atomic_store(&process.shm->save_request, SAVE_WANTED);
+    await_launcher(&process.shm->save_request, SAVE_WANTED, SAVE_LIMIT_SECONDS);
+}
+
+#define IS_MILESTONE(id) ((id) <= CALL_MPI_Abort)
+
+static int wrap(enum call_id id, int spelling, const struct frame *caller, long *arguments)
+{
+    if (IS_MILESTONE(id))
+        note_milestone(id, arguments);
+    if (call_is_nested(outer_sp, caller) || !group_is_on(CALLS_MPI))
+        return pass_on(id, spelling, arguments);
+    outer_sp = caller->sp;
+    int error = measure(id, spelling, caller, arguments);
+    outer_sp = 0;
+    return error;
+}
+
+#define DEFINE_SPELLING(wrapper, id, spelling)                                        \
+    static int wrapper(MPI_WORDS)                                                     \
+    {                                                                                 \
+        return wrap(id, spelling, &(struct frame)ARCH_CALLER_FRAME(),                 \
+                    (long[]){a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11, a12}); \
+    }
+#define DEFINE_BOTH(name, ...)                                \
+    DEFINE_SPELLING(wrap_MPI_##name, CALL_MPI_##name, AS_MPI) \
+    DEFINE_SPELLING(wrap_PMPI_##name, CALL_MPI_##name, AS_PMPI)
+MPI_CALLS(DEFINE_BOTH)
+
+#define ROW(symbol, id, spelling)                                                  \
+    {#symbol, (void *)wrap_##symbol, (void **)&originals[id][spelling], CALLS_MPI, \
+     IS_MILESTONE(id)},
+#define BOTH_ROWS(name, ...) \
+    ROW(MPI_##name, CALL_MPI_##name, AS_MPI) ROW(PMPI_##name, CALL_MPI_##name, AS_PMPI)
+#define QUERY(symbol, field)                                        \
+    {                                                               \
+        symbol, NULL, (void **)&mpi_queries.field, CALLS_MPI, false \
+    }
+
+/* The queries come first, so that they find the functions before those are redirected. */
+const struct wrapper mpi_wrappers[] = {QUERY("PMPI_Type_size_x", type_size),
+                                       QUERY("PMPI_Get_count", get_count),
+                                       QUERY("PMPI_Comm_rank", rank),
+                                       QUERY("PMPI_Comm_size", size),
+                                       QUERY("PMPI_Comm_test_inter", is_inter),
+                                       QUERY("PMPI_Comm_remote_size", remote_size),
+                                       MPI_CALLS(BOTH_ROWS){0}};

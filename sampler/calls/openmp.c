@@ -1,0 +1,141 @@
+/* Wrappers for the opening of OpenMP parallel regions, in libgomp and libomp. They are always on:
+ * each thread notes which region it works in, so that a sample can hang its stack under the code
+ * that opened the region. With -g omp they also time it. */
+#include <stdarg.h>
+
+#include "format/table.h"
+#include "sampler/calls/wrappers.h"
+
+enum { REGISTER_ARGUMENTS = 4, USUAL_STACK_ARGUMENTS = 28, MOST_STACK_ARGUMENTS = 4092 };
+
+struct opened_region {
+    struct parallel_region region;
+    uint64_t site; /* 0 unless it is timed */
+    int64_t start_ns;
+    void (*body)(void);
+    void **arguments;
+    int argument_count;
+};
+
+struct running_part {
+    struct region_part part;
+    struct thread *thread;
+    const struct region_part *outer;
+    int64_t start_ns; /* less the thread's waits so far */
+};
+
+static void open_region(struct opened_region *opened)
+{
+    struct thread *thread = counting_thread();
+    opened->region.opening_thread = thread;
+    opened->region.outer = thread ? thread->region_part : NULL;
+    if (thread && group_is_on(CALLS_OMP)) {
+        opened->site = call_site(thread, &opened->region.opener);
+        opened->start_ns = clock_ns(CLOCK_MONOTONIC);
+    }
+}
+
+static void close_region(const struct opened_region *opened)
+{
+    if (opened->site)
+        call_count(this_thread, opened->site, CALL_PARALLEL_REGION, 0,
+                   clock_ns(CLOCK_MONOTONIC) - opened->start_ns, 0);
+}
+
+static void begin_part(struct running_part *running, const struct opened_region *opened)
+{
+    struct thread *thread = opened->region.opening_thread ? counting_thread() : NULL;
+    *running = (struct running_part){.part.region = &opened->region, .thread = thread};
+    if (!thread)
+        return;
+    running->outer = thread->region_part;
+    atomic_signal_fence(memory_order_seq_cst);
+    thread->region_part = &running->part;
+    if (opened->site)
+        running->start_ns = clock_ns(CLOCK_MONOTONIC) - thread->openmp_wait_ns;
+}
+
+static void end_part(const struct running_part *running, const struct opened_region *opened)
+{
+    struct thread *thread = running->thread;
+    if (!thread)
+        return;
+    thread->region_part = running->outer;
+    if (opened->site && thread->slot)
+        call_count(thread, opened->site, CALL_PARALLEL_WORK, 0,
+                   MAX(clock_ns(CLOCK_MONOTONIC) - thread->openmp_wait_ns - running->start_ns, 0),
+                   0);
+}
+
+static void run_gomp_part(const struct opened_region *opened)
+{
+    struct running_part running;
+    begin_part(&running, opened);
+    ((void (*)(void **))opened->body)(opened->arguments);
+    end_part(&running, opened);
+}
+
+#define DEFINE_GOMP_PARALLEL(name)                                                      \
+    static void (*original_##name)(void *, void *, long, long, long, long, long, long); \
+    static void wrap_##name(void (*body)(void), void *data, SIX_WORDS)                  \
+    {                                                                                   \
+        struct opened_region opened = {                                                 \
+            .region.opener = ARCH_CALLER_FRAME(), .body = body, .arguments = data};     \
+        open_region(&opened);                                                           \
+        original_##name((void *)run_gomp_part, &opened, a0, a1, a2, a3, a4, a5);        \
+        close_region(&opened);                                                          \
+    }
+GOMP_PARALLEL_CALLS(DEFINE_GOMP_PARALLEL)
+
+/* C cannot make a call with a varying number of arguments. But a structure passed by value lies on
+ * the stack just as that many arguments would, and the function ignores those beyond its own. */
+#define DEFINE_CALLER(name, most)                                                                  \
+    static __attribute__((noinline)) void name(const struct opened_region *opened, int *global_id, \
+                                               int *local_id)                                      \
+    {                                                                                              \
+        struct rest {                                                                              \
+            void *words[most];                                                                     \
+        } rest;                                                                                    \
+        void **given = opened->arguments;                                                          \
+        for (int i = REGISTER_ARGUMENTS; i < opened->argument_count; i++)                          \
+            rest.words[i - REGISTER_ARGUMENTS] = given[i];                                         \
+        ((void (*)(int *, int *, void *, void *, void *, void *, struct rest))opened->body)(       \
+            global_id, local_id, given[0], given[1], given[2], given[3], rest);                    \
+    }
+DEFINE_CALLER(call_with_few, USUAL_STACK_ARGUMENTS)
+DEFINE_CALLER(call_with_many, MOST_STACK_ARGUMENTS)
+
+static void run_kmp_part(int *global_id, int *local_id, const struct opened_region *opened)
+{
+    struct running_part running;
+    begin_part(&running, opened);
+    (opened->argument_count <= REGISTER_ARGUMENTS + USUAL_STACK_ARGUMENTS
+         ? call_with_few
+         : call_with_many)(opened, global_id, local_id);
+    end_part(&running, opened);
+}
+
+static void (*original_fork_call)(void *, int, void *, ...);
+
+static void wrap_fork_call(void *location, int count, void (*body)(void), ...)
+{
+    count = MIN(count, REGISTER_ARGUMENTS + MOST_STACK_ARGUMENTS);
+    void *arguments[MAX(count, REGISTER_ARGUMENTS)];
+    va_list given;
+    va_start(given, body);
+    for (int i = 0; i < MAX(count, REGISTER_ARGUMENTS); i++)
+        arguments[i] = i < count ? va_arg(given, void *) : NULL;
+    va_end(given);
+    struct opened_region opened = {.region.opener = ARCH_CALLER_FRAME(),
+                                   .body = body,
+                                   .arguments = arguments,
+                                   .argument_count = count};
+    open_region(&opened);
+    original_fork_call(location, 1, (void *)run_kmp_part, &opened);
+    close_region(&opened);
+}
+
+#define GOMP_ROW(name) {#name, (void *)wrap_##name, (void **)&original_##name, CALLS_OMP, true},
+const struct wrapper openmp_wrappers[] = {
+    {"__kmpc_fork_call", (void *)wrap_fork_call, (void **)&original_fork_call, CALLS_OMP, true},
+    GOMP_PARALLEL_CALLS(GOMP_ROW){0}};

@@ -1,0 +1,43 @@
+/* Wrappers that only time a wait: for -g pthread, and for waits inside OpenMP regions. */
+#include "sampler/calls/wrappers.h"
+
+/* __kmpc_reduce has a seventh argument. */
+static long (*originals[CALL_COUNT])(long, long, long, long, long, long, long);
+
+static long time_wait(enum call_id id, bool in_openmp, const struct frame *caller, SIX_WORDS,
+                      long a6)
+{
+    struct thread *thread = counting_thread();
+    if (!thread || call_is_nested(thread->wrapped_call_sp, caller))
+        return originals[id](a0, a1, a2, a3, a4, a5, a6);
+    /* Tasks can run inside an OpenMP wait, and their calls are the program's. */
+    thread->wrapped_call_sp = in_openmp ? 0 : caller->sp;
+    int64_t start = clock_ns(CLOCK_MONOTONIC);
+    long result = originals[id](a0, a1, a2, a3, a4, a5, a6);
+    int64_t waited = clock_ns(CLOCK_MONOTONIC) - start;
+    thread->wrapped_call_sp = 0;
+    thread->openmp_wait_ns += in_openmp ? waited : 0;
+    call_count(thread, call_site(thread, caller), id, 0, waited, 0);
+    return result;
+}
+
+#define DEFINE_WAIT(name)                                                                        \
+    static long wrap_##name(SIX_WORDS)                                                           \
+    {                                                                                            \
+        return time_wait(CALL_##name, false, &(struct frame)ARCH_CALLER_FRAME(), a0, a1, a2, a3, \
+                         a4, a5, 0);                                                             \
+    }
+#define DEFINE_OMP_WAIT(name)                                                                   \
+    static long wrap_##name(SIX_WORDS, long a6)                                                 \
+    {                                                                                           \
+        return time_wait(CALL_##name, true, &(struct frame)ARCH_CALLER_FRAME(), a0, a1, a2, a3, \
+                         a4, a5, a6);                                                           \
+    }
+WAIT_CALLS(DEFINE_WAIT)
+OMP_WAIT_CALLS(DEFINE_OMP_WAIT)
+
+#define WAIT_ROW(name) \
+    {#name, (void *)wrap_##name, (void **)&originals[CALL_##name], CALLS_PTHREAD, false},
+#define OMP_WAIT_ROW(name) \
+    {#name, (void *)wrap_##name, (void **)&originals[CALL_##name], CALLS_OMP, false},
+const struct wrapper wait_wrappers[] = {WAIT_CALLS(WAIT_ROW) OMP_WAIT_CALLS(OMP_WAIT_ROW){0}};

@@ -1,0 +1,50 @@
+/* The wrappers of -g, and the few that are always on. A wrapper is put in place only if its group
+ * is wanted, so a group that is off costs nothing. They run wherever the program calls the real
+ * functions, signal handlers included: they take no lock and allocate nothing. */
+#pragma once
+
+#include "sampler/thread.h"
+#include "shm/calls.h"
+
+/* Every wrapped function takes only integers and pointers, so one shape of call serves a family.
+ * Arguments beyond its own are junk that it never looks at. */
+#define SIX_WORDS long a0, long a1, long a2, long a3, long a4, long a5
+
+struct wrapper {
+    const char *symbol;
+    void *replacement;
+    void **original; /* from the first library that defines the symbol */
+    enum call_group group;
+    bool is_always_on;
+};
+
+/* Each ends with a NULL symbol. A NULL replacement only looks the original up. */
+extern const struct wrapper mpi_wrappers[], openmp_wrappers[], wait_wrappers[], io_wrappers[],
+    heap_wrappers[];
+
+static inline bool group_is_on(enum call_group group)
+{
+    return process.shm->call_groups >> group & 1;
+}
+
+/* The calling thread, if its calls are to be counted. */
+static inline struct thread *counting_thread(void)
+{
+    struct thread *thread = this_thread;
+    return thread && thread->slot ? thread : NULL;
+}
+
+/* The innermost frame from `caller` outwards that is the program's and not a runtime's. */
+uint64_t call_site(struct thread *thread, const struct frame *caller);
+
+struct shm_call *call_count(const struct thread *thread, uint64_t site, enum call_id id,
+                            uint32_t detail, int64_t ns, uint64_t bytes);
+
+/* A wrapped call inside another is the library's own business. The outer one is known by its stack
+ * pointer, so that one left by longjmp or an exception is soon forgotten. */
+static inline bool call_is_nested(uintptr_t outer_sp, const struct frame *caller)
+{
+    return caller->sp < outer_sp;
+}
+
+void heap_after_fork(void);

@@ -1,0 +1,118 @@
+"""-g io, heap, pthread and omp, and OpenMP without -g, on programs with known answers."""
+
+import os
+
+import pytest
+
+from harness import MODES, PROGRAMS, build, near, profile, run
+
+
+def counts(rows, *keys):
+    return {tuple(row[key] for key in keys): (row["calls"], row["bytes"]) for row in rows}
+
+
+@pytest.mark.parametrize("mode", MODES)
+@pytest.mark.parametrize("flags", [[], ["-D_FORTIFY_SOURCE=2", "-D_FILE_OFFSET_BITS=64", "-fno-plt"]], ids=["plain", "hardened"])
+def test_io(flags, mode):
+    report = profile(build("known/calls.c", *flags), "io", options=["-g", " IO ", "--inject", mode])
+    assert open("lines.txt").readline() == "  0 0.50 1 2 3 4 end\n"
+    files = counts(report.json["io"]["files"], "path", "name")
+    blocks, lines = os.path.abspath("blocks.dat"), os.path.abspath("lines.txt")
+    assert files == {
+        (blocks, "open"): (2, 0),
+        (blocks, "write"): (100, 409600),
+        (blocks, "read"): (411, 409600),
+        (blocks, "close"): (2, 0),
+        (lines, "fopen"): (1, 0),
+        (lines, "fprintf"): (50, 1050),
+        (lines, "fwrite"): (1, 70),
+        (lines, "fclose"): (1, 0),
+    }
+    (site,) = [site for site in report.json["io"]["sites"] if site["name"] == "write"]
+    assert site["caller"] == "write_blocks" and site["bytes_per_second"] > 0
+    assert "write(fd" in (PROGRAMS / "known/calls.c").read_text().splitlines()[site["line"] - 1]
+    assert report.function("write")["calls"] == 100 and report.tables("-T")[0]["write"][1][-1] == "100.0"
+    assert f"write {blocks}\n" in report.text("-O", "io")
+
+
+def test_fortran_io_is_put_down_to_the_program():
+    with open("writer.f90", "w") as source:
+        source.write("program writer\nopen(10, file='f.dat', access='stream')\nwrite(10) 1d0, 2d0\nclose(10)\nend\n")
+    assert run("gfortran", "-g", "writer.f90").returncode == 0
+    sites = counts(profile("./a.out", options=["-w"]).json["io"]["sites"], "name", "caller")
+    assert sites["write", "writer"] == (1, 16)
+
+
+@pytest.mark.parametrize("mode", MODES)
+@pytest.mark.parametrize("allocator", ["", "libjemalloc.so.2"])
+def test_heap(allocator, mode):
+    report = profile(build("known/calls.c"), "heap", options=["-g", "heap", "--inject", mode], env={"LD_PRELOAD": allocator})
+    heap = report.json["heap"]
+    sites = counts(heap["sites"], "caller", "name")
+    assert sites["large_and_freed_early", "malloc"] == (1, 30_000_000)
+    assert sites["large_at_peak", "calloc"] == (1, 25_000_000)
+    assert sites["small_at_peak", "malloc"] == (10_000, 10_000_000)
+    assert sites["growing_after_peak", "realloc"] == (10, 5_500_000)
+    assert sites["heap", "free"] == (10_001, 0)
+    at_peak = {site["caller"]: site["live_at_peak"] for site in heap["sites"] if site["live_at_peak"] > 200_000}
+    assert at_peak == {"large_at_peak": 25_000_000, "small_at_peak": near(10_000_000, 600_000)}
+    assert heap["peak_bytes"]["max"] == near(35_000_000, 800_000)
+    assert "25,000,000 | " in report.text("-O", "heap")
+
+
+@pytest.mark.parametrize("mode", MODES)
+def test_pthread(mode):
+    report = profile(build("known/calls.c"), "waits", options=["-g", "pthread", "--inject", mode])
+    waits = {site["name"]: site for site in report.json["pthread"]["sites"] if site["time"]["sum"] > 0.03 and site["caller"] == "waits"}
+    seconds = {"pthread_mutex_lock": 0.3, "pthread_cond_wait": 0.2, "pthread_join": 0.1}
+    assert {name: site["time"]["sum"] for name, site in waits.items()} == near(seconds, 0.06)
+    assert [site["calls"] for site in waits.values()] == [1, 1, 1]
+    assert report.row("pthread_mutex_lock") == ("PTHREAD", near(0.3, 0.07))
+
+
+def test_a_group_that_is_off_is_not_hooked_and_says_so():
+    where = "import ctypes as c; print(hex(c.cast(c.CDLL(None).write, c.c_void_p).value & 0xfff))"
+    plain = profile("/usr/bin/python3", "-c", where)
+    assert plain.launch.stdout == run("/usr/bin/python3", "-c", where).stdout
+    assert plain.json["io"] is None and "run prun -g io" in plain.text("-O", "io")
+
+
+def openmp(compiler):
+    return build("known/openmp.c", "-fopenmp", compiler=compiler)
+
+
+@pytest.mark.parametrize("policy", ["active", "passive"])
+@pytest.mark.parametrize("compiler", ["gcc", "clang"])
+def test_workers_hang_under_the_code_that_opened_the_region(compiler, policy):
+    report = profile(openmp(compiler), "uneven", env={"OMP_WAIT_POLICY": policy})
+    assert report.row("parallel_part", table=1) == ("USER", near(0.8, 0.08))
+    assert report.row("serial_part") == ("USER", near(0.4, 0.04))
+    stacks = {tuple(stack[-3:]) for stack, seconds in report.stacks() if stack[-1] == "parallel_part" and seconds > 0.02}
+    assert stacks == {("main", "uneven", "parallel_part")}
+    assert sum(float(cells[1]) for group, cells in report.tables()[0].values() if group == "OMP") > 0.1
+    main, worker = (thread["cpu"]["sum"] - thread["openmp"] for thread in report.json["threads"][:2])
+    assert [main, worker] == near([0.6, 0.6], 0.1)
+    assert "parallel_part" in report.text("-O", "threads") or policy == "active"
+
+
+@pytest.mark.parametrize("mode", MODES)
+@pytest.mark.parametrize("compiler", ["gcc", "clang"])
+def test_nested_regions(compiler, mode):
+    report = profile(openmp(compiler), "nested", options=["--inject", mode])
+    assert [report.seconds("innermost")] == near([0.4], 0.06)
+    assert {tuple(stack[-4:]) for stack, _ in report.stacks() if stack[-1] == "innermost"} == {
+        ("main", "nested", "inner_region", "innermost")
+    }
+
+
+@pytest.mark.parametrize("mode", MODES)
+@pytest.mark.parametrize("compiler", ["gcc", "clang"])
+def test_region_calls_and_imbalance(compiler, mode):
+    report = profile(openmp(compiler), "uneven", options=["-g", "omp", "--inject", mode], env={"OMP_WAIT_POLICY": "passive"})
+    (region,) = report.json["omp"]["regions"]
+    assert (region["caller"], region["calls"], region["threads"]) == ("parallel_part", 4, 2)
+    # These are wall times, which a busy machine stretches.
+    assert 0.59 < region["busiest_thread"] <= region["time"]["sum"]
+    assert 0.39 < region["mean_thread"] < 0.9 * region["busiest_thread"]
+    assert [site["calls"] for site in report.json["omp"]["functions"]] == [8]
+    assert "parallel_part (openmp.c:" in report.text("-O", "omp")
