@@ -3,6 +3,7 @@
 #include "sampler/sample.h"
 
 #include "format/table.h"
+#include "sampler/interrupted_call.h"
 #include "sampler/own_stack.h"
 #include "sampler/sources.h"
 
@@ -117,4 +118,5 @@ void sample_take(void *signal_info, void *context)
         on_tick(thread, context);
     else
         on_overflow(thread, context, info->si_fd);
+    interrupted_call_mend(context);
 }

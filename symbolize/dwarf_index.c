@@ -22,8 +22,8 @@ struct dwarf_index {
     /* Finding an entry's parents walks its whole unit, so that is done once for each. */
     struct map name_numbers;
     ARRAY(char *) names;
- struct map source_numbers;
- ARRAY(Dwarf_Die) sources;
+    struct map source_numbers;
+    ARRAY(Dwarf_Die) sources;
 };
 
 static bool add_ranges(Dwarf_Die *entry, span_list *spans, uint64_t value)
@@ -67,8 +67,8 @@ void dwarf_index_close(struct dwarf_index *index)
         free(*name);
     free(index->names.items);
     map_free(&index->name_numbers);
- free(index->sources.items);
- map_free(&index->source_numbers);
+    free(index->sources.items);
+    map_free(&index->source_numbers);
     free(index->units.items);
     free(index->spans.items);
     dwarf_end(index->dwarf);
@@ -171,10 +171,12 @@ void dwarf_index_describe(struct dwarf_index *index, uint64_t address, const cha
     if (!function)
         return;
     Dwarf_Die *source = source_function_of(index, function);
-    char *name = symbol_name && dwarf_name_is_symbols(source) ? xstrdup(symbol_name) : name_of(index, source);
+    char *name = symbol_name && dwarf_name_is_symbols(source) ? xstrdup(symbol_name)
+                                                              : name_of(index, source);
     if (!name)
         return;
-    add_frame(frames, source, name); add_inlined_frames(index, function, address, frames, 0);
+    add_frame(frames, source, name);
+    add_inlined_frames(index, function, address, frames, 0);
 
     Dwarf_Line *line = dwarf_getsrc_die(&unit->entry, address);
     int number;

@@ -34,6 +34,17 @@ bool arch_is_stub(const unsigned char *code);
 /* How much the function that starts with these PROLOGUE_BYTES reserves for its variables. */
 size_t arch_locals_size(const unsigned char *code);
 
+/* The system call that a signal's context stands in. */
+uint64_t arch_call_argument(const ucontext_t *context, int position);
+/* Its number, if the kernel has set it up to be made again; else -1. */
+long arch_restarting_call(const ucontext_t *context);
+void arch_interrupt_call(ucontext_t *context);
+bool arch_call_was_interrupted(const ucontext_t *context);
+/* Whether the CALL_SETUP_BYTES at `code`, which end in a system call, make the one of this number.
+ */
+bool arch_code_makes_call(const unsigned char *code, long number);
+void arch_repeat_call(ucontext_t *context, long number);
+
 /* Mends the pointers inside a signal frame that was copied `shift` bytes away. */
 void arch_signal_frame_moved(ucontext_t *context, intptr_t shift);
 

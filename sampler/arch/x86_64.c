@@ -1,6 +1,7 @@
-/* Runs in the signal handler: calls only memcpy and memcmp. */
+/* Runs in the signal handler: calls only string functions. */
 #include "sampler/arch/arch.h"
 
+#include <errno.h>
 #include <string.h>
 
 static const unsigned char ENDBR64[] = {0xf3, 0x0f, 0x1e, 0xfa};
@@ -75,6 +76,50 @@ size_t arch_locals_size(const unsigned char *code)
             return 128;
     }
     return 0;
+}
+
+enum { SYSCALL_BYTES = 2 };
+
+uint64_t arch_call_argument(const ucontext_t *context, int position)
+{
+    static const unsigned char source[] = {REG_RDI, REG_RSI, REG_RDX, REG_R10, REG_R8, REG_R9};
+    return context->uc_mcontext.gregs[source[position]];
+}
+
+/* The syscall instruction leaves the address behind it in rcx, and the flags in r11. */
+static bool is_in_call(const greg_t *registers, greg_t end)
+{
+    return registers[REG_RCX] == end && registers[REG_R11] == registers[REG_EFL];
+}
+
+long arch_restarting_call(const ucontext_t *context)
+{
+    const greg_t *registers = context->uc_mcontext.gregs;
+    return is_in_call(registers, registers[REG_RIP] + SYSCALL_BYTES) ? registers[REG_RAX] : -1;
+}
+
+void arch_interrupt_call(ucontext_t *context)
+{
+    context->uc_mcontext.gregs[REG_RIP] += SYSCALL_BYTES;
+    context->uc_mcontext.gregs[REG_RAX] = -EINTR;
+}
+
+bool arch_call_was_interrupted(const ucontext_t *context)
+{
+    const greg_t *registers = context->uc_mcontext.gregs;
+    return is_in_call(registers, registers[REG_RIP]) && registers[REG_RAX] == -EINTR;
+}
+
+bool arch_code_makes_call(const unsigned char *code, long number)
+{
+    const unsigned char move_to_eax[] = {0xb8, number & 0xff, number >> 8, 0, 0};
+    return memmem(code, CALL_SETUP_BYTES, move_to_eax, sizeof move_to_eax);
+}
+
+void arch_repeat_call(ucontext_t *context, long number)
+{
+    context->uc_mcontext.gregs[REG_RIP] -= SYSCALL_BYTES;
+    context->uc_mcontext.gregs[REG_RAX] = number;
 }
 
 void arch_signal_frame_moved(ucontext_t *context, intptr_t shift)

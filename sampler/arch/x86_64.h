@@ -15,6 +15,7 @@ enum {
     SMALLEST_PAGE = 4096,
     CALL_MAX_BYTES = 8,
     PROLOGUE_BYTES = 64,
+    CALL_SETUP_BYTES = 24,
     SIGNAL_FRAME_ALIGNMENT = 64,     /* the saved vector state needs it */
     SIGNAL_FRAME_CONTEXT_OFFSET = 8, /* behind the return address */
     ARCH_PERF_REGISTER_COUNT = 17,
@@ -34,6 +35,11 @@ static inline bool arch_relocation_binds_function(unsigned type)
         (uintptr_t) __builtin_return_address(0) - 1, (uintptr_t)__builtin_frame_address(0) + 16, \
             *(uintptr_t *)__builtin_frame_address(0), true                                       \
     }
+
+static inline uintptr_t arch_interrupted_pc(const ucontext_t *context)
+{
+    return context->uc_mcontext.gregs[REG_RIP];
+}
 
 static inline uintptr_t arch_interrupted_sp(const ucontext_t *context)
 {

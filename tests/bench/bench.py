@@ -1,4 +1,7 @@
-"""Measures prun beside its peers, interleaved in one run. Exits 1 if a target is missed."""
+"""Measures prun beside its peers, interleaved in one run. Exits 1 if a target is missed.
+
+Arguments, if any, name the parts to run.
+"""
 
 import os
 import re
@@ -12,6 +15,7 @@ from harness import PRUN, REPORT, build, run
 
 ROUNDS = 9
 RATE = 5000
+NOISE_NS = 2
 PERF = ["perf", "record", "-q", "-N", "-o", "perf.data", "--call-graph", "dwarf", "-e", "task-clock:u"]
 missed = []
 
@@ -67,6 +71,28 @@ def sample_cost():
     show("Taken from a 1 s program at 250 Hz, launcher on its core", (taken["prun"] - taken["alone"]) / 1e7, "%")
 
 
+def call_cost():
+    program = build("../bench/call_cost.c", "-fopenmp", compiler="mpicc.mpich")
+
+    def costs(*prefix):
+        return {name: float(ns) for name, ns in map(str.split, output_of(*prefix, program).splitlines())}
+
+    prefixes = {"bare": [], "off": [PRUN], "on": [PRUN, "-w", "-g", "heap"]}
+    rounds = [{name: costs(*prefix) for name, prefix in prefixes.items()} for _ in range(ROUNDS)]
+
+    def best(name, group):
+        return min(values[name][group] for values in rounds)
+
+    allowance = round(3 * best("bare", "clock") + 30)
+    show("A clock read", best("bare", "clock"), "ns")
+    for group in ("mpi", "pthread", "io", "heap"):
+        show(f"Added to a call by -g {group}", best("on", group) - best("bare", group), "ns", allowance)
+        show("  with the group off", best("off", group) - best("bare", group), "ns", NOISE_NS)
+    # A region is always noted, and -g omp times both it and each thread's part.
+    show("Added to a parallel region by -g omp", best("on", "omp") - best("bare", "omp"), "ns", 2 * allowance)
+    show("  with the group off", best("off", "omp") - best("bare", "omp"), "ns")
+
+
 def start_and_exit():
     commands = {"alone": [], "prun": [PRUN], "events": [PRUN, "-E", "PAPI_TOT_CYC"], "perf": PERF}
     seconds = medians({name: lambda words=words: seconds_of(*words, "true") for name, words in commands.items()})
@@ -90,7 +116,7 @@ def lammps():
 
 with tempfile.TemporaryDirectory() as folder:
     os.chdir(folder)
-    sample_cost()
-    start_and_exit()
-    lammps()
+    for part in (sample_cost, call_cost, start_and_exit, lammps):
+        if part.__name__ in (sys.argv[1:] or [part.__name__]):
+            part()
 sys.exit(1 if missed else 0)

@@ -1,6 +1,7 @@
 """-E, on software events everywhere and on hardware events where there are any."""
 
 import json
+import re
 import zlib
 from pathlib import Path
 
@@ -102,8 +103,10 @@ def test_totals_agree_with_perf_stat():
 
 def test_derived_preset_follows_papis_formula():
     need_perf_events()
+    need("papi_component_avail")
+    pmus = re.search(r"PMUs supported: (.*)", run("papi_component_avail").stdout)[1].split(", ")
     Path("presets.csv").write_text(
-        "CPU,perf\nPRESET,PAPI_FP_OPS,DERIVED_POSTFIX,N0|N1|4|*|+|,perf::PAGE-FAULTS,perf::MINOR-FAULTS\n"
+        "".join(f"CPU,{pmu}\n" for pmu in pmus) + "PRESET,PAPI_FP_OPS,DERIVED_POSTFIX,N0|N1|4|*|+|,perf::PAGE-FAULTS,perf::MINOR-FAULTS\n"
     )
     report = profile(build("known/waits.c"), "faults", options=["-E", "PAPI_FP_OPS@100"], env={"PAPI_CSV_EVENT_FILE": "presets.csv"})
     if not report.json["events"][0]["available"]:

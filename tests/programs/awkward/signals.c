@@ -1,5 +1,7 @@
 /* Programs that reset, own, block or wait for every signal. */
+#include <poll.h>
 #include <setjmp.h>
+#include <sys/epoll.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/signalfd.h>
@@ -216,6 +218,51 @@ static void suspends(char **arguments)
     print_mask("after");
 }
 
+/* Thousands of times, since it goes wrong only when a tick falls into the call. */
+static void waits_with_a_mask(char **arguments)
+{
+    sigset_t none;
+    struct epoll_event event;
+    int epoll = epoll_create1(0);
+    sigemptyset(&none);
+    signal(SIGALRM, count);
+    block_all();
+    for (int i = 0; i < 20000; i++) {
+        kill(getpid(), SIGALRM);
+        int result = i % 4 == 0   ? sigsuspend(&none)
+                     : i % 4 == 1 ? ppoll(NULL, 0, NULL, &none)
+                     : i % 4 == 2 ? pselect(0, NULL, NULL, NULL, NULL, &none)
+                                  : epoll_pwait(epoll, &event, 1, -1, &none);
+        REQUIRE(result < 0 && errno == EINTR && received[SIGALRM] == i + 1);
+    }
+    WORK();
+}
+
+static int pipe_ends[2];
+static volatile sig_atomic_t was_restarted;
+
+/* A call that is about to be made again still has the address behind it in rcx. */
+static void notice_restart(int number, siginfo_t *info, void *context)
+{
+    const greg_t *registers = ((ucontext_t *)context)->uc_mcontext.gregs;
+    was_restarted +=
+        registers[REG_RCX] == registers[REG_RIP] + 2 && registers[REG_R11] == registers[REG_EFL];
+}
+
+static void times_out_reads(char **arguments)
+{
+    char byte;
+    REQUIRE(pipe(pipe_ends) == 0);
+    sigaction(SIGALRM, &(struct sigaction){.sa_sigaction = notice_restart, .sa_flags = SA_SIGINFO},
+              NULL);
+    setitimer(ITIMER_REAL, &(struct itimerval){{0, 100}, {0, 100}}, NULL);
+    for (int i = 0; i < 4000; i++)
+        REQUIRE(read(pipe_ends[0], &byte, 1) < 0 && errno == EINTR);
+    setitimer(ITIMER_REAL, &(struct itimerval){0}, NULL);
+    WORK();
+    printf("%d restarted\n", was_restarted);
+}
+
 static void uses_sigprof(char **arguments)
 {
     signal(SIGPROF, count);
@@ -349,6 +396,6 @@ static void faults_on_purpose(char **arguments)
 
 RUN_CASES(CASE(resets_all), CASE(owns_all), CASE(signals_between_threads), CASE(one_shot_handlers),
           CASE(blocks_all), CASE(keeps_signals_pending), CASE(waits_for_all), CASE(signal_thread),
-          CASE(reads_signalfd), CASE(suspends), CASE(uses_sigprof), CASE(urgent_data),
-          CASE(own_alternate_stack), CASE(minimal_alternate_stack), CASE(survives_stack_overflow),
-          CASE(faults_on_purpose))
+          CASE(reads_signalfd), CASE(suspends), CASE(waits_with_a_mask), CASE(times_out_reads),
+          CASE(uses_sigprof), CASE(urgent_data), CASE(own_alternate_stack),
+          CASE(minimal_alternate_stack), CASE(survives_stack_overflow), CASE(faults_on_purpose))

@@ -20,8 +20,9 @@ static NOINLINE void parallel_part(void)
 static void uneven(char **arguments)
 {
     serial_part(0.4);
-    for (int i = 0; i < 4; i++) parallel_part();
- KEEP_FRAME();
+    for (int i = 0; i < 4; i++)
+        parallel_part();
+    KEEP_FRAME();
 }
 
 static NOINLINE void inner_region(void)
