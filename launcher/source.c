@@ -10,6 +10,8 @@
 enum {
     DESCRIPTORS_KEPT_FREE = 12,
     SHORTEST_CLOCK_PERIOD_NS = 50000,
+    /* A page fault that finds a signal pending can start over, and would signal again for ever. */
+    SHORTEST_FIXED_PERIOD = 4,
     /* Even at one event a cycle, this leaves the program time to run. */
     FIRST_HARDWARE_PERIOD = 1000003,
     LEAST_HARDWARE_PERIOD = 5003,
@@ -29,7 +31,7 @@ static uint64_t first_period(const struct counter *counter, int64_t period_ns, u
     /* Signals that coincide merge into one, so two events must not keep in step. */
     if (counter->fixed_period)
         return MAX(counter->fixed_period + (counter->fixed_period >= 100 ? index : 0),
-                   is_clock ? SHORTEST_CLOCK_PERIOD_NS : 1);
+                   is_clock ? SHORTEST_CLOCK_PERIOD_NS : SHORTEST_FIXED_PERIOD);
     if (is_clock)
         return varied(period_ns);
     return index + (counter->event.type == PERF_TYPE_SOFTWARE ? LEAST_SOFTWARE_PERIOD
