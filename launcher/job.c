@@ -110,9 +110,10 @@ static const char *first_set(const char *const *names, size_t count)
     return NULL;
 }
 
-static char *joined(char *text, const char *separator, const char *more)
+static __attribute__((returns_nonnull)) char *joined(char *text, const char *separator,
+                                                     const char *more)
 {
-    return more && *more ? reconcat(text, text, *text ? separator : "", more, NULL) : text;
+    return more && *more ? reconcat(text, text, strlen(text) ? separator : "", more, NULL) : text;
 }
 
 static char *joined_values(char *text, const char *const *names, size_t count)

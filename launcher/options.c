@@ -8,7 +8,7 @@ enum {
     DEFAULT_FREQUENCY = 250,
     MAX_FREQUENCY = 10000,
     DEFAULT_MEMORY_MB = 30,
-    MIN_MEMORY_MB = 8,
+
     MAX_MEMORY_MB = 4096,
 };
 

@@ -6,6 +6,8 @@
 
 #include "format/rank_set.h"
 
+enum { MIN_MEMORY_MB = 8 };
+
 enum inject_mode { INJECT_AUTO, INJECT_AUDIT, INJECT_PRELOAD };
 
 struct event_request {

@@ -56,6 +56,8 @@ static bool probe_perf(void)
     return !reason;
 }
 
+_Static_assert(sizeof(struct shm) < MIN_MEMORY_MB * 1000000 - 500000, "no room for the tree");
+
 static char *create(struct segment *segment, size_t size)
 {
     int id = shmget(IPC_PRIVATE, size, IPC_CREAT | SHM_NORESERVE | 0600);

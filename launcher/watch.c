@@ -16,6 +16,8 @@ enum {
 static void refresh(const struct watch *watch, struct watched_thread *thread)
 {
     const struct shm_thread *slot = thread->slot;
+    if (!slot)
+        return;
     thread->copy.tally = slot->tally;
     thread->copy.flags = slot->flags;
     thread->copy.program = slot->program;

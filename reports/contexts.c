@@ -117,8 +117,9 @@ uint32_t context_charged_function(struct model *model, uint32_t number)
     if (!context->charged) {
         function_path path = {0};
         model_path_of(model, number, &path);
-        size_t position = rollup_position(model->catalog.functions.items, path.items, path.count);
-        context->charged = 1 + path.items[position];
+        const struct function *functions = model->catalog.functions.items;
+        context->charged =
+            1 + (path.count ? path.items[rollup_position(functions, path.items, path.count)] : 0);
         free(path.items);
     }
     return context->charged - 1;

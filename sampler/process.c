@@ -55,7 +55,7 @@ bool process_attach(char *const *environment, bool preload)
         !(process.shm = attach(name)))
         return false;
     memcpy(library_folder, self.dli_fname, file_name(self.dli_fname) - self.dli_fname);
-    memcpy(session, name, strlen(name));
+    stpcpy(session, name);
     process.injection = (struct injection){session, library_folder, preload, true};
     process.pid = getpid();
     process.root_sp = (uintptr_t)__libc_stack_end;

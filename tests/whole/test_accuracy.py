@@ -163,6 +163,8 @@ def test_running_sleeping_and_reading(flags):
     names = ["computing", "sleeping"] + ([] if "-static" in flags else ["reading"])
     assert [report.seconds(name, "total") for name in names] == near([0.6] * len(names), 0.07)
     assert report.seconds("sleeping") < 0.02
+    if "-static" not in flags:
+        assert sum(report.seconds(row, "self") for row in ("[blocked]", "[not sampled]", "[cut]")) < 0.02 * 1.8
     assert all("main" in stack for stack, _ in report.stacks("--threads", "main") if "sleeping" in stack)
     assert report.total("self") == pytest.approx(report.run["wall_seconds"], rel=0.01)
 

@@ -117,6 +117,13 @@ def test_mpi4py():
     assert report.row("MPI_Barrier")[0] == "MPI" and report.function("MPI_Barrier")["calls"] == 2
 
 
+def test_mpich_loaded_late_and_privately():
+    need("mpirun.mpich")
+    script = "import ctypes; m = ctypes.CDLL('libmpich.so.12'); m.MPI_Init(0, 0); m.MPI_Barrier(0x44000000); m.MPI_Finalize()"
+    assert run("mpirun.mpich", "-n", 2, PRUN, "-g", "mpi", sys.executable, "-c", script).returncode == 0
+    assert only_experiment().function("MPI_Barrier")["calls"] == 2
+
+
 def messages(family, *flags):
     return build("known/messages.c", "-fopenmp", *flags, compiler=f"mpicc.{family}")
 

@@ -88,4 +88,5 @@ def test_experiments_of_every_released_format_open_whole(version):
     assert report.quality["samples"] == expected["samples"]
     assert {name: report.seconds(name, "total") for name in expected["total"]} == near(expected["total"], 1e-6)
     assert {event["name"]: event["total"] for event in report.json["events"]} == expected["events"]
+    assert {row["name"]: [row["calls"], row["bytes"]] for row in report.json["mpi"]["functions"]} == expected["calls"]
     assert "no names" not in report.notes
