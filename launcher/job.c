@@ -104,16 +104,17 @@ static const struct launcher {
 
 static const char *first_set(const char *const *names, size_t count)
 {
-    for (size_t i = 0; i < count && names[i]; i++)
-        if (getenv(names[i]) && *getenv(names[i]))
-            return getenv(names[i]);
+    for (size_t i = 0; i < count && names[i]; i++) {
+        const char *value = getenv(names[i]);
+        if (value && *value)
+            return value;
+    }
     return NULL;
 }
 
-static __attribute__((returns_nonnull)) char *joined(char *text, const char *separator,
-                                                     const char *more)
+static char *joined(char *text, const char *separator, const char *more)
 {
-    return more && *more ? reconcat(text, text, strlen(text) ? separator : "", more, NULL) : text;
+    return more && *more ? reconcat(text, text, *text ? separator : "", more, NULL) : text;
 }
 
 static char *joined_values(char *text, const char *const *names, size_t count)

@@ -24,7 +24,7 @@ static const struct {
     {"GFLOP/s", "PAPI_FP_OPS", NULL, 1e-9},
     {"DP GFLOP/s", "PAPI_DP_OPS", NULL, 1e-9},
     {"SP GFLOP/s", "PAPI_SP_OPS", NULL, 1e-9},
-    {"Faults/s", "page-faults faults", NULL, 1},
+
 };
 
 /* A ratio of counts from different sets of ranks would be wrong. */

@@ -4,6 +4,9 @@
 #include "reports/output.h"
 #include "symbolize/demangle.h"
 
+/* The default report leaves out calls that take less of the wall time than this. */
+static const double SUMMARY_SHARE = 0.001;
+
 enum { USUAL_ROWS = 25, SUMMARY_ROWS = 6 };
 
 enum column {
@@ -145,7 +148,7 @@ static char *label_of(const struct model *model, const struct listing *listing,
 }
 
 static void print_listing(FILE *out, const struct model *model, const struct listing *listing,
-                          size_t most_rows)
+                          size_t most_rows, double least_seconds)
 {
     call_rows rows =
         call_tables_select(&model->calls, listing->key, listing->group, listing->regions);
@@ -158,7 +161,8 @@ static void print_listing(FILE *out, const struct model *model, const struct lis
     ARRAY_EACH (row, rows) {
         if (listing->columns[0] == BINS && !(*row)->bytes)
             continue;
-        if (shown == most_rows) {
+        if (shown == most_rows ||
+            (listing->group != CALLS_HEAP && (*row)->time.max < least_seconds)) {
             hidden++;
             continue;
         }
@@ -197,7 +201,8 @@ void write_call_summaries(FILE *out, const struct model *model)
 {
     TABLE_EACH (listing, listings)
         if (listing->is_summary && applies(model, listing))
-            print_listing(out, model, listing, SUMMARY_ROWS);
+            print_listing(out, model, listing, SUMMARY_ROWS,
+                          SUMMARY_SHARE * model->overview.wall.max);
 }
 
 void write_calls_view(FILE *out, const struct model *model, const struct report_settings *settings)
@@ -208,7 +213,7 @@ void write_calls_view(FILE *out, const struct model *model, const struct report_
         if (strcmp(call_group_name(listing->group), group) != 0 || !applies(model, listing))
             continue;
         has_counts |= listing->key != BY_SAMPLED_SITE;
-        print_listing(out, model, listing, settings->shows_all_rows ? SIZE_MAX : USUAL_ROWS);
+        print_listing(out, model, listing, settings->shows_all_rows ? SIZE_MAX : USUAL_ROWS, 0);
     }
     if (!has_counts)
         fprintf(out, "\nThis run did not count these calls; for that, run prun -g %s.\n", group);

@@ -36,6 +36,7 @@ struct thread {
     _Atomic bool is_owed_signal; /* see hook_pthread_kill() */
     const struct region_part *volatile region_part;
     uintptr_t wrapped_call_sp; /* of the timed call in progress, or 0 */
+    bool in_mpi_io;
     int64_t openmp_wait_ns;
     int64_t bytes_until_tracked;
     stack_t program_stack; /* the alternate stack that the program believes it has */

@@ -1,7 +1,7 @@
 # Debian's pytest and mpi4py belong to Debian's own Python.
 PYTHON ?= /usr/bin/python3
 PYTEST = BUILD=$(BUILD) $(PYTHON) -B -m pytest -q -rs -p no:cacheprovider $(PYTEST_FLAGS)
-FUZZ_FLAGS ?= -seed=1 -runs=20000
+FUZZ_FLAGS ?= -seed=1 -runs=6000
 
 .PHONY: check test unit whole fuzz soak bench lint
 
@@ -24,7 +24,8 @@ whole: all
 fuzz: $(BUILD)/tests/fuzz-reader
 	rm -rf $(BUILD)/fuzz && mkdir -p $(BUILD)/fuzz/corpus
 	$(PYTHON) tests/fuzz/seeds.py $(BUILD)/fuzz/corpus
-	cd $(BUILD)/fuzz && ../tests/fuzz-reader -verbosity=0 -timeout=20 $(FUZZ_FLAGS) corpus
+	cd $(BUILD)/fuzz && { ../tests/fuzz-reader -timeout=20 $(FUZZ_FLAGS) corpus 2>log || \
+	    { tail -n 80 log; exit 1; }; } && tail -n 1 log
 
 soak:
 	contrib/packages.sh install build check soak

@@ -99,9 +99,11 @@ static long wrap(enum call_id id, long (*original)(SIX_WORDS), const struct fram
     const struct io_shape *shape = &shapes[id];
     struct thread *thread = counting_thread();
     int fd = descriptor_before(shape, a);
-    /* Another tool's wrapper may call on into the next. Calls under MPI-IO are wanted, though. */
+    /* Another tool's wrapper may call on into the next. And of MPI's own I/O, only MPI-IO's is
+     * the program's. */
     static THREAD_LOCAL uintptr_t outer_sp;
-    bool counts = thread && !call_is_nested(outer_sp, caller);
+    bool counts = thread && !call_is_nested(outer_sp, caller) &&
+                  (thread->in_mpi_io || !call_is_nested(thread->wrapped_call_sp, caller));
     uint32_t file = counts ? file_of_descriptor(fd) : 0;
     if (counts)
         outer_sp = caller->sp;

@@ -42,13 +42,11 @@ static void synchronize(struct thread *thread, uint64_t site, enum call_id id, l
     call_count(thread, site, id, DETAIL_SYNC, clock_ns(CLOCK_MONOTONIC) - start, 0);
 }
 
-static int measure(enum call_id id, int spelling, const struct frame *caller, long *arguments)
+static int measure(struct thread *thread, enum call_id id, int spelling, const struct frame *caller,
+                   long *arguments)
 {
     const struct mpi_shape *shape = &shapes[id];
-    struct thread *thread = counting_thread();
     uint64_t site = thread ? call_site(thread, caller) : 0;
-    if (thread)
-        thread->wrapped_call_sp = caller->sp;
     if (shape->syncs && process.shm->mpi_sync && originals[CALL_MPI_Barrier][AS_PMPI])
         synchronize(thread, site, id, arguments[shape->communicator]);
     /* MPI_STATUS_IGNORE is 0 or 1, but only the status tells how much came. */
@@ -61,32 +59,39 @@ static int measure(enum call_id id, int spelling, const struct frame *caller, lo
     if (thread) {
         uint64_t bytes = error || !shape->bytes ? 0 : mpi_bytes(shape, arguments);
         call_count(thread, site, id, size_bin(bytes), took, bytes);
-        thread->wrapped_call_sp = 0;
     }
     return error;
 }
 
-static void note_milestone(enum call_id id, const long *arguments)
+static void save_before_abort(int code)
 {
-    if (id != CALL_MPI_Abort) {
-        thread_add_flag(SLOT_STARTED_MPI);
-        return;
-    }
-    process.shm->abort_code = (int)arguments[1];
+    process.shm->abort_code = code;
     atomic_store(&process.shm->save_request, SAVE_WANTED);
     await_launcher(&process.shm->save_request, SAVE_WANTED, SAVE_LIMIT_SECONDS);
 }
 
-#define IS_MILESTONE(id) ((id) <= CALL_MPI_Abort)
+/* These follow the order of MPI_CALLS. */
+#define IS_ALWAYS_ON(id) ((id) <= CALL_MPI_Finalize)
+#define IS_FILE_CALL(id) ((id) >= CALL_MPI_File_open && (id) <= CALL_MPI_File_write_at_all_end)
 
 static int wrap(enum call_id id, int spelling, const struct frame *caller, long *arguments)
 {
-    if (IS_MILESTONE(id))
-        note_milestone(id, arguments);
-    if (call_is_nested(outer_sp, caller) || !group_is_on(CALLS_MPI))
+    if (id == CALL_MPI_Init || id == CALL_MPI_Init_thread)
+        thread_add_flag(SLOT_STARTED_MPI);
+    if (id == CALL_MPI_Abort)
+        save_before_abort((int)arguments[1]);
+    if (call_is_nested(outer_sp, caller))
         return pass_on(id, spelling, arguments);
+    struct thread *thread = counting_thread();
     outer_sp = caller->sp;
-    int error = measure(id, spelling, caller, arguments);
+    if (thread) {
+        thread->wrapped_call_sp = caller->sp;
+        thread->in_mpi_io = IS_FILE_CALL(id);
+    }
+    int error = group_is_on(CALLS_MPI) ? measure(thread, id, spelling, caller, arguments)
+                                       : pass_on(id, spelling, arguments);
+    if (thread)
+        thread->wrapped_call_sp = 0;
     outer_sp = 0;
     return error;
 }
@@ -104,7 +109,7 @@ MPI_CALLS(DEFINE_BOTH)
 
 #define ROW(symbol, id, spelling)                                                  \
     {#symbol, (void *)wrap_##symbol, (void **)&originals[id][spelling], CALLS_MPI, \
-     IS_MILESTONE(id)},
+     IS_ALWAYS_ON(id)},
 #define BOTH_ROWS(name, ...) \
     ROW(MPI_##name, CALL_MPI_##name, AS_MPI) ROW(PMPI_##name, CALL_MPI_##name, AS_PMPI)
 #define QUERY(symbol, field)                                        \

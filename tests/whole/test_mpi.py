@@ -153,6 +153,8 @@ def test_calls_and_bytes_are_exact(family, mode, beside_tool):
     assert functions["Send"]["size_bins"] == [0, 0, 10, 0, 0, 0, 0]
     assert functions["Isend"]["size_bins"] == [0, 0, 0, 0, 2, 0, 0]
     assert [site["caller"] for site in report.json["mpi"]["sites"] if site["name"] == "MPI_Allreduce"] == ["collect"]
+    files = report.json["io"]["files"]
+    assert sum(row["bytes"] for row in files if row["path"].endswith("shared.dat") and "write" in row["name"]) == 16000
     assert "MPI_Isend in exchange (messages.c:" in report.text("-O", "mpi", "-T")
 
 
