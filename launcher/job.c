@@ -74,6 +74,8 @@ static const struct launcher {
     const char *launch[4];  /* variables that name this launch within the scheduler's job */
     const char *details[2]; /* and ones that tell launches of one name apart */
     char *(*find_launch)(void);
+    /* Except through Slurm, it does not bring the scheduler's variables to other hosts. */
+    bool drops_environment;
 } launchers[] = {
     {"torchrun",
      "RANK",
@@ -86,7 +88,8 @@ static const struct launcher {
      "OMPI_COMM_WORLD_RANK",
      {"OMPI_COMM_WORLD_SIZE"},
      .launch = {"PMIX_NAMESPACE"},
-     .details = {"OMPI_MCA_ess_base_jobid", "OMPI_MCA_orte_precondition_transports"}},
+     .details = {"OMPI_MCA_ess_base_jobid", "OMPI_MCA_orte_precondition_transports"},
+     .drops_environment = true},
     {"Hydra", "PMI_RANK", {"PMI_SIZE"}, .proof = "MPI_LOCALRANKID", .find_launch = hydra_address},
     {"Hydra", "PMI_ID", {NULL}, .proof = "PMI_PORT", .find_launch = hydra_address},
     {"MVAPICH", "MV2_COMM_WORLD_RANK", {"MV2_COMM_WORLD_SIZE"}, .launch = {"MPIRUN_ID"}},
@@ -168,9 +171,10 @@ struct job job_detect(void)
             joined(joined_values(launch, launcher->launch, COUNT_OF(launcher->launch)), " ", found);
         details = joined_values(details, launcher->details, COUNT_OF(launcher->details));
     }
-    details = joined_values(details, scheduler_details, COUNT_OF(scheduler_details));
-
-    const char *scheduler = first_set(scheduler_jobs, COUNT_OF(scheduler_jobs));
+    bool only_slurm = launcher && launcher->drops_environment;
+    details =
+        joined_values(details, scheduler_details, only_slurm ? 0 : COUNT_OF(scheduler_details));
+    const char *scheduler = first_set(scheduler_jobs, only_slurm ? 1 : COUNT_OF(scheduler_jobs));
     AUTO_FREE char *number =
         xstrndup(scheduler ? scheduler : "", scheduler ? strcspn(scheduler, ".") : 0);
     AUTO_FREE char *launch_id = as_id(launch);

@@ -73,6 +73,7 @@ static json_t *run_json(const struct model *model)
                         spread_json(overview->peak_memory, &overview->ranks));
     json_object_set_new(run, "endings", notes_json(&overview->endings));
     json_object_set_new(run, "injection", notes_json(&overview->injections));
+    json_object_set_new(run, "affinity", notes_json(&overview->affinities));
     json_object_set_new(run, "missing_ranks", ranks_json(&overview->missing));
     json_object_set_new(run, "damaged_ranks", notes_json(&overview->damaged));
     json_object_set_new(run, "notes", notes);

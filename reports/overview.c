@@ -23,7 +23,7 @@ struct rank_note *rank_notes_add(rank_notes *notes, const char *text, unsigned r
             note = note ? note : known;
     if (!note) {
         note = ARRAY_ADD(*notes);
-        note->text = xstrdup(notes->count > MOST_NOTES ? "other messages" : text);
+        note->text = xstrdup(notes->count > MOST_NOTES ? "others" : text);
     }
     if (!note->ranks.count || note->ranks.items[note->ranks.count - 1].last != rank)
         rank_set_append(&note->ranks, rank);
@@ -108,6 +108,7 @@ void overview_add_rank(struct overview *overview, unsigned rank, json_t *facts,
     spread_add(&overview->threads, &overview->ranks, fact_number(facts, "threads"));
     spread_add(&overview->peak_memory, &overview->ranks, fact_number(facts, "peak_memory_bytes"));
     rank_notes_add(&overview->injections, fact_text(facts, "injection"), rank);
+    rank_notes_add(&overview->affinities, fact_text(facts, "affinity"), rank);
     add_ending(overview, rank, facts);
     size_t index;
     const json_t *item;
@@ -188,6 +189,7 @@ void overview_free(struct overview *overview)
     rank_notes_free(&overview->endings);
     rank_notes_free(&overview->warnings);
     rank_notes_free(&overview->injections);
+    rank_notes_free(&overview->affinities);
     free(overview->events.items);
     free(overview->ranks.items);
     free(overview->missing.items);

@@ -35,6 +35,7 @@ struct overview {
     rank_notes endings;
     rank_notes warnings;
     rank_notes injections;
+    rank_notes affinities;
     size_t ranks_ended;
     double start;
     struct spread wall;

@@ -34,6 +34,15 @@ bool arch_is_stub(const unsigned char *code);
 /* How much the function that starts with these PROLOGUE_BYTES reserves for its variables. */
 size_t arch_locals_size(const unsigned char *code);
 
+struct assembly_frame {
+    uint32_t size; /* with the return address */
+    int16_t saved_fp;
+    bool moves_sp; /* and keeps the old one in REGISTER_SAVED_SP */
+};
+
+/* Whether the ASSEMBLY_PROLOGUE_BYTES at `code` start a function the way OpenBLAS's kernels do. */
+bool arch_read_assembly_prologue(const unsigned char *code, struct assembly_frame *frame);
+
 /* The system call that a signal's context stands in. */
 uint64_t arch_call_argument(const ucontext_t *context, int position);
 /* Its number, if the kernel has set it up to be made again; else -1. */

@@ -78,6 +78,18 @@ size_t arch_locals_size(const unsigned char *code)
     return 0;
 }
 
+bool arch_read_assembly_prologue(const unsigned char *code, struct assembly_frame *frame)
+{
+    /* sub $imm8, %rsp; mov %rbx, (%rsp); mov %rbp, 8(%rsp) */
+    if (code[0] != 0x48 || memcmp(code, "\x48\x83\xec", 3) != 0 ||
+        memcmp(code + 4, "\x48\x89\x1c\x24\x48\x89\x6c\x24\x08", 9) != 0)
+        return false;
+    frame->size = code[3] + sizeof(uint64_t);
+    frame->saved_fp = (int16_t)-code[3];
+    frame->moves_sp = memmem(code, ASSEMBLY_PROLOGUE_BYTES, "\x48\x89\xe3", 3); /* mov %rsp, %rbx */
+    return true;
+}
+
 enum { SYSCALL_BYTES = 2 };
 
 uint64_t arch_call_argument(const ucontext_t *context, int position)

@@ -6,6 +6,7 @@
 #include <ucontext.h>
 
 enum {
+    REGISTER_SAVED_SP = 3, /* where hand-written code keeps sp while it aligns the stack */
     REGISTER_FP = 6,
     REGISTER_SP = 7,
     REGISTER_PC = 16,
@@ -15,6 +16,7 @@ enum {
     SMALLEST_PAGE = 4096,
     CALL_MAX_BYTES = 8,
     PROLOGUE_BYTES = 64,
+    ASSEMBLY_PROLOGUE_BYTES = 128,
     CALL_SETUP_BYTES = 24,
     SIGNAL_FRAME_ALIGNMENT = 64,     /* the saved vector state needs it */
     SIGNAL_FRAME_CONTEXT_OFFSET = 8, /* behind the return address */

@@ -1,9 +1,12 @@
 /* Runs in the signal handler: calls only the rest of this folder. */
 #include "sampler/unwind/recovery.h"
 
+#include "format/table.h"
+
 enum {
     MOST_PUSHED_WORDS = 12, /* saved registers, and arguments pushed for the call in progress */
     LONGEST_FRAMELESS_FUNCTION = 4096,
+    LONGEST_KERNEL = 128 * 1024,
 };
 
 static enum call_kind call_saved_at(struct walker *walker, uintptr_t address, uintptr_t *target)
@@ -36,6 +39,29 @@ uintptr_t recover_frame_pointer(struct walker *walker, const struct code_range *
             return fp;
     }
     return 0;
+}
+
+struct rule rule_from_prologue(struct walker *walker, const struct code_range *range, uintptr_t pc)
+{
+    unsigned char code[CHUNK_BYTES + ASSEMBLY_PROLOGUE_BYTES];
+    struct assembly_frame frame;
+    for (uintptr_t start = pc / CHUNK_BYTES * CHUNK_BYTES;
+         start >= range->start && pc - start < LONGEST_KERNEL &&
+         memory_copy(&walker->memory, start, code, sizeof code);
+         start -= CHUNK_BYTES)
+        for (size_t at = MIN(pc - start, CHUNK_BYTES); at--;)
+            if (arch_read_assembly_prologue(code + at, &frame))
+                return (struct rule){.kind = frame.moves_sp ? RULE_LIKELY_FROM_SAVED_SP
+                                                            : RULE_LIKELY_FROM_SP,
+                                     .frame_size = frame.size,
+                                     .saved_fp = frame.saved_fp};
+    return (struct rule){.kind = RULE_NO_TABLE};
+}
+
+bool holds_return_address(struct walker *walker, uintptr_t address)
+{
+    uintptr_t target;
+    return call_saved_at(walker, address, &target) != CALL_NONE;
 }
 
 bool leaf_has_no_frame(struct walker *walker, uintptr_t pc, uintptr_t sp)

@@ -13,6 +13,9 @@ enum rule_kind {
     RULE_ROOT,
     RULE_UNUSUAL, /* needs rules_step() */
     RULE_NO_TABLE,
+    /* No table either, but the prologue suggests a frame: see rule_from_prologue(). */
+    RULE_LIKELY_FROM_SP,
+    RULE_LIKELY_FROM_SAVED_SP,
 };
 
 /* How to leave the frame at one address. The return address lies just below the caller's sp. */

@@ -39,6 +39,8 @@ static bool learn_rule(struct walker *walker, uintptr_t pc, struct rule *rule)
     if (!range)
         return false;
     *rule = rules_learn(&walker->memory, range, pc);
+    if (rule->kind == RULE_NO_TABLE && !range->keeps_frame_pointers)
+        *rule = rule_from_prologue(walker, range, pc);
     rule->range = range - walker->map->ranges;
     if (rule->kind != RULE_UNKNOWN)
         rule_cache_put(walker->cache, pc, *rule);
@@ -94,9 +96,22 @@ static bool leave_frame_by_chain(struct walker *walker, bool is_leaf, struct fra
     return frame->knows_fp && follow_rule(&walker->memory, rule, frame);
 }
 
+/* Only for the innermost frame, whose registers are all known. */
+static bool leave_likely_frame(struct walker *walker, struct rule rule,
+                               const struct registers *registers, struct frame *frame)
+{
+    int base = rule.kind == RULE_LIKELY_FROM_SP ? REGISTER_SP : REGISTER_SAVED_SP;
+    if (!(registers->known & REGISTER_BIT(base)) || registers->value[base] < frame->sp ||
+        !holds_return_address(walker, registers->value[base] + rule.frame_size - WORD))
+        return false;
+    frame->sp = registers->value[base];
+    rule.kind = RULE_FROM_SP;
+    return follow_rule(&walker->memory, rule, frame);
+}
+
 static bool is_root(const struct walker *walker, struct rule rule, const struct frame *frame)
 {
-    if (rule.kind != RULE_NO_TABLE)
+    if (rule.kind < RULE_NO_TABLE)
         return rule.kind == RULE_ROOT;
     return frame->sp + ROOT_SP_SLACK - walker->root_sp <= 2 * (uintptr_t)ROOT_SP_SLACK ||
            (walker->map->ranges[rule.range].keeps_frame_pointers && frame->knows_fp && !frame->fp);
@@ -162,12 +177,15 @@ enum walk_end walk_stack(struct walker *walker, const struct registers *register
             return WALK_COMPLETE;
         } else if (rule.kind == RULE_UNUSUAL) {
             stepped = leave_unusual_frame(walker, &checkpoint, depth, &frame);
+        } else if (rule.kind > RULE_NO_TABLE && depth == 1) {
+            depth_before_recovery = depth;
+            stepped = leave_likely_frame(walker, rule, registers, &frame);
         } else {
             stepped = rule.kind == RULE_NO_TABLE && range->keeps_frame_pointers &&
                       leave_frame_by_chain(walker, depth == 1, &frame);
         }
     }
-    /* A recovered frame pointer is believed only if it leads to the root. */
+    /* A recovered frame is believed only if it leads to the root. */
     if (depth_before_recovery)
         depth = depth_before_recovery;
     stack->frames[depth++] = frame_key(0, MARKER_CUT);

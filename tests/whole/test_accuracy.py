@@ -99,6 +99,11 @@ def test_stack_through_the_vdso():
     assert report.row("clock_gettime")[1] > 0.2
 
 
+def test_stack_through_a_kernel_like_openblass():
+    report = profile(build("known/stacks.c", "-fno-omit-frame-pointer"), "assembly")
+    assert sum(seconds for stack, seconds in report.stacks() if stack[-3:] == ["main", "assembly", "kernel"]) == near(0.3, 0.03)
+
+
 def test_too_deep_a_stack_is_marked_and_counted():
     report = profile(build("known/stacks.c"), "deep", 10000)
     assert report.seconds("[cut]") == near(0.3, 0.03)

@@ -99,6 +99,12 @@ def test_default_folder_and_facts():
     assert facts["peak_memory_bytes"]["max"] > 500000
 
 
+def test_affinity_is_the_programs_own():
+    core = max(os.sched_getaffinity(0))
+    report = profile("taskset", "-c", core, build("known/split.c"), 0.1)
+    assert report.run["affinity"] == [{"ranks": "0", "text": str(core)}]
+
+
 def test_variables_stand_in_for_options():
     variables = {"PRUN_OUTPUT": "here", "PRUN_FREQUENCY": " 77\r", "PRUN_QUIET": "Yes", "PRUN_INJECT": "PRELOAD"}
     assert run(PRUN, "true", env=variables).stderr == ""

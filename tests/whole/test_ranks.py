@@ -41,6 +41,12 @@ def test_one_experiment_for_each_launch(launcher, options):
         assert facts["ranks_expected"] == (2 if states_size else None)
 
 
+def test_open_mpi_ranks_that_ssh_started_lack_the_schedulers_variables():
+    for rank, scheduler in ((0, {"PBS_JOBID": "7.pbs"}), (1, {})):
+        run(PRUN, "true", env={"OMPI_COMM_WORLD_RANK": rank, "OMPI_COMM_WORLD_SIZE": 2, "PMIX_NAMESPACE": 42, **scheduler})
+    assert os.listdir() == ["true+42"] and Report("true+42").run["complete"]
+
+
 def test_a_batch_script_is_no_rank():
     for _ in range(2):
         run(PRUN, "true", env={**BATCH_SCRIPT, "RANK": 5})

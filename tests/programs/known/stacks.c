@@ -72,6 +72,21 @@ static void realigned(char **arguments)
     KEEP_FRAME();
 }
 
+/* No unwind table, a junk frame pointer and a realigned stack, as in OpenBLAS. */
+void kernel(long count);
+__asm__(".text\n.type kernel, @function\nkernel:\n"
+        "sub $0x60, %rsp; mov %rbx, (%rsp); mov %rbp, 8(%rsp); mov %rsp, %rbx\n"
+        "sub $0x7080, %rsp; and $-4096, %rsp; mov $1, %ebp\n"
+        "1: dec %rdi; jnz 1b\n"
+        "mov %rbx, %rsp; mov (%rsp), %rbx; mov 8(%rsp), %rbp; add $0x60, %rsp; ret\n"
+        ".size kernel, . - kernel");
+
+static void assembly(char **arguments)
+{
+    while (seconds_on(CLOCK_THREAD_CPUTIME_ID) < 0.3)
+        kernel(1000000);
+}
+
 static int compare(const void *left, const void *right)
 {
     leaf(0.03);
@@ -165,5 +180,6 @@ static void periodic(char **arguments)
     }
 }
 
-RUN_CASES(CASE(deep), CASE(mutual), CASE(huge_frames), CASE(realigned), CASE(callback),
-          CASE(signal_frame), CASE(alternate_stack), CASE(vdso), CASE(libc_work), CASE(periodic))
+RUN_CASES(CASE(deep), CASE(mutual), CASE(huge_frames), CASE(realigned), CASE(assembly),
+          CASE(callback), CASE(signal_frame), CASE(alternate_stack), CASE(vdso), CASE(libc_work),
+          CASE(periodic))
