@@ -135,6 +135,23 @@ uint32_t catalog_site(struct catalog *catalog, uint32_t module, uint64_t address
     return *map_at(&catalog->site_numbers, module + 1, address) = known;
 }
 
+uint32_t catalog_vanished_callee(struct catalog *catalog, uint32_t caller, uint64_t address,
+                                 uint32_t library, uint32_t seen)
+{
+    const struct catalog_module *module = catalog->modules.items[library];
+    const char *name = catalog->functions.items[seen].name;
+    /* A program's own code may be a callback. A public name is the function itself under another of
+     * its names. The loader comes between at the first call. */
+    if (caller == library || module->group == GROUP_USER || starts_with(module->name, "ld-") ||
+        (!starts_with(name, "__") && !strstr(name, "+0x")))
+        return NO_FUNCTION;
+    const source_frames *frames = name_store_find(&catalog->modules.items[caller]->names, address);
+    char *callee = frames ? frames->items[frames->count - 1].callee : NULL;
+    if (!callee || strcmp(callee, name) == 0)
+        return NO_FUNCTION;
+    return function_of(catalog, module, &(struct source_frame){.name = callee});
+}
+
 static const struct catalog_module *library_for(const struct catalog *catalog,
                                                 enum call_group calls)
 {

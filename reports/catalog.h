@@ -52,6 +52,12 @@ struct catalog catalog_new(const char *folder, const struct groups *groups);
 /* An index into `sites`. Functions inlined from system headers are passed over. */
 uint32_t catalog_site(struct catalog *catalog, uint32_t module, uint64_t address);
 
+/* A library's public function often ends by jumping to an internal one, and leaves no frame. If the
+ * call at `address` in `caller` led to such a one in `library`, this is the function that it named;
+ * else NO_FUNCTION. */
+uint32_t catalog_vanished_callee(struct catalog *catalog, uint32_t caller, uint64_t address,
+                                 uint32_t library, uint32_t seen);
+
 /* The same function that samples in it give. */
 uint32_t catalog_wrapped_function(struct catalog *catalog, const char *name, enum call_group group);
 uint32_t catalog_sync_function(struct catalog *catalog, uint32_t mpi_function);

@@ -49,6 +49,26 @@ static uint32_t descend_chain(struct model *model, uint32_t context, const uint3
     return context;
 }
 
+/* `above` is the meaning of the node's parent. */
+static uint32_t descend_frame(struct model *model, const struct profile *profile,
+                              const uint32_t *modules, const struct profile_node *node,
+                              const struct node_meaning *above)
+{
+    struct catalog *catalog = &model->catalog;
+    const uint32_t *chain = catalog_chain(catalog, modules[node->module], node->address);
+    const struct profile_node *caller =
+        above->calling_node ? &profile->nodes.items[above->calling_node - 1] : NULL;
+    uint32_t context = above->callees_parent;
+    uint32_t vanished =
+        caller && caller->module
+            ? catalog_vanished_callee(catalog, modules[caller->module], caller->address,
+                                      modules[node->module], chain[1])
+            : NO_FUNCTION;
+    if (vanished != NO_FUNCTION)
+        context = child_context(model, context, vanished);
+    return descend_chain(model, context, chain, above->context != above->callees_parent);
+}
+
 static uint32_t descend_marker(struct model *model, uint32_t context, enum marker marker)
 {
     if (marker != MARKER_MPI_SYNC || !context)
@@ -89,11 +109,9 @@ struct node_meaning *contexts_of_profile(struct model *model, const struct profi
             continue;
         }
         meaning->context = meaning->callees_parent =
-            node->module
-                ? descend_chain(model, above,
-                                catalog_chain(catalog, modules[node->module], node->address),
-                                meaning->context != above)
-                : descend_marker(model, above, node->address);
+            node->module ? descend_frame(model, profile, modules, node, meaning)
+                         : descend_marker(model, above, node->address);
+        meaning->calling_node = number;
         find_mpi_call(model, profile, modules, number, meaning);
     }
     return meanings;

@@ -10,6 +10,7 @@ struct node_meaning {
     uint32_t site;     /* the last USER frame above that */
 
     uint32_t callees_parent; /* differs from `context` for a hook, which shows only as a leaf */
+    uint32_t calling_node;   /* the last that is no hook */
     uint32_t user_node;
 };
 

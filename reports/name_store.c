@@ -15,12 +15,12 @@ static const source_frames *remember(struct name_store *store, uint64_t address,
     return &store->entries.items[store->entries.count - 1].frames;
 }
 
-static char *read_path(struct reader *in)
+static char *read_optional(struct reader *in)
 {
-    char *path = read_text(in);
-    if (*path)
-        return path;
-    free(path);
+    char *text = read_text(in);
+    if (*text)
+        return text;
+    free(text);
     return NULL;
 }
 
@@ -38,10 +38,11 @@ static void read_cache(struct name_store *store)
         for (uint64_t left = read_below(&in, MOST_INLINED_FRAMES); left; left--) {
             struct source_frame *frame = ARRAY_ADD(frames);
             frame->name = read_text(&in);
-            frame->file = read_path(&in);
+            frame->file = read_optional(&in);
             frame->line = read_below(&in, UINT32_MAX);
-            frame->at_file = read_path(&in);
+            frame->at_file = read_optional(&in);
             frame->at_line = read_below(&in, UINT32_MAX);
+            frame->callee = read_optional(&in);
         }
         if (in.failed || !frames.count)
             source_frames_free(&frames);
@@ -62,6 +63,7 @@ static void write_cache(const struct name_store *store)
             bytes_put_number(&payload, frame->line);
             bytes_put_text(&payload, frame->at_file);
             bytes_put_number(&payload, frame->at_line);
+            bytes_put_text(&payload, frame->callee);
         }
     }
     AUTO_FREE char *path = folder_names_path(store->folder, store->module->id);

@@ -226,6 +226,8 @@
     X(fseek, fseek, STREAM, 0, NONE) \
     X(fseeko, fseeko, STREAM, 0, NONE) \
     X(fseeko64, fseeko, STREAM, 0, NONE) \
+    X(vprintf, vprintf, STDOUT, 0, PRINTED) \
+    X(__vprintf_chk, vprintf, STDOUT, 0, PRINTED) \
     X(vfprintf, vfprintf, STREAM, 0, PRINTED) \
     X(__vfprintf_chk, vfprintf, STREAM, 0, PRINTED) \
     X(__isoc99_vfscanf, vfscanf, STREAM, 0, NONE)

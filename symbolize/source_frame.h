@@ -9,6 +9,7 @@ struct source_frame {
     unsigned line;
     char *at_file; /* where in it the address lies, or the call that was inlined */
     unsigned at_line;
+    char *callee; /* the imported function whose call ends at the address, or NULL */
 };
 
 /* The function that was compiled, then those inlined into it, outermost first. */
@@ -20,6 +21,7 @@ static inline void source_frames_free(source_frames *frames)
         free(frame->name);
         free(frame->file);
         free(frame->at_file);
+        free(frame->callee);
     }
     free(frames->items);
     *frames = (source_frames){0};

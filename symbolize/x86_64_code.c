@@ -3,7 +3,7 @@
 #include "format/map.h"
 #include "symbolize/elf_file.h"
 
-enum { LEA_BYTES = 7, JUMP_BYTES = 6, USUAL_STUB_BYTES = 16 };
+enum { LEA_BYTES = 7, CALL_BYTES = 5, JUMP_BYTES = 6, USUAL_STUB_BYTES = 16 };
 
 static const unsigned char *code_at(Elf *elf, uint64_t address, size_t size)
 {
@@ -35,6 +35,12 @@ void x86_64_add_ifunc_targets(struct symbol_table *table, Elf *elf, const span_l
             *ARRAY_ADD(table->symbols) = (struct symbol){resolver.name,    target, function->end,
                                                          resolver.binding, true,   false};
     }
+}
+
+uint64_t x86_64_call_target(Elf *elf, uint64_t address)
+{
+    const unsigned char *code = code_at(elf, address + 1 - CALL_BYTES, CALL_BYTES);
+    return code && code[0] == 0xe8 ? relative_target(code + CALL_BYTES, address + 1) : 0;
 }
 
 typedef ARRAY(const char *) name_list;

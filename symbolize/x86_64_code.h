@@ -7,3 +7,6 @@
 void x86_64_add_ifunc_targets(struct symbol_table *table, Elf *elf, const span_list *functions,
                               struct symbol resolver);
 void x86_64_add_stubs(struct symbol_table *table, Elf *elf);
+
+/* The target of the direct call whose last byte is at `address`, or 0. */
+uint64_t x86_64_call_target(Elf *elf, uint64_t address);

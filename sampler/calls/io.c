@@ -40,7 +40,6 @@ static const struct io_shape {
 } shapes[CALL_COUNT] = {IO_CALLS(SHAPE) VARIADIC_IO_CALLS(SHAPE)};
 
 static long (*originals[CALL_COUNT])(SIX_WORDS);
-static long (*original_vprintf)(SIX_WORDS), (*original_vprintf_chk)(SIX_WORDS);
 
 /* Both libcs are one build, so the layout is the same; fileno() would set errno. */
 static int descriptor_of(long stream)
@@ -155,12 +154,12 @@ static int wrap___fprintf_chk(long stream, long level, long format, ...)
 
 static int wrap_printf(long format, ...)
 {
-    VARIADIC_BODY(printf, original_vprintf, format);
+    VARIADIC_BODY(printf, originals[CALL_vprintf], format);
 }
 
 static int wrap___printf_chk(long level, long format, ...)
 {
-    VARIADIC_BODY(__printf_chk, original_vprintf_chk, level, format);
+    VARIADIC_BODY(__printf_chk, originals[CALL___vprintf_chk], level, format);
 }
 
 static int wrap___isoc99_fscanf(long stream, long format, ...)
@@ -171,6 +170,5 @@ static int wrap___isoc99_fscanf(long stream, long format, ...)
 #define ROW(name, ...) \
     {#name, (void *)wrap_##name, (void **)&originals[CALL_##name], CALLS_IO, false},
 const struct wrapper io_wrappers[] = {
-    {"vprintf", NULL, (void **)&original_vprintf, CALLS_IO, false},
-    {"__vprintf_chk", NULL, (void **)&original_vprintf_chk, CALLS_IO, false},
+
     IO_CALLS(ROW) VARIADIC_IO_CALLS(ROW){0}};

@@ -67,7 +67,7 @@ def test_pthread(mode):
     seconds = {"pthread_mutex_lock": 0.3, "pthread_cond_wait": 0.2, "pthread_join": 0.1}
     assert {name: site["time"]["sum"] for name, site in waits.items()} == near(seconds, 0.06)
     assert [site["calls"] for site in waits.values()] == [1, 1, 1]
-    assert report.row("pthread_mutex_lock") == ("PTHREAD", near(0.3, 0.07))
+    assert {name: report.row(name) for name in seconds} == {name: ("PTHREAD", near(time, 0.07)) for name, time in seconds.items()}
 
 
 def test_a_group_that_is_off_is_not_hooked_and_says_so():

@@ -54,11 +54,10 @@ def test_formats_agree(work):
 
 
 def test_rollup_can_be_turned_off():
-    report = profile(build("known/stacks.c"), "vdso")
-    rolled_up = report.row("clock_gettime")[1]
+    report = profile(build("known/stacks.c"), "formatting")
+    assert report.row("snprintf") == ("STRING", near(0.3, 0.04))
     leaves = report.tables("--no-rollup")[0]
-    assert any("vdso" in name for name in leaves)
-    assert "clock_gettime" not in leaves or report.row("clock_gettime", "--no-rollup")[1] < rolled_up
+    assert len(leaves) > 2 and ("snprintf" not in leaves or float(leaves["snprintf"][1][1]) < 0.1)
 
 
 def test_users_groups(work):

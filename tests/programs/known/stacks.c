@@ -150,6 +150,14 @@ static void libc_work(char **arguments)
             angle = sin(angle) + 1;
 }
 
+static void formatting(char **arguments)
+{
+    char text[64];
+    while (seconds_on(CLOCK_THREAD_CPUTIME_ID) < 0.3)
+        for (int i = 0; i < 1000; i++)
+            snprintf(text, sizeof text, "%.20g", 1.0 / (i + 3));
+}
+
 static NOINLINE void until_phase(long end_ns)
 {
     struct timespec now;
@@ -182,4 +190,4 @@ static void periodic(char **arguments)
 
 RUN_CASES(CASE(deep), CASE(mutual), CASE(huge_frames), CASE(realigned), CASE(assembly),
           CASE(callback), CASE(signal_frame), CASE(alternate_stack), CASE(vdso), CASE(libc_work),
-          CASE(periodic))
+          CASE(formatting), CASE(periodic))
