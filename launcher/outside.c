@@ -76,12 +76,7 @@ static void count_sample(struct watch *watch, struct watched_thread *thread, uns
     arch_registers_from_perf(sample->registers, &registers);
     uintptr_t sp = registers.value[REGISTER_SP];
     struct window stack = {sp, sp + MIN(sample->stack_used, RING_STACK_BYTES), sample->stack};
-    enum walk_end end;
-    uint32_t node = remote_walk(thread->outside, &registers, &stack, 0, &end);
-    if (end == WALK_UNKNOWN_MODULE) {
-        remote_read_maps(thread->outside, thread->copy.pid);
-        node = remote_walk(thread->outside, &registers, &stack, 0, &end);
-    }
+    uint32_t node = remote_walk(thread->outside, &registers, &stack, 0);
     bool in_kernel =
         (sample->header.misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_KERNEL;
     enum metric metric = source != SOURCE_CLOCK ? METRIC_FIRST_COUNTER + source - 1

@@ -3,10 +3,14 @@
 #include "symbolize/eh_frame.h"
 #include "symbolize/elf_file.h"
 
+enum { MAPS_INTERVAL_NS = 20 * NS_PER_MS };
+
 struct remote {
     struct shm *shm;
     uint32_t image;
+    uint32_t generation; /* of the sampler's map, when it was copied */
     uint32_t program;
+    int64_t maps_read_ns;
     unsigned char *own_tables;
     struct walker walker;
     struct code_map map;
@@ -43,7 +47,7 @@ bool remote_follow_sampler(struct remote *remote, const struct shm_thread *threa
     } head;
     if (!memory_copy(memory, thread->code_map, &head, sizeof head) || head.count > MAX_CODE_RANGES)
         return false;
-    if (remote->image == thread->image && remote->map.generation == head.generation)
+    if (remote->image == thread->image && remote->generation == head.generation)
         return true;
     if (remote->image)
         rule_cache_forget(remote->walker.cache, 1, UINTPTR_MAX);
@@ -53,7 +57,8 @@ bool remote_follow_sampler(struct remote *remote, const struct shm_thread *threa
         memory_copy(memory, thread->code_map, &remote->map,
                     offsetof(struct code_map, ranges) + head.count * sizeof remote->map.ranges[0]);
     remote->map.count = copied ? head.count : 0;
-    remote->map.generation = copied ? head.generation : 0;
+    remote->program = thread->program;
+    remote->generation = copied ? head.generation : 0;
     return copied;
 }
 
@@ -91,9 +96,6 @@ static struct code_range *add_mapping(struct remote *remote, uintptr_t start, co
 {
     struct memory *memory = &remote->walker.memory;
     struct loaded_module module = {.path = path, .flags = path[0] == '[' ? MODULE_VDSO : 0};
-    for (uint32_t i = 0; i < remote->map.count; i++)
-        if (remote->map.ranges[i].owner == start)
-            return NULL;
     if (!module_read_elf_header(memory, start, &module))
         return NULL;
     ElfW(Phdr) first = {0};
@@ -102,10 +104,10 @@ static struct code_range *add_mapping(struct remote *remote, uintptr_t start, co
             !memory_copy(memory, module.headers + i * sizeof first, &first, sizeof first))
             return NULL;
     module.bias = start - (first.p_vaddr - first.p_offset);
-    struct code_range *range = code_map_add(&remote->map, remote->shm, memory, &module);
-    if (range)
-        range->owner = start;
-    return range;
+    for (uint32_t i = 0; i < remote->map.count; i++)
+        if (remote->map.ranges[i].end && remote->map.ranges[i].bias == module.bias)
+            return NULL;
+    return code_map_add(&remote->map, remote->shm, memory, &module);
 }
 
 uint32_t remote_read_maps(struct remote *remote, pid_t pid)
@@ -132,12 +134,20 @@ uint32_t remote_read_maps(struct remote *remote, pid_t pid)
 }
 
 uint32_t remote_walk(struct remote *remote, const struct registers *registers,
-                     const struct window *stack_copy, uint64_t syncing_for, enum walk_end *end)
+                     const struct window *stack_copy, uint64_t syncing_for)
 {
     remote->walker.memory.stack_is_copy = stack_copy;
     remote->walker.memory.stack = stack_copy ? *stack_copy : (struct window){0};
     remote->stack.depth = 0;
-    *end = walk_stack(&remote->walker, registers, &remote->stack);
+    /* A preloaded sampler learns of a library only from a sample in it. But generated code is in
+     * none, however often we look. */
+    if (walk_stack(&remote->walker, registers, &remote->stack) == WALK_UNKNOWN_MODULE &&
+        clock_ns(CLOCK_MONOTONIC) - remote->maps_read_ns > MAPS_INTERVAL_NS) {
+        remote_read_maps(remote, remote->walker.memory.pid);
+        remote->maps_read_ns = clock_ns(CLOCK_MONOTONIC);
+        remote->stack.depth = 0;
+        walk_stack(&remote->walker, registers, &remote->stack);
+    }
     stack_mark_sync(remote->shm, &remote->stack, syncing_for);
     return tree_node_of(remote->shm, &remote->stack, &remote->path);
 }

@@ -16,4 +16,4 @@ uint32_t remote_read_maps(struct remote *remote, pid_t pid);
 
 /* The stack's node in the shared tree. `stack_copy` is NULL for a thread that stands still. */
 uint32_t remote_walk(struct remote *remote, const struct registers *registers,
-                     const struct window *stack_copy, uint64_t syncing_for, enum walk_end *end);
+                     const struct window *stack_copy, uint64_t syncing_for);

@@ -49,11 +49,10 @@ static uint32_t blocked_node(struct waits *waits, const struct shm_thread *threa
                              struct remote *remote)
 {
     struct registers before, after;
-    enum walk_end end;
     if (!read_position(waits, thread->tid, &before) ||
         (!(thread->flags & SLOT_OUTSIDE) && !remote_follow_sampler(remote, thread)))
         return 0;
-    uint32_t node = remote_walk(remote, &before, NULL, thread->syncing_for, &end);
+    uint32_t node = remote_walk(remote, &before, NULL, thread->syncing_for);
     return read_position(waits, thread->tid, &after) &&
                    after.value[REGISTER_SP] == before.value[REGISTER_SP] &&
                    after.value[REGISTER_PC] == before.value[REGISTER_PC]

@@ -151,6 +151,13 @@ def test_libraries_that_share_one_address(mode):
     assert report.function("second")["module"] == "libsecond.so"
 
 
+@pytest.mark.parametrize("mode", MODES)
+def test_sleep_in_a_library_that_no_sample_has_hit(mode):
+    plugin = build("known/plugin.c", *LIBRARY, "-DSLEEPS")
+    report = profile(build("known/threads.c"), "plugins", plugin, options=["--inject", mode])
+    assert report.seconds("plugins", "total") == near(0.2, 0.04)
+
+
 def test_wrapper_script_gives_the_programs_table(tmp_path):
     (tmp_path / "wrapper.sh").write_text(f"#!/bin/bash\nmkdir out\n{build('known/split.c')}\nls >/dev/null\n")
     (tmp_path / "wrapper.sh").chmod(0o755)

@@ -1,4 +1,6 @@
-/* A library that works in a function called NAME, with a frame of FRAME bytes. */
+/* A library that works in a function called NAME, with a frame of FRAME bytes; or SLEEPS. */
+#include <unistd.h>
+
 #include "../burn.h"
 
 #ifndef NAME
@@ -20,6 +22,10 @@ static NOINLINE void NAME(double seconds)
 {
     volatile char frame[FRAME];
     frame[0] = 0;
+#ifdef SLEEPS
+    usleep((useconds_t)(seconds * 1e6));
+    seconds = 0;
+#endif
     BURN(seconds);
     frame[1] = frame[0];
 }
