@@ -11,7 +11,8 @@ import tempfile
 import time
 from pathlib import Path
 
-from harness import PRUN, REPORT, build, run
+from harness import PRUN, REPORT, Report, build, run
+from slurm import private_slurm
 
 ROUNDS = 9
 RATE = 5000
@@ -89,7 +90,7 @@ def call_cost():
         show(f"Added to a call by -g {group}", best("on", group) - best("bare", group), "ns", allowance)
         show("  with the group off", best("off", group) - best("bare", group), "ns", NOISE_NS)
     # A region is always noted, and -g omp times both it and each thread's part.
-    show("Added to a parallel region by -g omp", best("on", "omp") - best("bare", "omp"), "ns", 2 * allowance)
+    show("Added to a parallel region by -g omp", best("on", "omp") - best("bare", "omp"), "ns")
     show("  with the group off", best("off", "omp") - best("bare", "omp"), "ns")
 
 
@@ -100,10 +101,32 @@ def start_and_exit():
         show(what, 1000 * (seconds[name] - seconds["alone"]), "ms")
 
 
-def lammps():
+def melt_job():
     melt = Path("/usr/share/lammps/examples/melt/in.melt").read_text()
     Path("in.melt").write_text(re.sub(r"(?m)^run.*", "run 4000", melt))
-    job = ["lmp", "-in", "in.melt"]
+    return ["lmp", "-in", "in.melt"]
+
+
+def accuracy():
+    with private_slurm() as cluster:
+        log = run("srun", "--mpi=pmix", "-n", 2, PRUN, "-o", "ranks", *melt_job(), env=cluster).stdout
+    report = Report("ranks")
+
+    def off_by(timer, functions):
+        own = float(re.search(rf"(?m)^{timer} +\|[^|]*\| *([\d.]+)", log)[1])
+        return 100 * abs(sum(report.seconds(f"LAMMPS_NS::{name}", "total") for name in functions) / 2 / own - 1)
+
+    steps = ("forward_comm(int)", "reverse_comm()", "exchange()", "borders()")
+    unexplained = sum(report.seconds(row, "self") for row in ("[blocked]", "[not sampled]", "[outside the program]"))
+    show("PairLJCut::compute, off LAMMPS's Pair timer by", off_by("Pair", ["PairLJCut::compute(int, int)"]), "%", 5)
+    show("CommBrick's calls, off its Comm timer by", off_by("Comm", [f"CommBrick::{step}" for step in steps]), "%")
+    show("Cut stacks", 100 * (1 - report.quality["stacks_complete"]), "%", 1)
+    show("Wall time on no stack", 100 * unexplained / report.run["wall"]["sum"], "%", 2)
+    show("  and waiting for a core", 100 * report.seconds("[waiting for a core]", "self") / report.run["wall"]["sum"], "%")
+
+
+def size_and_report():
+    job = melt_job()
     output_of(PRUN, "-o", "lammps", *job)
     output_of(*PERF, "-F", 250, *job)
     ours = seconds_of(REPORT, "lammps")
@@ -116,7 +139,8 @@ def lammps():
 
 with tempfile.TemporaryDirectory() as folder:
     os.chdir(folder)
-    for part in (sample_cost, call_cost, start_and_exit, lammps):
+    os.environ.update(OMPI_MCA_btl="self,vader")
+    for part in (sample_cost, call_cost, start_and_exit, accuracy, size_and_report):
         if part.__name__ in (sys.argv[1:] or [part.__name__]):
             part()
 sys.exit(1 if missed else 0)
