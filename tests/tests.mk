@@ -56,6 +56,6 @@ lint:
 	shellcheck .ci/run $(call sources,*.sh)
 	$(MAKE) BUILD=$(BUILD)/gcc CC=gcc CFLAGS='-O2 -Werror' all $(BUILD)/gcc/tests/unit
 	$(MAKE) BUILD=$(BUILD)/clang CC=clang CFLAGS='-O2 -Werror' all $(BUILD)/clang/tests/unit
-	printf '%s\n' $(call sources,*.c) | xargs -P $$(nproc) -n 8 sh -c \
+	printf '%s\n' $(call sources,*.c) | xargs -P $$(nproc) -n 1 sh -c \
 	    'clang-tidy --quiet "$$@" -- $(LANGUAGE) -fopenmp $$(pkg-config --cflags mpich)' -
 	clang-tidy --quiet $(call sources,*.cpp) -- -std=c++17

@@ -50,8 +50,8 @@ static int measure(struct thread *thread, enum call_id id, int spelling, const s
     if (shape->syncs && process.shm->mpi_sync && originals[CALL_MPI_Barrier][AS_PMPI])
         synchronize(thread, site, id, arguments[shape->communicator]);
     /* MPI_STATUS_IGNORE is 0 or 1, but only the status tells how much came. */
-    long status[STATUS_WORDS];
-    if (shape->bytes == MPI_BYTES_RECEIVED && (unsigned long)arguments[MPI_RECV_STATUS] <= 1)
+    long status[STATUS_WORDS], given = arguments[MPI_RECV_STATUS];
+    if (shape->bytes == MPI_BYTES_RECEIVED && (unsigned long)given <= 1)
         arguments[MPI_RECV_STATUS] = (long)status;
     int64_t start = clock_ns(CLOCK_MONOTONIC);
     int error = pass_on(id, spelling, arguments);
@@ -60,6 +60,7 @@ static int measure(struct thread *thread, enum call_id id, int spelling, const s
         uint64_t bytes = error || !shape->bytes ? 0 : mpi_bytes(shape, arguments);
         call_count(thread, site, id, size_bin(bytes), took, bytes);
     }
+    arguments[MPI_RECV_STATUS] = given;
     return error;
 }
 
@@ -96,11 +97,12 @@ static int wrap(enum call_id id, int spelling, const struct frame *caller, long 
     return error;
 }
 
-#define DEFINE_SPELLING(wrapper, id, spelling)                                        \
-    static int wrapper(MPI_WORDS)                                                     \
-    {                                                                                 \
-        return wrap(id, spelling, &(struct frame)ARCH_CALLER_FRAME(),                 \
-                    (long[]){a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11, a12}); \
+#define DEFINE_SPELLING(wrapper, id, spelling)                                      \
+    static int wrapper(MPI_WORDS)                                                   \
+    {                                                                               \
+        const struct frame caller = ARCH_CALLER_FRAME();                            \
+        long arguments[] = {a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11, a12}; \
+        return wrap(id, spelling, &caller, arguments);                              \
     }
 #define DEFINE_BOTH(name, ...)                                \
     DEFINE_SPELLING(wrap_MPI_##name, CALL_MPI_##name, AS_MPI) \
