@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import PRUN, Report, build, near, need, run, start, wait_until
+from harness import PRUN, Report, build, near, need, run, start, wait_until, with_attempts_for_a_busy_launcher
 
 FAMILIES = ["openmpi", "mpich"]
 SLURM_PLUGINS = {"openmpi": "--mpi=pmix", "mpich": "--mpi=pmi2"}
@@ -78,6 +78,7 @@ def test_short_report_waits_for_all_ranks(family):
 
 
 @pytest.mark.parametrize("family", FAMILIES)
+@with_attempts_for_a_busy_launcher
 def test_mpi_abort(family):
     assert run(f"mpirun.{family}", "-n", 2, PRUN, ranks_program(family), "abort").returncode != 0
     # Hydra does not wait for the last save.

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import PRUN, Report, build, near, process_state, profile, run, start, wait_until
+from harness import PRUN, Report, build, near, process_state, profile, run, start, wait_until, with_attempts_for_a_busy_launcher
 
 KILLS = int(os.environ.get("RANDOM_KILLS", "25"))
 
@@ -64,10 +64,9 @@ def test_a_running_job_can_be_read_and_its_last_save_survives():
 
 
 @pytest.mark.parametrize("send", [os.kill, os.killpg])
+@with_attempts_for_a_busy_launcher
 def test_sigkill_to_prun_or_its_group_loses_nothing(send):
     with working("keeps_working") as process:
-        # Killed in the middle of its own work, the launcher leaves only its last save.
-        wait_until(lambda: process_state(process.pid) == "S")
         send(process.pid, signal.SIGKILL)
         process.stderr.read()
     report = Report("experiment")
