@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <signal.h>
 #include <sys/prctl.h>
+#include <sys/socket.h>
 #include <sys/syscall.h>
 #include <sys/time.h>
 #include <sys/wait.h>
@@ -64,9 +65,12 @@ struct child child_start(const char *path, char **arguments, char **environment)
     sigfillset(&all);
     sigprocmask(SIG_SETMASK, &all, &inherited);
     pid_t launcher = getpid();
-    int executed[2];
-    struct child child = {.pid = pipe2(executed, O_CLOEXEC) == 0 ? fork() : -1};
-    if (child.pid == 0 && (prctl(PR_SET_PDEATHSIG, SIGKILL), getppid() != launcher))
+    int gate[2];
+    char byte;
+    struct child child = {
+        .pid = socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, gate) == 0 ? fork() : -1};
+    if (child.pid == 0 &&
+        (prctl(PR_SET_PDEATHSIG, SIGKILL), getppid() != launcher || read(gate[1], &byte, 1) != 1))
         _exit(EXIT_REFUSED);
     if (child.pid < 0)
         warn_from_any_rank("the program runs unprofiled: cannot fork (%s)", strerror(errno));
@@ -74,13 +78,20 @@ struct child child_start(const char *path, char **arguments, char **environment)
         sigprocmask(SIG_SETMASK, &inherited, NULL);
         execute(path, arguments, child.pid == 0 ? environment : environ);
     }
-    close(executed[1]);
+    close(gate[1]);
+    child.gate = gate[0];
     let_go_of_descriptors();
-    char none;
-    while (read(executed[0], &none, 1) > 0)
-        continue;
-    close(executed[0]);
     return child;
+}
+
+void child_release(const struct child *child)
+{
+    char byte = 0;
+    send(child->gate, &byte, 1, MSG_NOSIGNAL);
+    /* The other end closes at exec. */
+    while (read(child->gate, &byte, 1) > 0)
+        continue;
+    close(child->gate);
 }
 
 void child_note_end(struct child *child)

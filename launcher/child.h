@@ -8,6 +8,7 @@
 
 struct child {
     pid_t pid;
+    int gate;
     bool ended;
     int status; /* as from wait() */
     struct rusage usage;
@@ -18,6 +19,8 @@ void child_save_inheritance(void);
 
 /* From here on all signals are blocked in prun, which takes them with sigtimedwait. */
 struct child child_start(const char *path, char **arguments, char **environment);
+/* The child waits for this, so that no signal reaches the program before there is a witness. */
+void child_release(const struct child *child);
 /* For a rank that is not profiled. */
 _Noreturn void child_become(const char *path, char **arguments);
 

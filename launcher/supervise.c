@@ -154,6 +154,7 @@ bool supervise(struct run *run, struct saver *saver, char **argv)
     run->end_ns = run->start_ns = clock_ns(CLOCK_MONOTONIC);
     run->child = child_start(run->program, run->options.command, run->segment.environment);
     supervisor.witness = witness_start(run->child.pid, argv);
+    child_release(&run->child);
     if (run->segment.from_outside)
         outside_attach(&supervisor.outside, run->child.pid);
     else if (!run->segment.shm->last_thread_id)

@@ -173,7 +173,9 @@ def test_running_sleeping_and_reading(flags):
     report = profile(build("known/waits.c", *flags), "thirds")
     # Without a signal, only a privileged user gets a static program's stacks in the kernel.
     names = ["computing", "sleeping"] + ([] if "-static" in flags else ["reading"])
-    assert [report.seconds(name, "total") for name in names] == near([0.6] * len(names), 0.07)
+    # Kernel time is counted in ticks, which err when the core is shared.
+    tolerance = 0.07 + min(0.1, report.seconds("[waiting for a core]", "self") / 5)
+    assert [report.seconds(name, "total") for name in names] == near([0.6] * len(names), tolerance)
     assert report.seconds("sleeping") < 0.02
     if "-static" not in flags:
         assert sum(report.seconds(row, "self") for row in ("[blocked]", "[not sampled]", "[cut]")) < 0.02 * 1.8

@@ -89,7 +89,8 @@ def test_workers_hang_under_the_code_that_opened_the_region(compiler, policy):
     assert report.row("serial_part") == ("USER", near(0.4, 0.04))
     stacks = {tuple(stack[-3:]) for stack, seconds in report.stacks() if stack[-1] == "parallel_part" and seconds > 0.02}
     assert stacks == {("main", "uneven", "parallel_part")}
-    assert sum(float(cells[1]) for group, cells in report.tables()[0].values() if group == "OMP") > 0.1
+    waiting = sum(float(cells[1]) for group, cells in report.tables()[0].values() if group == "OMP")
+    assert waiting > 0.02 and waiting + report.seconds("[waiting for a core]", "self") > 0.1
     main, worker = (thread["cpu"]["sum"] - thread["openmp"] for thread in report.json["threads"][:2])
     assert [main, worker] == near([0.6, 0.6], 0.1)
     assert "parallel_part" in report.text("-O", "threads") or policy == "active"
