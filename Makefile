@@ -24,9 +24,11 @@ UNWIND := $(call objects,$(wildcard shm/*.c sampler/unwind/*.c) sampler/arch/$(A
 LAUNCHER := $(call objects,$(wildcard launcher/*.c symbolize/elf_file.c symbolize/eh_frame.c \
                                       symbolize/spans.c))
 REPORTS := $(call objects,$(wildcard reports/*.c))
-SAMPLER := $(call objects,$(wildcard sampler/*.c sampler/hooks/*.c sampler/calls/*.c) \
-                          sampler/arch/$(ARCH)_entry.S)
+SAMPLER := $(call objects,$(wildcard sampler/*.c sampler/hooks/*.c sampler/calls/*.c \
+                                     sampler/regions/*.c) sampler/arch/$(ARCH)_entry.S)
 SHIM := $(call objects,sampler/shim/shim.c sampler/arch/$(ARCH)_stubs.S)
+API := $(call objects,$(wildcard sampler/api/*.c))
+COLLECTOR := $(call objects,$(wildcard sampler/collector/*.c) sampler/api/find_bridge.c)
 
 REPORT_LIBRARIES := -ldw -lelf -ljansson -lz -liberty -lm
 LAUNCHER_LIBRARIES := -lpapi -lpfm -lunwind-$(ARCH) -pthread $(REPORT_LIBRARIES)
@@ -34,7 +36,8 @@ LAUNCHER_LIBRARIES := -lpapi -lpfm -lunwind-$(ARCH) -pthread $(REPORT_LIBRARIES)
 SHARED := -shared -Wl,-z,now,-z,defs
 
 PRODUCTS := bin/prun bin/prun-record bin/prun-report lib/prun/libprun-sampler.so \
-            lib/prun/libprun-preload.so
+            lib/prun/libprun-preload.so lib/prun/libprun-collector.so lib/libprun.so.0 \
+            lib/libprun.so $(wildcard include/*.h)
 
 .PHONY: all install clean demo
 all: $(addprefix $(BUILD)/,$(PRODUCTS))
@@ -58,6 +61,21 @@ $(BUILD)/lib/prun/libprun-preload.so: $(SHIM)
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(LDFLAGS) $(SHARED) -o $@ $^ -ldl
 
+# Programs keep pointers into it after they have closed it.
+$(BUILD)/lib/prun/libprun-collector.so: $(COLLECTOR)
+	@mkdir -p $(@D)
+	$(CC) $(CFLAGS) $(LDFLAGS) $(SHARED) -Wl,-z,nodelete -o $@ $^ -pthread -ldl
+
+$(BUILD)/lib/libprun.so.0: $(API)
+	@mkdir -p $(@D)
+	$(CC) $(CFLAGS) $(LDFLAGS) $(SHARED) -Wl,-soname,$(@F) -o $@ $^ -pthread
+
+$(BUILD)/lib/libprun.so: $(BUILD)/lib/libprun.so.0
+	ln -sf $(<F) $@
+
+$(BUILD)/include/%: include/%
+	install -D -m 644 $< $@
+
 $(BUILD)/obj/%.o: %.c | $(BUILD)/have-packages
 	@mkdir -p $(@D)
 	$(COMPILE) -c -o $@ $<
@@ -73,10 +91,11 @@ $(BUILD)/have-packages: contrib/packages.txt
 	@mkdir -p $(@D) && touch $@
 
 install: all
-	for product in $(filter-out bin/prun-record,$(PRODUCTS)); do \
+	for product in $(filter-out bin/prun-record lib/libprun.so,$(PRODUCTS)); do \
 	    install -D $(BUILD)/$$product "$(DESTDIR)$(PREFIX)/$$product" || exit; \
 	done
 	ln -sf prun "$(DESTDIR)$(PREFIX)/bin/prun-record"
+	ln -sf libprun.so.0 "$(DESTDIR)$(PREFIX)/lib/libprun.so"
 
 clean:
 	rm -rf $(BUILD)

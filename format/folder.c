@@ -7,12 +7,15 @@
 
 #include "format/support.h"
 
-enum { RANKS_PER_FOLDER = 1000 };
-
 char *folder_rank_path(const char *folder, unsigned rank)
 {
     return formatted("%s/" FOLDER_RANKS "/%u/%u" RANK_FILE_SUFFIX, folder, rank / RANKS_PER_FOLDER,
                      rank);
+}
+
+char *folder_trace_path(const char *folder, unsigned rank)
+{
+    return formatted("%s/" FOLDER_RANKS "/%u/%u.trace", folder, rank / RANKS_PER_FOLDER, rank);
 }
 
 char *folder_module_path(const char *folder, const char *module_id)

@@ -8,7 +8,10 @@
 #define FOLDER_RANKS "ranks"
 #define RANK_FILE_SUFFIX ".rank"
 
+enum { RANKS_PER_FOLDER = 1000 };
+
 char *folder_rank_path(const char *folder, unsigned rank);
+char *folder_trace_path(const char *folder, unsigned rank);
 char *folder_module_path(const char *folder, const char *module_id);
 char *folder_names_path(const char *folder, const char *module_id);
 

@@ -127,13 +127,85 @@ static void get_call(struct reader *in, struct profile *profile)
     call->live_at_peak = read_number(in);
 }
 
+static void put_regions(struct bytes *out, const struct profile *profile)
+{
+    ARRAY_EACH (region, profile->regions) {
+        const uint64_t numbers[] = {region->parent, region->kind,   region->api,
+                                    region->flags,  region->module, region->number};
+        TABLE_EACH (number, numbers)
+            bytes_put_number(out, *number);
+        bytes_put_text(out, region->name);
+    }
+}
+
+static void get_region(struct reader *in, struct profile *profile)
+{
+    struct profile_region *region = ARRAY_ADD(profile->regions);
+    region->parent = read_below(in, MIN(profile->regions.count, MAX_REGION_PATHS));
+    region->kind = read_below(in, REGION_KIND_COUNT);
+    region->api = read_below(in, API_COUNT);
+    region->flags = read_below(in, UINT32_MAX);
+    region->module = read_below(in, profile->modules.count + 1);
+    region->number =
+        region->kind == REGION_CALL ? read_below(in, CALL_GROUP_COUNT) : read_number(in);
+    region->name = read_text(in);
+}
+
+static void put_region_times(struct bytes *out, const struct profile *profile)
+{
+    ARRAY_EACH (time, profile->region_times) {
+        unsigned counters = MAX_COUNTERS;
+        while (counters && !time->counts[counters - 1])
+            counters--;
+        const uint64_t numbers[] = {
+            time->region - 1,         time->thread, time->calls, time->self_ns,
+            time->counts_are_sampled, counters};
+        TABLE_EACH (number, numbers)
+            bytes_put_number(out, *number);
+        for (unsigned i = 0; i < counters; i++)
+            bytes_put_number(out, time->counts[i]);
+    }
+}
+
+static void get_region_time(struct reader *in, struct profile *profile)
+{
+    struct region_time *time = ARRAY_ADD(profile->region_times);
+    time->region = read_below(in, profile->regions.count) + 1;
+    time->thread = read_below(in, UINT32_MAX);
+    time->calls = read_number(in);
+    time->self_ns = read_number(in);
+    time->counts_are_sampled = read_below(in, 2);
+    for (uint64_t i = 0, count = read_below(in, MAX_COUNTERS + 1); i < count; i++)
+        time->counts[i] = read_number(in);
+}
+
+static void put_cell_regions(struct bytes *out, const struct profile *profile)
+{
+    for (size_t i = 0; profile->regions.count && i < profile->cells.count; i++)
+        bytes_put_number(out, profile->cells.items[i].region);
+}
+
+static void get_cell_regions(struct reader *in, struct profile *profile)
+{
+    ARRAY_EACH (cell, profile->cells)
+        cell->region = read_below(in, profile->regions.count + 1);
+    in->failed |= reader_has_more(in);
+}
+
 /* A section's tag is its index here. */
 static const struct section {
     void (*put_all)(struct bytes *, const struct profile *);
     void (*get_one)(struct reader *, struct profile *);
 } sections[] = {
-    {put_facts, get_facts}, {put_modules, get_module}, {put_threads, get_thread},
-    {put_nodes, get_node},  {put_cells, get_cell},     {put_calls, get_call},
+    {put_facts, get_facts},
+    {put_modules, get_module},
+    {put_threads, get_thread},
+    {put_nodes, get_node},
+    {put_cells, get_cell},
+    {put_calls, get_call},
+    {put_regions, get_region},
+    {put_region_times, get_region_time},
+    {put_cell_regions, get_cell_regions},
 };
 
 struct bytes profile_encode(const struct profile *profile)
@@ -151,9 +223,13 @@ struct bytes profile_encode(const struct profile *profile)
 
 static bool depth_is_bounded(const struct profile *profile)
 {
-    AUTO_FREE uint32_t *depths = xcalloc(profile->nodes.count + 1, sizeof *depths);
+    AUTO_FREE uint32_t *depths =
+        xcalloc(MAX(profile->nodes.count, profile->regions.count) + 1, sizeof *depths);
     for (size_t i = 0; i < profile->nodes.count; i++)
         if ((depths[i + 1] = depths[profile->nodes.items[i].parent] + 1) > MAX_STACK_DEPTH)
+            return false;
+    for (size_t i = 0; i < profile->regions.count; i++)
+        if ((depths[i + 1] = depths[profile->regions.items[i].parent] + 1) > MAX_REGION_DEPTH)
             return false;
     return true;
 }
@@ -190,6 +266,10 @@ void profile_free(struct profile *profile)
         free(call->name);
         free(call->file);
     }
+    ARRAY_EACH (region, profile->regions)
+        free(region->name);
+    free(profile->regions.items);
+    free(profile->region_times.items);
     free(profile->calls.items);
     json_decref(profile->facts);
     free(profile->modules.items);

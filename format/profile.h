@@ -41,6 +41,7 @@ struct profile_cell {
     uint32_t metric;
     uint64_t samples;
     uint64_t weight;
+    uint32_t region; /* the innermost around it; 0 for none */
 };
 
 /* One thread's calls to one wrapped function from one place. */
@@ -58,6 +59,33 @@ struct profile_call {
     uint64_t live_at_peak;
 };
 
+enum region_flag {
+    REGION_THROTTLED = 1, /* only counted: its time is in the region around it */
+    REGION_MISSES_END = 2,
+    REGION_MISSES_BEGIN = 4,
+};
+
+/* A path of regions, numbered from 1 like the nodes. */
+struct profile_region {
+    uint32_t parent;
+    enum region_kind kind;
+    enum region_api api;
+    unsigned flags;
+    char *name;
+    uint32_t module; /* a function's */
+    uint64_t number; /* a numbered region's id, a function's address, or a call's group */
+};
+
+/* One thread's time in a region, without the regions inside it but with its wrapped calls. */
+struct region_time {
+    uint32_t region;
+    uint32_t thread; /* 0 for the main thread, else 1 + the thread's `order` */
+    uint64_t calls;
+    uint64_t self_ns;
+    bool counts_are_sampled;
+    uint64_t counts[MAX_COUNTERS];
+};
+
 struct profile {
     json_t *facts;
     ARRAY(struct profile_module) modules;
@@ -65,6 +93,8 @@ struct profile {
     ARRAY(struct profile_node) nodes;
     ARRAY(struct profile_cell) cells;
     ARRAY(struct profile_call) calls;
+    ARRAY(struct profile_region) regions;
+    ARRAY(struct region_time) region_times;
 };
 
 struct bytes profile_encode(const struct profile *profile);

@@ -33,6 +33,65 @@ enum marker {
     MARKER_COUNT
 };
 
+/* Only in shared memory: stands for the time during which recording was off. */
+enum { MARKER_PAUSED = MARKER_COUNT };
+
+enum { MAX_REGION_PATHS = 1 << 16, MAX_REGION_DEPTH = 512 };
+
+enum region_kind {
+    REGION_NAMED,
+    REGION_NUMBERED,
+    REGION_FUNCTION,
+    REGION_SPAN, /* a range that need not nest, so its time is also in other rows */
+    REGION_CALL, /* a wrapped call inside the region above it */
+    REGION_KIND_COUNT
+};
+
+enum region_api {
+    API_PAT,
+    API_CALIPER,
+    API_COMPILER,
+    API_PERFFLOW,
+    API_KOKKOS,
+    API_NVTX,
+    API_ITT,
+    API_TAU,
+    API_VT,
+    API_COUNT
+};
+
+static inline const char *region_api_name(enum region_api api)
+{
+    static const char *const names[API_COUNT] = {
+        "pat", "caliper", "compiler", "perfflow", "kokkos", "nvtx", "itt", "tau", "vt"};
+    return names[api];
+}
+
+#define TRACE_MAGIC "PRUNTIME"
+enum { TRACE_KIND_BITS = 4 };
+
+/* The records of a timeline. docs/format.md has their fields. */
+enum trace_record {
+    TRACE_THREAD,
+    TRACE_SAMPLE,
+    TRACE_REGION,
+    TRACE_CALL_BEGIN,
+    TRACE_CALL_END,
+    TRACE_SEND,
+    TRACE_RECEIVE,
+    TRACE_SPAN,
+    TRACE_BLOCKED,
+    TRACE_COUNT,
+    TRACE_NODE,
+    TRACE_CALL_NAME,
+    TRACE_METERS,
+    TRACE_CLOCK,
+    TRACE_THINNING,
+    /* Only in shared memory: the size and tag of the message, or the length of the span, behind it.
+     */
+    TRACE_LENGTH,
+};
+
 /* The groups of -g. */
 enum call_group { CALLS_MPI, CALLS_OMP, CALLS_PTHREAD, CALLS_IO, CALLS_HEAP, CALL_GROUP_COUNT };
 

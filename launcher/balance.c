@@ -33,7 +33,7 @@ static void add_row(struct books *books, uint32_t thread, enum marker marker, en
         books->marker_nodes[marker] = books->profile->nodes.count;
     }
     *ARRAY_ADD(books->profile->cells) =
-        (struct profile_cell){books->marker_nodes[marker], thread, metric, 0, (uint64_t)weight};
+        (struct profile_cell){books->marker_nodes[marker], thread, metric, 0, (uint64_t)weight, 0};
 }
 
 static double sampled(const struct books *books, uint32_t index, enum metric metric)

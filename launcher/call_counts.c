@@ -21,6 +21,12 @@ static const struct {
 };
 /* clang-format on */
 
+char *call_name(uint64_t code, enum call_group *group)
+{
+    *group = functions[code / 2 % CALL_COUNT].group;
+    return concat(functions[code / 2 % CALL_COUNT].name, code % 2 ? "(sync)" : "", NULL);
+}
+
 static char *file_path(const struct shm *shm, uint32_t file)
 {
     return file - 1 < SHM_FILE_PATH_BYTES
@@ -41,10 +47,11 @@ void call_counts_copy(const struct shm *shm, uint32_t main_id, struct profile *p
         uint32_t detail = what_detail(what);
         bool is_sync = group == CALLS_MPI && detail == DETAIL_SYNC;
         bool has_site = frame_module(site) && frame_module(site) <= profile->modules.count;
+        char *name = call_name(call_code(what_id(what), is_sync), &group);
         int64_t at_peak =
             entry->peak_number == shm->heap_peak_number ? entry->live_at_peak : entry->live;
         *ARRAY_ADD(profile->calls) = (struct profile_call){
-            .name = concat(functions[what_id(what)].name, is_sync ? "(sync)" : "", NULL),
+            .name = name,
             .file = file_path(shm, group == CALLS_IO ? detail : 0),
             .group = group,
             .thread = what_thread_id(what) == main_id ? 0 : what_thread_id(what) % INT32_MAX + 1,

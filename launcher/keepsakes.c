@@ -9,6 +9,7 @@
 
 #include "format/folder.h"
 #include "launcher/snapshot.h"
+#include "shm/regions.h"
 #include "symbolize/elf_file.h"
 
 static bool user_could_replace(const char *path)
@@ -45,6 +46,10 @@ void keepsakes_notice(struct keepsakes *keepsakes, const struct segment *segment
     keepsakes->entries_seen = count;
     for (size_t i = 0; with_call_sites && segment->shm->call_groups && i < SHM_MAX_CALLS; i++)
         notice_module(keepsakes, segment->shm, frame_module(segment->shm->calls[i].site));
+    for (uint32_t i = 1;
+         with_call_sites && i <= MIN(segment->regions->path_count, MAX_REGION_PATHS - 1); i++)
+        if (segment->regions->paths[i].kind == REGION_FUNCTION)
+            notice_module(keepsakes, segment->shm, frame_module(segment->regions->paths[i].number));
 }
 
 void keepsakes_identify(struct keepsakes *keepsakes, struct profile *profile)

@@ -29,6 +29,9 @@ static void read_command_line(int argc, char **argv, struct run *run)
         refuse("--ranks names none of this job's %u ranks, which count from 0", run->job.size);
     messages_set_speaker(run->job.rank == speaker);
     messages_set_policy(run->options.quiet, run->options.strict);
+    if (run->options.ignores_craypat_group)
+        warn("PAT_RT_PERFCTR names one of CrayPat's groups, which prun does not have; name the "
+             "events, as in PAPI_TOT_CYC,PAPI_TOT_INS");
 }
 
 int main(int argc, char **argv)

@@ -3,13 +3,14 @@
 #include "format/command_line.h"
 #include "format/text.h"
 #include "format/vocabulary.h"
+#include "launcher/region_options.h"
 
 enum {
     DEFAULT_FREQUENCY = 250,
     MAX_FREQUENCY = 10000,
     DEFAULT_MEMORY_MB = 30,
-
     MAX_MEMORY_MB = 4096,
+    DEFAULT_TRACE_LIMIT = 100 * 1000 * 1000,
 };
 
 static char *add_events(void *settings, const char *value)
@@ -34,6 +35,18 @@ static char *add_events(void *settings, const char *value)
     return options->events.count ? NULL : xstrdup("name an event; 'prun --list-events' lists them");
 }
 
+static char *add_craypat_counters(struct options *options, const char *value)
+{
+    AUTO_FREE char *copy = xstrdup(value);
+    const char *list = text_trim(copy);
+    options->ignores_craypat_group =
+        *list &&
+        (!list[strspn(list, "0123456789")] || strncasecmp(list, "default", strlen("default")) == 0);
+    AUTO_FREE char *problem =
+        *list && !options->ignores_craypat_group ? add_events(options, list) : NULL;
+    return problem ? concat("PAT_RT_PERFCTR: ", problem, NULL) : NULL;
+}
+
 static char *add_groups(void *settings, const char *value)
 {
     AUTO_FREE char *copy = xstrdup(value);
@@ -54,7 +67,15 @@ static char *add_groups(void *settings, const char *value)
 static char *add_usual_groups(void *settings, const char *value)
 {
     (void)value;
+    ((struct options *)settings)->counts_functions = true;
     return add_groups(settings, "mpi,omp,pthread,io");
+}
+
+static char *add_trace(void *settings, const char *value)
+{
+    (void)value;
+    ((struct options *)settings)->traces = true;
+    return add_groups(settings, "mpi");
 }
 
 static char *add_mpi_sync(void *settings, const char *value)
@@ -129,6 +150,8 @@ static char *set_memory(void *settings, const char *value)
     }
 
 DEFINE_SWITCH(report)
+DEFINE_SWITCH(starts_paused)
+DEFINE_SWITCH(ignores_regions)
 DEFINE_SWITCH(quiet)
 DEFINE_SWITCH(strict)
 DEFINE_SWITCH(list_events)
@@ -141,9 +164,24 @@ static const struct command_option table[] = {
     {'o', "output", "DIR", "PRUN_OUTPUT", set_output, "the experiment (default ./PROGRAM+ID)"},
     {'g', "groups", "GROUP,...", "PRUN_GROUPS", add_groups,
      "time and count calls: mpi, omp, pthread, io, heap"},
-    {'w', "usual-groups", NULL, "PRUN_USUAL_GROUPS", add_usual_groups, "-g mpi,omp,pthread,io"},
+    {'w', "usual-groups", NULL, "PRUN_USUAL_GROUPS", add_usual_groups,
+     "-g mpi,omp,pthread,io, and instrumented functions"},
     {0, "mpi-sync", NULL, "PRUN_MPI_SYNC", add_mpi_sync,
      "time a barrier before each collective; on all ranks"},
+    {'t', "trace", NULL, "PRUN_TRACE", add_trace, "keep a timeline too; implies -g mpi"},
+    {0, "trace-limit", "SIZE", "PRUN_TRACE_LIMIT", set_trace_limit,
+     "most bytes of timeline a rank (default 100MB)"},
+    {0, "start-paused", NULL, "PRUN_START_PAUSED", switch_starts_paused,
+     "record only once the program switches it on"},
+    {0, "window", "FROM-TO", "PRUN_WINDOW", set_time_window, "record only between these seconds"},
+    {0, "window-region", "NAME[@N-M]", "PRUN_WINDOW_REGION", set_region_window,
+     "record only inside this region, or these entries"},
+    {0, "forward", "nvtx,itt", "PRUN_FORWARD", add_forward_targets,
+     "send regions on to Nsight or VTune"},
+    {0, "forward-only", "NAME,...", "PRUN_FORWARD_ONLY", add_forward_names,
+     "send only these; * matches anything"},
+    {0, "no-regions", NULL, "PRUN_NO_REGIONS", switch_ignores_regions,
+     "ignore the program's annotations"},
     {'r', "report", NULL, "PRUN_REPORT", switch_report, "print a short report at the end"},
     {'q', "quiet", NULL, "PRUN_QUIET", switch_quiet, "print no warnings and no folder name"},
     {0, "ranks", "LIST", "PRUN_RANKS", set_ranks, "profile only these ranks: 0,4-7,16-63:8"},
@@ -167,11 +205,25 @@ char *options_parse(int argc, char **argv, struct options *options)
     };
     *options = (struct options){.frequency = DEFAULT_FREQUENCY,
                                 .meta = json_object(),
+                                .trace_limit = DEFAULT_TRACE_LIMIT,
                                 .memory_bytes = DEFAULT_MEMORY_MB * (size_t)1000000};
     int first_word = argc;
     char *problem = command_line_parse(&line, argc, argv, options, &first_word);
     options->command = argv + first_word;
     if (!problem && options->mpi_sync && options->ranks.count)
         return xstrdup("--mpi-sync adds barriers, so it cannot be limited by --ranks");
+    if (!problem && options->window.region && options->window.until_ns)
+        return xstrdup("give --window or --window-region, not both");
+    if (!problem && options->forward_names && !options->forward_targets)
+        return xstrdup("--forward-only limits --forward; add --forward nvtx or --forward itt");
+    if (!problem && options->ignores_regions &&
+        (options->forward_targets || options->window.region))
+        return xstrdup("--forward and --window-region need the regions that --no-regions ignores");
+    /* CrayPat's variables count where prun's own say nothing. */
+    const char *counters = getenv("PAT_RT_PERFCTR"), *folder = getenv("PAT_RT_EXPDIR_NAME");
+    if (!problem && !options->output && folder && *folder)
+        options->output = xstrdup(folder);
+    if (!problem && !options->events.count && counters)
+        problem = add_craypat_counters(options, counters);
     return problem;
 }

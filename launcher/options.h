@@ -6,7 +6,7 @@
 
 #include "format/rank_set.h"
 
-enum { MIN_MEMORY_MB = 8 };
+enum { MIN_MEMORY_MB = 8, LEAST_TRACE_LIMIT = 4000 };
 
 enum inject_mode { INJECT_AUTO, INJECT_AUDIT, INJECT_PRELOAD };
 
@@ -15,10 +15,27 @@ struct event_request {
     uint64_t period; /* 0: prun chooses */
 };
 
+struct window_request {
+    int64_t from_ns;
+    int64_t until_ns; /* 0 without --window */
+    char *region;     /* NULL without --window-region */
+    uint64_t first_entry;
+    uint64_t last_entry;
+};
+
 struct options {
     ARRAY(struct event_request) events;
-    unsigned call_groups; /* a bit for each enum call_group */
+    bool ignores_craypat_group; /* in PAT_RT_PERFCTR */
+    unsigned call_groups;       /* a bit for each enum call_group */
     bool mpi_sync;
+    bool counts_functions;
+    bool ignores_regions;
+    bool starts_paused;
+    struct window_request window;
+    unsigned forward_targets; /* a bit for each enum region_api */
+    char *forward_names;      /* one on each line; or NULL */
+    bool traces;
+    uint64_t trace_limit;
     unsigned frequency;
     char *output;
     bool report;

@@ -82,7 +82,8 @@ static void count_sample(struct watch *watch, struct watched_thread *thread, uns
     enum metric metric = source != SOURCE_CLOCK ? METRIC_FIRST_COUNTER + source - 1
                          : in_kernel            ? METRIC_KERNEL
                                                 : METRIC_USER;
-    tree_count(watch->segment->shm, thread->slot, node, metric, thread->sources[source].period, 1);
+    tree_count(watch->segment->shm, thread->slot, node, 0, metric, thread->sources[source].period,
+               1);
     thread->slot->last_node = node;
     thread->slot->seen_ns = clock_ns(CLOCK_MONOTONIC);
     thread->slot->sources[source].fired++;

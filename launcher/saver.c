@@ -16,6 +16,7 @@ static bool save(struct saver *saver, struct profile *profile, bool durably)
     keepsakes_identify(&saver->keepsakes, profile);
     AUTO_BYTES struct bytes file = profile_encode(profile);
     bool written = experiment_write(&saver->experiment, &file, durably);
+    saver->saved_bytes = written ? file.size : 0;
     if (written)
         keepsakes_store(&saver->keepsakes, profile, saver->experiment.folder);
     profile_free(profile);

@@ -17,6 +17,7 @@ struct saver {
     struct profile waiting; /* a newer one replaces it */
     bool closing;
     _Atomic bool is_writing;
+    _Atomic size_t saved_bytes;
 };
 
 /* These take the profile over. The first returns when it is written, and whether it was. */

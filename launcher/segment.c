@@ -9,6 +9,8 @@
 #include "launcher/messages.h"
 #include "launcher/proc.h"
 #include "shm/injection.h"
+#include "shm/regions.h"
+#include "shm/trace.h"
 
 #define LIBRARY_VARIABLE "PRUN_LIBRARY_DIR"
 
@@ -58,9 +60,12 @@ static bool probe_perf(void)
 
 _Static_assert(sizeof(struct shm) < MIN_MEMORY_MB * 1000000 - 500000, "no room for the tree");
 
-static char *create(struct segment *segment, size_t size)
+static char *create(struct segment *segment, const struct options *options, unsigned counter_count)
 {
-    int id = shmget(IPC_PRIVATE, size, IPC_CREAT | SHM_NORESERVE | 0600);
+    size_t size = options->memory_bytes, regions_offset = roundup(size, 64);
+    size_t trace_offset = roundup(regions_offset + shm_regions_size(counter_count), 64);
+    int id = shmget(IPC_PRIVATE, trace_offset + (options->traces ? sizeof(struct shm_trace) : 0),
+                    IPC_CREAT | SHM_NORESERVE | 0600);
     struct shm *shm = id < 0 ? MAP_FAILED : shmat(id, NULL, 0);
     int cause = errno;
     /* Linux lets processes attach until the last one is gone, and then nothing is left behind. */
@@ -73,6 +78,11 @@ static char *create(struct segment *segment, size_t size)
     struct utsname system;
     uname(&system);
     segment->shm = shm;
+    segment->regions = (struct shm_regions *)((char *)shm + regions_offset);
+    segment->trace = options->traces ? (struct shm_trace *)((char *)shm + trace_offset) : NULL;
+    shm->regions_offset = regions_offset;
+    shm->trace_offset = options->traces ? trace_offset : 0;
+    shm->counter_count = counter_count;
     segment->entry_capacity = (size - sizeof *shm) / sizeof shm->entries[0];
     shm->token = clock_ns(CLOCK_REALTIME);
     shm->launcher_pid = getpid();
@@ -82,6 +92,19 @@ static char *create(struct segment *segment, size_t size)
     /* Since then, CPU timers fire only on the way out of the kernel. */
     shm->timer_sees_kernel = strverscmp(system.release, "5.10") >= 0;
     return formatted("%d.%" PRIu64, id, shm->token);
+}
+
+static void pass_on_options(const struct options *options, struct shm *shm)
+{
+    shm->call_groups = options->call_groups;
+    shm->wanted_wrappers = options->call_groups | !options->ignores_regions << WANTED_REGIONS |
+                           (options->counts_functions && !options->ignores_regions)
+                               << WANTED_FUNCTIONS |
+                           (options->forward_targets != 0) << WANTED_FORWARDING;
+    shm->mpi_sync = options->mpi_sync;
+    shm->forward_targets = options->forward_targets;
+    if (options->forward_names)
+        stpcpy(shm->forward_names, options->forward_names);
 }
 
 static bool is_within_reach(enum program_kind kind, const char *program)
@@ -112,12 +135,10 @@ bool segment_prepare(const struct options *options, const struct events *events,
                            program);
         return false;
     }
-    AUTO_FREE char *session = create(segment, options->memory_bytes);
+    AUTO_FREE char *session = create(segment, options, events->counter_count);
     if (!session)
         return false;
-    segment->shm->counter_count = events->counter_count;
-    segment->shm->call_groups = options->call_groups;
-    segment->shm->mpi_sync = options->mpi_sync;
+    pass_on_options(options, segment->shm);
 
     /* Older loaders slow down every call between libraries once there is an auditor. */
     bool preload = options->inject == INJECT_AUTO ? strverscmp(gnu_get_libc_version(), "2.35") < 0

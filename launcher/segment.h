@@ -7,6 +7,8 @@
 
 struct segment {
     struct shm *shm;
+    struct shm_regions *regions;
+    struct shm_trace *trace; /* NULL without -t */
     /* Our own copies: the program can overwrite those in the segment. */
     uint32_t entry_capacity;
     int64_t period_ns;

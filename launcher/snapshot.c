@@ -5,6 +5,9 @@
 #include "launcher/call_counts.h"
 #include "launcher/facts.h"
 #include "launcher/messages.h"
+#include "launcher/pauses.h"
+#include "launcher/region_counts.h"
+#include "launcher/region_warnings.h"
 #include "symbolize/elf_file.h"
 
 #define UNUSABLE UINT32_MAX
@@ -64,7 +67,7 @@ static uint32_t copy_node(struct copier *copier, uint32_t index, unsigned depth_
     uint32_t above = entry->parent;
     struct profile_node node = {0, frame_module(key), frame_address(key)};
     if (above >= index || !depth_left || node.module > copier->profile->modules.count ||
-        (!node.module && node.address >= MARKER_COUNT) ||
+        (!node.module && node.address > MARKER_PAUSED) ||
         (above && (node.parent = copy_node(copier, above, depth_left - 1)) == UNUSABLE) ||
         copier->depths[above] >= MAX_STACK_DEPTH)
         return copier->numbers[index] = UNUSABLE;
@@ -81,6 +84,7 @@ static uint32_t copy_tree(const struct run *run, const struct watched_thread *ma
     const struct shm *shm = run->segment.shm;
     uint32_t count = shared_entry_count(&run->segment), pool = run->watch.threads.count;
     /* After the count, so that every module that those entries name is there. */
+    regions_copy_paths(&run->segment, profile);
     copy_modules(shm, profile);
     AUTO_FREE uint32_t *numbers = xcalloc(count, sizeof *numbers);
     AUTO_FREE uint16_t *depths = xcalloc(count, sizeof *depths);
@@ -102,13 +106,15 @@ static uint32_t copy_tree(const struct run *run, const struct watched_thread *ma
             continue;
         uint32_t known = *map_at(&threads, 0, cell_thread_id(key));
         cell.thread = known ? known - 1 : pool;
+        cell.region = cell_region(key) <= profile->regions.count ? cell_region(key) : 0;
         cell.samples = MIN(entry->samples, UINT32_MAX - 1);
         *ARRAY_ADD(profile->cells) = cell;
     }
     map_free(&threads);
-    uint32_t last = !main                                        ? 0
-                    : main->waits.is_blocked && main->waits.node ? main->waits.node
-                                                                 : main->copy.last_node;
+    uint32_t last = !main ? 0
+                    : main->waits.is_blocked && main->waits.node && !main->waits.began_paused
+                        ? main->waits.node
+                        : main->copy.last_node;
     last = last && last < count ? copy_node(&copier, last, MAX_STACK_DEPTH) : 0;
     return last == UNUSABLE ? 0 : last;
 }
@@ -120,6 +126,11 @@ struct profile snapshot_take(struct run *run)
     uint32_t last_node = copy_tree(run, main, &profile);
     call_counts_copy(run->segment.shm, main ? main->copy.id : UINT32_MAX, &profile);
     struct balance balance = balance_profile(run, main, &profile);
+    int64_t paused_ns = pauses_remove(run, main, &profile, &balance);
+    regions_copy_times(run, main, &profile);
+    regions_warn(run, &profile);
+    if (run->options.traces && run->watch.saw_outside)
+        warn("the timeline has no samples of a static program, or one without the sampler");
     if (balance.lost_samples && shared_entry_count(&run->segment) == run->segment.entry_capacity)
         warn("the sample table is full, and later stacks are counted as [table full]; "
              "raise --memory");
@@ -135,5 +146,7 @@ struct profile snapshot_take(struct run *run)
         warn("nothing was sampled: the sampler did not start in the program; try --inject preload");
     profile.facts = facts_collect(run, main, &balance);
     json_object_set_new(profile.facts, "last_node", json_integer(last_node));
+    json_object_set_new(profile.facts, "paused_seconds", json_real((double)paused_ns / 1e9));
+    json_object_set_new(profile.facts, "timeline", tracer_facts(run->watch.tracer));
     return profile;
 }

@@ -20,11 +20,6 @@ enum {
     FEWEST_RING_PAGES = 8,
 };
 
-static uint64_t varied(uint64_t period)
-{
-    return (uint64_t)((double)period * (0.8 + 0.4 * drand48()) + 0.5);
-}
-
 static uint64_t first_period(const struct counter *counter, int64_t period_ns, unsigned index)
 {
     bool is_clock = perf_is_clock(&counter->event);
@@ -150,7 +145,7 @@ static uint64_t steered_period(struct source *source, int64_t period_ns, bool ha
     if (source->period <= least + MAX_COUNTERS && ideal < old)
         return source->period;
     uint64_t period =
-        varied((uint64_t)MIN(MAX(ideal, old / 2), source->ring ? ideal + old : old * 2));
+        varied((int64_t)MIN(MAX(ideal, old / 2), source->ring ? ideal + old : old * 2));
     return MAX(period, least);
 }
 
@@ -163,7 +158,8 @@ void source_retime(struct source *source, struct shm_source *shared, int64_t per
     if (source->fd < 0 || source->counter.fixed_period ||
         perf_is_kernel_only(&source->counter.event) || (!has_enough && (is_clock || !routine)))
         return;
-    uint64_t period = is_clock ? varied(period_ns) : steered_period(source, period_ns, has_enough);
+    uint64_t period =
+        is_clock ? (uint64_t)varied(period_ns) : steered_period(source, period_ns, has_enough);
     if (period == source->period && !has_enough)
         return;
     if (period != source->period && ioctl(source->fd, PERF_EVENT_IOC_PERIOD, &period) == 0)

@@ -17,6 +17,12 @@ struct source {
 
 enum { RING_STACK_BYTES = 16 * 1024, RING_SAMPLES = 30 };
 
+/* By up to a fifth, so that nothing keeps step with a program's periodic loop. */
+static inline int64_t varied(int64_t interval)
+{
+    return (int64_t)((double)interval * (0.8 + 0.4 * drand48()) + 0.5);
+}
+
 /* `index` keeps fixed periods apart. These return false and set errno. */
 bool source_open_signalling(struct source *source, pid_t tid, int64_t period_ns, unsigned index,
                             struct shm_source *shared);

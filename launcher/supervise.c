@@ -1,11 +1,14 @@
 #include "launcher/supervise.h"
 
 #include <linux/futex.h>
+#include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 
 #include "launcher/messages.h"
+#include "launcher/meters.h"
 #include "launcher/outside.h"
+#include "launcher/pauses.h"
 #include "launcher/rescuer.h"
 #include "launcher/signals.h"
 #include "launcher/snapshot.h"
@@ -25,6 +28,7 @@ struct supervisor {
     int64_t next_round_ns;
     int64_t next_poll_ns;
     int64_t next_save_ns;
+    int64_t next_switch_ns;
     _Atomic bool is_idle; /* nothing is half done, so the rescuer may take over */
     bool is_saved;
 };
@@ -36,6 +40,7 @@ static void bring_up_to_date(struct supervisor *supervisor)
     watch_refresh(&run->watch);
     if (!run->child.ended)
         run->end_ns = clock_ns(CLOCK_MONOTONIC);
+    tracer_flush(run->watch.tracer);
     keepsakes_notice(&supervisor->saver->keepsakes, &run->segment, true);
 }
 
@@ -53,16 +58,17 @@ static void save(struct supervisor *supervisor)
     schedule_save(supervisor);
 }
 
-static void save_for_abort(struct supervisor *supervisor)
+static void save_on_request(struct supervisor *supervisor)
 {
     struct run *run = supervisor->run;
     struct shm *shm = run->segment.shm;
     if (atomic_load(&shm->save_request) != SAVE_WANTED)
         return;
-    run->called_abort = true;
+    run->called_abort = shm->is_aborting;
     saver_stop_thread(supervisor->saver);
     bring_up_to_date(supervisor);
     saver_save_now(supervisor->saver, snapshot_take(run));
+    shm->saved_bytes = supervisor->saver->saved_bytes;
     atomic_store(&shm->save_request, SAVE_NOT_WANTED);
     syscall(SYS_futex, &shm->save_request, FUTEX_WAKE, INT32_MAX, NULL, NULL, 0);
 }
@@ -78,16 +84,16 @@ static int64_t round_length(const struct supervisor *supervisor, int64_t now)
     return length;
 }
 
-static int64_t varied(int64_t interval)
-{
-    return (int64_t)((double)interval * (0.75 + 0.5 * drand48()));
-}
-
 static void do_what_is_due(struct supervisor *supervisor)
 {
     struct run *run = supervisor->run;
     int64_t now = clock_ns(CLOCK_MONOTONIC), length = varied(round_length(supervisor, now));
     bool round_is_due = now >= supervisor->next_round_ns;
+    if (now >= supervisor->next_switch_ns)
+        supervisor->next_switch_ns = pauses_follow_window(run, now);
+    tracer_drain(run->watch.tracer);
+    if (tracer_wants_meters(run->watch.tracer, now))
+        meters_record(&run->watch, now);
     if (round_is_due) {
         outside_round(&supervisor->outside);
         watch_serve(&run->watch, true);
@@ -95,10 +101,10 @@ static void do_what_is_due(struct supervisor *supervisor)
         supervisor->next_round_ns = now + length;
     }
     if (round_is_due || now >= supervisor->next_poll_ns) {
-        int64_t interval = watch_poll_waits(&run->watch, length);
+        int64_t interval = watch_poll_waits(&run->watch, false);
         supervisor->next_poll_ns = interval < length ? now + varied(interval) : INT64_MAX;
     }
-    save_for_abort(supervisor);
+    save_on_request(supervisor);
     if (now >= supervisor->next_save_ns)
         save(supervisor);
 }
@@ -110,7 +116,9 @@ static void wait_for_end(struct supervisor *supervisor)
         siginfo_t info;
         supervisor->is_idle = true;
         enum signal_meaning meaning =
-            signals_await(MIN(supervisor->next_round_ns, supervisor->next_poll_ns), &info);
+            signals_await(MIN(MIN(supervisor->next_round_ns, supervisor->next_poll_ns),
+                              supervisor->next_switch_ns),
+                          &info);
         supervisor->is_idle = false;
         if (meaning == SIGNAL_FROM_SAMPLER)
             watch_serve(&supervisor->run->watch, false);
@@ -152,7 +160,14 @@ bool supervise(struct run *run, struct saver *saver, char **argv)
     messages_set_policy(run->options.quiet, false);
 
     run->end_ns = run->start_ns = clock_ns(CLOCK_MONOTONIC);
+    pauses_prepare(run);
+    if (run->options.traces)
+        run->watch.tracer =
+            tracer_new(&run->segment, &saver->experiment, run->options.trace_limit, run->start_ns);
     run->child = child_start(run->program, run->options.command, run->segment.environment);
+    /* Where Yama rules, the program needs this to borrow the counters' descriptors. */
+    if (run->events.counter_count)
+        prctl(PR_SET_PTRACER, run->child.pid);
     supervisor.witness = witness_start(run->child.pid, argv);
     child_release(&run->child);
     if (run->segment.from_outside)

@@ -45,13 +45,17 @@ static bool read_position(struct waits *waits, pid_t pid, struct registers *regi
 }
 
 /* 0 if the thread moved meanwhile: its stack was then being rewritten under the walk. */
-static uint32_t blocked_node(struct waits *waits, const struct shm_thread *thread,
+static uint32_t blocked_node(struct waits *waits, struct shm *shm, const struct shm_thread *thread,
                              struct remote *remote)
 {
+    waits->region = 0;
+    if ((waits->began_paused = !recording_is_on(thread->recording)))
+        return tree_child(shm, 0, frame_key(0, MARKER_PAUSED));
     struct registers before, after;
     if (!read_position(waits, thread->tid, &before) ||
         (!(thread->flags & SLOT_OUTSIDE) && !remote_follow_sampler(remote, thread)))
         return 0;
+    waits->region = thread->region;
     uint32_t node = remote_walk(remote, &before, NULL, thread->syncing_for);
     return read_position(waits, thread->tid, &after) &&
                    after.value[REGISTER_SP] == before.value[REGISTER_SP] &&
@@ -66,7 +70,7 @@ static void place(struct waits *waits, struct shm *shm, struct shm_thread *threa
     time_ns = MIN(time_ns, waits->off_ns - waits->stolen_ns - waits->placed_ns);
     if (time_ns <= 0 || !waits->node)
         return;
-    tree_count(shm, thread, waits->node, METRIC_OFF_CPU, time_ns, samples);
+    tree_count(shm, thread, waits->node, waits->region, METRIC_OFF_CPU, time_ns, samples);
     waits->placed_ns += time_ns;
 }
 
@@ -98,26 +102,25 @@ void waits_poll(struct waits *waits, struct shm *shm, struct shm_thread *thread,
     bool blocked_anew =
         !old.polled_ns || status.voluntary_switches - waits->is_gone > old.voluntary_switches;
     if (!blocked_anew && old.is_blocked) {
-        if (!waits->node && waits->is_blocked && !waits->is_gone)
-            waits->node = blocked_node(waits, thread, remote);
+        if ((!waits->node || waits->began_paused) && waits->is_blocked && !waits->is_gone)
+            waits->node = blocked_node(waits, shm, thread, remote);
         /* All of it belongs to the one wait, whether that has ended or not. */
         place(waits, shm, thread, waits->off_ns - old.off_ns, waits->is_blocked && !waits->is_gone);
     } else if (!blocked_anew) {
         waits->stolen_ns += waits->off_ns - old.off_ns;
     } else {
         waits->active_ns = now;
-        waits->node = waits->is_blocked ? blocked_node(waits, thread, remote) : 0;
+        waits->node = waits->is_blocked ? blocked_node(waits, shm, thread, remote) : 0;
         /* A poll stands for its interval; the half more lets it make up for unlucky ones. */
         place(waits, shm, thread, interval + interval / 2, 1);
     }
 }
 
-int64_t waits_interval(const struct waits *waits, int64_t shortest_ns, int64_t longest_ns)
+int64_t waits_interval(const struct waits *waits, int64_t shortest_ns)
 {
     int64_t unplaced = waits->off_ns - waits->stolen_ns - waits->placed_ns;
     if (!waits->is_blocked && unplaced < 2 * shortest_ns)
-        return longest_ns;
-    return MIN(MAX((waits->polled_ns - waits->active_ns) / (waits->is_blocked ? POLLS_PER_WAIT : 2),
-                   shortest_ns),
-               longest_ns);
+        return INT64_MAX;
+    return MAX((waits->polled_ns - waits->active_ns) / (waits->is_blocked ? POLLS_PER_WAIT : 2),
+               shortest_ns);
 }

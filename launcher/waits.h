@@ -20,6 +20,8 @@ struct waits {
     bool is_gone;
     unsigned refusals;
     uint32_t node;
+    uint32_t region;
+    bool began_paused; /* the node is MARKER_PAUSED */
     long long peak_memory_bytes;
     char affinity[AFFINITY_TEXT_SIZE];
 };
@@ -31,4 +33,4 @@ void waits_poll(struct waits *waits, struct shm *shm, struct shm_thread *thread,
                 struct remote *remote, bool thorough);
 
 /* How soon the next poll is worth its cost. */
-int64_t waits_interval(const struct waits *waits, int64_t shortest_ns, int64_t longest_ns);
+int64_t waits_interval(const struct waits *waits, int64_t shortest_ns);

@@ -22,6 +22,7 @@ static void refresh(const struct watch *watch, struct watched_thread *thread)
     thread->copy.flags = slot->flags;
     thread->copy.program = slot->program;
     thread->copy.last_node = slot->last_node;
+    thread->copy.recording = slot->recording;
     thread->end_ns = MAX(MAX(slot->seen_ns, thread->waits.polled_ns), thread->copy.start_ns);
     for (unsigned i = 0; i < watch_source_count(watch); i++)
         source_read(&thread->sources[i]);
@@ -29,7 +30,7 @@ static void refresh(const struct watch *watch, struct watched_thread *thread)
 
 static bool deserves_record(const struct watch *watch, const struct watched_thread *thread)
 {
-    bool was_sampled = thread->copy.last_node || thread->waits.placed_ns;
+    bool was_sampled = thread->copy.last_node || thread->waits.placed_ns || thread->copy.recording;
     if (thread_is_leader(thread))
         return was_sampled || watch->threads.count < MOST_IDLE_RECORDS;
     return was_sampled && thread->copy.id <= MAX_UNPOOLED_THREAD_ID;
@@ -220,14 +221,19 @@ struct watched_thread *watch_main_thread(const struct watch *watch)
 
 static void poll_waits(struct watch *watch, struct watched_thread *thread, bool thorough)
 {
+    struct waits *waits = &thread->waits;
     if (!watch->remote)
         watch->remote = remote_new(watch->segment->shm);
-    if (!thread->waits.is_gone)
-        waits_poll(&thread->waits, watch->segment->shm, thread->slot,
+    int64_t placed = waits->placed_ns;
+    if (!waits->is_gone)
+        waits_poll(waits, watch->segment->shm, thread->slot,
                    thread->outside ? thread->outside : watch->remote, thorough);
+    if (waits->placed_ns > placed)
+        tracer_add_blocked(watch->tracer, thread->slot, waits->node, waits->polled_ns,
+                           waits->placed_ns - placed);
 }
 
-int64_t watch_poll_waits(struct watch *watch, int64_t longest_ns)
+int64_t watch_poll_waits(struct watch *watch, bool thorough)
 {
     struct watched_thread *main = watch_main_thread(watch), *newest = NULL;
     for (uint32_t i = 0; i < watch->slots_used; i++) {
@@ -236,18 +242,17 @@ int64_t watch_poll_waits(struct watch *watch, int64_t longest_ns)
             newest = thread;
     }
     if (newest && newest != main)
-        poll_waits(watch, newest, !longest_ns);
+        poll_waits(watch, newest, thorough);
     if (!main || !main->slot)
-        return longest_ns;
-    poll_waits(watch, main, !longest_ns);
-    int64_t shortest = MAX(watch->segment->period_ns, 2 * NS_PER_MS);
-    return waits_interval(&main->waits, MIN(shortest, longest_ns), longest_ns);
+        return INT64_MAX;
+    poll_waits(watch, main, thorough);
+    return waits_interval(&main->waits, MAX(watch->segment->period_ns, 2 * NS_PER_MS));
 }
 
 void watch_refresh(struct watch *watch)
 {
     watch_serve(watch, false);
-    watch_poll_waits(watch, 0);
+    watch_poll_waits(watch, true);
     for (uint32_t i = 0; i < watch->slots_used; i++)
         if (watch->by_slot[i])
             refresh(watch, watch->by_slot[i]);

@@ -3,12 +3,14 @@
 
 #include "launcher/segment.h"
 #include "launcher/source.h"
+#include "launcher/tracer.h"
 #include "launcher/waits.h"
 
 struct watched_thread {
     struct shm_thread *slot; /* NULL once the thread has ended */
     struct shm_thread copy;  /* who it is; the tally is fresh after watch_refresh() */
     int64_t end_ns;
+    int64_t metered_cpu_ns;
     struct waits waits;      /* only for a process's first thread */
     struct remote *outside;  /* its process's, borrowed; NULL if it has a sampler */
     struct source sources[]; /* the clock, then the counters */
@@ -22,6 +24,7 @@ struct watch {
     uint32_t slots_used;
     uint32_t sweep_cursor;
     struct remote *remote;
+    struct tracer *tracer; /* NULL without -t */
     size_t thread_count;
     size_t process_count;
     bool saw_preload;
@@ -51,8 +54,8 @@ struct watched_thread *watch_adopt(struct watch *watch, struct shm_thread *slot,
 void watch_retire(struct watch *watch, struct watched_thread *thread);
 
 /* Looks at the threads that may turn out to be the main one. Returns the time until the next look,
- * at most `longest_ns`; 0 asks for a thorough look. */
-int64_t watch_poll_waits(struct watch *watch, int64_t longest_ns);
+ * or INT64_MAX if the next round is soon enough. */
+int64_t watch_poll_waits(struct watch *watch, bool thorough);
 /* Brings every record up to date. */
 void watch_refresh(struct watch *watch);
 

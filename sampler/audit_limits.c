@@ -16,14 +16,6 @@
  * of TLS blocks that had to grow at start-up is later handed to the wrong realloc. */
 enum { STATIC_TLS_ALIGNMENT = 64, SPARE_TLS_BLOCKS = 14, MOST_STATIC_TLS_USERS = 32 };
 
-static char **arguments;
-
-__attribute__((constructor)) static void remember_arguments(int count, char **given)
-{
-    (void)count;
-    arguments = given;
-}
-
 /* The name that was executed keeps the process's name, but for a script it is not what runs. */
 static const char *program_path(char *buffer)
 {
@@ -48,7 +40,7 @@ static void restart_preloaded(void)
     char path[PATH_MAX];
     sigaction(SAMPLE_SIGNAL, &program_actions[SAMPLE_SIGNAL], NULL);
     mask_make_real();
-    execve(program_path(path), arguments, environment);
+    execve(program_path(path), process.arguments, environment);
     signal_view_start();
     mask_make_virtual();
 }

@@ -83,7 +83,7 @@ static void describe_program(struct loaded_module *module)
 static bool describe_library(const struct link_map *entry, struct loaded_module *module)
 {
     module->path = absolute_path(name);
-    module->flags = starts_with(file_name(name), "libprun-") ? MODULE_SAMPLER : 0;
+    module->flags = starts_with(file_name(name), "libprun") ? MODULE_SAMPLER : 0;
     if (module_read_elf_header(&memory, entry->l_addr, module))
         return true;
     /* A library linked for an address other than 0 starts somewhere below its dynamic section. */
@@ -94,18 +94,31 @@ static bool describe_library(const struct link_map *entry, struct loaded_module 
     return false;
 }
 
-/* The libraries that make wrapped calls on a program's behalf. */
-static bool is_runtime(const char *library)
+enum library_trait {
+    IS_RUNTIME = 1, /* makes wrapped calls on a program's behalf */
+    IS_WRAPPED = 2, /* a preloaded sampler that learns of it late cannot wrap its functions */
+    IS_MPI = 4,
+};
+
+static unsigned traits_of(const char *library)
 {
-    static const char *const prefixes[] = {
-        "libc.",       "libc-",     "ld-",      "libpthread", "libstdc++", "libc++",
-        "libgfortran", "libifcore", "libgomp",  "libomp.",    "libiomp",   "libmpi",
-        "libopen-",    "libpmi",    "mca_",     "libmca_",    "libucp",    "libucs",
-        "libuct",      "libfabric", "libhwloc", "libevent",   "libhdf5",   "libnetcdf"};
-    TABLE_EACH (prefix, prefixes)
-        if (starts_with(library, *prefix))
-            return true;
-    return false;
+    static const struct {
+        unsigned traits;
+        const char *prefixes[24];
+    } kinds[] = {
+        {IS_RUNTIME | IS_WRAPPED | IS_MPI, {"libmpi"}},
+        {IS_RUNTIME | IS_WRAPPED, {"libgomp", "libomp.", "libiomp"}},
+        {IS_WRAPPED, {"libcaliper", "libTAU", "libperfflow"}},
+        {IS_RUNTIME, {"libc.",     "libc-",       "ld-",       "libpthread", "libstdc++",
+                      "libc++",    "libgfortran", "libifcore", "libopen-",   "libpmi",
+                      "mca_",      "libmca_",     "libucp",    "libucs",     "libuct",
+                      "libfabric", "libhwloc",    "libevent",  "libhdf5",    "libnetcdf"}},
+    };
+    TABLE_EACH (kind, kinds)
+        for (const char *const *prefix = kind->prefixes; *prefix; prefix++)
+            if (starts_with(library, *prefix))
+                return kind->traits;
+    return 0;
 }
 
 static struct code_range *add(const struct link_map *entry, bool permanent)
@@ -121,15 +134,14 @@ static struct code_range *add(const struct link_map *entry, bool permanent)
     if (!(range = code_map_add(&process.map, process.shm, &memory, &module)))
         return NULL;
     range->owner = owner_of(entry);
-    range->is_runtime = module.flags || is_runtime(file_name(name));
+    unsigned traits = traits_of(file_name(name));
+    range->is_runtime = module.flags || (traits & IS_RUNTIME);
     if (!name[0])
         thread_set_program(range->module);
-    /* Preloaded, we learn of such a library too late to wrap its functions. */
-    if (!permanent && process.injection.preload &&
-        (starts_with(file_name(name), "libmpi") || starts_with(file_name(name), "libgomp") ||
-         starts_with(file_name(name), "libomp.")))
-        process.shm->missed_late_library = true;
-    if (starts_with(file_name(name), "libmpi"))
+    if (!permanent && process.injection.preload && (traits & IS_WRAPPED))
+        *(traits & IS_RUNTIME ? &process.shm->missed_late_library
+                              : &process.shm->missed_late_annotations) = true;
+    if (traits & IS_MPI)
         thread_add_flag(SLOT_LOADED_MPI);
     return range;
 }

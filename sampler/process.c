@@ -21,6 +21,12 @@ struct process process;
 static int segment;
 static char session[64], library_folder[PATH_MAX];
 
+__attribute__((constructor)) static void remember_arguments(int count, char **given)
+{
+    (void)count;
+    process.arguments = given;
+}
+
 /* From another pid namespace, our ids would name strangers to the launcher. */
 static bool shares_pids_with_launcher(const struct shm *shm)
 {
@@ -57,6 +63,11 @@ bool process_attach(char *const *environment, bool preload)
     memcpy(library_folder, self.dli_fname, file_name(self.dli_fname) - self.dli_fname);
     stpcpy(session, name);
     process.injection = (struct injection){session, library_folder, preload, true};
+    char *base = (char *)process.shm;
+    process.regions = (struct shm_regions *)(base + process.shm->regions_offset);
+    process.trace =
+        process.shm->trace_offset ? (struct shm_trace *)(base + process.shm->trace_offset) : NULL;
+    process.counter_count = MIN(process.shm->counter_count, MAX_COUNTERS);
     process.pid = getpid();
     process.root_sp = (uintptr_t)__libc_stack_end;
     modules_add_own();

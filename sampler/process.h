@@ -15,11 +15,15 @@
 
 struct process {
     struct shm *shm; /* NULL while this process is not profiled */
+    struct shm_regions *regions;
+    struct shm_trace *trace; /* NULL without -t */
+    unsigned counter_count;
     pid_t pid;
     uint32_t image;
     uint32_t program;
     uintptr_t root_sp;
     struct injection injection;
+    char **arguments;
     char ***environment; /* the program's `environ` */
     struct code_map map;
     struct rule_cache cache;

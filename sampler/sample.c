@@ -6,6 +6,7 @@
 #include "sampler/interrupted_call.h"
 #include "sampler/own_stack.h"
 #include "sampler/sources.h"
+#include "sampler/timeline.h"
 
 enum {
     /* Longer than several ticks: this much user time between two means that the signal was
@@ -40,11 +41,14 @@ static void record(struct thread *thread, const ucontext_t *context, enum metric
         slot->tally.skipped_samples++;
         return;
     }
-    uint32_t node = node_of_context(thread, context);
-    tree_count(process.shm, slot, node, metric, thread->carried[metric], 1);
+    uint32_t node = thread_is_recording(thread) ? node_of_context(thread, context) : 0;
+    tree_count(process.shm, slot, node, thread_region(thread), metric, thread->carried[metric], 1);
     thread->carried[metric] = 0;
+    if (metric < METRIC_FIRST_COUNTER)
+        timeline_add_sample(thread, start, node);
     int64_t end = clock_ns(CLOCK_MONOTONIC), took = end - start;
-    atomic_store_explicit(&slot->last_node, node, memory_order_relaxed);
+    if (node)
+        atomic_store_explicit(&slot->last_node, node, memory_order_relaxed);
     atomic_store_explicit(&slot->seen_ns, end, memory_order_relaxed);
     /* Resting as long as slow samples take leaves the program at least half of the time. A single
      * one has only been preempted. */
@@ -81,7 +85,7 @@ static void on_tick(struct thread *thread, const ucontext_t *context)
             record(thread, context, METRIC_KERNEL, kernel_growth);
         else
             tree_count(process.shm, slot, tree_child(process.shm, 0, frame_key(0, MARKER_KERNEL)),
-                       METRIC_KERNEL, kernel_growth, 0);
+                       thread_region(thread), METRIC_KERNEL, kernel_growth, 0);
     }
     bool was_deaf = user_growth > DEAF_NS + (int64_t)process.shm->period_ns;
     if (was_deaf)
@@ -96,7 +100,7 @@ static void on_tick(struct thread *thread, const ucontext_t *context)
 
 static void on_overflow(struct thread *thread, const ucontext_t *context, int fd)
 {
-    for (uint32_t i = 0; i <= MIN(process.shm->counter_count, MAX_COUNTERS); i++) {
+    for (uint32_t i = 0; i <= process.counter_count; i++) {
         struct shm_source *source = &thread->slot->sources[i];
         uint64_t period = atomic_load(&source->period);
         if (!period || source->fd != fd)

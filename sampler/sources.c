@@ -9,7 +9,7 @@
 #include "format/table.h"
 
 /* A timer takes one of the user's queued signals; when those are scarce, the program gets them. */
-enum { AMPLE_QUEUED_SIGNALS = 1024, TICKS_PER_PERIOD = 4 };
+enum { AMPLE_QUEUED_SIGNALS = 1024, TICKS_PER_PERIOD = 4, SAVE_LIMIT_SECONDS = 10 };
 
 bool signal_is_sample(const siginfo_t *info)
 {
@@ -78,6 +78,13 @@ void await_launcher(_Atomic uint32_t *state, uint32_t request, int seconds)
             return;
         syscall(SYS_futex, state, FUTEX_WAIT, request, &slice, NULL, 0);
     }
+}
+
+uint64_t await_save(void)
+{
+    atomic_store(&process.shm->save_request, SAVE_WANTED);
+    await_launcher(&process.shm->save_request, SAVE_WANTED, SAVE_LIMIT_SECONDS);
+    return process.shm->saved_bytes;
 }
 
 void sources_start(struct thread *thread, struct shm_thread *slot)

@@ -18,6 +18,9 @@ void sources_resume(void);
 /* Wakes the launcher, and waits at most `seconds` for it to change `state` from `request`. */
 void await_launcher(_Atomic uint32_t *state, uint32_t request, int seconds);
 
+/* Returns the size of the file that the launcher wrote. */
+uint64_t await_save(void);
+
 /* These are for a SAMPLE_SIGNAL that has arrived. It can be a sample and the program's at once; the
  * second then rewrites `info` to what the program would have got. */
 bool signal_is_sample(const siginfo_t *info);

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "format/table.h"
+#include "sampler/regions/regions.h"
 #include "sampler/signal_view.h"
 #include "sampler/sources.h"
 
@@ -74,6 +75,7 @@ static void enlist(struct thread *thread)
     thread->is_owed_signal = false;
     thread->walker.memory.pid = tid;
     thread->resting_until_ns = 0;
+    thread->timeline = (struct timeline_writer){0};
     memset(thread->carried, 0, sizeof thread->carried);
     atomic_store(&thread->tid, tid);
 
@@ -92,6 +94,7 @@ static void enlist(struct thread *thread)
     slot->root_sp = process.root_sp;
     slot->seen_ns = slot->start_ns = clock_ns(CLOCK_MONOTONIC);
     slot->start_cpu_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID);
+    recording_start_thread(slot);
     sources_start(thread, slot);
 }
 
@@ -111,6 +114,7 @@ void thread_start(struct thread *thread, uintptr_t stack_top)
         thread->program_stack = (stack_t){.ss_flags = SS_DISABLE};
     this_thread = thread;
     enlist(thread);
+    regions_start_thread(thread, false);
     mask_start_thread(thread->inherits_block);
 }
 
@@ -127,8 +131,10 @@ void thread_restart_after_fork(void)
     for (uint32_t i = 0; i < MIN(pool_count, POOL_SIZE); i++)
         if (pool[i] && pool[i] != this_thread)
             thread_release(pool[i]);
-    if (this_thread)
+    if (this_thread) {
         enlist(this_thread);
+        regions_start_thread(this_thread, true);
+    }
     mask_make_virtual();
 }
 

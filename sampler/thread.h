@@ -13,11 +13,19 @@ struct parallel_region {
     struct frame opener;
     const struct thread *opening_thread;
     const struct region_part *outer; /* the opener's part in an enclosing region, or NULL */
+    uint32_t annotated_path;         /* the annotated region that the opener was in */
 };
 
 /* One thread's part in a region. It lives in the frame that calls the region's function. */
 struct region_part {
     const struct parallel_region *region;
+};
+
+struct timeline_writer {
+    struct shm_chunk *chunk;
+    bool is_busy;
+    int64_t held_ns; /* a sample that came while it was busy; or 0 */
+    uint32_t held_node;
 };
 
 /* Lies right above its alternate stack. */
@@ -39,6 +47,8 @@ struct thread {
     bool in_mpi_io;
     int64_t openmp_wait_ns;
     int64_t bytes_until_tracked;
+    struct region_state *regions; /* NULL until its first region */
+    struct timeline_writer timeline;
     stack_t program_stack; /* the alternate stack that the program believes it has */
 
     /* The handler's own. The thread's stack is proven readable from stack_low to stack_top. */
@@ -58,6 +68,24 @@ struct thread {
 };
 
 extern THREAD_LOCAL struct thread *this_thread;
+
+static inline bool thread_is_recording(const struct thread *thread)
+{
+    return recording_is_on(atomic_load_explicit(&thread->slot->recording, memory_order_relaxed));
+}
+
+/* An OpenMP worker is inside the annotated regions of the thread that it works for. */
+static inline uint32_t thread_inherited_region(const struct thread *thread)
+{
+    const struct region_part *part = thread->region_part;
+    return part ? part->region->annotated_path : 0;
+}
+
+static inline uint32_t thread_region(const struct thread *thread)
+{
+    uint32_t own = atomic_load_explicit(&thread->slot->region, memory_order_relaxed);
+    return own ? own : thread_inherited_region(thread);
+}
 
 static inline char *thread_stack_base(const struct thread *thread)
 {

@@ -26,6 +26,12 @@ static inline uint32_t what_thread_id(uint64_t what)
     return what >> 32;
 }
 
+/* Names a wrapped function, or the barrier that --mpi-sync puts before it. */
+static inline uint32_t call_code(enum call_id id, bool is_sync)
+{
+    return 2 * id + is_sync;
+}
+
 /* Never fails: without room, or with a `site` of 0, it is the function's entry for unknown places.
  */
 struct shm_call *calls_find(struct shm *shm, uint64_t site, uint64_t what);

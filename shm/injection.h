@@ -7,6 +7,11 @@
 
 #define SAMPLER_LIBRARY "libprun-sampler.so"
 #define PRELOAD_LIBRARY "libprun-preload.so"
+#define COLLECTOR_LIBRARY "libprun-collector.so"
+
+/* These name the tool that receives a program's NVTX or ITT calls. */
+#define NVTX_VARIABLE "NVTX_INJECTION64_PATH"
+#define ITT_VARIABLE "INTEL_LIBITTNOTIFY64"
 
 /* Static TLS is added for the sampler's libc and for libraries that the loader leaves out of its
  * sums when there is an auditor. Every thread's stack pays for it, so it is small, and a program

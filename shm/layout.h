@@ -13,6 +13,7 @@
 
 #include "format/vocabulary.h"
 #include "shm/call_table.h"
+#include "shm/recording.h"
 
 /* Ignored by default, so one that outlives its handler (across exec) harms nobody; not real-time,
  * so it cannot fill a queue; and programs that do use it must expect spurious ones. */
@@ -37,6 +38,7 @@ enum {
     THREAD_ID_POOL = 0,
     MAX_UNPOOLED_THREAD_ID = 4096,
     SAMPLES_PER_RETIME = 16,
+    FORWARD_NAMES_BYTES = 8192,
 };
 
 struct shm_module {
@@ -72,6 +74,17 @@ struct shm_call {
 };
 
 enum save_request { SAVE_NOT_WANTED, SAVE_WANTED };
+
+/* Wrappers that are put in place on request, beside those of -g. */
+enum { WANTED_REGIONS = CALL_GROUP_COUNT, WANTED_FUNCTIONS, WANTED_FORWARDING };
+
+/* Recording is on only for these entries into one region, or for a time that the launcher keeps. */
+struct shm_window {
+    bool is_set;
+    uint64_t region_hash;
+    uint64_t first_entry;
+    uint64_t last_entry;
+};
 
 /* A perf event that the launcher holds open and has aimed at one thread. */
 struct shm_source {
@@ -123,6 +136,9 @@ struct shm_thread {
     _Atomic int64_t seen_ns;
     _Atomic uint32_t last_node;
     _Atomic uint64_t syncing_for; /* the frame of the MPI function whose added barrier it is in */
+    recording_word recording;
+    int64_t switched_ns;     /* when that last changed */
+    _Atomic uint32_t region; /* the path of its innermost one */
     struct shm_tally tally;
     struct shm_source sources[SHM_SOURCES];
 };
@@ -133,7 +149,14 @@ struct shm {
     uint32_t counter_count;
     uint64_t period_ns;
     uint32_t entry_capacity;
-    uint32_t call_groups; /* a bit for each */
+    uint32_t call_groups;     /* a bit for each */
+    uint32_t wanted_wrappers; /* the same, and the bits from WANTED_REGIONS on */
+    uint64_t regions_offset;  /* of the parts that lie behind the entries; 0 for no timeline */
+    uint64_t trace_offset;
+    recording_word recording; /* for new processes */
+    struct shm_window window;
+    uint32_t forward_targets;                /* a bit for each enum region_api */
+    char forward_names[FORWARD_NAMES_BYTES]; /* a pattern on each line; empty for all */
     bool mpi_sync;
     bool perf_usable;
     bool timer_sees_kernel; /* false where such a timer could interrupt a system call */
@@ -146,14 +169,17 @@ struct shm {
     _Atomic uint32_t path_bytes_used;
     _Atomic uint32_t entry_count;
 
-    /* MPI_Abort can have every process killed at once, so it first waits for a save. */
+    /* PAT_flush_buffer waits for a save. So does MPI_Abort, which can have every process killed. */
     _Atomic uint32_t save_request;
+    bool is_aborting;
     int32_t abort_code;
+    uint64_t saved_bytes;
     _Atomic int64_t heap_live;
     _Atomic int64_t heap_peak;
     _Atomic uint64_t heap_peak_number;
     _Atomic uint32_t file_path_bytes_used;
     _Atomic bool missed_late_library;
+    _Atomic bool missed_late_annotations;
 
     /* Processes that are about to exec, in case no sampler reports from the new program. */
     _Atomic int32_t execs[SHM_MAX_EXECS];

@@ -56,3 +56,16 @@ struct shm_thread *registry_claim_thread(struct shm *shm)
     atomic_fetch_add(&shm->unsampled_threads, 1);
     return NULL;
 }
+
+void slot_switch_recording(struct shm_thread *slot, bool on, int64_t now_ns)
+{
+    if (recording_switch(&slot->recording, on, now_ns) != on)
+        slot->switched_ns = now_ns;
+}
+
+void registry_switch_recording(struct shm *shm, int32_t pid, bool on, int64_t now_ns)
+{
+    for (uint32_t i = 0; i < MIN(atomic_load(&shm->slots_used), SHM_MAX_THREADS); i++)
+        if (shm->slot_states[i] != SLOT_FREE && (!pid || shm->threads[i].pid == pid))
+            slot_switch_recording(&shm->threads[i], on, now_ns);
+}

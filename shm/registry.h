@@ -25,4 +25,8 @@ static inline _Atomic uint32_t *slot_state(struct shm *shm, const struct shm_thr
     return &shm->slot_states[slot - shm->threads];
 }
 
+void slot_switch_recording(struct shm_thread *slot, bool on, int64_t now_ns);
+/* For all threads of one process, or with a `pid` of 0 for all of the rank. */
+void registry_switch_recording(struct shm *shm, int32_t pid, bool on, int64_t now_ns);
+
 uint64_t hash_bytes(uint64_t hash, const void *data, size_t size);

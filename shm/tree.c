@@ -88,21 +88,25 @@ uint32_t tree_node_of(struct shm *shm, const struct stack *stack, struct tree_pa
 /* Cells multiply by the number of threads. So only a process's first thread may use the second
  * half of the table for cells of its own; the others then share one set. */
 static uint32_t own_cell(struct shm *shm, const struct shm_thread *thread, uint32_t node,
-                         enum metric metric)
+                         uint32_t region, enum metric metric)
 {
     bool leader = thread->tid == thread->pid;
     if (!leader && thread->id > MAX_UNPOOLED_THREAD_ID)
         return 0;
-    return find_or_make(shm, node, cell_key(thread->id, metric),
+    return find_or_make(shm, node, cell_key(thread->id, metric, region),
                         leader ? shm->entry_capacity : shm->entry_capacity / 2);
 }
 
-void tree_count(struct shm *shm, struct shm_thread *thread, uint32_t node, enum metric metric,
-                uint64_t weight, unsigned samples)
+void tree_count(struct shm *shm, struct shm_thread *thread, uint32_t node, uint32_t region,
+                enum metric metric, uint64_t weight, unsigned samples)
 {
-    uint32_t cell = node ? own_cell(shm, thread, node, metric) : 0;
+    if (!recording_is_on(thread->recording)) {
+        node = tree_child(shm, 0, frame_key(0, MARKER_PAUSED));
+        region = 0;
+    }
+    uint32_t cell = node ? own_cell(shm, thread, node, region, metric) : 0;
     if (!cell && node && thread->tid != thread->pid &&
-        (cell = tree_child(shm, node, cell_key(THREAD_ID_POOL, metric))))
+        (cell = tree_child(shm, node, cell_key(THREAD_ID_POOL, metric, region))))
         thread->tally.pooled[metric] += weight;
     if (!cell) {
         thread->tally.overflowed[metric] += weight;

@@ -23,14 +23,20 @@ static inline uint64_t frame_address(uint64_t key)
     return frame_key(0, key);
 }
 
-static inline uint64_t cell_key(uint32_t thread_id, enum metric metric)
+static inline uint64_t cell_key(uint32_t thread_id, enum metric metric, uint32_t region)
 {
-    return CELL_KEY_FLAG | (uint64_t)thread_id << 8 | metric;
+    return CELL_KEY_FLAG | (uint64_t)(region % MAX_REGION_PATHS) << 40 | (uint64_t)thread_id << 8 |
+           metric;
 }
 
 static inline uint32_t cell_thread_id(uint64_t key)
 {
     return (uint32_t)(key >> 8);
+}
+
+static inline uint32_t cell_region(uint64_t key)
+{
+    return (key >> 40) % MAX_REGION_PATHS;
 }
 
 static inline unsigned cell_metric(uint64_t key)
@@ -62,6 +68,7 @@ void stack_mark_sync(const struct shm *shm, struct stack *stack, uint64_t syncin
 uint32_t tree_child(struct shm *shm, uint32_t parent, uint64_t key);
 uint32_t tree_node_of(struct shm *shm, const struct stack *stack, struct tree_path *path);
 
-/* Adds to the thread's cell under `node`. What finds no room goes to the thread's tally. */
-void tree_count(struct shm *shm, struct shm_thread *thread, uint32_t node, enum metric metric,
-                uint64_t weight, unsigned samples);
+/* Adds to the thread's cell under `node`. What finds no room goes to the thread's tally. While its
+ * recording is off, all goes under MARKER_PAUSED. */
+void tree_count(struct shm *shm, struct shm_thread *thread, uint32_t node, uint32_t region,
+                enum metric metric, uint64_t weight, unsigned samples);

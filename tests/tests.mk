@@ -49,7 +49,8 @@ $(BUILD)/tests/fuzz-reader: $(FUZZED) $(wildcard reports/*.h symbolize/*.h forma
 	clang $(LANGUAGE) $(CPPFLAGS) -O1 -g -fsanitize=fuzzer,address,undefined \
 	    -fno-sanitize-recover=all $(LDFLAGS) -o $@ $(FUZZED) $(REPORT_LIBRARIES)
 
-sources = $(shell find format shm sampler launcher symbolize reports tests contrib -name '$(1)')
+sources = $(shell find format include shm sampler launcher symbolize reports tests contrib -name '$(1)' \
+                       ! -name pat_apif.h)
 
 lint:
 	clang-format --dry-run -Werror $(call sources,*.[ch]) $(call sources,*.cpp)

@@ -1,7 +1,10 @@
 /* What all wrappers share. */
+#include "format/table.h"
 #include "sampler/calls/wrappers.h"
 #include "sampler/own_stack.h"
+#include "sampler/regions/regions.h"
 #include "sampler/signal_view.h"
+#include "sampler/timeline.h"
 
 static bool is_runtime_module(uint32_t module)
 {
@@ -40,6 +43,8 @@ uint64_t call_site(struct thread *thread, const struct frame *caller)
 struct shm_call *call_count(const struct thread *thread, uint64_t site, enum call_id id,
                             uint32_t detail, int64_t ns, uint64_t bytes)
 {
+    if (!thread_is_recording(thread))
+        return NULL;
     const struct shm_thread *slot = thread->slot;
     bool is_pooled = slot->id > MAX_UNPOOLED_THREAD_ID && slot->tid != slot->pid;
     struct shm_call *entry =
@@ -50,4 +55,27 @@ struct shm_call *call_count(const struct thread *thread, uint64_t site, enum cal
     if (bytes)
         atomic_fetch_add_explicit(&entry->bytes, bytes, memory_order_relaxed);
     return entry;
+}
+
+int64_t call_begin(struct thread *thread, enum call_id id, bool is_sync)
+{
+    int64_t now = clock_ns(CLOCK_MONOTONIC);
+    if (timeline_wants_details() && thread && thread_is_recording(thread))
+        timeline_add(thread, &(struct shm_event){now, call_code(id, is_sync), TRACE_CALL_BEGIN}, 1);
+    return now;
+}
+
+int64_t call_end(struct thread *thread, enum call_id id, bool is_sync, int64_t start_ns)
+{
+    int64_t now = clock_ns(CLOCK_MONOTONIC);
+    if (!thread || !thread->slot)
+        return now - start_ns;
+    /* A call that began while recording was on ends on the timeline too. */
+    bool is_on = thread_is_recording(thread);
+    if (timeline_wants_details() && (is_on || thread->slot->switched_ns > start_ns))
+        timeline_add(thread, &(struct shm_event){now, call_code(id, is_sync), TRACE_CALL_END}, 1);
+    int64_t took = MAX(now - MAX(start_ns, thread->slot->switched_ns), 0);
+    if (is_on)
+        region_count_call(thread, call_code(id, is_sync), took);
+    return took;
 }

@@ -86,6 +86,8 @@ static void *count_allocation(enum call_id id, const struct frame *caller, size_
         return block;
     struct shm_call *entry =
         call_count(thread, call_site(thread, caller), id, 0, 0, block ? size : 0);
+    if (!entry)
+        return block;
     int64_t live = atomic_load_explicit(&process.shm->heap_live, memory_order_relaxed);
     int64_t interval = MAX(live / FOLLOWED_BLOCKS, LEAST_INTERVAL);
     if (block && (int64_t)size >= interval) {

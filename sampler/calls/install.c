@@ -3,9 +3,11 @@
 #include "format/table.h"
 #include "sampler/calls/wrappers.h"
 #include "sampler/dynamic_symbols.h"
+#include "sampler/regions/adapters.h"
 
-static const struct wrapper *const families[] = {mpi_wrappers, openmp_wrappers, wait_wrappers,
-                                                 io_wrappers, heap_wrappers};
+static const struct wrapper *const families[] = {
+    mpi_wrappers,       openmp_wrappers,  wait_wrappers,    io_wrappers,      heap_wrappers,
+    injection_wrappers, caliper_wrappers, foreign_wrappers, function_wrappers};
 
 /* The wrappers that are in place. */
 static struct installed {

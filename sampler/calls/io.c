@@ -106,9 +106,11 @@ static long wrap(enum call_id id, long (*original)(SIX_WORDS), const struct fram
     uint32_t file = counts ? file_of_descriptor(fd) : 0;
     if (counts)
         outer_sp = caller->sp;
-    int64_t start = clock_ns(CLOCK_MONOTONIC);
+    /* Inside MPI-IO, the time is the MPI call's. */
+    bool stands_alone = counts && !call_is_nested(thread->wrapped_call_sp, caller);
+    int64_t start = call_begin(stands_alone ? thread : NULL, id, false);
     long result = original(a[0], a[1], a[2], a[3], a[4], a[5]);
-    int64_t took = clock_ns(CLOCK_MONOTONIC) - start;
+    int64_t took = call_end(stands_alone ? thread : NULL, id, false, start);
 
     bool opens = shape->file == FILE_NEW_FD || shape->file == FILE_NEW_STREAM;
     if (opens)

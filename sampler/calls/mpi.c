@@ -2,10 +2,11 @@
  * tools call PMPI_*; the outermost call is the one that counts. */
 #include "format/table.h"
 #include "sampler/calls/mpi_bytes.h"
-#include "sampler/calls/wrappers.h"
+#include "sampler/calls/mpi_messages.h"
 #include "sampler/sources.h"
+#include "sampler/timeline.h"
 
-enum { AS_MPI, AS_PMPI, STATUS_WORDS = 8, SAVE_LIMIT_SECONDS = 10 };
+enum { AS_MPI, AS_PMPI, STATUS_WORDS = 8 };
 
 #define SHAPE(name, bytes, ...) [CALL_MPI_##name] = {MPI_BYTES_##bytes, __VA_ARGS__},
 static const struct mpi_shape shapes[] = {MPI_CALLS(SHAPE)};
@@ -34,12 +35,23 @@ static void synchronize(struct thread *thread, uint64_t site, enum call_id id, l
     const struct code_range *range = thread ? code_map_find(&process.map, function) : NULL;
     if (range)
         thread->slot->syncing_for = frame_key(range->module, function - range->bias);
-    int64_t start = clock_ns(CLOCK_MONOTONIC);
+    int64_t start = call_begin(thread, id, true);
     pass_on(CALL_MPI_Barrier, AS_PMPI, (long[MPI_MOST_ARGUMENTS]){communicator});
     if (!thread)
         return;
     thread->slot->syncing_for = 0;
-    call_count(thread, site, id, DETAIL_SYNC, clock_ns(CLOCK_MONOTONIC) - start, 0);
+    call_count(thread, site, id, DETAIL_SYNC, call_end(thread, id, true, start), 0);
+}
+
+/* Not inlined, so that only a run with a timeline needs the stack for it. */
+static __attribute__((noinline)) int pass_on_with_messages(struct thread *thread, enum call_id id,
+                                                           int spelling, long *arguments)
+{
+    struct message_watch watch;
+    messages_before_call(thread, id, arguments, &watch);
+    int error = pass_on(id, spelling, arguments);
+    messages_after_call(thread, id, arguments, error, &watch);
+    return error;
 }
 
 static int measure(struct thread *thread, enum call_id id, int spelling, const struct frame *caller,
@@ -53,9 +65,11 @@ static int measure(struct thread *thread, enum call_id id, int spelling, const s
     long status[STATUS_WORDS], given = arguments[MPI_RECV_STATUS];
     if (shape->bytes == MPI_BYTES_RECEIVED && (unsigned long)given <= 1)
         arguments[MPI_RECV_STATUS] = (long)status;
-    int64_t start = clock_ns(CLOCK_MONOTONIC);
-    int error = pass_on(id, spelling, arguments);
-    int64_t took = clock_ns(CLOCK_MONOTONIC) - start;
+    int64_t start = call_begin(thread, id, false);
+    int error = thread && timeline_wants_details()
+                    ? pass_on_with_messages(thread, id, spelling, arguments)
+                    : pass_on(id, spelling, arguments);
+    int64_t took = call_end(thread, id, false, start);
     if (thread) {
         uint64_t bytes = error || !shape->bytes ? 0 : mpi_bytes(shape, arguments);
         call_count(thread, site, id, size_bin(bytes), took, bytes);
@@ -67,8 +81,8 @@ static int measure(struct thread *thread, enum call_id id, int spelling, const s
 static void save_before_abort(int code)
 {
     process.shm->abort_code = code;
-    atomic_store(&process.shm->save_request, SAVE_WANTED);
-    await_launcher(&process.shm->save_request, SAVE_WANTED, SAVE_LIMIT_SECONDS);
+    process.shm->is_aborting = true;
+    await_save();
 }
 
 /* These follow the order of MPI_CALLS. */
@@ -114,16 +128,23 @@ MPI_CALLS(DEFINE_BOTH)
      IS_ALWAYS_ON(id)},
 #define BOTH_ROWS(name, ...) \
     ROW(MPI_##name, CALL_MPI_##name, AS_MPI) ROW(PMPI_##name, CALL_MPI_##name, AS_PMPI)
-#define QUERY(symbol, field)                                        \
-    {                                                               \
-        symbol, NULL, (void **)&mpi_queries.field, CALLS_MPI, false \
+#define QUERY(symbol, field)                              \
+    {                                                     \
+        symbol, NULL, (void **)&(field), CALLS_MPI, false \
     }
 
 /* The queries come first, so that they find the functions before those are redirected. */
-const struct wrapper mpi_wrappers[] = {QUERY("PMPI_Type_size_x", type_size),
-                                       QUERY("PMPI_Get_count", get_count),
-                                       QUERY("PMPI_Comm_rank", rank),
-                                       QUERY("PMPI_Comm_size", size),
-                                       QUERY("PMPI_Comm_test_inter", is_inter),
-                                       QUERY("PMPI_Comm_remote_size", remote_size),
-                                       MPI_CALLS(BOTH_ROWS){0}};
+const struct wrapper mpi_wrappers[] = {
+    QUERY("PMPI_Type_size_x", mpi_queries.type_size),
+    QUERY("PMPI_Get_count", mpi_queries.get_count),
+    QUERY("PMPI_Comm_rank", mpi_queries.rank),
+    QUERY("PMPI_Comm_size", mpi_queries.size),
+    QUERY("PMPI_Comm_test_inter", mpi_queries.is_inter),
+    QUERY("PMPI_Comm_remote_size", mpi_queries.remote_size),
+    QUERY("ompi_mpi_comm_world", mpi_message_queries.open_mpi_world),
+    QUERY("PMPI_Comm_f2c", mpi_message_queries.communicator_of_fortran),
+    QUERY("PMPI_Comm_group", mpi_message_queries.group_of),
+    QUERY("PMPI_Comm_remote_group", mpi_message_queries.remote_group_of),
+    QUERY("PMPI_Group_translate_ranks", mpi_message_queries.translate),
+    QUERY("PMPI_Group_free", mpi_message_queries.free_group),
+    MPI_CALLS(BOTH_ROWS){0}};

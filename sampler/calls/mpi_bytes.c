@@ -11,7 +11,7 @@ static bool is_in_place(long buffer)
 }
 
 /* With a count of 0 the datatype need not be valid. */
-static uint64_t bytes_of(int64_t count, long type)
+uint64_t mpi_bytes_of(int64_t count, long type)
 {
     long long size = 0;
     return count > 0 && mpi_queries.type_size && mpi_queries.type_size(type, &size) == 0 && size > 0
@@ -56,31 +56,31 @@ uint64_t mpi_bytes(const struct mpi_shape *shape, const long *a)
     int count = shape->count == NO ? 1 : (int)a[shape->count];
     switch (shape->bytes) {
     case MPI_BYTES_PLAIN:
-        return bytes_of(count, type);
+        return mpi_bytes_of(count, type);
     case MPI_BYTES_RECEIVED:
         if (count > 0 && mpi_queries.get_count)
             mpi_queries.get_count(a[MPI_RECV_STATUS], type, &count);
-        return bytes_of(count, type);
+        return mpi_bytes_of(count, type);
     case MPI_BYTES_GATHER:
-        return is_in_place(a[0]) ? bytes_of((int)a[4], a[5]) : bytes_of(count, type);
+        return is_in_place(a[0]) ? mpi_bytes_of((int)a[4], a[5]) : mpi_bytes_of(count, type);
     case MPI_BYTES_GATHERV:
-        return is_in_place(a[0]) ? bytes_of(own_count(a[4], communicator), a[6])
-                                 : bytes_of(count, type);
+        return is_in_place(a[0]) ? mpi_bytes_of(own_count(a[4], communicator), a[6])
+                                 : mpi_bytes_of(count, type);
     case MPI_BYTES_SCATTER:
-        return is_in_place(a[3]) ? bytes_of((int)a[1], a[2]) : bytes_of(count, type);
+        return is_in_place(a[3]) ? mpi_bytes_of((int)a[1], a[2]) : mpi_bytes_of(count, type);
     case MPI_BYTES_SCATTERV:
-        return is_in_place(a[4]) ? bytes_of(own_count(a[1], communicator), a[3])
-                                 : bytes_of(count, type);
+        return is_in_place(a[4]) ? mpi_bytes_of(own_count(a[1], communicator), a[3])
+                                 : mpi_bytes_of(count, type);
     case MPI_BYTES_ALLTOALL:
         return partners(communicator) *
-               (is_in_place(a[0]) ? bytes_of((int)a[4], a[5]) : bytes_of(count, type));
+               (is_in_place(a[0]) ? mpi_bytes_of((int)a[4], a[5]) : mpi_bytes_of(count, type));
     case MPI_BYTES_ALLTOALLV:
-        return is_in_place(a[0]) ? bytes_of(sum_of(a[5], partners(communicator)), a[7])
-                                 : bytes_of(sum_of(a[1], partners(communicator)), type);
+        return is_in_place(a[0]) ? mpi_bytes_of(sum_of(a[5], partners(communicator)), a[7])
+                                 : mpi_bytes_of(sum_of(a[1], partners(communicator)), type);
     case MPI_BYTES_SUM_OF_COUNTS:
-        return bytes_of(sum_of(a[shape->count], ask(mpi_queries.size, communicator)), type);
+        return mpi_bytes_of(sum_of(a[shape->count], ask(mpi_queries.size, communicator)), type);
     case MPI_BYTES_COUNT_FOR_EACH:
-        return ask(mpi_queries.size, communicator) * bytes_of(count, type);
+        return ask(mpi_queries.size, communicator) * mpi_bytes_of(count, type);
     default:
         return 0;
     }

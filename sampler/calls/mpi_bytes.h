@@ -39,3 +39,4 @@ extern struct mpi_queries {
 
 /* Only for a call that has succeeded, so that the arguments that it used are valid. */
 uint64_t mpi_bytes(const struct mpi_shape *shape, const long *arguments);
+uint64_t mpi_bytes_of(int64_t count, long type);

@@ -29,6 +29,7 @@ static void open_region(struct opened_region *opened)
     struct thread *thread = counting_thread();
     opened->region.opening_thread = thread;
     opened->region.outer = thread ? thread->region_part : NULL;
+    opened->region.annotated_path = thread ? thread_region(thread) : 0;
     if (thread && group_is_on(CALLS_OMP)) {
         opened->site = call_site(thread, &opened->region.opener);
         opened->start_ns = clock_ns(CLOCK_MONOTONIC);

@@ -12,9 +12,9 @@ static long time_wait(enum call_id id, bool in_openmp, const struct frame *calle
         return originals[id](a0, a1, a2, a3, a4, a5, a6);
     /* Tasks can run inside an OpenMP wait, and their calls are the program's. */
     thread->wrapped_call_sp = in_openmp ? 0 : caller->sp;
-    int64_t start = clock_ns(CLOCK_MONOTONIC);
+    int64_t start = call_begin(thread, id, false);
     long result = originals[id](a0, a1, a2, a3, a4, a5, a6);
-    int64_t waited = clock_ns(CLOCK_MONOTONIC) - start;
+    int64_t waited = call_end(thread, id, false, start);
     thread->wrapped_call_sp = 0;
     thread->openmp_wait_ns += in_openmp ? waited : 0;
     call_count(thread, call_site(thread, caller), id, 0, waited, 0);

@@ -14,7 +14,7 @@ struct wrapper {
     const char *symbol;
     void *replacement;
     void **original; /* from the first library that defines the symbol */
-    enum call_group group;
+    unsigned group;  /* an enum call_group, or one from WANTED_REGIONS on */
     bool is_always_on;
 };
 
@@ -22,9 +22,9 @@ struct wrapper {
 extern const struct wrapper mpi_wrappers[], openmp_wrappers[], wait_wrappers[], io_wrappers[],
     heap_wrappers[];
 
-static inline bool group_is_on(enum call_group group)
+static inline bool group_is_on(unsigned group)
 {
-    return process.shm->call_groups >> group & 1;
+    return process.shm->wanted_wrappers >> group & 1;
 }
 
 /* The calling thread, if its calls are to be counted. */
@@ -37,8 +37,14 @@ static inline struct thread *counting_thread(void)
 /* The innermost frame from `caller` outwards that is the program's and not a runtime's. */
 uint64_t call_site(struct thread *thread, const struct frame *caller);
 
+/* NULL while recording is off. */
 struct shm_call *call_count(const struct thread *thread, uint64_t site, enum call_id id,
                             uint32_t detail, int64_t ns, uint64_t bytes);
+
+/* Around a call that is a row among the regions and a bar on the timeline, unless `thread` is NULL.
+ * The first returns the time, and the second how long the call took. */
+int64_t call_begin(struct thread *thread, enum call_id id, bool is_sync);
+int64_t call_end(struct thread *thread, enum call_id id, bool is_sync, int64_t start_ns);
 
 /* A wrapped call inside another is the library's own business. The outer one is known by its stack
  * pointer, so that one left by longjmp or an exception is soon forgotten. */

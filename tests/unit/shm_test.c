@@ -27,7 +27,7 @@ static void *count_random_stacks(void *unused)
         stack->depth = 1 + nrand48(seed) % 6;
         for (unsigned i = 0; i < stack->depth; i++)
             stack->frames[i] = frame_key(1, nrand48(seed) >> 8 & 1);
-        tree_count(shm, thread, tree_node_of(shm, stack, path), METRIC_USER, 3, 1);
+        tree_count(shm, thread, tree_node_of(shm, stack, path), 0, METRIC_USER, 3, 1);
     }
     return unused;
 }

@@ -1,0 +1,62 @@
+/* A thread's time and counts go to one record at a time: that of its innermost region. */
+#include "format/table.h"
+#include "sampler/regions/state.h"
+#include "sampler/timeline.h"
+
+/* A reading cannot be split at the instant at which recording was switched. */
+static void switch_counts(struct region_state *state, uint32_t next, int64_t word,
+                          const int64_t *counts)
+{
+    struct shm_regions *regions = process.regions;
+    unsigned stride = process.counter_count;
+    uint32_t last = state->running_record;
+    if (last && (word != state->running_word || (!counts && recording_is_on(word))))
+        regions->records[last].lacks_counts = true;
+    if (next && !counts && recording_is_on(word))
+        regions->records[next].lacks_counts = true;
+    for (unsigned i = 0; counts && i < stride; i++) {
+        interval_close(&regions->counts[last * stride + i], counts[i]);
+        if (next)
+            interval_open(&regions->counts[next * stride + i], counts[i]);
+    }
+    state->running_word = word;
+}
+
+static void add_to_timeline(struct thread *thread, uint32_t path, int64_t now, bool is_on,
+                            const int64_t *counts)
+{
+    if (!is_on && thread->regions->timeline_is_cut)
+        return;
+    thread->regions->timeline_is_cut = !is_on;
+    struct shm_event events[MAX_COUNTERS + 1];
+    unsigned count = 0;
+    for (; counts && count < process.counter_count; count++)
+        events[count] = (struct shm_event){counts[count], count, TRACE_COUNT};
+    events[count++] = (struct shm_event){now, is_on ? path : 0, TRACE_REGION};
+    timeline_add(thread, events, count);
+}
+
+int64_t region_switch_to(struct thread *thread, struct place place)
+{
+    struct region_state *state = thread->regions;
+    struct shm_record *records = process.regions->records;
+    int64_t word = atomic_load_explicit(&thread->slot->recording, memory_order_relaxed);
+    int64_t readings[MAX_COUNTERS];
+    const int64_t *counts = NULL;
+    if (process.counter_count) {
+        counts = recording_is_on(word) && region_counters_read(thread, readings) ? readings : NULL;
+        switch_counts(state, place.record, word, counts);
+    }
+    int64_t now = clock_ns(CLOCK_MONOTONIC), recorded = recorded_ns(word, now);
+    interval_close(&records[state->running_record].self_ns, recorded);
+    if (place.record) {
+        records[place.record].opened_ns = recorded;
+        interval_open(&records[place.record].self_ns, recorded);
+    }
+    state->running_record = place.record;
+    atomic_store_explicit(&thread->slot->region, place.record ? place.path : 0,
+                          memory_order_relaxed);
+    if (timeline_wants_details())
+        add_to_timeline(thread, place.path, now, recording_is_on(word), counts);
+    return recorded;
+}

@@ -1,0 +1,73 @@
+/* Exact counts at a region's begin and end. A second set of events would halve the hardware's
+ * counters, so the thread borrows the launcher's descriptors, from its first region on. */
+#include <fcntl.h>
+#include <linux/perf_event.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "format/table.h"
+#include "sampler/regions/state.h"
+
+enum { HIGHEST_START = 4096 };
+
+/* The program may have closed it, and given the number to a file of its own. */
+static bool is_still_ours(const struct region_counters *counters, unsigned index)
+{
+    uint64_t id;
+    return syscall(SYS_ioctl, counters->fds[index], PERF_EVENT_IOC_ID, &id) == 0 &&
+           id == counters->ids[index];
+}
+
+void region_counters_close(struct region_counters *counters)
+{
+    for (unsigned i = 0; i < counters->open_count; i++)
+        if (is_still_ours(counters, i))
+            syscall(SYS_close, counters->fds[i]);
+    counters->open_count = 0;
+    counters->were_sought = false;
+}
+
+/* High numbers, so that the program's own files get the ones that they would have got. */
+static int borrow(int launcher, const struct shm_source *source, uint64_t *id)
+{
+    struct rlimit files = {0};
+    getrlimit(RLIMIT_NOFILE, &files);
+    int low = source->fd ? (int)syscall(SYS_pidfd_getfd, launcher, source->fd, 0) : -1;
+    if (low < 0)
+        return -1;
+    int high = syscall(SYS_ioctl, low, PERF_EVENT_IOC_ID, id) == 0
+                   ? (int)syscall(SYS_fcntl, low, F_DUPFD_CLOEXEC,
+                                  MIN(files.rlim_cur - files.rlim_cur / 4, HIGHEST_START))
+                   : -1;
+    syscall(SYS_close, low);
+    return high;
+}
+
+static void borrow_all(const struct shm_thread *slot, struct region_counters *counters)
+{
+    int launcher = (int)syscall(SYS_pidfd_open, process.shm->launcher_pid, 0);
+    for (unsigned *at = &counters->open_count; *at < process.counter_count; ++*at)
+        if ((counters->fds[*at] = borrow(launcher, &slot->sources[1 + *at], &counters->ids[*at])) <
+            0)
+            break;
+    syscall(SYS_close, launcher);
+    counters->were_sought = true;
+}
+
+bool region_counters_read(struct thread *thread, int64_t *values)
+{
+    struct region_counters *counters = &thread->regions->counters;
+    if (!counters->were_sought)
+        borrow_all(thread->slot, counters);
+    bool is_whole = counters->open_count == process.counter_count;
+    for (unsigned i = 0; is_whole && i < counters->open_count; i++) {
+        int64_t value_and_times[3] = {0};
+        is_whole = is_still_ours(counters, i) &&
+                   syscall(SYS_read, counters->fds[i], value_and_times, sizeof value_and_times) > 0;
+        values[i] = value_and_times[0];
+    }
+    if (!is_whole)
+        atomic_fetch_or(&process.regions->troubles, REGIONS_WITHOUT_COUNTERS);
+    return is_whole;
+}
