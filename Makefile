@@ -23,15 +23,18 @@ SYMBOLIZE := $(call objects,$(wildcard symbolize/*.c))
 UNWIND := $(call objects,$(wildcard shm/*.c sampler/unwind/*.c) sampler/arch/$(ARCH).c)
 LAUNCHER := $(call objects,$(wildcard launcher/*.c symbolize/elf_file.c symbolize/eh_frame.c \
                                       symbolize/spans.c))
-REPORTS := $(call objects,$(wildcard reports/*.c))
+REPORTS := $(call objects,$(wildcard reports/*.c reports/*/*.c))
 SAMPLER := $(call objects,$(wildcard sampler/*.c sampler/hooks/*.c sampler/calls/*.c \
                                      sampler/regions/*.c) sampler/arch/$(ARCH)_entry.S)
 SHIM := $(call objects,sampler/shim/shim.c sampler/arch/$(ARCH)_stubs.S)
 API := $(call objects,$(wildcard sampler/api/*.c))
 COLLECTOR := $(call objects,$(wildcard sampler/collector/*.c) sampler/api/find_bridge.c)
 
-REPORT_LIBRARIES := -ldw -lelf -ljansson -lz -liberty -lm
-LAUNCHER_LIBRARIES := -lpapi -lpfm -lunwind-$(ARCH) -pthread $(REPORT_LIBRARIES)
+# Without OTF2 3, prun-report only lacks that format.
+OTF2_LIBRARIES := $(shell pkg-config --silence-errors --libs 'otf2 >= 3' 2>/dev/null)
+OTF2_FLAGS := $(if $(OTF2_LIBRARIES),-DHAVE_OTF2 $(shell pkg-config --cflags otf2))
+REPORT_LIBRARIES := -ldw -lelf -ljansson -lz -liberty -lm -pthread
+LAUNCHER_LIBRARIES := -lpapi -lpfm -lunwind-$(ARCH) $(REPORT_LIBRARIES)
 # Nothing may be bound lazily in a signal handler.
 SHARED := -shared -Wl,-z,now,-z,defs
 
@@ -51,7 +54,7 @@ $(BUILD)/bin/prun-record: $(BUILD)/bin/prun
 
 $(BUILD)/bin/prun-report: $(REPORTS) $(SYMBOLIZE) $(FORMAT)
 	@mkdir -p $(@D)
-	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(REPORT_LIBRARIES)
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(REPORT_LIBRARIES) $(OTF2_LIBRARIES)
 
 $(BUILD)/lib/prun/libprun-sampler.so: $(SAMPLER) $(UNWIND)
 	@mkdir -p $(@D)
@@ -85,6 +88,8 @@ $(BUILD)/obj/%.o: %.S | $(BUILD)/have-packages
 	$(COMPILE) -c -o $@ $<
 
 $(BUILD)/obj/reports/groups.o: reports/groups.txt
+$(BUILD)/obj/reports/html/page.o: $(wildcard $(addprefix reports/html/*.,html css js))
+$(BUILD)/obj/reports/formats/otf2.o: LANGUAGE += $(OTF2_FLAGS)
 
 $(BUILD)/have-packages: contrib/packages.txt
 	@contrib/packages.sh verify $(CC) $(CPPFLAGS)

@@ -6,6 +6,7 @@
 
 #define FOLDER_RUN_FILE "experiment.id"
 #define FOLDER_RANKS "ranks"
+#define FOLDER_MERGED "merged"
 #define RANK_FILE_SUFFIX ".rank"
 
 enum { RANKS_PER_FOLDER = 1000 };

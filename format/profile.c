@@ -30,9 +30,7 @@ static void get_module(struct reader *in, struct profile *profile)
     module->path = read_text(in);
     module->id = read_text(in);
     module->flags = read_below(in, UINT32_MAX);
-    /* The id becomes a file's name. */
-    if (module->id[strspn(module->id, "0123456789abcdefr")])
-        in->failed = true;
+    in->failed |= !module_id_is_valid(module->id);
 }
 
 static void put_threads(struct bytes *out, const struct profile *profile)

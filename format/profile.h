@@ -13,6 +13,12 @@ struct profile_module {
     unsigned flags;
 };
 
+/* The id becomes a file's name. */
+static inline bool module_id_is_valid(const char *id)
+{
+    return !id[strspn(id, "0123456789abcdefr")];
+}
+
 enum thread_flag {
     THREAD_MAIN = 1,   /* the rank's main thread, whose wall time is Table 1 */
     THREAD_LEADER = 2, /* the first thread of a process */

@@ -8,9 +8,9 @@
 #include <sys/time.h>
 #include <sys/wait.h>
 
+#include "format/proc.h"
 #include "format/support.h"
 #include "launcher/messages.h"
-#include "launcher/proc.h"
 
 /* A closed stderr or a file size limit must not end prun. */
 static struct {

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "format/bytes.h"
-#include "launcher/job.h"
+#include "format/job.h"
 
 struct experiment {
     const struct job *job;

@@ -3,9 +3,9 @@
 #include <sys/utsname.h>
 #include <sys/wait.h>
 
+#include "format/proc.h"
 #include "format/text.h"
 #include "launcher/messages.h"
-#include "launcher/proc.h"
 
 static json_t *cpu_model(void)
 {

@@ -2,8 +2,8 @@
 
 #include <sys/syscall.h>
 
+#include "format/proc.h"
 #include "format/support.h"
-#include "launcher/proc.h"
 
 #define HARDWARE(name, config)                           \
     {                                                    \

@@ -1,8 +1,8 @@
 /* All that the launcher knows about this rank's run. */
 #pragma once
 
+#include "format/job.h"
 #include "launcher/child.h"
-#include "launcher/job.h"
 #include "launcher/watch.h"
 
 struct run {

@@ -6,8 +6,8 @@
 #include <sys/shm.h>
 #include <sys/utsname.h>
 
+#include "format/proc.h"
 #include "launcher/messages.h"
-#include "launcher/proc.h"
 #include "shm/injection.h"
 #include "shm/regions.h"
 #include "shm/trace.h"

@@ -3,7 +3,7 @@
  * was off; the polls only say where. */
 #pragma once
 
-#include "launcher/proc.h"
+#include "format/proc.h"
 #include "launcher/remote.h"
 
 struct waits {

@@ -6,9 +6,9 @@
 #include <sys/socket.h>
 #include <sys/wait.h>
 
+#include "format/proc.h"
 #include "format/support.h"
 #include "format/vocabulary.h"
-#include "launcher/proc.h"
 
 enum { PATIENCE_MS = 50, ANSWER_LIMIT_MS = 2000, LOOK_INTERVAL_MS = 200 };
 

@@ -1,7 +1,7 @@
 #include "reports/call_tables.h"
 
-static struct call_row *row_of(struct call_table *table, enum call_group group, uint32_t function,
-                               uint32_t place)
+struct call_row *call_table_row(struct call_table *table, enum call_group group, uint32_t function,
+                                uint32_t place)
 {
     uint32_t *number = map_at(&table->row_numbers, function, (uint64_t)group << 32 | place);
     if (!*number) {
@@ -9,24 +9,17 @@ static struct call_row *row_of(struct call_table *table, enum call_group group, 
             (struct call_row){.group = group, .function = function, .place = place};
         *number = table->rows.count;
     }
-    struct call_row *row = &table->rows.items[*number - 1];
-    if (!row->is_touched)
-        *ARRAY_ADD(table->touched) = *number - 1;
-    row->is_touched = true;
-    return row;
+    return &table->rows.items[*number - 1];
 }
 
-static uint32_t file_number(struct call_tables *tables, const char *path)
+static struct call_row *row_of(struct call_table *table, enum call_group group, uint32_t function,
+                               uint32_t place)
 {
-    if (!tables->file_numbers)
-        tables->file_numbers = json_object();
-    const json_t *known = json_object_get(tables->file_numbers, path);
-    if (known)
-        return json_integer_value(known);
-    json_object_set_new_nocheck(tables->file_numbers, path,
-                                json_integer((json_int_t)tables->files.count));
-    *ARRAY_ADD(tables->files) = xstrdup(*path ? path : "[unknown file]");
-    return tables->files.count - 1;
+    struct call_row *row = call_table_row(table, group, function, place);
+    if (!row->is_touched)
+        *ARRAY_ADD(table->touched) = row - table->rows.items;
+    row->is_touched = true;
+    return row;
 }
 
 static bool is_parallel_work(const struct profile_call *call)
@@ -43,9 +36,11 @@ uint32_t call_tables_add(struct call_tables *tables, struct catalog *catalog,
     bool is_region = strcmp(call->name, PARALLEL_REGION_NAME) == 0;
     for (enum call_key key = is_region ? BY_SITE : BY_FUNCTION;
          key <= (call->group == CALLS_IO ? BY_FILE : BY_SITE); key++) {
-        uint32_t place = key == BY_FILE   ? file_number(tables, call->file)
-                         : key == BY_SITE ? site
-                                          : 0;
+        uint32_t place =
+            key == BY_FILE
+                ? word_table_add(&tables->files, *call->file ? call->file : "[unknown file]")
+            : key == BY_SITE ? site
+                             : 0;
         struct call_row *row = row_of(&tables->by[key], call->group, function, place);
         row->calls += (double)call->calls;
         row->bytes += (double)call->bytes;
@@ -80,7 +75,7 @@ static void add_regions_work(struct call_tables *tables, struct catalog *catalog
 {
     ARRAY(struct thread_work) works = {0};
     ARRAY_EACH (call, profile->calls)
-        if (is_parallel_work(call))
+        if (is_parallel_work(call) && sites[call - profile->calls.items] != SITE_LEFT_OUT)
             *ARRAY_ADD(works) = (struct thread_work){sites[call - profile->calls.items],
                                                      call->thread, (double)call->ns / 1e9};
     ARRAY_SORT(works, compare_work);
@@ -128,8 +123,7 @@ void call_tables_free(struct call_tables *tables)
         free(table->touched.items);
         map_free(&table->row_numbers);
     }
-    word_list_free(&tables->files);
-    json_decref(tables->file_numbers);
+    word_table_free(&tables->files);
 }
 
 /* The heap has no times, so its rows go by what they held. */

@@ -38,16 +38,20 @@ struct call_table {
 
 struct call_tables {
     struct call_table by[CALL_KEYS];
-    word_list files;
-    json_t *file_numbers;
+    struct word_table files;
 };
+
+/* Makes it if need be. */
+struct call_row *call_table_row(struct call_table *table, enum call_group group, uint32_t function,
+                                uint32_t place);
 
 /* `site` is the catalog's for the call's address. Returns the function that was called. */
 uint32_t call_tables_add(struct call_tables *tables, struct catalog *catalog,
                          const struct profile_call *call, uint32_t site);
 void call_tables_add_sampled(struct call_tables *tables, uint32_t function, uint32_t site,
                              double seconds);
-/* `sites` has the site of each of the profile's calls. */
+#define SITE_LEFT_OUT UINT32_MAX
+/* `sites` has the site of each of the profile's calls, or SITE_LEFT_OUT. */
 void call_tables_end_rank(struct call_tables *tables, struct catalog *catalog,
                           const struct profile *profile, const uint32_t *sites,
                           const rank_list *ranks);

@@ -2,12 +2,10 @@
 
 #include "reports/mpi_names.h"
 
-/* 64 bits make a collision among a million names a one in ten million chance. */
-static uint64_t hash_text(uint64_t hash, const char *text)
+const char *catalog_word(struct catalog *catalog, const char *text)
 {
-    for (; text && *text; text++)
-        hash = (hash ^ (unsigned char)*text) * UINT64_C(0x100000001b3);
-    return (hash ^ hash >> 29) * UINT64_C(0xbf58476d1ce4e5b9) + 1;
+    uint32_t number = word_table_add(&catalog->words, text);
+    return catalog->words.words.items[number];
 }
 
 uint32_t catalog_module(struct catalog *catalog, const struct profile_module *identity)
@@ -19,42 +17,70 @@ uint32_t catalog_module(struct catalog *catalog, const struct profile_module *id
     struct catalog_module *module = xcalloc(1, sizeof *module);
     module->identity =
         (struct profile_module){xstrdup(identity->path), xstrdup(identity->id), identity->flags};
-    module->name = file_name(module->identity.path);
+    module->name = catalog_word(catalog, file_name(identity->path));
     module->group = groups_classify(catalog->groups, module->name, NULL);
     /* The runtimes' DWARF is large, and their inlined frames are rolled up anyway. */
-    module->names = (struct name_store){.folder = catalog->folder,
-                                        .module = &module->identity,
-                                        .wants_source = module->group == GROUP_USER};
+    module->names = name_library_store(catalog->names, identity, module->group == GROUP_USER);
     *ARRAY_ADD(catalog->modules) = module;
     *number = catalog->modules.count;
     return *number - 1;
 }
 
-static uint32_t *function_number(struct catalog *catalog, const char *module, const char *name,
-                                 const char *file, unsigned line)
+uint32_t *catalog_modules_of(struct catalog *catalog, const struct profile *profile)
 {
-    return map_at(&catalog->function_numbers, line & INT32_MAX,
-                  hash_text(hash_text(hash_text(1, module), name), file));
+    uint32_t *modules = xcalloc(profile->modules.count + 1, sizeof *modules);
+    for (size_t i = 0; i < profile->modules.count; i++)
+        modules[i + 1] = catalog_module(catalog, &profile->modules.items[i]);
+    return modules;
 }
 
-uint32_t catalog_bracket_row(struct catalog *catalog, const char *name, unsigned group)
+static uint64_t function_key(const char *module, const char *name, const char *file)
 {
-    uint32_t *number = function_number(catalog, NULL, name, NULL, 0);
+    return hash_text(hash_text(hash_text(1, module), name), file) >> 1;
+}
+
+static uint32_t *function_number(struct catalog *catalog, uint64_t key, unsigned line)
+{
+    return map_at(&catalog->function_numbers, line & INT32_MAX, key);
+}
+
+uint32_t catalog_function(struct catalog *catalog, const struct function *like)
+{
+    uint32_t *number = function_number(catalog, like->key, like->line);
     if (!*number) {
-        *ARRAY_ADD(catalog->functions) = (struct function){.name = xstrdup(name), .group = group};
+        struct function function = *like;
+        function.name = xstrdup(like->name);
+        function.file = like->file ? catalog_word(catalog, like->file) : NULL;
+        *ARRAY_ADD(catalog->functions) = function;
         *number = catalog->functions.count;
     }
     return *number - 1;
 }
 
+uint32_t catalog_bracket_row(struct catalog *catalog, const char *name, unsigned group)
+{
+    return catalog_function(catalog, &(struct function){.name = (char *)name,
+                                                        .group = group,
+                                                        .key = function_key(NULL, name, NULL)});
+}
+
+bool catalog_selects_group(const struct catalog *catalog, const word_list *names, uint32_t function)
+{
+    ARRAY_EACH (name, *names)
+        if (strcasecmp(*name,
+                       catalog->groups->names.items[catalog->functions.items[function].group]) == 0)
+            return true;
+    return !names->count;
+}
+
 uint32_t catalog_marker(struct catalog *catalog, enum marker marker)
 {
     static const char *const names[MARKER_COUNT] = {
-        [MARKER_CUT] = "[cut]",
+        [MARKER_CUT] = CUT_NAME,
         [MARKER_GENERATED_CODE] = "[generated code]",
         [MARKER_NOT_SAMPLED] = "[not sampled]",
         [MARKER_TABLE_FULL] = "[table full]",
-        [MARKER_WAITING_FOR_CORE] = "[waiting for a core]",
+        [MARKER_WAITING_FOR_CORE] = WAITING_FOR_CORE_NAME,
         [MARKER_BLOCKED] = "[blocked]",
         [MARKER_OUTSIDE_PROGRAM] = "[outside the program]",
         [MARKER_KERNEL] = "[kernel]",
@@ -69,17 +95,13 @@ static uint32_t function_of(struct catalog *catalog, const struct catalog_module
 {
     /* An MPI function is one function, whichever library holds its binding. */
     AUTO_FREE char *mpi_name = mpi_c_name(frame->name, module->group == GROUP_MPI);
-    const char *name = mpi_name ? mpi_name : frame->name;
-    uint32_t *number = mpi_name
-                           ? function_number(catalog, "MPI", name, NULL, 0)
-                           : function_number(catalog, module->name, name, frame->file, frame->line);
-    if (!*number) {
-        *ARRAY_ADD(catalog->functions) = (struct function){
-            xstrdup(name), module->name, frame->file ? xstrdup(frame->file) : NULL, frame->line,
-            groups_classify(catalog->groups, module->name, name)};
-        *number = catalog->functions.count;
-    }
-    return *number - 1;
+    struct function function = {.name = mpi_name, .module = module->name};
+    if (!mpi_name)
+        function = (struct function){frame->name, module->name, frame->file, frame->line, 0, 0};
+    function.key = function_key(mpi_name ? "MPI" : module->name, function.name, function.file);
+    if (!*function_number(catalog, function.key, function.line))
+        function.group = groups_classify(catalog->groups, module->name, function.name);
+    return catalog_function(catalog, &function);
 }
 
 const uint32_t *catalog_chain(struct catalog *catalog, uint32_t number, uint64_t address)
@@ -89,10 +111,10 @@ const uint32_t *catalog_chain(struct catalog *catalog, uint32_t number, uint64_t
         return &catalog->chains.items[*start - 1];
     *start = catalog->chains.count + 1;
     struct catalog_module *module = catalog->modules.items[number];
-    const source_frames *frames = name_store_find(&module->names, address);
-    *ARRAY_ADD(catalog->chains) = frames ? frames->count : 1;
-    if (frames) {
-        ARRAY_EACH (frame, *frames)
+    source_frames frames = name_store_find(module->names, address);
+    *ARRAY_ADD(catalog->chains) = MAX(frames.count, 1);
+    if (frames.count) {
+        ARRAY_EACH (frame, frames)
             *ARRAY_ADD(catalog->chains) = function_of(catalog, module, frame);
     } else {
         AUTO_FREE char *name = formatted("[unnamed code in %s]", module->name);
@@ -103,11 +125,38 @@ const uint32_t *catalog_chain(struct catalog *catalog, uint32_t number, uint64_t
     return &catalog->chains.items[*start - 1];
 }
 
-struct catalog catalog_new(const char *folder, const struct groups *groups)
+struct catalog catalog_new(struct name_library *names, const struct groups *groups)
 {
-    struct catalog catalog = {.folder = folder, .groups = groups};
+    struct catalog catalog = {.names = names, .groups = groups};
     ARRAY_ADD(catalog.sites)->function = NO_FUNCTION;
     return catalog;
+}
+
+uint32_t catalog_site_like(struct catalog *catalog, struct site site)
+{
+    /* Without a line, two calls in one function could not be told apart anyway. */
+    uint32_t *number = map_at(&catalog->site_numbers, 0, (uint64_t)site.function << 32 | site.line);
+    if (!*number) {
+        *number = catalog->sites.count;
+        site.file = site.file ? catalog_word(catalog, site.file) : NULL;
+        *ARRAY_ADD(catalog->sites) = site;
+    }
+    return *number;
+}
+
+uint32_t catalog_line(struct catalog *catalog, uint32_t module, uint64_t address, uint32_t level,
+                      uint32_t function)
+{
+    source_frames frames = name_store_find(catalog->modules.items[module]->names, address);
+    const struct source_frame *frame = level < frames.count ? &frames.items[level] : NULL;
+    return catalog_site_like(catalog, (struct site){function, frame ? frame->at_file : NULL,
+                                                    frame ? frame->at_line : 0});
+}
+
+static bool is_system_header(const char *file)
+{
+    return file && (starts_with(file, "/usr/include/") || starts_with(file, "/usr/lib/") ||
+                    starts_with(file, "/usr/bin/../"));
 }
 
 uint32_t catalog_site(struct catalog *catalog, uint32_t module, uint64_t address)
@@ -116,22 +165,11 @@ uint32_t catalog_site(struct catalog *catalog, uint32_t module, uint64_t address
     if (known)
         return known;
     const uint32_t *chain = catalog_chain(catalog, module, address);
-    const source_frames *frames = name_store_find(&catalog->modules.items[module]->names, address);
+    source_frames frames = name_store_find(catalog->modules.items[module]->names, address);
     uint32_t level = chain[0] - 1;
-    while (frames && level && frames->items[level].file &&
-           (starts_with(frames->items[level].file, "/usr/include/") ||
-            starts_with(frames->items[level].file, "/usr/lib/") ||
-            starts_with(frames->items[level].file, "/usr/bin/../")))
+    while (level && level < frames.count && is_system_header(frames.items[level].file))
         level--;
-    struct site site = {chain[1 + level], frames ? frames->items[level].at_file : NULL,
-                        frames ? frames->items[level].at_line : 0};
-    /* Without a line, two calls in one function could not be told apart anyway. */
-    uint32_t *number = map_at(&catalog->site_numbers, 0, (uint64_t)site.function << 32 | site.line);
-    if (!*number) {
-        *number = catalog->sites.count;
-        *ARRAY_ADD(catalog->sites) = site;
-    }
-    known = *number;
+    known = catalog_line(catalog, module, address, level, chain[1 + level]);
     return *map_at(&catalog->site_numbers, module + 1, address) = known;
 }
 
@@ -145,8 +183,8 @@ uint32_t catalog_vanished_callee(struct catalog *catalog, uint32_t caller, uint6
     if (caller == library || module->group == GROUP_USER || starts_with(module->name, "ld-") ||
         (!starts_with(name, "__") && !strstr(name, "+0x")))
         return NO_FUNCTION;
-    const source_frames *frames = name_store_find(&catalog->modules.items[caller]->names, address);
-    char *callee = frames ? frames->items[frames->count - 1].callee : NULL;
+    source_frames frames = name_store_find(catalog->modules.items[caller]->names, address);
+    char *callee = frames.count ? frames.items[frames.count - 1].callee : NULL;
     if (!callee || strcmp(callee, name) == 0)
         return NO_FUNCTION;
     return function_of(catalog, module, &(struct source_frame){.name = callee});
@@ -172,13 +210,9 @@ uint32_t catalog_sync_function(struct catalog *catalog, uint32_t mpi_function)
 {
     struct function function = catalog->functions.items[mpi_function];
     AUTO_FREE char *name = concat(function.name, "(sync)", NULL);
-    uint32_t *number = function_number(catalog, "MPI", name, NULL, 0);
-    if (!*number) {
-        *ARRAY_ADD(catalog->functions) =
-            (struct function){xstrdup(name), function.module, .group = GROUP_MPI_SYNC};
-        *number = catalog->functions.count;
-    }
-    return *number - 1;
+    return catalog_function(catalog,
+                            &(struct function){name, function.module, .group = GROUP_MPI_SYNC,
+                                               .key = function_key("MPI", name, NULL)});
 }
 
 uint32_t catalog_wrapped_function(struct catalog *catalog, const char *name, enum call_group group)
@@ -192,15 +226,14 @@ uint32_t catalog_wrapped_function(struct catalog *catalog, const char *name, enu
 void catalog_free(struct catalog *catalog)
 {
     ARRAY_EACH (module, catalog->modules) {
-        name_store_close(&(*module)->names);
+
         free((*module)->identity.path);
         free((*module)->identity.id);
         free(*module);
     }
-    ARRAY_EACH (function, catalog->functions) {
+    ARRAY_EACH (function, catalog->functions)
         free(function->name);
-        free(function->file);
-    }
+    word_table_free(&catalog->words);
     free(catalog->modules.items);
     free(catalog->functions.items);
     free(catalog->chains.items);

@@ -9,28 +9,37 @@ struct catalog_module {
     const char *name;
     unsigned group;
     bool lacks_names;
-    struct name_store names;
+    struct name_store *names;
 };
 
 struct function {
     char *name;
     const char *module; /* NULL for a row in square brackets */
-    char *file;         /* NULL if unknown */
+    const char *file;   /* NULL if unknown */
     unsigned line;
     unsigned group;
+    uint64_t key; /* with the line, what makes it this function */
 };
 
 #define NO_FUNCTION UINT32_MAX
+#define CUT_NAME "[cut]"
+#define WAITING_FOR_CORE_NAME "[waiting for a core]"
+
+static inline bool function_is_mpi(const struct function *function)
+{
+    return function->group == GROUP_MPI || function->group == GROUP_MPI_SYNC;
+}
 
 /* A place from which a function is called. Site 0 is the unknown one. */
 struct site {
     uint32_t function;
-    const char *file; /* NULL if unknown; the name store's */
+    const char *file; /* NULL if unknown */
     unsigned line;
 };
 
 struct catalog {
-    const char *folder;
+    struct name_library *names;
+    struct word_table words;
     const struct groups *groups;
     ARRAY(struct catalog_module *) modules;
     ARRAY(struct function) functions;
@@ -44,13 +53,28 @@ struct catalog {
 
 /* An index into `modules`. */
 uint32_t catalog_module(struct catalog *catalog, const struct profile_module *module);
+/* The same for each of a profile's module numbers. The caller frees the result. */
+uint32_t *catalog_modules_of(struct catalog *catalog, const struct profile *profile);
+/* The catalog's one copy of a text. */
+const char *catalog_word(struct catalog *catalog, const char *text);
+/* These find the one that is like it, or add a copy. */
+uint32_t catalog_function(struct catalog *catalog, const struct function *function);
+uint32_t catalog_site_like(struct catalog *catalog, struct site site);
+/* With no names, every group is selected. */
+bool catalog_selects_group(const struct catalog *catalog, const word_list *names,
+                           uint32_t function);
+
 /* The length of the chain at this address, then its functions. Lasts until the next call. */
 const uint32_t *catalog_chain(struct catalog *catalog, uint32_t module, uint64_t address);
 
-struct catalog catalog_new(const char *folder, const struct groups *groups);
+struct catalog catalog_new(struct name_library *names, const struct groups *groups);
 
 /* An index into `sites`. Functions inlined from system headers are passed over. */
 uint32_t catalog_site(struct catalog *catalog, uint32_t module, uint64_t address);
+
+/* The site at which the function at this level of the address's chain is. */
+uint32_t catalog_line(struct catalog *catalog, uint32_t module, uint64_t address, uint32_t level,
+                      uint32_t function);
 
 /* A library's public function often ends by jumping to an internal one, and leaves no frame. If the
  * call at `address` in `caller` led to such a one in `library`, this is the function that it named;

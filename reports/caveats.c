@@ -1,6 +1,6 @@
 #include "reports/caveats.h"
 
-enum { MOST_RANGES_SHOWN = 12, FEW_SAMPLES = 100 };
+enum { MOST_RANGES_SHOWN = 12 };
 
 char *ranks_phrase(const rank_set *ranks)
 {

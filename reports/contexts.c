@@ -2,117 +2,131 @@
 
 #include "reports/rollup.h"
 
-static uint32_t child_context(struct model *model, uint32_t parent, uint32_t function)
+static const struct function *function_at(const struct model *model, uint32_t context)
+{
+    return model_function(model, model->contexts.items[context].function);
+}
+
+uint32_t context_child(struct model *model, uint32_t parent, uint32_t function, uint32_t site)
 {
     const struct context *contexts = model->contexts.items;
-    const struct function *callee = &model->catalog.functions.items[function];
+    const struct function *callee = model_function(model, function);
     /* A Fortran binding and the C function under it have become the same function. */
     if (parent && contexts[parent].function == function && callee->group == GROUP_MPI)
         return parent;
-    uint32_t *number = map_at(&model->context_numbers, parent, function);
+    uint32_t *number = map_at(&model->context_numbers, parent, (uint64_t)site << 32 | function);
     if (*number)
         return *number;
-    struct context made = {
-        .parent = parent, .function = function, .is_cut = contexts[parent].is_cut};
-    made.is_cut |= !parent && function == catalog_marker(&model->catalog, MARKER_CUT);
+    struct context made = {.parent = parent,
+                           .function = function,
+                           .site = site,
+                           .is_cut = contexts[parent].is_cut,
+                           .is_selected = contexts[parent].is_selected ||
+                                          name_matches(&model->selection.functions, callee->name)};
+    made.is_cut |= !parent && !callee->module && strcmp(callee->name, CUT_NAME) == 0;
     for (uint32_t above = parent; above && !made.is_recursion; above = contexts[above].parent)
         made.is_recursion = contexts[above].function == function;
     *ARRAY_ADD(model->contexts) = made;
     return *number = model->contexts.count - 1;
 }
 
-static const struct function *function_at(const struct model *model, uint32_t context)
-{
-    return &model->catalog.functions.items[model->contexts.items[context].function];
-}
-
 /* clang's outlined regions are nameless, and belong to the code that opened them. */
 static uint32_t opener_of_outlined(const struct model *model, uint32_t context, uint32_t function)
 {
-    if (!strstr(model->catalog.functions.items[function].name, ".omp_outlined"))
+    if (!strstr(model_function(model, function)->name, ".omp_outlined"))
         return 0;
     while (context && function_at(model, context)->group != GROUP_USER)
         context = model->contexts.items[context].parent;
     return context;
 }
 
-static uint32_t descend_chain(struct model *model, uint32_t context, const uint32_t *chain,
-                              bool below_hook)
-{
-    for (uint32_t i = 1; i <= chain[0]; i++) {
-        uint32_t opener = opener_of_outlined(model, context, chain[i]);
-        /* gcc's have their opener's name, and hang right below it. */
-        bool is_opener =
-            below_hook && i == 1 && context && model->contexts.items[context].function == chain[i];
-        context = opener ? opener : is_opener ? context : child_context(model, context, chain[i]);
-    }
-    return context;
-}
-
-/* `above` is the meaning of the node's parent. */
-static uint32_t descend_frame(struct model *model, const struct profile *profile,
-                              const uint32_t *modules, const struct profile_node *node,
+static uint32_t descend_frame(struct model *model, struct code_place place,
                               const struct node_meaning *above)
 {
     struct catalog *catalog = &model->catalog;
-    const uint32_t *chain = catalog_chain(catalog, modules[node->module], node->address);
-    const struct profile_node *caller =
-        above->calling_node ? &profile->nodes.items[above->calling_node - 1] : NULL;
-    uint32_t context = above->callees_parent;
-    uint32_t vanished =
-        caller && caller->module
-            ? catalog_vanished_callee(catalog, modules[caller->module], caller->address,
-                                      modules[node->module], chain[1])
-            : NO_FUNCTION;
+    uint32_t module = place.module - 1, context = above->callees_parent;
+    const uint32_t *chain = catalog_chain(catalog, module, place.address);
+    uint32_t vanished = above->caller.module
+                            ? catalog_vanished_callee(catalog, above->caller.module - 1,
+                                                      above->caller.address, module, chain[1])
+                            : NO_FUNCTION;
     if (vanished != NO_FUNCTION)
-        context = child_context(model, context, vanished);
-    return descend_chain(model, context, chain, above->context != above->callees_parent);
+        context = context_child(model, context, vanished, 0);
+    for (uint32_t i = 1; i <= chain[0]; i++) {
+        uint32_t opener = opener_of_outlined(model, context, chain[i]);
+        /* gcc's have their opener's name, and hang right below it. */
+        if (above->context != above->callees_parent && i == 1 && context &&
+            model->contexts.items[context].function == chain[i])
+            opener = context;
+        const struct context *same = &model->contexts.items[opener];
+        uint32_t function = opener ? same->function : chain[i];
+        uint32_t site = model->selection.by_line
+                            ? catalog_line(catalog, module, place.address, i - 1, function)
+                            : 0;
+        context = context_child(model, opener ? same->parent : context, function, site);
+    }
+    return context;
 }
 
 static uint32_t descend_marker(struct model *model, uint32_t context, enum marker marker)
 {
     if (marker != MARKER_MPI_SYNC || !context)
-        return child_context(model, context, catalog_marker(&model->catalog, marker));
+        return context_child(model, context, catalog_marker(&model->catalog, marker), 0);
     struct context call = model->contexts.items[context];
-    return child_context(model, call.parent, catalog_sync_function(&model->catalog, call.function));
+    return context_child(model, call.parent, catalog_sync_function(&model->catalog, call.function),
+                         0);
 }
 
-static void find_mpi_call(struct model *model, const struct profile *profile,
-                          const uint32_t *modules, uint32_t number, struct node_meaning *meaning)
-{
-    unsigned group = function_at(model, meaning->context)->group;
-    if (meaning->mpi_call == NO_FUNCTION && group == GROUP_USER &&
-        profile->nodes.items[number - 1].module)
-        meaning->user_node = number;
-    if (group != GROUP_MPI_SYNC && (group != GROUP_MPI || meaning->mpi_call != NO_FUNCTION))
-        return;
-    meaning->mpi_call = model->contexts.items[meaning->context].function;
-    const struct profile_node *user =
-        meaning->user_node ? &profile->nodes.items[meaning->user_node - 1] : NULL;
-    meaning->site = user ? catalog_site(&model->catalog, modules[user->module], user->address) : 0;
-}
-
-struct node_meaning *contexts_of_profile(struct model *model, const struct profile *profile,
-                                         const uint32_t *modules)
+static struct node_meaning meaning_below(struct model *model, struct node_meaning above,
+                                         struct code_place place)
 {
     struct catalog *catalog = &model->catalog;
-    struct node_meaning *meanings = xcalloc(profile->nodes.count + 1, sizeof *meanings);
-    meanings[0].mpi_call = NO_FUNCTION;
+    struct node_meaning meaning = above;
+    meaning.is_complete = meaning.is_user_code = false;
+    if (place.module &&
+        (catalog->modules.items[place.module - 1]->identity.flags & MODULE_SAMPLER)) {
+        meaning.context = context_child(model, above.callees_parent,
+                                        catalog_bracket_row(catalog, "[prun]", GROUP_ETC), 0);
+        return meaning;
+    }
+    meaning.context = meaning.callees_parent =
+        place.module ? descend_frame(model, place, &above)
+                     : descend_marker(model, above.callees_parent, place.address);
+    meaning.caller = place;
+    unsigned group = function_at(model, meaning.context)->group;
+    if (meaning.mpi_call == NO_FUNCTION && group == GROUP_USER && place.module) {
+        /* Only the OpenMP wrappers call back into the code that called them. */
+        meaning.is_in_parallel_region |=
+            above.context != above.callees_parent && above.user.module &&
+            above.user.module == above.caller.module && above.user.address == above.caller.address;
+        meaning.user = place;
+        meaning.is_user_code = true;
+    }
+    if (group == GROUP_MPI_SYNC || (group == GROUP_MPI && meaning.mpi_call == NO_FUNCTION))
+        meaning.mpi_call = model->contexts.items[meaning.context].function;
+    return meaning;
+}
+
+uint32_t meaning_child(struct model *model, uint32_t above, struct code_place place)
+{
+    uint32_t *known = map_at(&model->meaning_numbers, above,
+                             place.address + place.module * UINT64_C(0xc2b2ae3d27d4eb4f));
+    if (!*known) {
+        *known = model->meanings.count;
+        struct node_meaning meaning = meaning_below(model, model->meanings.items[above], place);
+        *ARRAY_ADD(model->meanings) = meaning;
+    }
+    return *known;
+}
+
+uint32_t *meanings_of_profile(struct model *model, const struct profile *profile,
+                              const uint32_t *modules)
+{
+    uint32_t *meanings = xcalloc(profile->nodes.count + 1, sizeof *meanings);
     for (uint32_t number = 1; number <= profile->nodes.count; number++) {
         const struct profile_node *node = &profile->nodes.items[number - 1];
-        struct node_meaning *meaning = &meanings[number];
-        *meaning = meanings[node->parent];
-        uint32_t above = meaning->callees_parent;
-        if (node->module && (profile->modules.items[node->module - 1].flags & MODULE_SAMPLER)) {
-            meaning->context =
-                child_context(model, above, catalog_bracket_row(catalog, "[prun]", GROUP_ETC));
-            continue;
-        }
-        meaning->context = meaning->callees_parent =
-            node->module ? descend_frame(model, profile, modules, node, meaning)
-                         : descend_marker(model, above, node->address);
-        meaning->calling_node = number;
-        find_mpi_call(model, profile, modules, number, meaning);
+        struct code_place place = {node->module ? 1 + modules[node->module] : 0, node->address};
+        meanings[number] = meaning_child(model, meanings[node->parent], place);
     }
     return meanings;
 }
@@ -127,18 +141,31 @@ void model_path_of(const struct model *model, uint32_t context, function_path *p
         path->items[--position] = model->contexts.items[at].function;
 }
 
-uint32_t context_charged_function(struct model *model, uint32_t number)
+static uint32_t find_charged(const struct model *model, uint32_t context)
 {
-    struct context *context = &model->contexts.items[number];
-    if (!model->rolls_up)
-        return context->function;
-    if (!context->charged) {
-        function_path path = {0};
-        model_path_of(model, number, &path);
-        const struct function *functions = model->catalog.functions.items;
-        context->charged =
-            1 + (path.count ? path.items[rollup_position(functions, path.items, path.count)] : 0);
-        free(path.items);
-    }
-    return context->charged - 1;
+    function_path path = {0};
+    model_path_of(model, context, &path);
+    if (!model->selection.keeps_leaves && path.count)
+        for (size_t up = path.count - 1 -
+                         rollup_position(model->catalog.functions.items, path.items, path.count);
+             up; up--)
+            context = model->contexts.items[context].parent;
+    free(path.items);
+    return context;
+}
+
+const struct node_meaning *meaning_complete(struct model *model, uint32_t number)
+{
+    struct node_meaning *meaning = &model->meanings.items[number];
+    if (meaning->is_complete)
+        return meaning;
+    struct context *context = &model->contexts.items[meaning->context];
+    if (!context->charged)
+        context->charged = find_charged(model, meaning->context);
+    meaning->user_site =
+        meaning->user.module
+            ? catalog_site(&model->catalog, meaning->user.module - 1, meaning->user.address)
+            : 0;
+    meaning->is_complete = true;
+    return meaning;
 }

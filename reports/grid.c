@@ -18,21 +18,36 @@ void grid_add_cell(grid *lines, char *text)
     free(text);
 }
 
+void grid_add_headings(grid *lines, const char *label, const char *const *headings)
+{
+    grid_add_line(lines, -1, xstrdup(label));
+    for (; *headings; headings++)
+        grid_add_cell(lines, xstrdup(*headings));
+}
+
 static void print_rule(FILE *out, int bars, char stroke, int width)
 {
+    width = (int)MIN((size_t)width, terminal_room(0));
+    fputs(styled(STYLE_FAINT), out);
     for (int i = 0; i < width; i++)
         fputc(i < bars ? '|' : stroke, out);
-    fputc('\n', out);
+    fprintf(out, "%s\n", styled(STYLE_PLAIN));
 }
 
 static void print_line(FILE *out, const struct grid_line *line, const int *widths)
 {
-    int bars = MAX(line->level, 0);
-    for (int i = 0; i < bars; i++)
+    size_t used = 0;
+    fputs(styled(line->level <= 0 ? STYLE_STRONG : line->style), out);
+    for (; (int)used < line->level; used++)
         fputc('|', out);
-    for (size_t i = 0; i < MIN(line->cells.count, MOST_COLUMNS); i++)
-        fprintf(out, "%*s | ", widths[i] - (i ? 0 : bars), line->cells.items[i]);
-    fprintf(out, "%s\n", line->label);
+    for (size_t i = 0; i < MOST_COLUMNS && widths[i]; i++) {
+        const char *text = i < line->cells.count ? line->cells.items[i] : "";
+        int padding = widths[i] - (i ? 0 : (int)used) - (int)text_columns(text);
+        fprintf(out, "%*s%s | ", MAX(padding, 0), "", text);
+        used += MAX(padding, 0) + text_columns(text) + strlen(" | ");
+    }
+    print_fitted(out, line->label, terminal_room(used));
+    fprintf(out, "%s\n", styled(STYLE_PLAIN));
 }
 
 void grid_print(FILE *out, grid *lines)
@@ -40,8 +55,8 @@ void grid_print(FILE *out, grid *lines)
     int widths[MOST_COLUMNS] = {FIRST_COLUMN_WIDTH}, width = RULE_BEYOND_COLUMNS, level = -1;
     ARRAY_EACH (line, *lines)
         for (size_t i = 0; i < MIN(line->cells.count, MOST_COLUMNS); i++)
-            widths[i] = MAX(widths[i],
-                            (int)strlen(line->cells.items[i]) + (i ? 0 : MAX(line->level, 0) + 1));
+            widths[i] = MAX(widths[i], (int)text_columns(line->cells.items[i]) +
+                                           (i ? 0 : MAX(line->level, 0) + 1));
     TABLE_EACH (column, widths)
         width += *column ? *column + 3 : 0;
     ARRAY_EACH (line, *lines) {

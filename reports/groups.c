@@ -3,16 +3,13 @@
 #include <ctype.h>
 #include <fnmatch.h>
 
+#include "format/embed.h"
+
 #define BLANKS " \t\r\v\f"
 
 enum { MOST_RULE_BYTES = 1 << 20 };
 
-__asm__(".pushsection .rodata\n"
-        ".globl builtin_group_rules\n"
-        "builtin_group_rules:\n"
-        ".incbin \"reports/groups.txt\"\n"
-        ".byte 0\n"
-        ".popsection");
+EMBED_TEXT(builtin_group_rules, "reports/groups.txt");
 
 static unsigned group_named(struct groups *groups, char *name)
 {
@@ -72,26 +69,22 @@ static char *add_user_rules(struct groups *groups, const char *path)
     if (size > MOST_RULE_BYTES || strlen(text) < size)
         return formatted("%s is no list of group rules: it must be UTF-8 text of at most 1 MB",
                          path);
+    groups->fingerprint = hash_text(1, text);
     return add_rules(groups, text, path);
 }
 
 char *groups_load(struct groups *groups, const char *user_path)
 {
-    static const char *const fixed[] = {
-        [GROUP_USER] = "USER",       [GROUP_ETC] = "ETC",           [GROUP_MPI] = "MPI",
-        [GROUP_OMP] = "OMP",         [GROUP_PYTHON] = "PYTHON",     [GROUP_CUDA] = "CUDA",
-        [GROUP_PTHREAD] = "PTHREAD", [GROUP_MPI_SYNC] = "MPI_SYNC", [GROUP_HEAP] = "HEAP"};
+    static const char *const fixed[] = {[GROUP_USER] = "USER",       [GROUP_ETC] = "ETC",
+                                        [GROUP_MPI] = "MPI",         [GROUP_OMP] = "OMP",
+                                        [GROUP_PYTHON] = "PYTHON",   [GROUP_CUDA] = "CUDA",
+                                        [GROUP_PTHREAD] = "PTHREAD", [GROUP_MPI_SYNC] = "MPI_SYNC",
+                                        [GROUP_HEAP] = "HEAP",       [GROUP_IO] = "IO"};
     TABLE_EACH (name, fixed)
         *ARRAY_ADD(groups->names) = xstrdup(*name);
     char *problem = user_path ? add_user_rules(groups, user_path) : NULL;
+    groups->fingerprint = hash_text(groups->fingerprint, builtin_group_rules);
     return problem ? problem : add_rules(groups, builtin_group_rules, "the built-in rules");
-}
-
-void word_list_free(word_list *words)
-{
-    ARRAY_EACH (word, *words)
-        free(*word);
-    free(words->items);
 }
 
 void groups_free(struct groups *groups)

@@ -1,7 +1,7 @@
 /* Which group a function is in. The rules are data: groups.txt, after the user's own. */
 #pragma once
 
-#include "format/support.h"
+#include "reports/words.h"
 
 /* The groups that the code itself refers to; others are numbered as the rules name them. */
 enum {
@@ -13,14 +13,14 @@ enum {
     GROUP_CUDA,
     GROUP_PTHREAD,
     GROUP_MPI_SYNC,
-    GROUP_HEAP
+    GROUP_HEAP,
+    GROUP_IO
 };
-
-typedef ARRAY(char *) word_list;
 
 struct groups {
     word_list names;
     ARRAY(struct group_rule) rules;
+    uint64_t fingerprint; /* of the rules */
 };
 
 struct group_rule {
@@ -37,5 +37,3 @@ void groups_free(struct groups *groups);
 
 /* With a NULL `function`, only rules for whole libraries count. */
 unsigned groups_classify(const struct groups *groups, const char *library, const char *function);
-
-void word_list_free(word_list *words);

@@ -1,9 +1,17 @@
 #include "reports/load.h"
 
 #include <dirent.h>
+#include <sched.h>
+#include <stdatomic.h>
 #include <sys/stat.h>
 
 #include "format/folder.h"
+#include "reports/exchange.h"
+#include "reports/share_cache.h"
+#include "reports/terminal.h"
+
+/* Fewer are merged faster than a reader can notice. */
+enum { LEAST_CACHED_RANKS = 100, MOST_THREADS = 16, MOST_RANKS_KEPT_WHOLE = 20000 };
 
 /* Adds the number in each name that is digits and then `suffix`. */
 static void list_numbered(const char *path, const char *suffix, rank_list *numbers)
@@ -18,11 +26,6 @@ static void list_numbered(const char *path, const char *suffix, rank_list *numbe
             *ARRAY_ADD(*numbers) = number;
     }
     closedir(folder);
-}
-
-static int compare_ranks(const void *left, const void *right)
-{
-    return COMPARE(*(const unsigned *)left, *(const unsigned *)right);
 }
 
 static rank_list list_ranks(const char *experiment)
@@ -45,18 +48,82 @@ static rank_list list_ranks(const char *experiment)
     return ranks;
 }
 
-static void load_rank(struct model *model, unsigned rank)
+const char *load_rank_file(const char *folder, unsigned rank, struct profile *profile)
 {
-    AUTO_FREE char *path = folder_rank_path(model->folder, rank);
+    AUTO_FREE char *path = folder_rank_path(folder, rank);
     AUTO_BYTES struct bytes file = {0};
-    struct profile profile = {0};
-    const char *problem =
-        file_read(path, &file) ? profile_decode(&file, &profile) : strerror(errno);
-    if (problem)
-        rank_notes_add(&model->overview.damaged, problem, rank);
-    else
-        model_add_rank(model, rank, &profile);
-    profile_free(&profile);
+    return file_read(path, &file) ? profile_decode(&file, profile) : strerror(errno);
+}
+
+struct share {
+    rank_list ranks; /* borrowed */
+    struct bytes written;
+};
+
+struct merge {
+    const struct model *model;
+    rank_list present;
+    ARRAY(struct share) shares;
+    bool caches_all;
+    _Atomic size_t next_share;
+    size_t stride;
+    _Atomic size_t ranks_done;
+    _Atomic int write_error;
+};
+
+static void add_ranks(struct merge *merge, struct model *model, const rank_list *ranks)
+{
+    ARRAY_EACH (rank, *ranks) {
+        struct profile profile = {0};
+        const char *problem = load_rank_file(model->folder, *rank, &profile);
+        if (problem)
+            rank_notes_add(&model->overview.damaged, problem, *rank);
+        else
+            model_add_rank(model, *rank, &profile);
+        profile_free(&profile);
+        progress_show("ranks merged", ++merge->ranks_done, merge->present.count);
+    }
+}
+
+static void make_share(struct merge *merge, struct share *share)
+{
+    const struct model *whole = merge->model;
+    uint64_t fingerprint = share_fingerprint(whole, &share->ranks);
+    if (share_cache_read(whole, &share->ranks, fingerprint, &share->written)) {
+        merge->ranks_done += share->ranks.count;
+        return;
+    }
+    struct model model = model_new(whole->catalog.names, whole->catalog.groups, &whole->selection);
+    add_ranks(merge, &model, &share->ranks);
+    share->written = model_write(&model);
+    if ((merge->caches_all || merge->present.count >= LEAST_CACHED_RANKS) &&
+        !share_cache_write(&model, &share->ranks, fingerprint, &share->written))
+        merge->write_error = errno;
+    model_free(&model);
+}
+
+static void *make_shares(void *argument)
+{
+    struct merge *merge = argument;
+    for (size_t at;
+         (at = atomic_fetch_add(&merge->next_share, merge->stride)) < merge->shares.count;)
+        make_share(merge, &merge->shares.items[at]);
+    return NULL;
+}
+
+static void make_shares_in_threads(struct merge *merge)
+{
+    cpu_set_t cores;
+    size_t wanted =
+        sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : MOST_THREADS;
+    wanted = MIN(MIN(wanted, MOST_THREADS), merge->shares.count / merge->stride);
+    pthread_t helpers[MOST_THREADS];
+    size_t started = 0;
+    while (started + 1 < wanted && pthread_create(&helpers[started], NULL, make_shares, merge) == 0)
+        started++;
+    make_shares(merge);
+    while (started)
+        pthread_join(helpers[--started], NULL);
 }
 
 static char *why_empty(const char *folder)
@@ -74,19 +141,85 @@ static char *why_empty(const char *folder)
                      folder);
 }
 
+static char *plan(struct merge *merge)
+{
+    const rank_set *wanted = &merge->model->selection.ranks;
+    rank_list all = list_ranks(merge->model->folder);
+    ARRAY_EACH (rank, all)
+        if (!wanted->count || rank_set_contains(wanted, *rank))
+            *ARRAY_ADD(merge->present) = *rank;
+    ARRAY_EACH (rank, merge->present) {
+        if (rank == merge->present.items || *rank / RANKS_PER_FOLDER != rank[-1] / RANKS_PER_FOLDER)
+            ARRAY_ADD(merge->shares)->ranks.items = rank;
+        merge->shares.items[merge->shares.count - 1].ranks.count++;
+    }
+    char *problem =
+        !all.count ? why_empty(merge->model->folder)
+        : merge->present.count
+            ? NULL
+            : formatted("--ranks names none of the ranks in '%s', which are from %u to %u",
+                        merge->model->folder, all.items[0], all.items[all.count - 1]);
+    free(all.items);
+    return problem;
+}
+
+static void merge_free(struct merge *merge)
+{
+    progress_clear();
+    ARRAY_EACH (share, merge->shares)
+        bytes_free(&share->written);
+    free(merge->shares.items);
+    free(merge->present.items);
+}
+
+static char *merge_all(struct merge *merge, struct model *model)
+{
+    if (model->keeps_rank_values && merge->present.count > MOST_RANKS_KEPT_WHOLE)
+        return formatted("a row for each of %zu ranks is too much; choose at most %d with --ranks, "
+                         "as in 0-%u:%zu",
+                         merge->present.count, MOST_RANKS_KEPT_WHOLE,
+                         merge->present.items[merge->present.count - 1],
+                         merge->present.count / MOST_RANKS_KEPT_WHOLE + 1);
+    if (model->keeps_rank_values) {
+        add_ranks(merge, model, &merge->present);
+        return NULL;
+    }
+    make_shares_in_threads(merge);
+    ARRAY_EACH (share, merge->shares) {
+        if (!model_absorb(model, &share->written))
+            return formatted("the merged ranks in '%s/" FOLDER_MERGED
+                             "' make no sense; remove that folder",
+                             model->folder);
+        bytes_free(&share->written);
+    }
+    return NULL;
+}
+
 char *model_load(struct model *model)
 {
-    rank_list present = list_ranks(model->folder);
-    ARRAY_EACH (rank, present)
-        load_rank(model, *rank);
-    char *problem = NULL;
-    if (!present.count)
-        problem = why_empty(model->folder);
-    else if (!model->overview.ranks.count)
+    struct merge merge = {.model = model, .stride = 1};
+    char *problem = plan(&merge);
+    if (!problem)
+        problem = merge_all(&merge, model);
+    if (!problem && !model->overview.ranks.count)
         problem = formatted("no rank's file in '%s' can be used: %s", model->folder,
-                            model->overview.damaged.items[0].text);
-    else
-        overview_find_missing(&model->overview, &present);
-    free(present.items);
+                            model->overview.damaged.count ? model->overview.damaged.items[0].text
+                                                          : "none was read");
+    if (!problem)
+        overview_find_missing(&model->overview, &merge.present, &model->selection.ranks);
+    merge_free(&merge);
+    return problem;
+}
+
+char *model_merge_shares(struct model *model, unsigned task, unsigned tasks, size_t *share_count)
+{
+    struct merge merge = {.model = model, .caches_all = true, .next_share = task, .stride = tasks};
+    char *problem = plan(&merge);
+    make_shares_in_threads(&merge);
+    if (merge.write_error)
+        problem = formatted("cannot write to '%s/" FOLDER_MERGED "': %s", model->folder,
+                            strerror(merge.write_error));
+    *share_count = merge.shares.count;
+    merge_free(&merge);
     return problem;
 }

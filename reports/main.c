@@ -1,126 +1,130 @@
 /* prun-report: says where the time went in an experiment that prun recorded. */
-#include "format/command_line.h"
+#include "format/job.h"
 #include "format/text.h"
 #include "reports/load.h"
-#include "reports/output.h"
+#include "reports/request.h"
+#include "reports/selection_check.h"
+#include "reports/terminal.h"
 
-enum { EXIT_ERROR = 2 };
-
-struct request {
-    struct report_settings settings;
-    const char *output_path;
-    const char *groups_path;
-    bool keeps_leaves;
-    bool lists_groups;
-};
-
-static char *choose(const struct output *choices, const char *kind, const char *value,
-                    const struct output **chosen)
-{
-    AUTO_FREE char *copy = xstrdup(value);
-    AUTO_FREE char *names = xstrdup("");
-    const char *wanted = text_trim(copy);
-    for (*chosen = choices; (*chosen)->name; ++*chosen) {
-        if (strcasecmp((*chosen)->name, wanted) == 0)
-            return NULL;
-        names = reconcat(names, names, *names ? ", " : "", (*chosen)->name, NULL);
-    }
-    return formatted("unknown %s '%s'; choose from: %s", kind, value, names);
-}
-
-static char *set_view(void *request, const char *value)
-{
-    return choose(output_views, "view", value, &((struct request *)request)->settings.view);
-}
-
-static char *set_format(void *request, const char *value)
-{
-    return choose(output_formats, "format", value, &((struct request *)request)->settings.format);
-}
-
-static char *set_threads(void *request, const char *value)
-{
-    bool main_only = strcasecmp(value, "main") == 0;
-    ((struct request *)request)->settings.main_thread_only = main_only;
-    return main_only || strcasecmp(value, "all") == 0
-               ? NULL
-               : formatted("'%s' is neither main nor all", value);
-}
-
-#define DEFINE_SETTER(name, field, expression)             \
-    static char *name(void *request, const char *value)    \
-    {                                                      \
-        (void)value;                                       \
-        ((struct request *)request)->field = (expression); \
-        return NULL;                                       \
-    }
-
-DEFINE_SETTER(set_output, output_path, value)
-DEFINE_SETTER(set_groups, groups_path, xstrdup(value))
-DEFINE_SETTER(show_all_rows, settings.shows_all_rows, true)
-DEFINE_SETTER(be_brief, settings.is_brief, true)
-DEFINE_SETTER(keep_leaves, keeps_leaves, true)
-DEFINE_SETTER(list_groups, lists_groups, true)
-
-static const struct command_option options[] = {
-    {'O', "view", "VIEW", NULL, set_view,
-     "profile, mpi, omp, pthread, io, heap, counters, threads, now"},
-    {'T', "all-rows", NULL, NULL, show_all_rows, "hide no small rows"},
-    {0, "brief", NULL, NULL, be_brief, "a short header, and the ten largest rows"},
-    {0, "no-rollup", NULL, NULL, keep_leaves, "charge time to the innermost function"},
-    {0, "format", "FORMAT", NULL, set_format, "text (default), json or folded"},
-    {0, "threads", "all|main", NULL, set_threads, "folded: all CPU time (default), or wall time"},
-    {'o', "output", "FILE", NULL, set_output, "write to FILE, not to standard output"},
-    {0, "groups", "FILE", "PRUN_GROUP_RULES", set_groups, "more rules for function groups"},
-    {0, "list-groups", NULL, NULL, list_groups, "print the built-in rules"},
-};
+enum { EXIT_REGRESSION = 1, EXIT_ERROR = 2 };
 
 static void fail_on(const char *problem)
 {
     if (!problem)
         return;
+    progress_clear();
     fprintf(stderr, "prun-report: %s\n", text_printable(problem));
     exit(EXIT_ERROR);
 }
 
-static void write_report(const struct request *request, const struct model *model)
+static void fail_to_write(const char *path)
 {
-    bool to_file = request->output_path && strcmp(request->output_path, "-") != 0;
-    FILE *out = to_file ? fopen(request->output_path, "we") : stdout;
+    fail_on(formatted("cannot write %s: %s", path ? path : "the report", strerror(errno)));
+}
+
+static FILE *open_output(const char *path)
+{
+    FILE *out = path ? fopen(path, "we") : stdout;
+    if (!out)
+        fail_to_write(path);
+    terminal_detect(out);
+    return out;
+}
+
+static void close_output(FILE *out, const char *path)
+{
+    if (ferror(out) || fclose(out) != 0)
+        fail_to_write(path);
+}
+
+static struct model load(struct name_library *names, const struct groups *groups,
+                         struct selection selection, unsigned needs)
+{
+    selection.by_line = needs & NEEDS_LINES;
+    struct model model = model_new(names, groups, &selection);
+    model.keeps_rank_values = needs & NEEDS_RANK_VALUES;
+    fail_on(model_load(&model));
+    fail_on(selection_check(&model));
+    if ((needs & NEEDS_TIMELINE) && !model.overview.timeline.ranks)
+        fail_on(formatted("'%s' has no timeline; record one with prun -t", names->folder));
+    return model;
+}
+
+static int report_on_one(const struct request *request, const struct groups *groups)
+{
+    const struct report_settings *settings = &request->settings;
+    struct name_library names = name_library_of(request->words[0]);
+    unsigned needs = request_needs(request);
+    bool needs_both = needs & ~settings->format->needs & NEEDS_LINES;
+    struct model model =
+        load(&names, groups, request->selection, needs_both ? needs & ~NEEDS_LINES : needs);
+    struct model by_line =
+        needs_both ? load(&names, groups, request->selection, NEEDS_LINES) : model;
+    FILE *out = needs & NEEDS_FOLDER ? NULL : open_output(settings->output_path);
+    fail_on(settings->format->write(&(struct report){out, &model, &by_line, settings}));
+    progress_clear();
+    name_library_close(&names);
     if (out)
-        request->settings.format->write(out, model, &request->settings);
-    if (!out || ferror(out) || fclose(out) != 0)
-        fail_on(formatted("cannot write %s: %s", to_file ? request->output_path : "the report",
-                          strerror(errno)));
+        close_output(out, settings->output_path);
+    if (needs_both)
+        model_free(&by_line);
+    model_free(&model);
+    return 0;
+}
+
+static int merge_own_share(const struct request *request, const struct groups *groups)
+{
+    struct job job = job_detect();
+    struct name_library names = name_library_of(request->words[0]);
+    struct model model = model_new(&names, groups, &request->selection);
+    size_t shares;
+    unsigned tasks = MAX(job.size, job.rank + 1);
+    fail_on(model_merge_shares(&model, job.rank, tasks, &shares));
+    name_library_close(&names);
+    model_free(&model);
+    AUTO_FREE char *word = text_shell_word(request->words[0]);
+    if (job.rank == 0)
+        fprintf(stderr,
+                "prun-report: %zu share%s of ranks over %u task%s; when all have ended, run: "
+                "prun-report %s\n",
+                shares, plural((double)shares), tasks, plural(tasks), word);
+    return 0;
+}
+
+static int compare(const struct request *request, const struct groups *groups)
+{
+    const struct report_settings *settings = &request->settings;
+    struct comparison comparison = {.request = request->comparison};
+    for (int i = 0; i < request->word_count; i++)
+        fail_on(comparison_read(&comparison, request->words[i], groups, &request->selection));
+    fail_on(comparison_make(&comparison));
+    FILE *out = open_output(settings->output_path);
+    settings->format->write_comparison(out, &comparison, settings);
+    close_output(out, settings->output_path);
+    size_t index;
+    const json_t *regression, *regressions = json_object_get(comparison.result, "regressions");
+    /* Where the report goes to a file or a program, the job's log still says why it failed. */
+    if (settings->output_path || settings->format != output_formats)
+        json_array_foreach (regressions, index, regression) {
+            AUTO_FREE char *text = text_printable(fact_text(regression, "text"));
+            fprintf(stderr, "prun-report: regression: %s\n", text);
+        }
+    int status = json_array_size(regressions) ? EXIT_REGRESSION : 0;
+    comparison_free(&comparison);
+    return status;
 }
 
 int main(int argc, char **argv)
 {
-    static const struct command_line line = {
-        .program = "prun-report",
-        .usage = "Usage: prun-report [OPTIONS] DIR\n"
-                 "Says where the time went in the experiment DIR, which prun recorded.\n",
-        .options = options,
-        .option_count = COUNT_OF(options),
-    };
-    struct request request = {.settings = {.format = output_formats, .view = output_views}};
-    int first_word;
+    static struct request request;
+    static struct groups groups;
     xmalloc_set_program_name("prun-report");
-    fail_on(command_line_parse(&line, argc, argv, &request, &first_word));
+    json_object_seed(0);
+    fail_on(request_parse(argc, argv, &request));
     if (request.lists_groups)
         return fputs(builtin_group_rules, stdout) < 0 ? EXIT_ERROR : 0;
-    if (first_word == argc)
-        fail_on("no experiment given; the usage is: prun-report [OPTIONS] DIR");
-    if (first_word + 1 < argc)
-        fail_on(formatted("give one experiment, not %d: '%s' and '%s'%s", argc - first_word,
-                          argv[first_word], argv[first_word + 1],
-                          first_word + 2 < argc ? "..." : ""));
-    struct groups groups = {0};
     fail_on(groups_load(&groups, request.groups_path));
-    struct model model = model_new(argv[first_word], &groups, !request.keeps_leaves);
-    fail_on(model_load(&model));
-    write_report(&request, &model);
-    model_free(&model);
-    groups_free(&groups);
-    return 0;
+    return (request.compares ? compare
+            : request.merges ? merge_own_share
+                             : report_on_one)(&request, &groups);
 }

@@ -7,12 +7,29 @@ static const char MAGIC[] = "PRUNNAME";
 
 enum { MOST_INLINED_FRAMES = 512 };
 
-static const source_frames *remember(struct name_store *store, uint64_t address,
-                                     source_frames frames)
+struct named_address {
+    uint64_t address;
+    source_frames frames;
+};
+
+struct name_store {
+    const char *folder;
+    struct profile_module module;
+    pthread_mutex_t lock;
+    bool wants_source;
+    bool read_cache;
+    bool sought_file;
+    bool has_news;
+    struct symbolizer *symbolizer;
+    struct map numbers; /* from an address to 1 + its index in `entries` */
+    ARRAY(struct named_address) entries;
+};
+
+static source_frames remember(struct name_store *store, uint64_t address, source_frames frames)
 {
     *ARRAY_ADD(store->entries) = (struct named_address){address, frames};
     *map_at(&store->numbers, 0, address) = store->entries.count;
-    return &store->entries.items[store->entries.count - 1].frames;
+    return frames;
 }
 
 static char *read_optional(struct reader *in)
@@ -26,7 +43,7 @@ static char *read_optional(struct reader *in)
 
 static void read_cache(struct name_store *store)
 {
-    AUTO_FREE char *path = folder_names_path(store->folder, store->module->id);
+    AUTO_FREE char *path = folder_names_path(store->folder, store->module.id);
     AUTO_BYTES struct bytes file = {0};
     AUTO_BYTES struct bytes payload = {0};
     if (!file_read(path, &file) || bytes_unseal(MAGIC, &file, &payload))
@@ -44,7 +61,7 @@ static void read_cache(struct name_store *store)
             frame->at_line = read_below(&in, UINT32_MAX);
             frame->callee = read_optional(&in);
         }
-        if (in.failed || !frames.count)
+        if (in.failed || !frames.count || *map_at(&store->numbers, 0, address))
             source_frames_free(&frames);
         else
             remember(store, address, frames);
@@ -66,14 +83,14 @@ static void write_cache(const struct name_store *store)
             bytes_put_text(&payload, frame->callee);
         }
     }
-    AUTO_FREE char *path = folder_names_path(store->folder, store->module->id);
+    AUTO_FREE char *path = folder_names_path(store->folder, store->module.id);
     AUTO_BYTES struct bytes file = bytes_seal(MAGIC, &payload);
     file_publish(path, &file, PUBLISH_REPLACE);
 }
 
 static struct symbolizer *open_file(const struct name_store *store)
 {
-    const struct profile_module *module = store->module;
+    const struct profile_module *module = &store->module;
     AUTO_FREE char *kept = folder_module_path(store->folder, module->id);
     /* The original comes first: split DWARF and dwz files are found relative to it. */
     Elf *elf = elf_file_open_matching(module->path, module->id);
@@ -82,32 +99,72 @@ static struct symbolizer *open_file(const struct name_store *store)
     return elf ? symbolizer_open(elf, module->path, store->wants_source) : NULL;
 }
 
-const source_frames *name_store_find(struct name_store *store, uint64_t address)
+struct name_store *name_library_store(struct name_library *library,
+                                      const struct profile_module *module, bool wants_source)
 {
-    if (!*store->module->id)
-        return NULL;
+    struct name_store *store = NULL;
+    pthread_mutex_lock(&library->lock);
+    ARRAY_EACH (known, library->stores)
+        if (strcmp((*known)->module.id, module->id) == 0 &&
+            strcmp((*known)->module.path, module->path) == 0)
+            store = *known;
+    if (!store) {
+        store = *ARRAY_ADD(library->stores) = xcalloc(1, sizeof *store);
+        *store = (struct name_store){
+            .folder = library->folder,
+            .module = {xstrdup(module->path), xstrdup(module->id), module->flags},
+            .lock = PTHREAD_MUTEX_INITIALIZER,
+            .wants_source = wants_source};
+    }
+    pthread_mutex_unlock(&library->lock);
+    return store;
+}
+
+static source_frames find(struct name_store *store, uint64_t address)
+{
     if (!store->read_cache)
         read_cache(store);
     store->read_cache = true;
     uint32_t number = *map_at(&store->numbers, 0, address);
     if (number)
-        return &store->entries.items[number - 1].frames;
+        return store->entries.items[number - 1].frames;
     if (!store->sought_file)
         store->symbolizer = open_file(store);
     store->sought_file = true;
     if (!store->symbolizer)
-        return NULL;
+        return (source_frames){0};
     store->has_news = true;
     return remember(store, address, symbolizer_describe(store->symbolizer, address));
 }
 
-void name_store_close(struct name_store *store)
+source_frames name_store_find(struct name_store *store, uint64_t address)
 {
-    if (store->has_news)
+    pthread_mutex_lock(&store->lock);
+    source_frames frames = *store->module.id ? find(store, address) : (source_frames){0};
+    pthread_mutex_unlock(&store->lock);
+    return frames;
+}
+
+static void close_store(struct name_store *store)
+{
+    if (store->has_news) {
+        /* Another task of --merge may have added to it meanwhile. */
+        read_cache(store);
         write_cache(store);
+    }
     symbolizer_close(store->symbolizer);
     ARRAY_EACH (entry, store->entries)
         source_frames_free(&entry->frames);
     free(store->entries.items);
     map_free(&store->numbers);
+    free(store->module.path);
+    free(store->module.id);
+    free(store);
+}
+
+void name_library_close(struct name_library *library)
+{
+    ARRAY_EACH (store, library->stores)
+        close_store(*store);
+    free(library->stores.items);
 }

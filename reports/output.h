@@ -3,34 +3,94 @@
 
 #include "reports/model.h"
 
+enum { CLOCK_NOT_CHOSEN = CLOCK_KINDS };
+
 struct report_settings {
-    const struct output *format;
-    const struct output *view;
+    const struct format *format;
+    ARRAY(const struct view *) views;
+    const char *output_path;
+    unsigned clock; /* from --threads */
     bool shows_all_rows;
+    bool shows_counted_rows;
+    bool shows_ranks;
     bool is_brief;
-    bool main_thread_only;
 };
 
-struct output {
+enum output_need {
+    NEEDS_LINES = 1,       /* a model by line */
+    NEEDS_RANK_VALUES = 2, /* a model that keeps every rank's values */
+    NEEDS_TIMELINE = 4,
+    NEEDS_FOLDER = 8, /* -o names one, and there is no stream */
+    NEEDS_TIME = 16,  /* it cannot show an event in time's place */
+    NEEDS_FILE = 32,  /* it is not for a terminal */
+};
+
+struct report {
+    FILE *out;
+    struct model *model;
+    struct model *model_by_line; /* for the views that need one */
+    const struct report_settings *settings;
+};
+
+struct view {
     const char *name;
-    void (*write)(FILE *out, const struct model *model, const struct report_settings *settings);
+    const char *alias; /* CrayPat's; or NULL */
+    void (*write)(const struct report *report, const struct view *view);
+    const char *json_path; /* of the rows that are its CSV; or NULL */
+    unsigned needs;
+};
+
+struct comparison;
+
+struct format {
+    const char *name;
+    /* Returns NULL or an allocated message. */
+    char *(*write)(const struct report *report);
+    void (*write_comparison)(FILE *out, const struct comparison *comparison,
+                             const struct report_settings *settings); /* may be NULL */
+    unsigned needs;
 };
 
 /* Each ends with a NULL name, and starts with the default. */
-extern const struct output output_formats[];
-extern const struct output output_views[];
+extern const struct format output_formats[];
+extern const struct view output_views[];
 
-void write_text(FILE *out, const struct model *model, const struct report_settings *settings);
-void write_json(FILE *out, const struct model *model, const struct report_settings *settings);
-void write_folded(FILE *out, const struct model *model, const struct report_settings *settings);
+/* The clock that --threads chose, else `usual`; but an event is counted over all threads. */
+unsigned report_clock(const struct report *report, unsigned usual);
 
-void write_calls_view(FILE *out, const struct model *model, const struct report_settings *settings);
-void write_counters_view(FILE *out, const struct model *model,
-                         const struct report_settings *settings);
-void write_threads_view(FILE *out, const struct model *model,
-                        const struct report_settings *settings);
-void write_now_view(FILE *out, const struct model *model, const struct report_settings *settings);
+#define DECLARE_FORMAT(name) char *write_##name(const struct report *report)
+DECLARE_FORMAT(text);
+DECLARE_FORMAT(json);
+DECLARE_FORMAT(folded);
+DECLARE_FORMAT(csv);
+DECLARE_FORMAT(html);
+DECLARE_FORMAT(pprof);
+DECLARE_FORMAT(cali);
+DECLARE_FORMAT(hatchet);
+DECLARE_FORMAT(chrome);
+DECLARE_FORMAT(otf2);
+
+#define DECLARE_COMPARISON(name)                                                   \
+    void write_##name##_comparison(FILE *out, const struct comparison *comparison, \
+                                   const struct report_settings *settings)
+DECLARE_COMPARISON(text);
+DECLARE_COMPARISON(json);
+DECLARE_COMPARISON(csv);
+DECLARE_COMPARISON(html);
+
+#define DECLARE_VIEW(name) \
+    void write_##name##_view(const struct report *report, const struct view *view)
+DECLARE_VIEW(profile);
+DECLARE_VIEW(calltree);
+DECLARE_VIEW(callers);
+DECLARE_VIEW(lines);
+DECLARE_VIEW(load_balance);
+DECLARE_VIEW(runtime_report);
+DECLARE_VIEW(events);
+DECLARE_VIEW(calls);
+DECLARE_VIEW(counters);
+DECLARE_VIEW(threads);
+DECLARE_VIEW(now);
+
 /* The top rows of each group's calls, for the default view. */
 void write_call_summaries(FILE *out, const struct model *model);
-void write_profile_view(FILE *out, const struct model *model,
-                        const struct report_settings *settings);

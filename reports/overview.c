@@ -15,7 +15,7 @@ double fact_number(const json_t *facts, const char *key)
     return number > -1e30 && number < 1e30 ? number : 0;
 }
 
-struct rank_note *rank_notes_add(rank_notes *notes, const char *text, unsigned rank)
+struct rank_note *rank_notes_find(rank_notes *notes, const char *text)
 {
     struct rank_note *note = NULL;
     ARRAY_EACH (known, *notes)
@@ -25,6 +25,12 @@ struct rank_note *rank_notes_add(rank_notes *notes, const char *text, unsigned r
         note = ARRAY_ADD(*notes);
         note->text = xstrdup(notes->count > MOST_NOTES ? "others" : text);
     }
+    return note;
+}
+
+struct rank_note *rank_notes_add(rank_notes *notes, const char *text, unsigned rank)
+{
+    struct rank_note *note = rank_notes_find(notes, text);
     if (!note->ranks.count || note->ranks.items[note->ranks.count - 1].last != rank)
         rank_set_append(&note->ranks, rank);
     return note;
@@ -55,7 +61,15 @@ static void add_ending(struct overview *overview, unsigned rank, const json_t *f
     overview->ranks_ended += ended;
 }
 
-static struct overview_event *event_named(struct overview *overview, const char *name)
+int overview_find_event(const struct overview *overview, const char *name)
+{
+    ARRAY_EACH (event, overview->events)
+        if (name && strcasecmp(event->name, name) == 0)
+            return (int)(event - overview->events.items);
+    return -1;
+}
+
+struct overview_event *overview_event_named(struct overview *overview, const char *name)
 {
     ARRAY_EACH (event, overview->events)
         if (strcmp(event->name, name) == 0)
@@ -67,43 +81,75 @@ static struct overview_event *event_named(struct overview *overview, const char 
     return event;
 }
 
-static void add_event(struct overview *overview, const json_t *facts, const json_t *recorded,
-                      event_factors factors)
+/* The counter that a term of an event names, or NULL. */
+static const json_t *counter_of(const json_t *facts, const json_t *term, size_t *number)
 {
-    struct overview_event *event = event_named(overview, fact_text(recorded, "name"));
+    *number = json_integer_value(json_object_get(term, "counter"));
+    return *number < MAX_COUNTERS ? json_array_get(json_object_get(facts, "counters"), *number)
+                                  : NULL;
+}
+
+static void add_event(struct overview *overview, const json_t *facts, const json_t *recorded)
+{
+    struct overview_event *event = overview_event_named(overview, fact_text(recorded, "name"));
     const char *reason = fact_text(recorded, "reason");
     if (event && *reason && !event->reason)
         event->reason = xstrdup(reason);
     if (!event || *reason)
         return;
     event->counting_ranks++;
-    size_t index;
-    const json_t *term;
+    size_t index, number;
+    const json_t *term, *counter;
     json_array_foreach (json_object_get(recorded, "terms"), index, term) {
-        size_t number = json_integer_value(json_object_get(term, "counter"));
-        const json_t *counter = json_array_get(json_object_get(facts, "counters"), number);
-        if (!counter || number >= MAX_COUNTERS)
+        if (!(counter = counter_of(facts, term, &number)))
             continue;
-        factors[number][event - overview->events.items] += fact_number(term, "factor");
         event->total += fact_number(term, "factor") * fact_number(counter, "total");
         event->least_running_share =
             MIN(event->least_running_share, fact_number(counter, "running_share"));
     }
 }
 
-void overview_add_rank(struct overview *overview, unsigned rank, json_t *facts,
-                       event_factors factors)
+void overview_event_factors(const struct overview *overview, const json_t *facts,
+                            event_factors factors)
+{
+    memset(factors, 0, sizeof(event_factors));
+    size_t index, at, number;
+    const json_t *recorded, *term;
+    json_array_foreach (json_object_get(facts, "events"), index, recorded) {
+        int event = overview_find_event(overview, fact_text(recorded, "name"));
+        json_array_foreach (json_object_get(recorded, "terms"), at, term)
+            if (event >= 0 && !*fact_text(recorded, "reason") && counter_of(facts, term, &number))
+                factors[number][event] += fact_number(term, "factor");
+    }
+}
+
+static void add_timeline(struct overview *overview, const json_t *facts)
+{
+    if (!json_is_object(facts))
+        return;
+    overview->timeline.ranks++;
+    overview->timeline.bytes += fact_number(facts, "bytes");
+    overview->timeline.clock_error =
+        MAX(overview->timeline.clock_error, fact_number(facts, "clock_error"));
+    overview->timeline.has_unknown_clock |= !json_is_number(json_object_get(facts, "clock_error"));
+    overview->timeline.is_thinned |= json_is_number(json_object_get(facts, "thinned_after")) ||
+                                     json_is_true(json_object_get(facts, "stopped"));
+}
+
+void overview_add_rank(struct overview *overview, unsigned rank, json_t *facts)
 {
     if (!overview->first) {
         overview->first = json_incref(facts);
-        overview->hosts = json_object();
+
         overview->start = fact_number(facts, "start");
     }
     *ARRAY_ADD(overview->ranks) = rank;
     overview->start = MIN(overview->start, fact_number(facts, "start"));
     overview->lost_samples += fact_number(facts, "lost_samples");
     overview->skipped_samples += fact_number(facts, "skipped_samples");
-    json_object_set_new(overview->hosts, fact_text(facts, "host"), json_null());
+    word_table_add(&overview->hosts, fact_text(facts, "host"));
+    add_timeline(overview, json_object_get(facts, "timeline"));
+    spread_add(&overview->paused, &overview->ranks, fact_number(facts, "paused_seconds"));
     spread_add(&overview->wall, &overview->ranks, fact_number(facts, "wall_seconds"));
     spread_add(&overview->threads, &overview->ranks, fact_number(facts, "threads"));
     spread_add(&overview->peak_memory, &overview->ranks, fact_number(facts, "peak_memory_bytes"));
@@ -120,12 +166,12 @@ void overview_add_rank(struct overview *overview, unsigned rank, json_t *facts,
         for (int group = 0; json_is_string(item) && group < CALL_GROUP_COUNT; group++)
             overview->call_groups |= (strcmp(json_string_value(item), call_group_name(group)) == 0)
                                      << group;
-    memset(factors, 0, sizeof(event_factors));
     json_array_foreach (json_object_get(facts, "events"), index, item)
-        add_event(overview, facts, item, factors);
+        add_event(overview, facts, item);
 }
 
-void overview_find_missing(struct overview *overview, const rank_list *present)
+void overview_find_missing(struct overview *overview, const rank_list *present,
+                           const rank_set *wanted)
 {
     double stated = fact_number(overview->first, "ranks");
     bool size_is_known = stated >= 1 && stated <= MAX_RANKS;
@@ -140,7 +186,9 @@ void overview_find_missing(struct overview *overview, const rank_list *present)
     ARRAY_EACH (range, selected)
         for (unsigned rank = range->first;
              rank <= MIN(range->last, size - 1) && work++ < 4UL * size; rank += range->stride) {
-            overview->ranks_expected += size_is_known && !absent[rank];
+            if (absent[rank] || (wanted->count && !rank_set_contains(wanted, rank)))
+                continue;
+            overview->ranks_expected += size_is_known;
             absent[rank] = true;
         }
     ARRAY_EACH (rank, *present)
@@ -184,7 +232,7 @@ void overview_free(struct overview *overview)
         free(event->reason);
     }
     json_decref(overview->first);
-    json_decref(overview->hosts);
+    word_table_free(&overview->hosts);
     rank_notes_free(&overview->damaged);
     rank_notes_free(&overview->endings);
     rank_notes_free(&overview->warnings);

@@ -4,6 +4,7 @@
 #include "format/profile.h"
 #include "format/rank_set.h"
 #include "reports/spread.h"
+#include "reports/words.h"
 
 /* Something that holds for some ranks: how they ended, a warning, why their file is unusable. */
 struct rank_note {
@@ -26,8 +27,8 @@ struct overview_event {
 typedef double event_factors[MAX_COUNTERS][MAX_COUNTERS];
 
 struct overview {
-    json_t *first;         /* the facts of the first rank */
-    json_t *hosts;         /* their names, as keys */
+    json_t *first; /* the facts of the first rank */
+    struct word_table hosts;
     rank_list ranks;       /* that were read */
     size_t ranks_expected; /* 0 if the launcher did not say */
     rank_set missing;
@@ -39,21 +40,37 @@ struct overview {
     size_t ranks_ended;
     double start;
     struct spread wall;
+    struct spread paused;
     struct spread threads;
     struct spread peak_memory;
     struct spread heap_peak;
     unsigned call_groups; /* a bit for each that any rank counted */
     double lost_samples;
     double skipped_samples;
+    struct {
+        size_t ranks; /* that have one */
+        double bytes;
+        double clock_error; /* the greatest of any host against true time */
+        bool has_unknown_clock;
+        bool is_thinned; /* or stopped */
+    } timeline;
     ARRAY(struct overview_event) events;
 };
 
 /* Ranks come in rising order. */
-void overview_add_rank(struct overview *overview, unsigned rank, json_t *facts,
-                       event_factors factors);
+void overview_add_rank(struct overview *overview, unsigned rank, json_t *facts);
+void overview_event_factors(const struct overview *overview, const json_t *facts,
+                            event_factors factors);
+/* These three make it if need be; an event is NULL if there are too many. */
+struct overview_event *overview_event_named(struct overview *overview, const char *name);
+struct rank_note *rank_notes_find(rank_notes *notes, const char *text);
 struct rank_note *rank_notes_add(rank_notes *notes, const char *text, unsigned rank);
-/* `present` has every rank that has a file, usable or not, in rising order. */
-void overview_find_missing(struct overview *overview, const rank_list *present);
+/* The index of the event, in any letter case; -1 if there is none, or for NULL. */
+int overview_find_event(const struct overview *overview, const char *name);
+/* `present` has every rank that has a file, usable or not, in rising order. `wanted` may be empty.
+ */
+void overview_find_missing(struct overview *overview, const rank_list *present,
+                           const rank_set *wanted);
 bool overview_has_group(const struct overview *overview, enum call_group group);
 bool event_is_scaled(const struct overview_event *event);
 bool overview_is_complete(const struct overview *overview);

@@ -4,31 +4,54 @@
 
 static const double FALSE_ALARM_RATE = 0.01;
 
-static void include(struct spread *spread, unsigned rank, double value)
+int compare_ranks(const void *left, const void *right)
 {
-    if (!spread->seen || value < spread->min) {
-        spread->min = value;
-        spread->min_rank = rank;
+    return COMPARE(*(const unsigned *)left, *(const unsigned *)right);
+}
+
+size_t rank_list_find(const rank_list *ranks, unsigned rank)
+{
+    const unsigned *found = bsearch(&rank, ranks->items, ranks->count, sizeof rank, compare_ranks);
+    return found ? (size_t)(found - ranks->items) : ranks->count;
+}
+
+static void include(struct spread *spread, const struct spread *later)
+{
+    if (!spread->seen || later->min < spread->min) {
+        spread->min = later->min;
+        spread->min_rank = later->min_rank;
     }
-    if (!spread->seen || value > spread->max) {
-        spread->max = value;
-        spread->max_rank = rank;
+    if (!spread->seen || later->max > spread->max) {
+        spread->max = later->max;
+        spread->max_rank = later->max_rank;
     }
-    spread->sum += value;
-    spread->seen++;
+    spread->sum += later->sum;
+    spread->seen += later->seen;
+}
+
+static void include_one(struct spread *spread, unsigned rank, double value)
+{
+    include(spread, &(struct spread){value, value, value, rank, rank, 1});
 }
 
 static void include_zeros(struct spread *spread, const rank_list *ranks, size_t until)
 {
     if (spread->seen < until)
-        include(spread, ranks->items[spread->seen], 0);
+        include_one(spread, ranks->items[spread->seen], 0);
     spread->seen = until;
 }
 
 void spread_add(struct spread *spread, const rank_list *ranks, double value)
 {
     include_zeros(spread, ranks, ranks->count - 1);
-    include(spread, ranks->items[ranks->count - 1], value);
+    include_one(spread, ranks->items[ranks->count - 1], value);
+}
+
+void spread_merge(struct spread *spread, const rank_list *ranks, size_t before,
+                  const struct spread *later)
+{
+    include_zeros(spread, ranks, before);
+    include(spread, later);
 }
 
 struct spread spread_over(struct spread spread, const rank_list *ranks)

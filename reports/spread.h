@@ -5,6 +5,10 @@
 
 typedef ARRAY(unsigned) rank_list;
 
+int compare_ranks(const void *left, const void *right);
+/* Its index in a rising list, or the list's length. */
+size_t rank_list_find(const rank_list *ranks, unsigned rank);
+
 /* All zeros to begin with. */
 struct spread {
     double sum;
@@ -17,6 +21,9 @@ struct spread {
 
 /* For the last rank in `ranks`. Ranks that never add count as zero. */
 void spread_add(struct spread *spread, const rank_list *ranks, double value);
+/* `later` is over the ranks behind the first `before` of `ranks`. */
+void spread_merge(struct spread *spread, const rank_list *ranks, size_t before,
+                  const struct spread *later);
 /* With the ranks that did not add at the end counted in. */
 struct spread spread_over(struct spread spread, const rank_list *ranks);
 

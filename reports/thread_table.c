@@ -7,6 +7,28 @@ static int compare_start(const void *left, const void *right)
     return COMPARE(a->order, b->order);
 }
 
+struct thread_row *thread_table_row(struct thread_table *table, uint32_t thread)
+{
+    while (table->rows.count <= thread)
+        ARRAY_ADD(table->rows)->top_function = NO_FUNCTION;
+    return &table->rows.items[thread];
+}
+
+void thread_table_add_share(struct thread_table *table, struct thread_share share)
+{
+    uint32_t *number = map_at(&table->share_numbers, share.thread, share.function);
+    if (!*number) {
+        *ARRAY_ADD(table->shares) = (struct thread_share){share.thread, share.function, 0};
+        *number = table->shares.count;
+    }
+    double seconds = table->shares.items[*number - 1].seconds += share.seconds;
+    struct thread_row *row = thread_table_row(table, share.thread);
+    if (seconds > row->top_seconds) {
+        row->top_seconds = seconds;
+        row->top_function = share.function;
+    }
+}
+
 void thread_table_begin_rank(struct thread_table *table, const struct profile *profile)
 {
     ARRAY(const struct profile_thread *) sorted = {0};
@@ -22,9 +44,7 @@ void thread_table_begin_rank(struct thread_table *table, const struct profile *p
                           : thread->flags & THREAD_POOL ? OTHER_THREADS
                                                         : MIN(last, OTHER_THREADS);
         table->numbers[thread - profile->threads.items] = number;
-        while (table->rows.count <= number)
-            ARRAY_ADD(table->rows)->top_function = NO_FUNCTION;
-        table->rows.items[number].lifetime += (double)thread->lifetime_ns / 1e9;
+        thread_table_row(table, number)->lifetime += (double)thread->lifetime_ns / 1e9;
     }
     free(sorted.items);
 }
@@ -40,16 +60,7 @@ void thread_table_add(struct thread_table *table, const struct profile_cell *cel
     row->rank_cpu += seconds;
     row->kernel += cell->metric == METRIC_KERNEL ? seconds : 0;
     row->openmp += in_openmp ? seconds : 0;
-    uint32_t *number = map_at(&table->share_numbers, thread, function);
-    if (!*number) {
-        *ARRAY_ADD(table->shares) = 0;
-        *number = table->shares.count;
-    }
-    double share = table->shares.items[*number - 1] += seconds;
-    if (share > row->top_seconds) {
-        row->top_seconds = share;
-        row->top_function = function;
-    }
+    thread_table_add_share(table, (struct thread_share){thread, function, seconds});
 }
 
 void thread_table_end_rank(struct thread_table *table, const rank_list *ranks)

@@ -57,6 +57,6 @@ int64_t region_switch_to(struct thread *thread, struct place place)
     atomic_store_explicit(&thread->slot->region, place.record ? place.path : 0,
                           memory_order_relaxed);
     if (timeline_wants_details())
-        add_to_timeline(thread, place.path, now, recording_is_on(word), counts);
+        add_to_timeline(thread, place.record ? place.path : 0, now, recording_is_on(word), counts);
     return recorded;
 }

@@ -1,0 +1,116 @@
+/* Reads the runs that are to be compared. */
+#include <dirent.h>
+#include <sys/stat.h>
+
+#include "format/folder.h"
+#include "format/text.h"
+#include "reports/compare/comparison.h"
+#include "reports/formats/json_values.h"
+#include "reports/load.h"
+
+struct reading {
+    const struct groups *groups;
+    const struct selection *selection;
+    json_t *reports;
+};
+
+/* Of many runs, only what is compared stays in memory. */
+static void keep(const struct reading *reading, const json_t *report)
+{
+    static const char *const keys[] = {"run", "quality", "functions", "regions", "calltree"};
+    json_t *kept = json_object();
+    TABLE_EACH (key, keys)
+        json_object_set(kept, *key, json_object_get(report, *key));
+    json_array_append_new(reading->reports, kept);
+}
+
+static char *read_experiment(const struct reading *reading, const char *folder)
+{
+    struct name_library names = name_library_of(folder);
+    struct model model = model_new(&names, reading->groups, reading->selection);
+    char *problem = model_load(&model);
+    if (!problem) {
+        json_auto_t *report = report_json(&model);
+        keep(reading, report);
+    }
+    name_library_close(&names);
+    model_free(&model);
+    return problem;
+}
+
+static char *read_report(const struct reading *reading, const char *path)
+{
+    const struct selection *selection = reading->selection;
+    if (selection_filters_time(selection) || selection->ranks.count)
+        return formatted("'%s' is a finished report, which cannot be filtered; give its experiment",
+                         path);
+    json_error_t error;
+    json_auto_t *report = json_load_file(path, 0, &error);
+    if (!report)
+        return formatted("'%s' is neither an experiment nor JSON (line %d: %s); make one with "
+                         "prun-report --format json",
+                         path, error.line, error.text);
+    if (fact_number(report, "schema") > JSON_SCHEMA_VERSION)
+        return formatted("a newer prun wrote '%s'; use that release's prun-report", path);
+    if (!json_is_array(json_object_get(report, "functions")) ||
+        !json_is_number(json_object_get(json_object_get(report, "run"), "wall_seconds")))
+        return formatted(
+            "'%s' is not the report of one run; make one with prun-report --format json", path);
+    keep(reading, report);
+    return NULL;
+}
+
+static bool has_entry(const char *folder, const char *name)
+{
+    AUTO_FREE char *path = concat(folder, "/", name, NULL);
+    return access(path, F_OK) == 0;
+}
+
+static bool is_experiment(const char *path)
+{
+    return has_entry(path, FOLDER_RUN_FILE) || has_entry(path, FOLDER_RANKS);
+}
+
+static char *read_folder_of_runs(const struct reading *reading, const char *folder)
+{
+    struct dirent **entries = NULL;
+    size_t before = json_array_size(reading->reports);
+    char *problem = NULL;
+    for (int i = 0, count = scandir(folder, &entries, NULL, versionsort); i < count; i++) {
+        AUTO_FREE char *path = concat(folder, "/", entries[i]->d_name, NULL);
+        const char *suffix = strrchr(entries[i]->d_name, '.');
+        if (!problem && entries[i]->d_name[0] != '.')
+            problem = is_experiment(path)                          ? read_experiment(reading, path)
+                      : suffix && strcasecmp(suffix, ".json") == 0 ? read_report(reading, path)
+                                                                   : NULL;
+        free(entries[i]);
+    }
+    free(entries);
+    return problem || json_array_size(reading->reports) > before ? problem
+                                                                 : read_experiment(reading, folder);
+}
+
+static char *read_path(const struct reading *reading, const char *path)
+{
+    struct stat status;
+    if (stat(path, &status) != 0 || is_experiment(path))
+        return read_experiment(reading, path);
+    return S_ISDIR(status.st_mode) ? read_folder_of_runs(reading, path)
+                                   : read_report(reading, path);
+}
+
+char *comparison_read(struct comparison *comparison, const char *word, const struct groups *groups,
+                      const struct selection *selection)
+{
+    struct reading reading = {groups, selection, json_array()};
+    *ARRAY_ADD(comparison->sides) = (struct side){xstrdup(word), reading.reports};
+    if (access(word, F_OK) == 0 || !word[strspn(word, ", ")])
+        return read_path(&reading, word);
+    AUTO_FREE char *copy = xstrdup(word);
+    char *problem = NULL;
+    for (char *rest = copy; rest && !problem;) {
+        const char *path = text_trim(strsep(&rest, ","));
+        problem = *path ? read_path(&reading, path) : NULL;
+    }
+    return problem || json_array_size(reading.reports) ? problem : read_path(&reading, word);
+}

@@ -1,0 +1,56 @@
+// The data that page.c embeds. docs/json.md describes the report and the comparison.
+
+interface Spread { sum: number; mean: number; min: number; max: number; min_rank: number; max_rank: number }
+interface Times { self: Spread; total: Spread; cpu_self: Spread; cpu_total: Spread }
+interface CallNode extends Times { id: number; parent: number | null; name: string; group: string }
+interface FunctionRow extends Times { name: string; group: string; calls: number | null; charged: Spread }
+interface Region { name: string; path: string[]; calls: number; throttled: boolean; self: Spread | null; total: Spread | null }
+
+interface Report {
+  run: {
+    command: string[] | null; ranks: number; complete: boolean; wall_seconds: number; start: number;
+    hosts: string[]; cpu: string | null; meta: Record<string, string> | null; notes: string[];
+    busy_threads: number; peak_memory_bytes: Spread; paused: Spread; filter: string | null;
+    endings: { ranks: string; text: string; exit_code: number | null }[];
+  };
+  quality: { samples: number; stacks_complete: number | null };
+  events: { name: string; total: number | null; reason: string | null }[];
+  findings: { kind: string; text: string }[];
+  functions: FunctionRow[];
+  regions: Region[];
+  calltree: CallNode[];
+}
+
+type Clock = "wall" | "cpu";
+interface Source { name: string; file: string; isNewer: boolean; lines: { number: number; seconds: number; text: string | null }[] }
+interface Heat { rows: { name: string; seconds: number[] }[]; ranks: number[]; hosts: number[]; hostNames: string[] }
+
+// Times are microseconds. A bar is four numbers: begin, end, depth and an index into `names`.
+interface Timeline {
+  tracks: { rank: number; title: string; bars: number[] }[];
+  names: { name: string; group: string }[];
+  meters: [time: number, cores: number, bytes: number][];
+  end: number; accuracy: string; isPartial: boolean;
+}
+
+interface RunData { folder: string; report: Report; heat: Heat; sources: Record<Clock, Source[]>; timeline: Timeline | null }
+
+interface Change { base: number; new: number; change: number; percent: number | null; low: number; high: number; significant: boolean }
+interface Part extends Change { name: string; path?: string[] }
+interface PathPart extends Part { id: number; parent: number | null; base_total: number; new_total: number }
+interface Point extends Change { label: string; runs: number; cores: number; efficiency?: number }
+interface Side { label: string; runs: number; command: string | null }
+interface Trend { key: string | null; points: Point[]; functions: { name: string; seconds: number[] }[] }
+interface Scaling { kind: string; points: Point[]; loss: number; startup_loss: number; functions: Part[] }
+
+interface Comparison {
+  base: Side; new: Side; wall: Change; notes: string[]; threshold_percent: number | null;
+  differences: { key: string; base: string | null; new: string | null }[];
+  regressions: { text: string }[];
+  functions: Part[]; regions: Part[]; paths: PathPart[];
+  trend: Trend | null; scaling: Scaling | null;
+}
+
+interface Column<Row> { title: string; value: (row: Row) => number | string; show?: (row: Row) => string | Node }
+interface FlameBox { id: number; parent: number | null; name: string; seconds: number; colour: string; tip: string }
+interface Drawing { canvas: HTMLCanvasElement; draw: () => void }

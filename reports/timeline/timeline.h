@@ -1,0 +1,76 @@
+/* Replays the ranks' timelines, one after the other, as tracks on which frames begin and end. On a
+ * track, frames nest and time never runs backwards, whatever was dropped or cut off. Times are
+ * nanoseconds since the run's first rank began. */
+#pragma once
+
+#include "reports/model.h"
+
+struct timeline_frame {
+    uint32_t function;
+    uint32_t region; /* 0 for a sampled function or a wrapped call */
+    int64_t begin_ns;
+};
+
+/* A thread has two: its regions and wrapped calls, and its sampled stacks. */
+struct track {
+    unsigned rank;
+    uint32_t number; /* from 1, and unique among all ranks' tracks */
+    uint32_t tid;
+    bool is_main;
+    bool has_samples;
+    int64_t time_ns;
+    ARRAY(struct timeline_frame) stack; /* without the frame that a step is about */
+    bool has_counts;
+    double events[MAX_COUNTERS];
+    size_t own; /* the sink's */
+};
+
+struct timeline_message {
+    bool is_sent;
+    unsigned peer;
+    uint32_t tag;
+    uint64_t bytes;
+};
+
+/* Means over the time since the last ones. */
+struct timeline_meters {
+    int64_t time_ns;
+    double busy_cores;
+    double resident_bytes;
+    double event_rates[MAX_COUNTERS];
+};
+
+/* Any function may be NULL. A rank's first track is its main thread's regions, and is always there.
+ */
+struct timeline_sink {
+    bool skips_samples;
+    void (*begin_rank)(struct timeline_sink *sink, unsigned rank);
+    void (*begin_track)(struct timeline_sink *sink, struct track *track);
+    void (*step)(struct timeline_sink *sink, const struct track *track, struct timeline_frame frame,
+                 bool begins);
+    /* A range that need not nest, which ends at the track's time. */
+    void (*span)(struct timeline_sink *sink, const struct track *track,
+                 struct timeline_frame frame);
+    void (*message)(struct timeline_sink *sink, const struct track *track,
+                    const struct timeline_message *message);
+    void (*meters)(struct timeline_sink *sink, unsigned rank, const struct timeline_meters *meters);
+    void (*end_track)(struct timeline_sink *sink, struct track *track);
+};
+
+void timeline_replay(struct model *model, struct timeline_sink *sink, size_t most_ranks);
+
+/* A region's as the program gave it. */
+static inline const char *timeline_frame_name(const struct model *model,
+                                              struct timeline_frame frame)
+{
+    return frame.region ? model->regions.nodes.items[frame.region].name
+                        : model_function(model, frame.function)->name;
+}
+
+/* The seconds by which two ranks' times may disagree; below 0 if that is not known. */
+double timeline_clock_error(const struct overview *overview);
+
+/* The caller frees these. */
+char *track_title(const struct track *track);
+/* The same in words. */
+char *timeline_accuracy(const struct overview *overview);

@@ -1,0 +1,43 @@
+/* One rank's replay: what the decoder of its records tells the tracks. */
+#pragma once
+
+#include "reports/timeline/timeline.h"
+
+struct replayed_thread {
+    uint32_t id;
+    uint32_t tid;
+    bool is_main;
+    int64_t time_ns; /* that its records' steps add up to */
+    double counts[MAX_COUNTERS];
+    bool has_counts;         /* for its next region event */
+    struct track *tracks[2]; /* by has_samples; made when first used */
+};
+
+struct replay {
+    struct model *model;
+    struct timeline_sink *sink;
+    unsigned rank;
+    uint32_t track_count; /* over all ranks so far */
+    int64_t sample_ns;    /* the time that one stands for */
+    event_factors factors;
+    ARRAY(struct replayed_thread *) threads;
+    ARRAY(struct timeline_frame) wanted; /* scratch */
+};
+
+/* With its time moved on to `time_ns`. */
+struct track *track_at(struct replay *replay, struct replayed_thread *thread, bool has_samples,
+                       int64_t time_ns);
+
+void track_set_region(struct replay *replay, struct replayed_thread *thread, uint32_t region);
+void track_begin_call(struct replay *replay, struct replayed_thread *thread, uint32_t function);
+void track_end_call(struct replay *replay, struct replayed_thread *thread, uint32_t function);
+/* The thread was at this context until `time_ns`: for `length_ns`, or if that is 0 as one sample.
+ */
+void track_add_sample(struct replay *replay, struct replayed_thread *thread, uint32_t context,
+                      int64_t time_ns, int64_t length_ns);
+
+/* Ends and frees them all. The main thread's open regions last until `end_ns`. */
+void tracks_end(struct replay *replay, int64_t end_ns);
+
+/* In records.c. `profile` is the rank's, and `blocks` its timeline or NULL. */
+void replay_rank(struct replay *replay, const struct profile *profile, FILE *blocks);
