@@ -26,8 +26,11 @@ static bool always_restarts(const ucontext_t *context, long call)
     long operation = (long)arch_call_argument(context, 1) & FUTEX_CMD_MASK;
     if (call == SYS_futex)
         return operation != FUTEX_WAIT && operation != FUTEX_WAIT_BITSET;
-    return call == SYS_clone || call == SYS_clone3 || call == SYS_fork || call == SYS_vfork ||
-           call == SYS_execve || call == SYS_execveat;
+#ifdef SYS_fork
+    if (call == SYS_fork || call == SYS_vfork)
+        return true;
+#endif
+    return call == SYS_clone || call == SYS_clone3 || call == SYS_execve || call == SYS_execveat;
 }
 
 static void interrupt_if_wanted(ucontext_t *context, long call)
@@ -43,6 +46,7 @@ static void interrupt_if_wanted(ucontext_t *context, long call)
     }
 }
 
+#if ARCH_CAN_REPEAT_CALLS
 /* Made again, the call finds the signal pending and ends at once, with its handler run. */
 static void repeat_if_signal_was_missed(ucontext_t *context)
 {
@@ -70,12 +74,15 @@ static void repeat_if_signal_was_missed(ucontext_t *context)
             arch_repeat_call(context, row->call);
     }
 }
+#endif
 
 void interrupted_call_mend(ucontext_t *context)
 {
     long call = arch_restarting_call(context);
     if (call >= 0)
         interrupt_if_wanted(context, call);
+#if ARCH_CAN_REPEAT_CALLS
     else if (arch_call_was_interrupted(context))
         repeat_if_signal_was_missed(context);
+#endif
 }

@@ -1,4 +1,4 @@
-/* All that depends on the CPU. A port supplies these names in a header, a .c file and a .S file
+/* All that depends on the CPU. A port supplies these names in a header, a .c file and two .S files
  * called after `uname -m`. Everything here may run in the signal handler. */
 #pragma once
 
@@ -9,6 +9,8 @@
 
 #if defined(__x86_64__)
 #include "sampler/arch/x86_64.h"
+#elif defined(__aarch64__)
+#include "sampler/arch/aarch64.h"
 #else
 #error "prun has no port to this CPU: see sampler/arch/arch.h"
 #endif
@@ -16,10 +18,11 @@
 /* Indexed by libunwind's register numbers. */
 struct registers {
     uint64_t value[REGISTER_COUNT];
-    uint32_t known; /* a bit for each */
+    uint64_t known; /* a bit for each */
 };
 
-#define REGISTER_BIT(number) (UINT32_C(1) << (number))
+#define REGISTER_BIT(number) (UINT64_C(1) << (number))
+#define ALL_REGISTERS (REGISTER_BIT(REGISTER_COUNT) - 1)
 
 void arch_registers_from_signal(const ucontext_t *context, struct registers *registers);
 /* `values` are those of ARCH_PERF_REGISTERS, in perf's order. */
@@ -35,7 +38,7 @@ bool arch_is_stub(const unsigned char *code);
 size_t arch_locals_size(const unsigned char *code);
 
 struct assembly_frame {
-    uint32_t size; /* with the return address */
+    uint32_t size; /* with the return address, if a call pushes that */
     int16_t saved_fp;
     bool moves_sp; /* and keeps the old one in REGISTER_SAVED_SP */
 };
@@ -43,22 +46,34 @@ struct assembly_frame {
 /* Whether the ASSEMBLY_PROLOGUE_BYTES at `code` start a function the way OpenBLAS's kernels do. */
 bool arch_read_assembly_prologue(const unsigned char *code, struct assembly_frame *frame);
 
+#if ARCH_HAS_LINK_REGISTER
+/* Whether the middle of the SIGNAL_RETURN_BYTES at `code` is in the trampoline that handlers return
+ * to, which has no unwind table. */
+bool arch_is_signal_return(const unsigned char *code);
+#endif
+
 /* The system call that a signal's context stands in. */
 uint64_t arch_call_argument(const ucontext_t *context, int position);
 /* Its number, if the kernel has set it up to be made again; else -1. */
 long arch_restarting_call(const ucontext_t *context);
 void arch_interrupt_call(ucontext_t *context);
+#if ARCH_CAN_REPEAT_CALLS
 bool arch_call_was_interrupted(const ucontext_t *context);
 /* Whether the CALL_SETUP_BYTES at `code`, which end in a system call, make the one of this number.
  */
 bool arch_code_makes_call(const unsigned char *code, long number);
 void arch_repeat_call(ucontext_t *context, long number);
+#endif
 
 /* Mends the pointers inside a signal frame that was copied `shift` bytes away. */
 void arch_signal_frame_moved(ucontext_t *context, intptr_t shift);
 
 /* In the .S file, which only the sampler links. */
 void arch_call_on_stack(void *top, void (*function)(void *, void *), void *first, void *second);
+/* Calls `function` with `first`, `second` and `count` more arguments. `words` has room for as many
+ * as fill the ARGUMENT_REGISTERS, whatever the count. */
+void arch_call_with_words(void *first, void *second, void *const *words, size_t count,
+                          void (*function)(void));
 
 /* A signal handler that asks relay_prepare() where to go on, and jumps there with the stack
  * pointer and both arguments moved by `shift`. */

@@ -13,7 +13,7 @@ void arch_registers_from_signal(const ucontext_t *context, struct registers *reg
         REG_R9,  REG_R10, REG_R11, REG_R12, REG_R13, REG_R14, REG_R15, REG_RIP};
     for (int i = 0; i < REGISTER_COUNT; i++)
         registers->value[i] = context->uc_mcontext.gregs[source[i]];
-    registers->known = REGISTER_BIT(REGISTER_COUNT) - 1;
+    registers->known = ALL_REGISTERS;
 }
 
 void arch_registers_from_perf(const uint64_t *values, struct registers *registers)
@@ -22,7 +22,7 @@ void arch_registers_from_perf(const uint64_t *values, struct registers *register
                                                          10, 11, 12, 13, 14, 15, 16, 8};
     for (int i = 0; i < REGISTER_COUNT; i++)
         registers->value[i] = values[source[i]];
-    registers->known = REGISTER_BIT(REGISTER_COUNT) - 1;
+    registers->known = ALL_REGISTERS;
 }
 
 /* The length of "ff /2" with this ModRM byte and the byte behind it; 0 for other instructions. */

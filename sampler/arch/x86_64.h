@@ -5,13 +5,19 @@
 #include <stdint.h>
 #include <ucontext.h>
 
+#define ARCH_HAS_LINK_REGISTER 0
+#define ARCH_SIGNS_RETURN_ADDRESSES 0
+#define ARCH_CAN_REPEAT_CALLS 1
+
 enum {
     REGISTER_SAVED_SP = 3, /* where hand-written code keeps sp while it aligns the stack */
     REGISTER_FP = 6,
     REGISTER_SP = 7,
     REGISTER_PC = 16,
+    REGISTER_LINK = REGISTER_PC, /* DWARF's column for the return address */
     REGISTER_COUNT = 17,
     CALLEE_SAVED_REGISTERS = 1 << 3 | 1 << 6 | 0xf << 12,
+    ARGUMENT_REGISTERS = 6,
     RED_ZONE_BYTES = 128,
     SMALLEST_PAGE = 4096,
     CALL_MAX_BYTES = 8,
@@ -29,6 +35,11 @@ enum {
 static inline bool arch_relocation_binds_function(unsigned type)
 {
     return type == R_X86_64_JUMP_SLOT || type == R_X86_64_GLOB_DAT;
+}
+
+static inline uintptr_t arch_plain_return_address(uintptr_t address)
+{
+    return address;
 }
 
 /* A `struct frame` for the caller of the function that this stands in. */

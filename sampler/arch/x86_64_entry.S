@@ -24,6 +24,38 @@ arch_call_on_stack:
         .cfi_endproc
         .size   arch_call_on_stack, . - arch_call_on_stack
 
+        .globl  arch_call_with_words
+        .hidden arch_call_with_words
+        .type   arch_call_with_words, @function
+arch_call_with_words:
+        .cfi_startproc
+        push    %rbp
+        .cfi_def_cfa_offset 16
+        .cfi_offset %rbp, -16
+        mov     %rsp, %rbp
+        .cfi_def_cfa_register %rbp
+        mov     %r8, %r11
+        sub     $4, %rcx                /* those that go on the stack */
+        jbe     2f
+        lea     (, %rcx, 8), %rax
+        sub     %rax, %rsp
+        and     $-16, %rsp
+1:      mov     3 * 8(%rdx, %rcx, 8), %rax
+        mov     %rax, -8(%rsp, %rcx, 8)
+        dec     %rcx
+        jnz     1b
+2:      mov     24(%rdx), %r9
+        mov     16(%rdx), %r8
+        mov     8(%rdx), %rcx
+        mov     (%rdx), %rdx
+        call    *%r11
+        leave
+        .cfi_def_cfa %rsp, 8
+        .cfi_restore %rbp
+        ret
+        .cfi_endproc
+        .size   arch_call_with_words, . - arch_call_with_words
+
         .globl  arch_relay_signal
         .hidden arch_relay_signal
         .type   arch_relay_signal, @function

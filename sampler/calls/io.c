@@ -140,7 +140,7 @@ IO_CALLS(DEFINE_WRAPPER)
     va_list rest;                                                                 \
     va_start(rest, format);                                                       \
     int result = (int)wrap(CALL_##name, twin, &(struct frame)ARCH_CALLER_FRAME(), \
-                           (long[6]){__VA_ARGS__, (long)rest});                   \
+                           (long[6]){__VA_ARGS__, (long)&rest});                  \
     va_end(rest);                                                                 \
     return result
 

@@ -6,7 +6,8 @@
 #include "format/table.h"
 #include "sampler/calls/wrappers.h"
 
-enum { REGISTER_ARGUMENTS = 4, USUAL_STACK_ARGUMENTS = 28, MOST_STACK_ARGUMENTS = 4092 };
+/* The two thread ids come before the region's own arguments. */
+enum { REGISTER_ARGUMENTS = ARGUMENT_REGISTERS - 2 };
 
 struct opened_region {
     struct parallel_region region;
@@ -88,31 +89,12 @@ static void run_gomp_part(const struct opened_region *opened)
     }
 GOMP_PARALLEL_CALLS(DEFINE_GOMP_PARALLEL)
 
-/* C cannot make a call with a varying number of arguments. But a structure passed by value lies on
- * the stack just as that many arguments would, and the function ignores those beyond its own. */
-#define DEFINE_CALLER(name, most)                                                                  \
-    static __attribute__((noinline)) void name(const struct opened_region *opened, int *global_id, \
-                                               int *local_id)                                      \
-    {                                                                                              \
-        struct rest {                                                                              \
-            void *words[most];                                                                     \
-        } rest;                                                                                    \
-        void **given = opened->arguments;                                                          \
-        for (int i = REGISTER_ARGUMENTS; i < opened->argument_count; i++)                          \
-            rest.words[i - REGISTER_ARGUMENTS] = given[i];                                         \
-        ((void (*)(int *, int *, void *, void *, void *, void *, struct rest))opened->body)(       \
-            global_id, local_id, given[0], given[1], given[2], given[3], rest);                    \
-    }
-DEFINE_CALLER(call_with_few, USUAL_STACK_ARGUMENTS)
-DEFINE_CALLER(call_with_many, MOST_STACK_ARGUMENTS)
-
 static void run_kmp_part(int *global_id, int *local_id, const struct opened_region *opened)
 {
     struct running_part running;
     begin_part(&running, opened);
-    (opened->argument_count <= REGISTER_ARGUMENTS + USUAL_STACK_ARGUMENTS
-         ? call_with_few
-         : call_with_many)(opened, global_id, local_id);
+    arch_call_with_words(global_id, local_id, opened->arguments, opened->argument_count,
+                         opened->body);
     end_part(&running, opened);
 }
 
@@ -120,7 +102,6 @@ static void (*original_fork_call)(void *, int, void *, ...);
 
 static void wrap_fork_call(void *location, int count, void (*body)(void), ...)
 {
-    count = MIN(count, REGISTER_ARGUMENTS + MOST_STACK_ARGUMENTS);
     void *arguments[MAX(count, REGISTER_ARGUMENTS)];
     va_list given;
     va_start(given, body);

@@ -9,15 +9,27 @@ enum {
     LONGEST_KERNEL = 128 * 1024,
 };
 
-static enum call_kind call_saved_at(struct walker *walker, uintptr_t address, uintptr_t *target)
+static enum call_kind call_before(struct walker *walker, uintptr_t return_address,
+                                  uintptr_t *target)
 {
-    uint64_t return_address;
     unsigned char code[CALL_MAX_BYTES];
-    if (!memory_read_stack(&walker->memory, address, &return_address) ||
-        !code_map_find(walker->map, return_address - 1) ||
+    return_address = arch_plain_return_address(return_address);
+    if (!code_map_find(walker->map, return_address - 1) ||
         !memory_copy(&walker->memory, return_address - sizeof code, code, sizeof code))
         return CALL_NONE;
     return arch_call_before(code, return_address, target);
+}
+
+/* 0 if it cannot be read. */
+static uint64_t stack_word(struct walker *walker, uintptr_t address)
+{
+    uint64_t word;
+    return memory_read_stack(&walker->memory, address, &word) ? word : 0;
+}
+
+static uintptr_t left_by_call(struct walker *walker, uintptr_t caller_sp, uintptr_t link)
+{
+    return ARCH_HAS_LINK_REGISTER ? link : stack_word(walker, caller_sp - PUSHED_BY_CALL);
 }
 
 uintptr_t recover_frame_pointer(struct walker *walker, const struct code_range *range, uintptr_t pc,
@@ -31,7 +43,8 @@ uintptr_t recover_frame_pointer(struct walker *walker, const struct code_range *
     uintptr_t fp = sp + arch_locals_size(code);
     for (int pushed = 0; pushed <= MOST_PUSHED_WORDS; pushed++, fp += sizeof(uint64_t)) {
         uintptr_t target;
-        enum call_kind call = call_saved_at(walker, fp + sizeof(uint64_t), &target);
+        enum call_kind call =
+            call_before(walker, stack_word(walker, fp + sizeof(uint64_t)), &target);
         if (call == CALL_INDIRECT ||
             (call == CALL_DIRECT &&
              (target == start ||
@@ -55,18 +68,21 @@ struct rule rule_from_prologue(struct walker *walker, const struct code_range *r
                                                             : RULE_LIKELY_FROM_SP,
                                      .frame_size = frame.size,
                                      .saved_fp = frame.saved_fp};
-    return (struct rule){.kind = RULE_NO_TABLE};
+    return (struct rule){.kind = ARCH_HAS_LINK_REGISTER ? RULE_LIKELY_FROM_SP : RULE_NO_TABLE};
 }
 
-bool holds_return_address(struct walker *walker, uintptr_t address)
+bool returns_behind_call(struct walker *walker, uintptr_t caller_sp, uintptr_t link)
 {
     uintptr_t target;
-    return call_saved_at(walker, address, &target) != CALL_NONE;
+    return call_before(walker, left_by_call(walker, caller_sp, link), &target) != CALL_NONE;
 }
 
-bool leaf_has_no_frame(struct walker *walker, uintptr_t pc, uintptr_t sp)
+bool leaf_has_no_frame(struct walker *walker, const struct frame *frame, uintptr_t link)
 {
-    uintptr_t target;
-    return call_saved_at(walker, sp, &target) == CALL_DIRECT &&
-           pc - target < LONGEST_FRAMELESS_FUNCTION;
+    /* The link register keeps its value when the prologue saves it. */
+    if (link && link == stack_word(walker, frame->fp + sizeof(uint64_t)))
+        return false;
+    uintptr_t target, return_address = left_by_call(walker, frame->sp + PUSHED_BY_CALL, link);
+    return call_before(walker, return_address, &target) == CALL_DIRECT &&
+           frame->pc - target < LONGEST_FRAMELESS_FUNCTION;
 }

@@ -4,17 +4,20 @@
 
 #include "sampler/unwind/walk.h"
 
+enum { PUSHED_BY_CALL = ARCH_HAS_LINK_REGISTER ? 0 : sizeof(uint64_t) };
+
 /* The kernel shows only sp and pc of a blocked thread. Returns the frame pointer of the function
  * at `pc`, or 0. */
 uintptr_t recover_frame_pointer(struct walker *walker, const struct code_range *range, uintptr_t pc,
                                 uintptr_t sp);
 
 /* OpenBLAS's kernels, where many jobs spend most of their time, have no unwind tables but all start
- * alike. Looks back from `pc` for such a start, and gives RULE_NO_TABLE if there is none. */
+ * alike. Looks back from `pc` for such a start, and gives RULE_NO_TABLE if there is none.
+ * With a link register it then suggests no frame at all, as in a PLT, which has no table there. */
 struct rule rule_from_prologue(struct walker *walker, const struct code_range *range, uintptr_t pc);
 
-/* Whether the word at `address` is the return address of a call. */
-bool holds_return_address(struct walker *walker, uintptr_t address);
+/* Whether a function whose caller's stack pointer is `caller_sp` returns to just behind a call. */
+bool returns_behind_call(struct walker *walker, uintptr_t caller_sp, uintptr_t link);
 
-/* Whether the word at `sp` is the return address of a direct call to the code at `pc`. */
-bool leaf_has_no_frame(struct walker *walker, uintptr_t pc, uintptr_t sp);
+/* Whether the innermost function is still as a direct call to it left it. */
+bool leaf_has_no_frame(struct walker *walker, const struct frame *frame, uintptr_t link);

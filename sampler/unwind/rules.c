@@ -4,6 +4,8 @@
 #include <libunwind.h>
 #include <sched.h>
 
+#include "sampler/unwind/signing.h"
+
 /* Exported, but missing from the headers; perf relies on it too. */
 #define search_unwind_table UNW_OBJ(dwarf_search_unwind_table)
 int search_unwind_table(unw_addr_space_t space, unw_word_t ip, unw_dyn_info_t *table,
@@ -18,6 +20,10 @@ int search_unwind_table(unw_addr_space_t space, unw_word_t ip, unw_dyn_info_t *t
 
 enum { FORK_WAIT_YIELDS = 10000 };
 
+/* After other errors libunwind guesses from the frame pointer or link register, which may be junk.
+ */
+enum { GIVE_UP = -UNW_ESTOPUNWIND };
+
 struct step {
     struct memory *memory;
     const struct code_range *range;
@@ -25,6 +31,12 @@ struct step {
     bool learning;
     bool has_table;
     uintptr_t function_start;
+    struct frame_program program;
+};
+
+/* How libunwind's private `struct dwarf_cie_info` has always begun. */
+struct unwind_info {
+    unw_word_t common_start, common_end, function_start, function_end;
 };
 
 static unw_addr_space_t address_space;
@@ -47,8 +59,12 @@ static int find_proc_info(unw_addr_space_t space, unw_word_t ip, unw_proc_info_t
     };
     step->has_table = search_unwind_table(space, ip, &table, info, need_unwind_info, argument) == 0;
     step->function_start = step->has_table ? info->start_ip : 0;
-    /* Told "no information", libunwind would guess from the frame pointer, which may be junk. */
-    return step->has_table ? 0 : -UNW_EINVAL;
+    if (ARCH_SIGNS_RETURN_ADDRESSES && step->has_table && need_unwind_info) {
+        const struct unwind_info *found = info->unwind_info;
+        step->program =
+            (struct frame_program){.start = found->function_start, .end = found->function_end};
+    }
+    return step->has_table ? 0 : GIVE_UP;
 }
 
 static int access_memory(unw_addr_space_t space, unw_word_t address, unw_word_t *word, int write,
@@ -63,7 +79,11 @@ static int access_memory(unw_addr_space_t space, unw_word_t address, unw_word_t 
         *word = address & LOADED ? MARKER(REGISTER_COUNT) | LOADED : address | LOADED;
         return 0;
     }
-    return memory_read(step->memory, address, word) ? 0 : -UNW_EINVAL;
+    if (!memory_read(step->memory, address, word))
+        return GIVE_UP;
+    if (ARCH_SIGNS_RETURN_ADDRESSES)
+        *word = signing_hidden(step->memory, &step->program, address, *word);
+    return 0;
 }
 
 static int access_register(unw_addr_space_t space, unw_regnum_t number, unw_word_t *word, int write,
@@ -73,7 +93,7 @@ static int access_register(unw_addr_space_t space, unw_regnum_t number, unw_word
     const struct step *step = argument;
     if (write || number < 0 || number >= REGISTER_COUNT ||
         !(step->registers.known & REGISTER_BIT(number)))
-        return -UNW_EBADREG;
+        return GIVE_UP;
     *word = step->registers.value[number];
     return 0;
 }
@@ -107,6 +127,44 @@ bool rules_start(void)
 
 enum outcome { STEP_NOT_NOW, STEP_FAILED, STEP_AT_ROOT, STEP_TAKEN, STEP_THROUGH_SIGNAL };
 
+#if ARCH_HAS_LINK_REGISTER
+static bool is_in_signal_return(struct step *step)
+{
+    enum { INSTRUCTION = SIGNAL_RETURN_BYTES / 3 };
+    unsigned char code[SIGNAL_RETURN_BYTES];
+    /* A caller's pc is one short of the return address. */
+    uintptr_t pc = (step->registers.value[REGISTER_PC] + 1) / INSTRUCTION * INSTRUCTION;
+    return memory_copy(step->memory, pc - INSTRUCTION, code, sizeof code) &&
+           arch_is_signal_return(code);
+}
+
+static enum outcome leave_signal_frame(struct step *step, struct registers *caller)
+{
+    uintptr_t saved = step->registers.value[REGISTER_SP] + SIGNAL_FRAME_CONTEXT_OFFSET +
+                      offsetof(ucontext_t, uc_mcontext.regs);
+    for (int number = 0; number < REGISTER_COUNT && !step->learning; number++)
+        if (!memory_read_stack(step->memory, saved + number * sizeof(uint64_t),
+                               &caller->value[number]))
+            return STEP_FAILED;
+    caller->known = ALL_REGISTERS;
+    return STEP_THROUGH_SIGNAL;
+}
+
+/* Faced with a table that it cannot follow, libunwind uses up the link register instead. */
+static enum outcome kind_of_step(unw_cursor_t *cursor)
+{
+    unw_save_loc_t link;
+    return unw_get_save_loc(cursor, REGISTER_LINK, &link) == 0 && link.type != UNW_SLT_NONE
+               ? STEP_TAKEN
+               : STEP_FAILED;
+}
+#else
+static enum outcome kind_of_step(unw_cursor_t *cursor)
+{
+    return unw_is_signal_frame(cursor) > 0 ? STEP_THROUGH_SIGNAL : STEP_TAKEN;
+}
+#endif
+
 static enum outcome run_libunwind(struct step *step, struct registers *caller)
 {
     unw_cursor_t cursor;
@@ -115,16 +173,18 @@ static enum outcome run_libunwind(struct step *step, struct registers *caller)
     int result = unw_step(&cursor);
     if (result <= 0)
         return result == 0 ? STEP_AT_ROOT : STEP_FAILED;
-    bool through_signal = unw_is_signal_frame(&cursor) > 0;
-    uint32_t wanted = through_signal ? UINT32_MAX
-                                     : CALLEE_SAVED_REGISTERS | REGISTER_BIT(REGISTER_SP) |
-                                           REGISTER_BIT(REGISTER_PC);
+    enum outcome outcome = kind_of_step(&cursor);
+    uint64_t wanted =
+        outcome == STEP_THROUGH_SIGNAL
+            ? ALL_REGISTERS
+            : CALLEE_SAVED_REGISTERS | REGISTER_BIT(REGISTER_SP) | REGISTER_BIT(REGISTER_PC);
     caller->known = 0;
     for (int number = 0; number < REGISTER_COUNT; number++)
         if ((wanted & REGISTER_BIT(number)) &&
-            unw_get_reg(&cursor, number, &caller->value[number]) == 0)
+            unw_get_reg(&cursor, number == REGISTER_PC ? UNW_REG_IP : number,
+                        &caller->value[number]) == 0)
             caller->known |= REGISTER_BIT(number);
-    return through_signal ? STEP_THROUGH_SIGNAL : STEP_TAKEN;
+    return outcome;
 }
 
 static enum outcome take_step(struct step *step, struct registers *caller)
@@ -134,6 +194,10 @@ static enum outcome take_step(struct step *step, struct registers *caller)
         step->memory->tables = range->permanent
                                    ? window_in_place(range->tables_start, range->tables_end)
                                    : (struct window){0};
+#if ARCH_HAS_LINK_REGISTER
+    if (is_in_signal_return(step))
+        return leave_signal_frame(step, caller);
+#endif
     uint64_t count = atomic_load(&gate);
     do {
         if (count >= ONE_FORK)
@@ -151,25 +215,26 @@ static struct step step_with_markers(struct memory *memory, const struct code_ra
     for (int number = 0; number < REGISTER_COUNT; number++)
         step.registers.value[number] = MARKER(number);
     step.registers.value[REGISTER_PC] = address;
-    step.registers.known = UINT32_MAX;
+    step.registers.known = ALL_REGISTERS;
     return step;
+}
+
+/* Where the caller's `value` was loaded from, counted from its sp; 0 if still in that register. */
+static int64_t saved_at(uint64_t value, int number, uint64_t sp)
+{
+    return value == MARKER(number) ? 0 : (int64_t)((value ^ LOADED) - sp);
 }
 
 static struct rule rule_from_markers(const struct registers *caller)
 {
-    const struct rule unusual = {.kind = RULE_UNUSUAL};
-    uint64_t sp = caller->value[REGISTER_SP], fp = caller->value[REGISTER_FP];
-    if (!(caller->known & REGISTER_BIT(REGISTER_FP)) ||
-        caller->value[REGISTER_PC] != ((sp - sizeof(uint64_t)) | LOADED))
-        return unusual;
+    uint64_t sp = caller->value[REGISTER_SP];
+    if (!(caller->known & REGISTER_BIT(REGISTER_FP)))
+        return (struct rule){.kind = RULE_UNUSUAL};
     bool from_sp = sp - MARKER(REGISTER_SP) <= UINT32_MAX;
-    uint64_t size = sp - MARKER(from_sp ? REGISTER_SP : REGISTER_FP);
-    int64_t saved_fp = fp == MARKER(REGISTER_FP) ? 0 : (int64_t)((fp ^ LOADED) - sp);
-    if (size > UINT32_MAX || saved_fp != (int16_t)saved_fp)
-        return unusual;
-    return (struct rule){.kind = from_sp ? RULE_FROM_SP : RULE_FROM_FP,
-                         .frame_size = size,
-                         .saved_fp = (int16_t)saved_fp};
+    return rule_make(from_sp ? RULE_FROM_SP : RULE_FROM_FP,
+                     sp - MARKER(from_sp ? REGISTER_SP : REGISTER_FP),
+                     saved_at(caller->value[REGISTER_FP], REGISTER_FP, sp),
+                     saved_at(caller->value[REGISTER_PC], REGISTER_LINK, sp));
 }
 
 struct rule rules_learn(struct memory *memory, const struct code_range *range, uintptr_t address)
@@ -181,6 +246,8 @@ struct rule rules_learn(struct memory *memory, const struct code_range *range, u
         return (struct rule){.kind = RULE_UNKNOWN};
     case STEP_AT_ROOT:
         return (struct rule){.kind = RULE_ROOT};
+    case STEP_THROUGH_SIGNAL:
+        return (struct rule){.kind = RULE_UNUSUAL};
     case STEP_TAKEN:
         return rule_from_markers(&caller);
     default:
@@ -196,7 +263,8 @@ bool rules_step(struct memory *memory, const struct code_range *range, struct re
     if (outcome < STEP_TAKEN)
         return false;
     /* A return address may be the first byte of another function; an interrupted pc is exact. */
-    caller.value[REGISTER_PC] -= outcome == STEP_TAKEN;
+    if (outcome == STEP_TAKEN)
+        caller.value[REGISTER_PC] = arch_plain_return_address(caller.value[REGISTER_PC]) - 1;
     *registers = caller;
     return true;
 }

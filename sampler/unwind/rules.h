@@ -18,13 +18,42 @@ enum rule_kind {
     RULE_LIKELY_FROM_SAVED_SP,
 };
 
-/* How to leave the frame at one address. The return address lies just below the caller's sp. */
+/* How to leave the frame at one address. */
 struct rule {
+#if ARCH_HAS_LINK_REGISTER
+    uint16_t frame_size;
+    int16_t saved_pc;
+#else
     uint32_t frame_size;
+#endif
     int16_t saved_fp; /* where the caller's frame pointer is, from its sp; 0: not changed */
     uint16_t kind : 3;
     uint16_t range : 13; /* an index into the code map */
 };
+
+/* Where the return address is, from the caller's sp; 0: in the link register. */
+static inline int rule_saved_pc(struct rule rule)
+{
+#if ARCH_HAS_LINK_REGISTER
+    return rule.saved_pc;
+#else
+    (void)rule;
+    return -(int)sizeof(uint64_t);
+#endif
+}
+
+/* RULE_UNUSUAL if a rule cannot hold these numbers. */
+static inline struct rule rule_make(enum rule_kind kind, uint64_t frame_size, int64_t saved_fp,
+                                    int64_t saved_pc)
+{
+    struct rule rule = {.kind = kind, .frame_size = frame_size, .saved_fp = (int16_t)saved_fp};
+#if ARCH_HAS_LINK_REGISTER
+    rule.saved_pc = (int16_t)saved_pc;
+#endif
+    bool fits = rule.frame_size == frame_size && rule.saved_fp == saved_fp &&
+                rule_saved_pc(rule) == saved_pc;
+    return fits ? rule : (struct rule){.kind = RULE_UNUSUAL};
+}
 
 /* Once, before the first sample. */
 bool rules_start(void);

@@ -7,7 +7,8 @@ enum {
     ROOT_SP_SLACK = 64,
     LARGEST_STOP_FRAME = 1024,
     MOST_RUNTIME_FRAMES = 64,
-    WORD = sizeof(uint64_t)
+    WORD = sizeof(uint64_t),
+    RECORD = 2 * WORD, /* a saved frame pointer and a return address */
 };
 
 /* All the registers, at the last frame that libunwind itself stepped to. */
@@ -47,11 +48,25 @@ static bool learn_rule(struct walker *walker, uintptr_t pc, struct rule *rule)
     return true;
 }
 
-static inline bool follow_rule(struct memory *memory, struct rule rule, struct frame *frame)
+/* The link register of the frame at `depth`, or 0: a call overwrites it, so only a frame that was
+ * interrupted has one. */
+static inline uintptr_t link_at(const struct checkpoint *checkpoint, unsigned depth)
+{
+    return ARCH_HAS_LINK_REGISTER && checkpoint->depth + 1 == depth &&
+                   (checkpoint->registers.known & REGISTER_BIT(REGISTER_LINK))
+               ? checkpoint->registers.value[REGISTER_LINK]
+               : 0;
+}
+
+static inline bool follow_rule(struct memory *memory, struct rule rule, uintptr_t link,
+                               struct frame *frame)
 {
     uintptr_t sp = (rule.kind == RULE_FROM_SP ? frame->sp : frame->fp) + rule.frame_size;
-    uint64_t return_address, fp;
-    if (sp <= frame->sp || !memory_read_stack(memory, sp - WORD, &return_address))
+    uint64_t return_address = link, fp;
+    if (rule_saved_pc(rule)
+            ? sp <= frame->sp ||
+                  !memory_read_stack(memory, sp + rule_saved_pc(rule), &return_address)
+            : sp < frame->sp || !link)
         return false;
     if (rule.saved_fp && memory_read_stack(memory, sp + rule.saved_fp, &fp)) {
         frame->fp = fp;
@@ -61,7 +76,7 @@ static inline bool follow_rule(struct memory *memory, struct rule rule, struct f
         frame->knows_fp = false;
     }
     frame->sp = sp;
-    frame->pc = return_address - 1;
+    frame->pc = arch_plain_return_address(return_address) - 1;
     return true;
 }
 
@@ -79,6 +94,8 @@ static bool leave_unusual_frame(struct walker *walker, struct checkpoint *checkp
     struct registers few = registers_of_frame(frame);
     if (step_with_libunwind(walker, &few)) {
         *frame = frame_of(&few);
+        if (ARCH_HAS_LINK_REGISTER && few.known == ALL_REGISTERS)
+            *checkpoint = (struct checkpoint){few, caller_depth};
         return true;
     }
     for (; checkpoint->depth < caller_depth; checkpoint->depth++)
@@ -88,25 +105,27 @@ static bool leave_unusual_frame(struct walker *walker, struct checkpoint *checkp
     return true;
 }
 
-static bool leave_frame_by_chain(struct walker *walker, bool is_leaf, struct frame *frame)
+static bool leave_frame_by_chain(struct walker *walker, bool is_leaf, uintptr_t link,
+                                 struct frame *frame)
 {
-    struct rule rule = {.kind = RULE_FROM_FP, .frame_size = 2 * WORD, .saved_fp = -2 * WORD};
-    if (is_leaf && leaf_has_no_frame(walker, frame->pc, frame->sp))
-        rule = (struct rule){.kind = RULE_FROM_SP, .frame_size = WORD};
-    return frame->knows_fp && follow_rule(&walker->memory, rule, frame);
+    struct rule rule = rule_make(RULE_FROM_FP, RECORD, -RECORD, -WORD);
+    if (is_leaf && leaf_has_no_frame(walker, frame, link))
+        rule = rule_make(RULE_FROM_SP, PUSHED_BY_CALL, 0, -PUSHED_BY_CALL);
+    return frame->knows_fp && follow_rule(&walker->memory, rule, link, frame);
 }
 
 /* Only for the innermost frame, whose registers are all known. */
 static bool leave_likely_frame(struct walker *walker, struct rule rule,
-                               const struct registers *registers, struct frame *frame)
+                               const struct registers *registers, uintptr_t link,
+                               struct frame *frame)
 {
     int base = rule.kind == RULE_LIKELY_FROM_SP ? REGISTER_SP : REGISTER_SAVED_SP;
     if (!(registers->known & REGISTER_BIT(base)) || registers->value[base] < frame->sp ||
-        !holds_return_address(walker, registers->value[base] + rule.frame_size - WORD))
+        !returns_behind_call(walker, registers->value[base] + rule.frame_size, link))
         return false;
     frame->sp = registers->value[base];
     rule.kind = RULE_FROM_SP;
-    return follow_rule(&walker->memory, rule, frame);
+    return follow_rule(&walker->memory, rule, link, frame);
 }
 
 static bool is_root(const struct walker *walker, struct rule rule, const struct frame *frame)
@@ -135,10 +154,11 @@ uint64_t walk_to_call_site(const struct walker *walker, const struct window *sta
         if (rule.kind != RULE_FROM_SP && rule.kind != RULE_FROM_FP)
             break;
         frame.sp = (rule.kind == RULE_FROM_SP ? frame.sp : frame.fp) + rule.frame_size;
-        if (!window_read(stack, frame.sp - WORD, &return_address) ||
+        if (!rule_saved_pc(rule) ||
+            !window_read(stack, frame.sp + rule_saved_pc(rule), &return_address) ||
             (rule.saved_fp && !window_read(stack, frame.sp + rule.saved_fp, &frame.fp)))
             return 0;
-        frame.pc = return_address - 1;
+        frame.pc = arch_plain_return_address(return_address) - 1;
     }
     return first;
 }
@@ -171,7 +191,7 @@ enum walk_end walk_stack(struct walker *walker, const struct registers *register
             frame.fp = recover_frame_pointer(walker, range, frame.pc, frame.sp);
         }
         if (rule.kind == RULE_FROM_SP || rule.kind == RULE_FROM_FP) {
-            stepped = follow_rule(&walker->memory, rule, &frame);
+            stepped = follow_rule(&walker->memory, rule, link_at(&checkpoint, depth), &frame);
         } else if (is_root(walker, rule, &frame)) {
             stack->depth = depth;
             return WALK_COMPLETE;
@@ -179,10 +199,11 @@ enum walk_end walk_stack(struct walker *walker, const struct registers *register
             stepped = leave_unusual_frame(walker, &checkpoint, depth, &frame);
         } else if (rule.kind > RULE_NO_TABLE && depth == 1) {
             depth_before_recovery = depth;
-            stepped = leave_likely_frame(walker, rule, registers, &frame);
+            stepped =
+                leave_likely_frame(walker, rule, registers, link_at(&checkpoint, depth), &frame);
         } else {
             stepped = rule.kind == RULE_NO_TABLE && range->keeps_frame_pointers &&
-                      leave_frame_by_chain(walker, depth == 1, &frame);
+                      leave_frame_by_chain(walker, depth == 1, link_at(&checkpoint, depth), &frame);
         }
     }
     /* A recovered frame is believed only if it leads to the root. */

@@ -7,6 +7,12 @@ static const struct {
     const char *bytes;
     enum call_kind kind;
 } calls[] = {
+#ifdef __aarch64__
+    {"\xfd\xff\xff\x97", CALL_DIRECT},   {"\x60\x00\x3f\xd6", CALL_INDIRECT}, /* blr x3 */
+    {"\x7f\x08\x3f\xd6", CALL_INDIRECT},                                      /* blraaz x3 */
+    {"\xfd\xff\xff\x17", CALL_NONE},                                          /* b */
+    {"\xc0\x03\x5f\xd6", CALL_NONE},                                          /* ret */
+#else
     {"\x90\x90\x90\xe8\xf0\xff\xff\xff", CALL_DIRECT},
     {"\x90\x90\x90\x90\x90\x90\xff\xd0", CALL_INDIRECT}, /* *%rax */
     {"\x90\x90\x90\x90\x90\xff\x50\x18", CALL_INDIRECT}, /* *0x18(%rax) */
@@ -14,6 +20,7 @@ static const struct {
     {"\x90\x90\xff\x15\x01\x02\x03\x04", CALL_INDIRECT}, /* *...(%rip) */
     {"\x90\x90\xff\x25\x01\x02\x03\x04", CALL_NONE},     /* a jump */
     {"\x90\x90\x90\x90\x90\x90\x90\xc3", CALL_NONE},
+#endif
 };
 
 START_TEST(calls_are_recognised_from_behind)

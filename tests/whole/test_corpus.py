@@ -162,7 +162,7 @@ def test_two_thousand_execs():
 
 @pytest.mark.parametrize("mode", MODES)
 def test_loader_run_as_the_program(mode):
-    compare(mode, "/lib64/ld-linux-x86-64.so.2", build("awkward/typical.c"))
+    compare(mode, next(Path("/").glob("lib*/ld-linux-*64.so.*")), build("awkward/typical.c"))
 
 
 @pytest.mark.parametrize("mode", MODES)

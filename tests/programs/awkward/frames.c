@@ -95,9 +95,15 @@ static const unsigned long junk[] = {0,          1,
 
 static void generated_code(char **arguments)
 {
+#ifdef __aarch64__
+    /* mov x9, x29; mov x29, x1; 1: subs x0, x0, 1; b.ne 1b; mov x29, x9; ret */
+    static const unsigned code[] = {0xaa1d03e9, 0xaa0103fd, 0xf1000400,
+                                    0x54ffffe1, 0xaa0903fd, 0xd65f03c0};
+#else
     /* push %rbp; mov %rsi,%rbp; 1: dec %rdi; jnz 1b; pop %rbp; ret */
     static const unsigned char code[] = {0x55, 0x48, 0x89, 0xf5, 0x48, 0xff,
                                          0xcf, 0x75, 0xfb, 0x5d, 0xc3};
+#endif
     for (size_t i = 0; i < sizeof junk / sizeof junk[0]; i++) {
         void *page = mmap(NULL, 4096, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
         memcpy(page, code, sizeof code);
@@ -108,6 +114,26 @@ static void generated_code(char **arguments)
     WORK();
 }
 
+#ifdef __aarch64__
+#define LOOP(name, before, table, after)                                        \
+    void name(long count, unsigned long value);                                 \
+    __asm__(".text\n.type " #name ", %function\n" #name ":\n" table "\n" before \
+            "\n1: subs x0, x0, 1\nb.ne 1b\n" after "\n.size " #name ", . - " #name "\n")
+
+#define SPOIL "stp x29, x30, [sp, -16]!; mov x29, x1; mov x30, x1"
+#define MEND "ldp x29, x30, [sp], 16; ret"
+LOOP(no_table, SPOIL, "", MEND);
+LOOP(wrong_register, SPOIL, ".cfi_startproc; .cfi_def_cfa x29, 16; .cfi_offset x30, -8",
+     MEND "; .cfi_endproc");
+LOOP(wrong_size, SPOIL, ".cfi_startproc; .cfi_def_cfa_offset 0x7000000; .cfi_offset x30, -8",
+     MEND "; .cfi_endproc");
+LOOP(forgets_push, SPOIL, ".cfi_startproc", MEND "; .cfi_endproc");
+LOOP(follows_pointer, "", ".cfi_startproc; .cfi_escape 0x0f, 3, 0x71, 0, 0x06",
+     "ret; .cfi_endproc");
+LOOP(never_returns, "mov x9, x30; adr x30, . + 8", ".cfi_startproc", "ret x9; .cfi_endproc");
+LOOP(junk_stack_pointer, "mov x9, sp; mov sp, x1", ".cfi_startproc",
+     "mov sp, x9; ret; .cfi_endproc");
+#else
 #define LOOP(name, before, table, after)                                        \
     void name(long count, unsigned long value);                                 \
     __asm__(".text\n.type " #name ", @function\n" #name ":\n" table "\n" before \
@@ -125,6 +151,7 @@ LOOP(never_returns, "", ".cfi_startproc; .cfi_def_cfa_offset 0; .cfi_same_value 
      "ret; .cfi_endproc");
 LOOP(junk_stack_pointer, "mov %rsp, %rax; mov %rsi, %rsp", ".cfi_startproc",
      "mov %rax, %rsp; ret; .cfi_endproc");
+#endif
 
 static void wrong_unwind_tables(char **arguments)
 {

@@ -74,12 +74,20 @@ static void realigned(char **arguments)
 
 /* No unwind table, a junk frame pointer and a realigned stack, as in OpenBLAS. */
 void kernel(long count);
+#ifdef __aarch64__
+__asm__(".text\n.type kernel, %function\nkernel:\n"
+        "sub sp, sp, 176; stp d8, d9, [sp]\n"
+        "1: subs x0, x0, 1; b.ne 1b\n"
+        "add sp, sp, 176; ret\n"
+        ".size kernel, . - kernel");
+#else
 __asm__(".text\n.type kernel, @function\nkernel:\n"
         "sub $0x60, %rsp; mov %rbx, (%rsp); mov %rbp, 8(%rsp); mov %rsp, %rbx\n"
         "sub $0x7080, %rsp; and $-4096, %rsp; mov $1, %ebp\n"
         "1: dec %rdi; jnz 1b\n"
         "mov %rbx, %rsp; mov (%rsp), %rbx; mov 8(%rsp), %rbp; add $0x60, %rsp; ret\n"
         ".size kernel, . - kernel");
+#endif
 
 static void assembly(char **arguments)
 {

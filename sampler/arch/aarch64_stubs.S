@@ -1,0 +1,64 @@
+/* The preload library's exported symbols: each jumps through its `struct preload_stub`. */
+#include "sampler/hooks/table.h"
+
+        .macro  stub name
+        .section .rodata.str1.1, "aMS", %progbits, 1
+.Lname_\name:
+        .string "\name"
+        .data
+.Lstub_\name:
+        .quad   0, .Lname_\name
+        .text
+        .globl  \name
+        .type   \name, %function
+        .balign 4
+\name:
+        .cfi_startproc
+        hint    34                      /* bti c */
+        adrp    x17, .Lstub_\name
+        add     x17, x17, :lo12:.Lstub_\name
+        ldr     x16, [x17]
+        cbz     x16, resolve
+        br      x16
+        .cfi_endproc
+        .size   \name, . - \name
+        .endm
+
+        .data
+        .balign 8
+        .globl  preload_stubs
+        .hidden preload_stubs
+preload_stubs:
+#define STUB(name, ...) stub name;
+        HOOKS(STUB)
+        HOOK_ALIASES(STUB)
+
+        .text
+        .type   resolve, %function
+resolve:
+        .cfi_startproc
+        stp     x29, x30, [sp, -80]!
+        .cfi_def_cfa_offset 80
+        .cfi_offset x29, -80
+        .cfi_offset x30, -72
+        mov     x29, sp
+        stp     x0, x1, [sp, 16]
+        stp     x2, x3, [sp, 32]
+        stp     x4, x5, [sp, 48]
+        stp     x6, x7, [sp, 64]
+        mov     x0, x17
+        bl      preload_resolve
+        mov     x16, x0
+        ldp     x0, x1, [sp, 16]
+        ldp     x2, x3, [sp, 32]
+        ldp     x4, x5, [sp, 48]
+        ldp     x6, x7, [sp, 64]
+        ldp     x29, x30, [sp], 80
+        .cfi_def_cfa_offset 0
+        .cfi_restore x29
+        .cfi_restore x30
+        br      x16
+        .cfi_endproc
+        .size   resolve, . - resolve
+
+        .section .note.GNU-stack, "", %progbits
