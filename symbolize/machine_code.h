@@ -1,12 +1,12 @@
-/* Names that only the machine code of an x86-64 file can give. Other files get none. */
+/* Names that only a file's machine code can give. Files for other processors get none. */
 #pragma once
 
 #include "symbolize/symbol_table.h"
 
 /* An IFUNC's resolver loads the address of each implementation; a stripped libc names none. */
-void x86_64_add_ifunc_targets(struct symbol_table *table, Elf *elf, const span_list *functions,
-                              struct symbol resolver);
-void x86_64_add_stubs(struct symbol_table *table, Elf *elf);
+void machine_code_add_ifunc_targets(struct symbol_table *table, Elf *elf,
+                                    const span_list *functions, struct symbol resolver);
+void machine_code_add_stubs(struct symbol_table *table, Elf *elf);
 
 /* The target of the direct call whose last byte is at `address`, or 0. */
-uint64_t x86_64_call_target(Elf *elf, uint64_t address);
+uint64_t machine_code_call_target(Elf *elf, uint64_t address);

@@ -1,7 +1,7 @@
 #include "symbolize/symbol_table.h"
 
 #include "symbolize/elf_file.h"
-#include "symbolize/x86_64_code.h"
+#include "symbolize/machine_code.h"
 
 /* Sorts the likeliest name of an address last: `malloc` after `__libc_malloc`. */
 static int compare_preference(const void *left, const void *right)
@@ -19,7 +19,8 @@ static void add_symbol(struct symbol_table *table, Elf *elf, const span_list *fu
                        const GElf_Sym *entry, const char *name)
 {
     unsigned type = GELF_ST_TYPE(entry->st_info);
-    if (!name || !*name || entry->st_shndx == SHN_UNDEF ||
+    /* Arm's $x and $d only mark where code and data begin. */
+    if (!name || !*name || (*name == '$' && type == STT_NOTYPE) || entry->st_shndx == SHN_UNDEF ||
         (type != STT_FUNC && type != STT_GNU_IFUNC && type != STT_NOTYPE))
         return;
     struct symbol symbol = {.name = name,
@@ -33,7 +34,7 @@ static void add_symbol(struct symbol_table *table, Elf *elf, const span_list *fu
     if (symbol.end > symbol.start)
         *ARRAY_ADD(table->symbols) = symbol;
     if (type == STT_GNU_IFUNC)
-        x86_64_add_ifunc_targets(table, elf, functions, symbol);
+        machine_code_add_ifunc_targets(table, elf, functions, symbol);
 }
 
 struct symbol_table symbol_table_read(Elf *elf, const span_list *functions)
@@ -50,7 +51,7 @@ struct symbol_table symbol_table_read(Elf *elf, const span_list *functions)
             add_symbol(&table, elf, functions, &entry,
                        elf_strptr(elf, header.sh_link, entry.st_name));
     }
-    x86_64_add_stubs(&table, elf);
+    machine_code_add_stubs(&table, elf);
     ARRAY_SORT(table.symbols, compare_preference);
     ARRAY_EACH (symbol, table.symbols)
         *ARRAY_ADD(table.spans) =

@@ -6,7 +6,7 @@
 #include "symbolize/demangle.h"
 #include "symbolize/dwarf_index.h"
 #include "symbolize/eh_frame.h"
-#include "symbolize/x86_64_code.h"
+#include "symbolize/machine_code.h"
 
 struct symbolizer {
     Elf *elf;
@@ -88,7 +88,7 @@ source_frames symbolizer_describe(struct symbolizer *symbolizer, uint64_t addres
         ARRAY_ADD(frames)->name = name ? xstrdup(name)
                                        : formatted("%s+0x%" PRIx64, file_name(symbolizer->path),
                                                    start_of_unnamed(symbolizer, address));
-    uint64_t target = x86_64_call_target(symbolizer->elf, address);
+    uint64_t target = machine_code_call_target(symbolizer->elf, address);
     const struct symbol *callee = symbol_table_find(&symbolizer->symbols, target);
     if (callee && callee->is_stub && callee->start == target)
         frames.items[frames.count - 1].callee = demangle(callee->name);
