@@ -30,7 +30,7 @@ SHIM := $(call objects,sampler/shim/shim.c sampler/arch/$(ARCH)_stubs.S)
 API := $(call objects,$(wildcard sampler/api/*.c))
 COLLECTOR := $(call objects,$(wildcard sampler/collector/*.c) sampler/api/find_bridge.c)
 
-REPORT_LIBRARIES := -ldw -lelf -ljansson -lz -liberty -lm
+REPORT_LIBRARIES := -ldw -lelf -ljansson -lz -l:libstdc++.so.6 -lm
 LAUNCHER_LIBRARIES := -lpapi -lpfm -lunwind-$(ARCH) -pthread $(REPORT_LIBRARIES)
 # Nothing may be bound lazily in a signal handler.
 SHARED := -shared -Wl,-z,now,-z,defs

@@ -1,4 +1,4 @@
-/* Containers and scope-bound cleanup for the two programs. Allocation is libiberty's, which exits
+/* Containers and scope-bound cleanup for the two programs. Allocation exits
  * when memory runs out, so the sampler uses none of this. */
 #pragma once
 
@@ -12,9 +12,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#define HAVE_DECL_BASENAME 1
-#include <libiberty/libiberty.h>
-
+#include "format/allocation.h"
 #include "format/table.h"
 
 /* A growable array; all zeros is an empty one. */
@@ -51,7 +49,7 @@ static inline void *array_make_room(void *items, size_t count, size_t *capacity,
     return items;
 }
 
-/* An allocated string. libiberty's xasprintf misreads %zu. */
+/* An allocated string. */
 __attribute__((format(printf, 1, 0))) static inline char *vformatted(const char *format,
                                                                      va_list arguments)
 {

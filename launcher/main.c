@@ -38,7 +38,6 @@ int main(int argc, char **argv)
 {
     static struct run run;
     static struct saver saver;
-    xmalloc_set_program_name("prun");
     child_save_inheritance();
     run.job = job_detect();
     read_command_line(argc, argv, &run);

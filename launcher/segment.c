@@ -25,7 +25,10 @@ char *installed_path(const char *relative)
 static char *find_libraries(void)
 {
     const char *chosen = getenv(LIBRARY_VARIABLE);
-    AUTO_FREE char *folder = chosen && *chosen ? lrealpath(chosen) : installed_path("lib/prun");
+    AUTO_FREE char *folder =
+        chosen && *chosen ? realpath(chosen, NULL) : installed_path("lib/prun");
+    if (!folder)
+        folder = xstrdup(chosen);
     AUTO_FREE char *sampler = concat(folder, "/" SAMPLER_LIBRARY, NULL);
     if (access(sampler, R_OK) != 0)
         warn("%s is missing, so the program is sampled from outside, with shorter stacks; "

@@ -105,7 +105,6 @@ int main(int argc, char **argv)
     };
     struct request request = {.settings = {.format = output_formats, .view = output_views}};
     int first_word;
-    xmalloc_set_program_name("prun-report");
     fail_on(command_line_parse(&line, argc, argv, &request, &first_word));
     if (request.lists_groups)
         return fputs(builtin_group_rules, stdout) < 0 ? EXIT_ERROR : 0;

@@ -1,5 +1,7 @@
 #include "reports/overview.h"
 
+#include "format/signal_name.h"
+
 /* Past this, notes that differ on every rank would only bury the report. */
 enum { MOST_NOTES = 64 };
 
@@ -39,9 +41,9 @@ static void add_ending(struct overview *overview, unsigned rank, const json_t *f
         json_is_true(json_object_get(facts, "prun_killed"))
             ? xstrdup("killed by SIGKILL, together with prun")
         : !ended ? xstrdup("still running, or killed together with prun; shown as last saved")
-        : !signal_number          ? formatted("exited with status %d", code)
-        : strsigno(signal_number) ? formatted("killed by %s", strsigno(signal_number))
-                                  : formatted("killed by signal %d", signal_number);
+        : !signal_number             ? formatted("exited with status %d", code)
+        : signal_name(signal_number) ? formatted("killed by %s", signal_name(signal_number))
+                                     : formatted("killed by signal %d", signal_number);
     if (json_is_integer(json_object_get(facts, "mpi_abort"))) {
         free(text);
         text = formatted("called MPI_Abort with code %.0f", fact_number(facts, "mpi_abort"));

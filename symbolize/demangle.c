@@ -3,8 +3,10 @@
 #include <ctype.h>
 
 #include "format/support.h"
+#include "symbolize/rust_names.h"
 
-#include <libiberty/demangle.h>
+/* The C++ ABI's, whose header is not C. */
+char *__cxa_demangle(const char *symbol, char *buffer, size_t *size, int *status);
 
 static void cut_compiler_suffix(char *name)
 {
@@ -43,12 +45,43 @@ static char *demangle_fortran(const char *name)
     return NULL;
 }
 
+/* Only a template has a return type in its symbol. The shortest start of the symbol that ends a
+ * list and can be demangled is the name alone, which shows where that type ends. */
+static void cut_return_type(char *symbol, char *plain)
+{
+    AUTO_FREE char *name = NULL;
+    for (char *end = symbol; !name && (end = strchr(end, 'E'));) {
+        char behind = *++end;
+        *end = '\0';
+        name = __cxa_demangle(symbol, NULL, NULL, NULL);
+        *end = behind;
+    }
+    const char *name_end = name ? strrchr(name, '>') : NULL; /* " const" may follow */
+    if (!name_end)
+        return;
+    AUTO_FREE char *wanted = formatted(" %.*s>(", (int)(name_end - name), name);
+    const char *found = strstr(plain, wanted);
+    if (found)
+        memmove(plain, found + 1, strlen(found));
+}
+
+static char *demangle_cpp(char *symbol)
+{
+    /* It would also take a C function called "f" for a type. */
+    char *plain = starts_with(symbol, "_Z") || starts_with(symbol, "_GLOBAL_")
+                      ? __cxa_demangle(symbol, NULL, NULL, NULL)
+                      : NULL;
+    if (plain && strstr(plain, ">("))
+        cut_return_type(symbol, plain);
+    return plain;
+}
+
 char *demangle(const char *symbol)
 {
     char *name = xstrdup(symbol);
     cut_compiler_suffix(name);
-    char *plain = cplus_demangle(name, DMGL_AUTO | DMGL_PARAMS | DMGL_ANSI | DMGL_RET_DROP);
-    if (!plain && !(plain = demangle_fortran(name)))
+    char *plain = demangle_rust(name);
+    if (!plain && !(plain = demangle_cpp(name)) && !(plain = demangle_fortran(name)))
         return name;
     free(name);
     return plain;

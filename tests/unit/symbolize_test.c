@@ -25,6 +25,12 @@ static const char *const names[][3] = {
     {"_ZZ4mainENKUliE_clEi", "main::{lambda(int)#1}::operator()(int) const",
      "main::{lambda#1}::operator()"},
     {"_ZN3app4work17h0123456789abcdefE", "app::work", "app::work"},
+    {"_ZN1a3maxINS_1BEEESt6vectorIT_SaIS3_EERKS3_", "a::max<a::B>(a::B const&)", "a::max<...>"},
+    {"_ZN29_$LT$a..B$u20$as$u20$c..D$GT$1f17h0123456789abcdefE", "<a::B as c::D>::f",
+     "<a::B as c::D>::f"},
+    {"_RNCINvC1a1fTRShAjj4_EE0B4_", "a::f::<(&[u8], [usize; 4])>::{closure#0}",
+     "a::f::<...>::{closure#0}"},
+    {"_RNvB_1a", "_RNvB_1a", "_RNvB_1a"},
     {"_RNvCs15kBYyAo9fc_7mycrate7example", "mycrate::example", "mycrate::example"},
 };
 
