@@ -47,8 +47,33 @@ static void interrupt_if_wanted(ucontext_t *context, long call)
 }
 
 #if ARCH_CAN_REPEAT_CALLS
+static uint64_t argument_of_ended_call(const ucontext_t *context, int position)
+{
+    return arch_call_argument(context, position);
+}
+
 /* Made again, the call finds the signal pending and ends at once, with its handler run. */
-static void repeat_if_signal_was_missed(ucontext_t *context)
+static void let_signal_in(ucontext_t *context, long call, uint64_t mask)
+{
+    (void)mask;
+    arch_repeat_call(context, call);
+}
+#else
+/* The result has overwritten the first argument, which only sigsuspend needs. */
+static uint64_t argument_of_ended_call(const ucontext_t *context, int position)
+{
+    return position ? arch_call_argument(context, position) : (uintptr_t)this_thread->suspend_mask;
+}
+
+/* The program's handler runs inside ours. */
+static void let_signal_in(ucontext_t *context, long call, uint64_t mask)
+{
+    (void)context, (void)call;
+    mask_change(SIG_SETMASK, mask_change(SIG_SETMASK, mask | SIGNAL_BIT(SAMPLE_SIGNAL)));
+}
+#endif
+
+static void deliver_if_signal_was_missed(ucontext_t *context)
 {
     static const struct {
         long call;
@@ -66,23 +91,20 @@ static void repeat_if_signal_was_missed(ucontext_t *context)
         !memory_copy(memory, arch_interrupted_pc(context) - sizeof code, code, sizeof code))
         return;
     TABLE_EACH (row, calls) {
-        uint64_t mask = arch_call_argument(context, row->mask_argument);
+        uint64_t mask = argument_of_ended_call(context, row->mask_argument);
         /* pselect6 takes the address of the mask's address. */
-        if (arch_code_makes_call(code, row->call) &&
+        if (arch_code_makes_call(context, code, row->call) &&
             (row->call != SYS_pselect6 || memory_copy(memory, mask, &mask, sizeof mask)) &&
             memory_copy(memory, mask, &mask, sizeof mask) && (pending & ~mask))
-            arch_repeat_call(context, row->call);
+            let_signal_in(context, row->call, mask);
     }
 }
-#endif
 
 void interrupted_call_mend(ucontext_t *context)
 {
     long call = arch_restarting_call(context);
     if (call >= 0)
         interrupt_if_wanted(context, call);
-#if ARCH_CAN_REPEAT_CALLS
     else if (arch_call_was_interrupted(context))
-        repeat_if_signal_was_missed(context);
-#endif
+        deliver_if_signal_was_missed(context);
 }

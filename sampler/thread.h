@@ -41,7 +41,8 @@ struct thread {
     void *argument;
     bool inherits_block;
 
-    _Atomic bool is_owed_signal; /* see hook_pthread_kill() */
+    _Atomic bool is_owed_signal;  /* see hook_pthread_kill() */
+    const sigset_t *suspend_mask; /* of the last sigsuspend, for interrupted_call.c */
     const struct region_part *volatile region_part;
     uintptr_t wrapped_call_sp; /* of the timed call in progress, or 0 */
     bool in_mpi_io;

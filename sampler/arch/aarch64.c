@@ -121,6 +121,17 @@ void arch_interrupt_call(ucontext_t *context)
     context->uc_mcontext.regs[0] = -EINTR;
 }
 
+bool arch_call_was_interrupted(const ucontext_t *context)
+{
+    return (int64_t)context->uc_mcontext.regs[0] == -EINTR;
+}
+
+bool arch_code_makes_call(const ucontext_t *context, const unsigned char *code, long number)
+{
+    return instruction(code, 0) == SVC &&
+           (long)context->uc_mcontext.regs[CALL_NUMBER_REGISTER] == number;
+}
+
 /* Vector state that outgrows the context lies behind it, and a record points there. */
 void arch_signal_frame_moved(ucontext_t *context, intptr_t shift)
 {

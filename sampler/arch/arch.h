@@ -57,11 +57,11 @@ uint64_t arch_call_argument(const ucontext_t *context, int position);
 /* Its number, if the kernel has set it up to be made again; else -1. */
 long arch_restarting_call(const ucontext_t *context);
 void arch_interrupt_call(ucontext_t *context);
-#if ARCH_CAN_REPEAT_CALLS
 bool arch_call_was_interrupted(const ucontext_t *context);
 /* Whether the CALL_SETUP_BYTES at `code`, which end in a system call, make the one of this number.
  */
-bool arch_code_makes_call(const unsigned char *code, long number);
+bool arch_code_makes_call(const ucontext_t *context, const unsigned char *code, long number);
+#if ARCH_CAN_REPEAT_CALLS
 void arch_repeat_call(ucontext_t *context, long number);
 #endif
 

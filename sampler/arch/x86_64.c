@@ -122,8 +122,9 @@ bool arch_call_was_interrupted(const ucontext_t *context)
     return is_in_call(registers, registers[REG_RIP]) && registers[REG_RAX] == -EINTR;
 }
 
-bool arch_code_makes_call(const unsigned char *code, long number)
+bool arch_code_makes_call(const ucontext_t *context, const unsigned char *code, long number)
 {
+    (void)context;
     const unsigned char move_to_eax[] = {0xb8, number & 0xff, number >> 8, 0, 0};
     return memmem(code, CALL_SETUP_BYTES, move_to_eax, sizeof move_to_eax);
 }

@@ -67,6 +67,8 @@ int hook_pthread_kill(pthread_t id, int number)
 /* Really blocking first would leave a sample pending, which would end the wait at once. */
 int hook_sigsuspend(const sigset_t *mask)
 {
+    if (this_thread)
+        this_thread->suspend_mask = mask;
     if (!mask_swap_belief(false))
         return real.sigsuspend(mask);
     int result = real.sigsuspend(mask);

@@ -12,7 +12,7 @@ from harness import LIBRARY, MODES, PROGRAMS, PRUN, Report, build, cached, need,
 
 AWKWARD = PROGRAMS / "awkward"
 ROUNDS = int(os.environ.get("CORPUS_ROUNDS", "1"))
-HIGH_RATE = ["-F", "5000"]
+HIGH_RATE = ["-F", os.environ.get("CORPUS_FREQUENCY", "5000")]
 EVERY_GROUP = ["-w", "-g", "heap"]
 
 

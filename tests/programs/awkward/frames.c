@@ -15,9 +15,9 @@ static void tiny_stacks(char **arguments)
 {
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
-    REQUIRE(pthread_attr_setstacksize(&attributes, 16384) == 0);
+    REQUIRE(pthread_attr_setstacksize(&attributes, PTHREAD_STACK_MIN) == 0);
     run_threads(2, work_here, &attributes);
-    REQUIRE(pthread_attr_setstacksize(&attributes, 65536) == 0);
+    REQUIRE(pthread_attr_setstacksize(&attributes, 4 * PTHREAD_STACK_MIN) == 0);
     run_threads(1, work_here, &attributes);
 }
 

@@ -241,12 +241,17 @@ static void waits_with_a_mask(char **arguments)
 static int pipe_ends[2];
 static volatile sig_atomic_t was_restarted;
 
-/* A call that is about to be made again still has the address behind it in rcx. */
 static void notice_restart(int number, siginfo_t *info, void *context)
 {
+#ifdef __aarch64__
+    /* A call that is about to be made again has its pc on the svc. */
+    was_restarted += *(const unsigned *)((ucontext_t *)context)->uc_mcontext.pc == 0xd4000001;
+#else
+    /* A call that is about to be made again still has the address behind it in rcx. */
     const greg_t *registers = ((ucontext_t *)context)->uc_mcontext.gregs;
     was_restarted +=
         registers[REG_RCX] == registers[REG_RIP] + 2 && registers[REG_R11] == registers[REG_EFL];
+#endif
 }
 
 static void times_out_reads(char **arguments)
