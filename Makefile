@@ -4,7 +4,7 @@
 # make soak     runs the corpus of awkward programs 50 times over
 # make bench    measures prun beside its peers
 # make lint     formatting, static analysis, and warnings as errors under gcc and clang
-# make install  copies to $(DESTDIR)$(PREFIX)
+# make install  copies to $(DESTDIR)$(PREFIX); make dist and make deb give a tarball and a package
 
 BUILD ?= build
 PREFIX ?= /usr/local
@@ -39,7 +39,7 @@ PRODUCTS := bin/prun bin/prun-record bin/prun-report lib/prun/libprun-sampler.so
             lib/prun/libprun-preload.so lib/prun/libprun-collector.so lib/libprun.so.0 \
             lib/libprun.so $(wildcard include/*.h)
 
-.PHONY: all install clean demo
+.PHONY: all clean demo
 all: $(addprefix $(BUILD)/,$(PRODUCTS))
 
 $(BUILD)/bin/prun: $(LAUNCHER) $(UNWIND) $(FORMAT)
@@ -90,13 +90,6 @@ $(BUILD)/have-packages: contrib/packages.txt
 	@contrib/packages.sh verify $(CC) $(CPPFLAGS)
 	@mkdir -p $(@D) && touch $@
 
-install: all
-	for product in $(filter-out bin/prun-record lib/libprun.so,$(PRODUCTS)); do \
-	    install -D $(BUILD)/$$product "$(DESTDIR)$(PREFIX)/$$product" || exit; \
-	done
-	ln -sf prun "$(DESTDIR)$(PREFIX)/bin/prun-record"
-	ln -sf libprun.so.0 "$(DESTDIR)$(PREFIX)/lib/libprun.so"
-
 clean:
 	rm -rf $(BUILD)
 
@@ -108,5 +101,6 @@ demo:
 	$(BUILD)/bin/prun -o $(BUILD)/demo/experiment $(BUILD)/demo/heat
 	$(BUILD)/bin/prun-report $(BUILD)/demo/experiment
 
--include tests/tests.mk
+include contrib/packaging/conda.mk contrib/packaging/install.mk
+-include tests/tests.mk tests/portability.mk
 -include $(wildcard $(BUILD)/obj/*/*.d $(BUILD)/obj/*/*/*.d)

@@ -12,7 +12,7 @@ check:
 # One after the other, also under -j: they would compete for the cores.
 test: all
 	$(MAKE) unit
-	$(MAKE) fuzz
+	if command -v clang >/dev/null; then $(MAKE) fuzz; else echo 'SKIPPED fuzz: clang is not installed'; fi
 	$(MAKE) whole
 
 unit: $(BUILD)/tests/unit

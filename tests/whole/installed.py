@@ -1,0 +1,27 @@
+"""What the tests of `make install` and of the packages share."""
+
+import os
+
+from harness import ROOT, build, near, run
+
+
+def make(*words, folder=ROOT, env=None):
+    result = run("make", "-s", "-C", folder, *words, env={"MAKEFLAGS": "", **(env or {})}, timeout=900)
+    assert result.returncode == 0, result.stdout + result.stderr
+    return result.stdout
+
+
+def path_with(prefix):
+    return {"PATH": f"{prefix}/bin:{os.environ['PATH']}"}
+
+
+def assert_main_job_runs(prefix, slurm):
+    """`srun prun -E PAPI_TOT_CYC ./app`, and then prun-report, both as found in `prefix`."""
+    app = build("known/ranks.c", compiler="mpicc.mpich")
+    job = run("srun", "--mpi=pmi2", "-n", 2, prefix / "bin/prun", "-E", "PAPI_TOT_CYC", app, env=slurm)
+    assert (job.returncode, job.stdout) == (0, "2 ranks, sum 1\n"), job.stderr
+    assert "from outside" not in job.stderr
+    report = run(prefix / "bin/prun-report", job.stderr.split()[-1]).stdout
+    assert "2 ranks" in report and "PAPI_TOT_CYC" in report and "MPI_Allreduce" in report
+    row = next(line for line in report.splitlines() if line.endswith("| solve"))
+    assert float(row.split("|")[3]) == near(0.45, 0.1)
