@@ -45,6 +45,8 @@ install_with_conda() {
     if [ -d "$CONDA_FOLDER/conda-meta" ]; then verb=install; else verb=create; fi
     # shellcheck disable=SC2086 # one word for each package
     "${conda:-micromamba}" $verb -q -y -p "$CONDA_FOLDER" --override-channels -c conda-forge $missing
+    # libiconv comes along with elfutils, and its header would hide libc's.
+    rm -f "$CONDA_FOLDER/include/iconv.h"
 }
 
 install() {

@@ -2,8 +2,8 @@
 export CONDA_FOLDER ?= $(abspath $(BUILD))/conda
 
 ifneq ($(wildcard $(CONDA_FOLDER)/conda-meta/history),)
-# The programs look beside themselves, where `make install` puts copies, so the tree can be moved.
 override CPPFLAGS += -isystem $(CONDA_FOLDER)/include
+# The programs look beside themselves, where `make install` puts copies, so the tree can be moved.
 override LDFLAGS += -L$(CONDA_FOLDER)/lib \
     -Wl,-rpath-link,$(CONDA_FOLDER)/lib,-rpath,'$$ORIGIN/../lib/prun/conda:$$ORIGIN/conda'
 export PATH := $(PATH):$(CONDA_FOLDER)/bin
