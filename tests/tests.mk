@@ -54,9 +54,9 @@ sources = $(shell find format include shm sampler launcher symbolize reports tes
 
 lint:
 	clang-format --dry-run -Werror $(call sources,*.[ch]) $(call sources,*.cpp)
-	shellcheck .ci/run $(call sources,*.sh)
+	shellcheck .ci/run $(call sources,*.sh) $(call sources,*.bash) contrib/packaging/debian/p*
 	$(MAKE) BUILD=$(BUILD)/gcc CC=gcc CFLAGS='-O2 -Werror' all $(BUILD)/gcc/tests/unit
 	$(MAKE) BUILD=$(BUILD)/clang CC=clang CFLAGS='-O2 -Werror' all $(BUILD)/clang/tests/unit
-	printf '%s\n' $(call sources,*.c) | xargs -P $$(nproc) -n 1 sh -c \
+	printf '%s\n' $(filter-out sampler/arch/%,$(call sources,*.c)) sampler/arch/$(ARCH).c | xargs -P $$(nproc) -n 1 sh -c \
 	    'clang-tidy --quiet "$$@" -- $(LANGUAGE) -fopenmp $$(pkg-config --cflags mpich)' -
 	clang-tidy --quiet $(call sources,*.cpp) -- -std=c++17

@@ -77,6 +77,22 @@ bool returns_behind_call(struct walker *walker, uintptr_t caller_sp, uintptr_t l
     return call_before(walker, left_by_call(walker, caller_sp, link), &target) != CALL_NONE;
 }
 
+bool skip_unknown_caller(struct walker *walker, uintptr_t record, struct frame *frame,
+                         uintptr_t *called)
+{
+    unsigned char code[PROLOGUE_BYTES];
+    uintptr_t fp = stack_word(walker, record);
+    uintptr_t return_address = stack_word(walker, record + sizeof fp);
+    if (fp <= record || call_before(walker, return_address, called) != CALL_DIRECT ||
+        !memory_copy(&walker->memory, *called, code, sizeof code))
+        return false;
+    if (arch_is_stub(code))
+        *called = 0;
+    *frame = (struct frame){arch_plain_return_address(return_address) - 1, record + 2 * sizeof fp,
+                            fp, true};
+    return true;
+}
+
 bool leaf_has_no_frame(struct walker *walker, const struct frame *frame, uintptr_t link)
 {
     /* The link register keeps its value when the prologue saves it. */

@@ -19,5 +19,12 @@ struct rule rule_from_prologue(struct walker *walker, const struct code_range *r
 /* Whether a function whose caller's stack pointer is `caller_sp` returns to just behind a call. */
 bool returns_behind_call(struct walker *walker, uintptr_t caller_sp, uintptr_t link);
 
+/* The kernel shows no link register of a blocked thread, so a leaf's caller is unknown. But gcc
+ * puts that caller's frame record at the bottom of its frame, at `record`. If one is there, with a
+ * direct call behind it, gives the frame of that call, whose sp is only a lower bound, and the
+ * function that it called: 0 for a stub, which the report names by itself. */
+bool skip_unknown_caller(struct walker *walker, uintptr_t record, struct frame *frame,
+                         uintptr_t *called);
+
 /* Whether the innermost function is still as a direct call to it left it. */
 bool leaf_has_no_frame(struct walker *walker, const struct frame *frame, uintptr_t link);

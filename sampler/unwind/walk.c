@@ -128,6 +128,23 @@ static bool leave_likely_frame(struct walker *walker, struct rule rule,
     return follow_rule(&walker->memory, rule, link, frame);
 }
 
+/* Adds the caller's key to `frames`, where it can be told. */
+static bool leave_blocked_leaf(struct walker *walker, struct rule rule, struct frame *frame,
+                               uint64_t *frames, unsigned *depth)
+{
+    uintptr_t called;
+    if (!skip_unknown_caller(walker, frame->sp + rule.frame_size, frame, &called) ||
+        !(rule_cache_get(walker->cache, frame->pc, &rule) || learn_rule(walker, frame->pc, &rule)))
+        return false;
+    /* Its frame pointer is where it saved its caller's. */
+    if (rule.kind == RULE_FROM_SP)
+        frame->sp = frame->fp - rule.saved_fp - rule.frame_size;
+    const struct code_range *range = code_map_find(walker->map, called);
+    if (range)
+        frames[(*depth)++] = frame_key(range->module, called - range->bias);
+    return true;
+}
+
 static bool is_root(const struct walker *walker, struct rule rule, const struct frame *frame)
 {
     if (rule.kind < RULE_NO_TABLE)
@@ -190,7 +207,10 @@ enum walk_end walk_stack(struct walker *walker, const struct registers *register
             depth_before_recovery = depth_before_recovery ? depth_before_recovery : depth;
             frame.fp = recover_frame_pointer(walker, range, frame.pc, frame.sp);
         }
-        if (rule.kind == RULE_FROM_SP || rule.kind == RULE_FROM_FP) {
+        if (rule.kind == RULE_FROM_SP && !rule_saved_pc(rule) && depth == 1 && !frame.knows_fp) {
+            depth_before_recovery = depth;
+            stepped = leave_blocked_leaf(walker, rule, &frame, stack->frames, &depth);
+        } else if (rule.kind == RULE_FROM_SP || rule.kind == RULE_FROM_FP) {
             stepped = follow_rule(&walker->memory, rule, link_at(&checkpoint, depth), &frame);
         } else if (is_root(walker, rule, &frame)) {
             stack->depth = depth;

@@ -7,10 +7,12 @@ mkdir -p /proc /sys /dev /tmp /usr/local/bin
 mount -t proc proc /proc
 mount -t sysfs sysfs /sys
 mount -t devtmpfs dev /dev
+mkdir /dev/pts && mount -t devpts pts /dev/pts
 
 # Debian's libc is not signed, so with signed programs each stack has frames of both kinds.
+# Its table for the lazy binder is wrong, and would cut a stack now and then.
 for compiler in gcc g++; do
-    printf '#!/bin/sh\nexec /usr/bin/%s -mbranch-protection=standard "$@"\n' $compiler \
+    printf '#!/bin/sh\nexec /usr/bin/%s -mbranch-protection=standard -Wl,-z,now "$@"\n' $compiler \
         >/usr/local/bin/$compiler
     chmod +x /usr/local/bin/$compiler
 done

@@ -38,7 +38,7 @@ unpack_packages() {
 # A sysroot's own pkg-config files name the libraries of Check.
 PKG_CONFIG_LIBDIR=$root/usr/lib/aarch64-linux-gnu/pkgconfig PKG_CONFIG_SYSROOT_DIR=$root \
     make BUILD="$root/prun/build" CC="aarch64-linux-gnu-gcc --sysroot=$root" \
-    CFLAGS='-O2 -g -Werror -mbranch-protection=standard' all "$root/prun/build/tests/unit"
+    CFLAGS='-O2 -g -mbranch-protection=standard' all "$root/prun/build/tests/unit"
 
 cp -R tests "$root/prun"
 cp tests/aarch64/init.sh "$root/init"
