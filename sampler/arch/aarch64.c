@@ -64,6 +64,15 @@ bool arch_is_stub(const unsigned char *code)
            (instruction(code, first + 1) & 0xffc003ff) == 0xf9400211;
 }
 
+uintptr_t arch_stub_slot(const unsigned char *code, uintptr_t address)
+{
+    size_t first = instruction(code, 0) == BTI_C;
+    uint32_t adrp = instruction(code, first), load = instruction(code, first + 1);
+    int64_t pages = (int32_t)((adrp >> 5 << 2 | (adrp >> 29 & 3)) << 11) >> 11;
+    return ((address + first * INSTRUCTION_BYTES) / SMALLEST_PAGE + pages) * SMALLEST_PAGE +
+           (load >> 10 & 0xfff) * sizeof(uint64_t);
+}
+
 size_t arch_locals_size(const unsigned char *code)
 {
     size_t size = 0;

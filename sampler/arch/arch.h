@@ -50,6 +50,8 @@ bool arch_read_assembly_prologue(const unsigned char *code, struct assembly_fram
 /* Whether the middle of the SIGNAL_RETURN_BYTES at `code` is in the trampoline that handlers return
  * to, which has no unwind table. */
 bool arch_is_signal_return(const unsigned char *code);
+/* Where the stub that lies at `address` finds its target. */
+uintptr_t arch_stub_slot(const unsigned char *code, uintptr_t address);
 #endif
 
 /* The system call that a signal's context stands in. */

@@ -86,8 +86,10 @@ bool skip_unknown_caller(struct walker *walker, uintptr_t record, struct frame *
     if (fp <= record || call_before(walker, return_address, called) != CALL_DIRECT ||
         !memory_copy(&walker->memory, *called, code, sizeof code))
         return false;
-    if (arch_is_stub(code))
-        *called = 0;
+#if ARCH_HAS_LINK_REGISTER
+    if (arch_is_stub(code) && !memory_read(&walker->memory, arch_stub_slot(code, *called), called))
+        return false;
+#endif
     *frame = (struct frame){arch_plain_return_address(return_address) - 1, record + 2 * sizeof fp,
                             fp, true};
     return true;

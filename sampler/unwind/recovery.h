@@ -22,7 +22,7 @@ bool returns_behind_call(struct walker *walker, uintptr_t caller_sp, uintptr_t l
 /* The kernel shows no link register of a blocked thread, so a leaf's caller is unknown. But gcc
  * puts that caller's frame record at the bottom of its frame, at `record`. If one is there, with a
  * direct call behind it, gives the frame of that call, whose sp is only a lower bound, and the
- * function that it called: 0 for a stub, which the report names by itself. */
+ * function that it called. */
 bool skip_unknown_caller(struct walker *walker, uintptr_t record, struct frame *frame,
                          uintptr_t *called);
 

@@ -7,7 +7,7 @@ mkdir -p /proc /sys /dev /tmp /usr/local/bin
 mount -t proc proc /proc
 mount -t sysfs sysfs /sys
 mount -t devtmpfs dev /dev
-mkdir /dev/pts && mount -t devpts pts /dev/pts
+mkdir /dev/shm /dev/pts && mount -t devpts pts /dev/pts
 
 # Debian's libc is not signed, so with signed programs each stack has frames of both kinds.
 # Its table for the lazy binder is wrong, and would cut a stack now and then.
