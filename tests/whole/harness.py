@@ -29,6 +29,12 @@ def need(*programs):
             pytest.skip(f"{program} is not installed")
 
 
+def need_library(name):
+    if run("gcc", f"-print-file-name={name}").stdout.strip() == name:
+        pytest.skip(f"{name} is not installed")
+    return name
+
+
 def cached(name, sources, key, make):
     """Calls make(path) once for each version of the sources, and returns the path."""
     texts = [path.read_bytes() for path in [*sources, *sorted(PROGRAMS.rglob("*.h"))]]

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import LIBRARY, MODES, PROGRAMS, PRUN, Report, build, cached, need, need_perf_events, run
+from harness import LIBRARY, MODES, PROGRAMS, PRUN, Report, build, cached, need, need_library, need_perf_events, run
 
 AWKWARD = PROGRAMS / "awkward"
 ROUNDS = int(os.environ.get("CORPUS_ROUNDS", "1"))
@@ -81,8 +81,8 @@ BUILDS = {
     "gprof": lambda: ["-pg"],
     "asan": lambda: ["-fsanitize=address"],
     "tsan": lambda: ["-fsanitize=thread"],
-    "jemalloc": lambda: linked("-l:libjemalloc.so.2"),
-    "libunwind": lambda: linked("-lunwind"),
+    "jemalloc": lambda: linked("-l:" + need_library("libjemalloc.so.2")),
+    "libunwind": lambda: linked("-l:" + need_library("libunwind.so")),
     "large_static_tls": lambda: linked(tls_library("-DBYTES=1048576", "-ftls-model=initial-exec")),
     "small_static_tls": lambda: linked(tls_library("-DBYTES=1700", "-ftls-model=initial-exec")),
     "imported_tls": lambda: linked(AWKWARD / "imports_tls.c", tls_library("-DBYTES=100000")),
@@ -116,7 +116,7 @@ def test_sanitizer_linked_into_the_program(sanitizer, mode):
     "variables",
     [
         lambda: {"LD_PRELOAD": build("awkward/tripwire.c", *LIBRARY)},
-        lambda: {"LD_PRELOAD": "libjemalloc.so.2"},
+        lambda: {"LD_PRELOAD": need_library("libjemalloc.so.2")},
         lambda: {"LD_BIND_NOW": "1"},
         lambda: {"GLIBC_TUNABLES": "glibc.malloc.check=0"},
     ],

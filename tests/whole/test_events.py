@@ -84,6 +84,7 @@ def test_papi_stays_out_of_the_program():
 
 def test_the_ioctl_that_freezes_some_kernels_is_never_used():
     need_perf_events()
+    need("strace")
     trace = run("strace", "-e", "trace=ioctl", PRUN, "-E", "page-faults", build("known/split.c"), 0.5).stderr
     if "PERF_EVENT_IOC" not in trace and "PTRACE" in trace:
         pytest.skip("ptrace is forbidden here")

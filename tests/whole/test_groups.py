@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-from harness import MODES, PROGRAMS, build, near, profile, run
+from harness import MODES, PROGRAMS, build, near, need, need_library, profile, run
 
 
 def counts(rows, *keys):
@@ -36,6 +36,7 @@ def test_io(flags, mode):
 
 
 def test_fortran_io_is_put_down_to_the_program():
+    need("gfortran")
     with open("writer.f90", "w") as source:
         source.write("program writer\nopen(10, file='f.dat', access='stream')\nwrite(10) 1d0, 2d0\nclose(10)\nend\n")
     assert run("gfortran", "-g", "writer.f90").returncode == 0
@@ -46,6 +47,7 @@ def test_fortran_io_is_put_down_to_the_program():
 @pytest.mark.parametrize("mode", MODES)
 @pytest.mark.parametrize("allocator", ["", "libjemalloc.so.2"])
 def test_heap(allocator, mode):
+    allocator = allocator and need_library(allocator)
     report = profile(build("known/calls.c"), "heap", options=["-g", "heap", "--inject", mode], env={"LD_PRELOAD": allocator})
     heap = report.json["heap"]
     sites = counts(heap["sites"], "caller", "name")
@@ -72,6 +74,7 @@ def test_pthread(mode):
 
 def test_a_group_that_is_off_is_not_hooked_and_says_so():
     where = "import ctypes as c; print(hex(c.cast(c.CDLL(None).write, c.c_void_p).value & 0xfff))"
+    need("/usr/bin/python3")
     plain = profile("/usr/bin/python3", "-c", where)
     assert plain.launch.stdout == run("/usr/bin/python3", "-c", where).stdout
     assert plain.json["io"] is None and "run prun -g io" in plain.text("-O", "io")

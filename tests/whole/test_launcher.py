@@ -155,6 +155,8 @@ def test_installed_tree_can_be_moved():
 
 def test_a_copied_prun_names_the_setting_that_it_needs():
     need_perf_events()
+    if (BUILD / "lib/prun/conda").exists():
+        pytest.skip("a prun with conda-forge's libraries cannot leave its tree")
     shutil.copy(PRUN, "prun")
     result = run("./prun", "-o", "e", build("known/split.c"), 0.4)
     assert "PRUN_LIBRARY_DIR" in result.stderr and Report("e").seconds("half") == near(0.2, 0.04)

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import PRUN, Report, build, near, process_state, profile, run, start, wait_until, with_attempts_for_a_busy_launcher
+from harness import PRUN, Report, build, near, need, process_state, profile, run, start, wait_until, with_attempts_for_a_busy_launcher
 
 KILLS = int(os.environ.get("RANDOM_KILLS", "25"))
 
@@ -37,6 +37,7 @@ def working(case, folder="experiment"):
 
 def kill_like_a_dying_node(process):
     """Kills prun's helpers first, so that nothing is left to save."""
+    need("pgrep")
     children = [int(pid) for pid in run("pgrep", "-P", process.pid).stdout.split()]
     for pid in [*(pid for pid in children if pid != process.program), process.pid]:
         os.kill(pid, signal.SIGKILL)
