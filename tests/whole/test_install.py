@@ -111,12 +111,14 @@ def test_regression_example(prefix, new_seconds, status):
     assert result.returncode == status, result.stdout + result.stderr
 
 
-USES_LIBPRUN = "#include <pat_api.h>\nint main(void) { PAT_region_begin(1, \"solve\"); PAT_region_end(1); }\n"
+USES_LIBPRUN = """#include <pat_api.h>
+int main(void) { return PAT_region_begin(1, "solve") == PAT_API_OK && PAT_region_end(1) == PAT_API_OK ? 0 : 1; }
+"""
 
 
-def assert_region_is_seen(prefix, program):
-    assert run(prefix / "bin/prun", "-o", "e", program).returncode == 0
-    assert "#1.solve" in run(prefix / "bin/prun-report", "-T", "e").stdout
+def assert_uses_libprun(prefix, program):
+    assert f"libprun.so.0 => {prefix}/lib/" in run("ldd", program).stdout
+    assert run(prefix / "bin/prun", program).returncode == 0
 
 
 def test_pkg_config(prefix):
@@ -125,7 +127,7 @@ def test_pkg_config(prefix):
     flags = run("pkg-config", "--cflags", "--libs", "prun", env={"PKG_CONFIG_PATH": prefix / "lib/pkgconfig"}).stdout.split()
     compiler = run("gcc", "app.c", *flags, f"-Wl,-rpath,{prefix}/lib", "-o", "app")
     assert (compiler.returncode, compiler.stderr) == (0, "")
-    assert_region_is_seen(prefix, "./app")
+    assert_uses_libprun(prefix, "./app")
 
 
 def test_cmake(prefix):
@@ -138,4 +140,4 @@ def test_cmake(prefix):
     for words in (["-B", "build", f"-DCMAKE_PREFIX_PATH={prefix}"], ["--build", "build"]):
         step = run("cmake", *words, env={"MAKEFLAGS": ""})
         assert step.returncode == 0, step.stdout + step.stderr
-    assert_region_is_seen(prefix, "build/app")
+    assert_uses_libprun(prefix, "build/app")
