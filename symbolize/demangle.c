@@ -62,7 +62,7 @@ static void cut_return_type(char *symbol, char *plain)
     AUTO_FREE char *wanted = formatted(" %.*s>(", (int)(name_end - name), name);
     const char *found = strstr(plain, wanted);
     if (found)
-        memmove(plain, found + 1, strlen(found));
+        memmove(plain, found + 1, strlen(found + 1) + 1);
 }
 
 static char *demangle_cpp(char *symbol)
