@@ -37,13 +37,13 @@ def working(case, folder="experiment"):
 
 def kill_like_a_dying_node(process):
     """Kills prun's helpers first, so that nothing is left to save."""
-    need("pgrep")
     children = [int(pid) for pid in run("pgrep", "-P", process.pid).stdout.split()]
     for pid in [*(pid for pid in children if pid != process.program), process.pid]:
         os.kill(pid, signal.SIGKILL)
 
 
 def test_sigterm_saves_at_once():
+    need("pgrep")
     with working("ignores_term") as process:
         rank_file = Path("experiment/ranks/0/0.rank")
         before = rank_file.read_bytes()
@@ -55,6 +55,7 @@ def test_sigterm_saves_at_once():
 
 
 def test_a_running_job_can_be_read_and_its_last_save_survives():
+    need("pgrep")
     with working("keeps_working") as process:
         wait_until(lambda: Report("experiment").seconds("last_work") > 0.3)
         kill_like_a_dying_node(process)
