@@ -1,6 +1,6 @@
 # A job for a project's .gitlab-ci.yml, on a runner that has prun's module. It builds the merge
 # request and its base, and fails if the program became more than 10% slower.
-# Untested on GitLab; regression.sh is tested.
+# Untested on GitLab.
 performance:
   rules:
     - if: $CI_PIPELINE_SOURCE == "merge_request_event"
