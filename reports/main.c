@@ -118,7 +118,6 @@ int main(int argc, char **argv)
 {
     static struct request request;
     static struct groups groups;
-    xmalloc_set_program_name("prun-report");
     json_object_seed(0);
     fail_on(request_parse(argc, argv, &request));
     if (request.lists_groups)

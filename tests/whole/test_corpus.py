@@ -8,11 +8,11 @@ from pathlib import Path
 
 import pytest
 
-from harness import LIBRARY, MODES, PROGRAMS, PRUN, Report, build, cached, need, need_perf_events, run
+from harness import LIBRARY, MODES, PROGRAMS, PRUN, Report, build, cached, need, need_library, need_perf_events, run
 
 AWKWARD = PROGRAMS / "awkward"
 ROUNDS = int(os.environ.get("CORPUS_ROUNDS", "1"))
-HIGH_RATE = ["-F", "5000"]
+HIGH_RATE = ["-F", os.environ.get("CORPUS_FREQUENCY", "5000")]
 EVERY_GROUP = ["-w", "-g", "heap"]
 
 
@@ -81,8 +81,8 @@ BUILDS = {
     "gprof": lambda: ["-pg"],
     "asan": lambda: ["-fsanitize=address"],
     "tsan": lambda: ["-fsanitize=thread"],
-    "jemalloc": lambda: linked("-l:libjemalloc.so.2"),
-    "libunwind": lambda: linked("-lunwind"),
+    "jemalloc": lambda: linked("-l:" + need_library("libjemalloc.so.2")),
+    "libunwind": lambda: linked("-l:" + need_library("libunwind.so")),
     "large_static_tls": lambda: linked(tls_library("-DBYTES=1048576", "-ftls-model=initial-exec")),
     "small_static_tls": lambda: linked(tls_library("-DBYTES=1700", "-ftls-model=initial-exec")),
     "imported_tls": lambda: linked(AWKWARD / "imports_tls.c", tls_library("-DBYTES=100000")),
@@ -116,7 +116,7 @@ def test_sanitizer_linked_into_the_program(sanitizer, mode):
     "variables",
     [
         lambda: {"LD_PRELOAD": build("awkward/tripwire.c", *LIBRARY)},
-        lambda: {"LD_PRELOAD": "libjemalloc.so.2"},
+        lambda: {"LD_PRELOAD": need_library("libjemalloc.so.2")},
         lambda: {"LD_BIND_NOW": "1"},
         lambda: {"GLIBC_TUNABLES": "glibc.malloc.check=0"},
     ],
@@ -162,7 +162,7 @@ def test_two_thousand_execs():
 
 @pytest.mark.parametrize("mode", MODES)
 def test_loader_run_as_the_program(mode):
-    compare(mode, "/lib64/ld-linux-x86-64.so.2", build("awkward/typical.c"))
+    compare(mode, next(Path("/").glob("lib*/ld-linux-*64.so.*")), build("awkward/typical.c"))
 
 
 @pytest.mark.parametrize("mode", MODES)

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import PRUN, Report, build, near, process_state, profile, run, start, wait_until, with_attempts_for_a_busy_launcher
+from harness import PRUN, Report, build, near, need, process_state, profile, run, start, wait_until, with_attempts_for_a_busy_launcher
 
 KILLS = int(os.environ.get("RANDOM_KILLS", "25"))
 
@@ -43,6 +43,7 @@ def kill_like_a_dying_node(process):
 
 
 def test_sigterm_saves_at_once():
+    need("pgrep")
     with working("ignores_term") as process:
         rank_file = Path("experiment/ranks/0/0.rank")
         before = rank_file.read_bytes()
@@ -54,6 +55,7 @@ def test_sigterm_saves_at_once():
 
 
 def test_a_running_job_can_be_read_and_its_last_save_survives():
+    need("pgrep")
     with working("keeps_working") as process:
         wait_until(lambda: Report("experiment").seconds("last_work") > 0.3)
         kill_like_a_dying_node(process)
