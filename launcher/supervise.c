@@ -153,6 +153,8 @@ bool supervise(struct run *run, struct saver *saver, char **argv)
     struct supervisor supervisor = {.run = run, .saver = saver, .outside.watch = &run->watch};
     run->watch.segment = &run->segment;
     run->watch.events = &run->events;
+    if (run->options.traces)
+        run->watch.tracer = tracer_new(&run->segment, &saver->experiment, run->options.trace_limit);
     srand48(clock_ns(CLOCK_REALTIME) ^ (long)run->job.rank << 20);
     run->start_date = (double)clock_ns(CLOCK_REALTIME) / 1e9;
     /* An empty profile claims the folder, and shows a full disk before the job has begun. */
@@ -161,9 +163,7 @@ bool supervise(struct run *run, struct saver *saver, char **argv)
 
     run->end_ns = run->start_ns = clock_ns(CLOCK_MONOTONIC);
     pauses_prepare(run);
-    if (run->options.traces)
-        run->watch.tracer =
-            tracer_new(&run->segment, &saver->experiment, run->options.trace_limit, run->start_ns);
+    tracer_start(run->watch.tracer, run->start_ns);
     run->child = child_start(run->program, run->options.command, run->segment.environment);
     /* Where Yama rules, the program needs this to borrow the counters' descriptors. */
     if (run->events.counter_count)

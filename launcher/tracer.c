@@ -48,21 +48,28 @@ static uint64_t microseconds(const struct tracer *tracer, int64_t time_ns)
 }
 
 struct tracer *tracer_new(const struct segment *segment, const struct experiment *experiment,
-                          uint64_t limit, int64_t start_ns)
+                          uint64_t limit)
 {
     struct tracer *tracer = xcalloc(1, sizeof *tracer);
     tracer->segment = segment;
     tracer->file = (struct trace_file){.experiment = experiment, .fd = -1, .limit = limit};
-    tracer->metered_ns = tracer->start_ns = start_ns;
+
     tracer->node_numbers = xcalloc(segment->entry_capacity, sizeof *tracer->node_numbers);
     struct ntptimeval clock = {0};
     int state = ntp_gettime(&clock);
     tracer->clock_error_ns = state < 0 || state == TIME_ERROR ? -1 : clock.maxerror * NS_PER_US;
+    segment->trace->keeps_details = segment->trace->keeps_samples = true;
+    return tracer;
+}
+
+void tracer_start(struct tracer *tracer, int64_t start_ns)
+{
+    if (!tracer)
+        return;
+    tracer->metered_ns = tracer->start_ns = start_ns;
     int64_t before = clock_ns(CLOCK_MONOTONIC), date = clock_ns(CLOCK_REALTIME);
     trace_put(&tracer->file, TRACE_CLOCK, 0);
     put(tracer, date - ((before + clock_ns(CLOCK_MONOTONIC)) / 2 - start_ns));
-    segment->trace->keeps_details = segment->trace->keeps_samples = true;
-    return tracer;
 }
 
 static struct stream *select_stream(struct tracer *tracer, uint32_t slot, uint32_t thread_id,

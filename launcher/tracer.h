@@ -10,7 +10,8 @@
 struct tracer;
 
 struct tracer *tracer_new(const struct segment *segment, const struct experiment *experiment,
-                          uint64_t limit, int64_t start_ns);
+                          uint64_t limit);
+void tracer_start(struct tracer *tracer, int64_t start_ns);
 
 void tracer_drain(struct tracer *tracer);
 /* Drains, and writes out all so far. */

@@ -58,12 +58,14 @@ static void add_wall_rows(const struct adding *adding, struct rank_digest *diges
 static void add_threads(const struct adding *adding, struct digest_times *times)
 {
     const struct thread_use *end = adding->uses + adding->profile->threads.count;
-    double busiest = 0;
+    double busiest = 0, main_useful = 0;
     for (const struct thread_use *use = adding->uses; use < end; use++)
         busiest = MAX(busiest, use->all);
     for (const struct thread_use *use = adding->uses; use < end; use++) {
-        if (adding->profile->threads.items[use - adding->uses].flags & THREAD_POOL)
+        unsigned flags = adding->profile->threads.items[use - adding->uses].flags;
+        if (flags & THREAD_POOL)
             continue;
+        main_useful = flags & THREAD_MAIN ? use->useful : main_useful;
         times->busy_threads += use->all > 0 && use->all >= LEAST_BUSY_SHARE * busiest ? 1 : 0;
         if (!use->is_in_team)
             continue;
@@ -71,6 +73,7 @@ static void add_threads(const struct adding *adding, struct digest_times *times)
         times->team_busiest = MAX(times->team_busiest, (float)use->useful);
         times->team_mean += (float)use->useful;
     }
+    times->in_openmp -= MAX(times->team_busiest - (float)main_useful, 0);
     times->team_mean /= MAX(times->team_size, 1);
 }
 

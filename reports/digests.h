@@ -15,11 +15,11 @@ struct digest_times {
     float mpi;    /* without MPI_Init and MPI_Finalize */
     float queued; /* the main thread's wait for a core */
     float busy_threads;
-    /* The CPU time of OpenMP's threads outside its runtime, and the main thread's time inside. */
+    /* The CPU time of OpenMP's threads outside its runtime. */
     float team_size;
     float team_busiest;
     float team_mean;
-    float in_openmp;
+    float in_openmp; /* the main thread's wait there, less what the busiest's extra work explains */
 };
 
 struct rank_digest {

@@ -58,7 +58,8 @@ char *selection_check(const struct model *model)
         *ARRAY_ADD(functions) = function->name;
     bool has_thread = !selection->threads.count;
     for (size_t number = 0; number < model->threads.rows.count; number++)
-        has_thread |= rank_set_contains(&selection->threads, number);
+        has_thread |= model->threads.rows.items[number].lifetime > 0 &&
+                      rank_set_contains(&selection->threads, number);
     char *problems[] = {
         check_patterns("group", &selection->groups, groups, "--list-groups shows them"),
         check_patterns("region", &selection->regions, regions, "-O runtime-report shows them"),

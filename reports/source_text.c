@@ -32,7 +32,8 @@ struct source_text source_text_read(const struct model *model, const char *path)
         *ARRAY_ADD(text.lines) = readable_line(line);
         line += strcspn(line, "\n");
     }
-    text.is_newer = (double)status.st_mtime > model->overview.start;
+    text.is_newer = (double)status.st_mtim.tv_sec + (double)status.st_mtim.tv_nsec / 1e9 >
+                    model->overview.start;
     return text;
 }
 

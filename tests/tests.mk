@@ -3,11 +3,17 @@ PYTHON ?= /usr/bin/python3
 PYTEST = BUILD=$(BUILD) $(PYTHON) -B -m pytest -q -rs -p no:cacheprovider $(PYTEST_FLAGS)
 FUZZ_FLAGS ?= -seed=1 -runs=6000
 
-.PHONY: check test unit whole fuzz soak bench lint
+.PHONY: check other-apis test unit whole fuzz soak bench lint
 
 check:
 	contrib/packages.sh install build check
+	$(MAKE) other-apis
 	$(MAKE) test
+
+# NVTX's and ITT's own headers. Without them their tests skip.
+OTHER_APIS := $(BUILD)/other-apis
+other-apis:
+	-CONDA_FOLDER=$(abspath $(OTHER_APIS)) contrib/packages.sh conda other-apis
 
 # One after the other, also under -j: they would compete for the cores.
 test: all
@@ -18,7 +24,7 @@ test: all
 unit: $(BUILD)/tests/unit
 	$<
 
-whole: all
+whole: all $(BUILD)/tests/make-ranks
 	$(PYTEST) tests/whole
 
 fuzz: $(BUILD)/tests/fuzz-reader
@@ -35,16 +41,22 @@ soak:
 
 bench:
 	contrib/packages.sh install build check bench
-	$(MAKE) all
+	$(MAKE) all $(BUILD)/tests/make-ranks
 	BUILD=$(BUILD) PYTHONPATH=tests/whole $(PYTHON) -B tests/bench/bench.py
 
 $(BUILD)/tests/unit: $(call objects,$(wildcard tests/unit/*.c)) $(UNWIND) $(FORMAT) $(SYMBOLIZE) \
                      $(filter-out %/main.o,$(LAUNCHER) $(REPORTS))
 	@mkdir -p $(@D)
-	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LAUNCHER_LIBRARIES) $$(pkg-config --libs check)
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LAUNCHER_LIBRARIES) $(OTF2_LIBRARIES) \
+	    $$(pkg-config --libs check)
 
-FUZZED := tests/fuzz/reader.c $(filter-out %/main.c,$(wildcard reports/*.c symbolize/*.c format/*.c))
-$(BUILD)/tests/fuzz-reader: $(FUZZED) $(wildcard reports/*.h symbolize/*.h format/*.h)
+$(BUILD)/tests/make-ranks: $(call objects,tests/bench/make_ranks.c) $(FORMAT)
+	@mkdir -p $(@D)
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(REPORT_LIBRARIES)
+
+FUZZED := tests/fuzz/reader.c \
+          $(filter-out %/main.c,$(wildcard reports/*.c reports/*/*.c symbolize/*.c format/*.c))
+$(BUILD)/tests/fuzz-reader: $(FUZZED) $(wildcard reports/*.h reports/*/*.h symbolize/*.h format/*.h)
 	@mkdir -p $(@D)
 	clang $(LANGUAGE) $(CPPFLAGS) -O1 -g -fsanitize=fuzzer,address,undefined \
 	    -fno-sanitize-recover=all $(LDFLAGS) -o $@ $(FUZZED) $(REPORT_LIBRARIES)

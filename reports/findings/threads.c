@@ -49,7 +49,8 @@ void find_idle_threads(struct inquiry *inquiry)
     double uneven = busiest - mean - mpi * (team - 1) / team;
     if (imbalance_is_noise(mean, mean + uneven, (size_t)team, inquiry->sample_seconds))
         uneven = 0;
-    double taking_turns = in_runtime - team * queued, seconds = MAX(uneven, taking_turns);
+    double taking_turns = MAX(in_runtime - team * queued, 0),
+           seconds = MAX(uneven, 0) + taking_turns;
     bool is_serial = serial * (team - 1) / team > seconds / 2;
     uint32_t function = top_function(model, is_serial);
     if (function == NO_FUNCTION || !inquiry_matters(inquiry, seconds, LEAST_IDLE_SHARE))
@@ -60,12 +61,16 @@ void find_idle_threads(struct inquiry *inquiry)
                     "Idle OpenMP threads: the main thread works alone for %.2f s, most of it in "
                     "%s, while %.0f other%s wait%s; running that in parallel",
                     serial, name, team - 1, plural(team - 1), team == 2 ? "s" : "");
-    else
+    else if (uneven > taking_turns)
         inquiry_add(inquiry, "idle_threads", seconds,
                     "Idle OpenMP threads: of %.0f threads the busiest works for %.2f s and the "
-                    "mean one for %.2f s, and the main one waits for %.2f s, with most of the work "
-                    "in %s; an even split, as by schedule(dynamic),",
-                    team, busiest, mean, in_runtime, name);
+                    "mean one for %.2f s, mostly in %s; an even split, as by schedule(dynamic),",
+                    team, busiest, mean, name);
+    else
+        inquiry_add(inquiry, "idle_threads", seconds,
+                    "Idle OpenMP threads: %.0f threads have equal work in all, mostly in %s, yet "
+                    "the main one waits %.2f s for the others; fewer, larger and more even regions",
+                    team, name, taking_turns);
 }
 
 /* The ranks of one host that may run on the same cores. */

@@ -76,7 +76,8 @@ static inline void push(struct thread *thread, const struct region_mark *mark)
     struct open_region nothing;
     const struct open_region *outer = around(thread, state->depth, &nothing);
     uint64_t text_hash = mark->name ? region_text_hash(mark->name, mark->length) : 0;
-    bool is_echo = text_hash && outer->text_hash == text_hash && outer->api != mark->api;
+    bool is_echo =
+        text_hash && outer->text_hash == text_hash && !(outer->echo_apis >> mark->api & 1);
     struct place place =
         is_echo ? outer->own
                 : place_of_mark(state, outer->own.path, mark_key(mark, text_hash), mark);
@@ -89,6 +90,7 @@ static inline void push(struct thread *thread, const struct region_mark *mark)
     *open = (struct open_region){.match = mark_match(mark, text_hash),
                                  .text_hash = text_hash,
                                  .domain = mark->domain,
+                                 .echo_apis = 1U << mark->api | (is_echo ? outer->echo_apis : 0),
                                  .api = mark->api,
                                  .kind = mark->kind,
                                  .is_counted = true,

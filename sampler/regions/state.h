@@ -20,6 +20,7 @@ struct open_region {
     void *forwarded;
     struct place own;
     struct place timed; /* that gets the time: the one around, if its own is throttled */
+    uint16_t echo_apis; /* a bit for its own, and for each that passed it on */
     uint8_t api;
     uint8_t kind;
     bool is_counted;

@@ -19,7 +19,15 @@ static struct profile random_profile(void)
         *ARRAY_ADD(profile.nodes) =
             (struct profile_node){lrand48() % (count + 1), 1, any_size_number() / 2};
         *ARRAY_ADD(profile.cells) = (struct profile_cell){
-            1 + lrand48() % (count + 1), 0, lrand48() % METRIC_COUNT, lrand48(), any_size_number()};
+            1 + lrand48() % (count + 1), 0, lrand48() % METRIC_COUNT, lrand48(), any_size_number(),
+            lrand48() % (count + 2)};
+        *ARRAY_ADD(profile.regions) = (struct profile_region){
+            lrand48() % (count + 1), lrand48() % REGION_CALL, lrand48() % API_COUNT,
+            REGION_THROTTLED,        xstrdup("r \xff"),       1,
+            any_size_number()};
+        *ARRAY_ADD(profile.region_times) =
+            (struct region_time){1 + lrand48() % (count + 1), lrand48(), any_size_number(),
+                                 any_size_number(),           count % 2, {[3] = any_size_number()}};
     }
     return profile;
 }

@@ -3,6 +3,7 @@ import resource
 
 import pytest
 
+from samples import lammps, odd_names, ten_thousand  # noqa: F401 (fixtures)
 from slurm import private_slurm
 
 OTHER_LAUNCHERS = ("PRUN_", "SLURM_", "OMPI_", "PMI", "PBS_", "LSB_", "FLUX_", "PALS_", "ALPS_")

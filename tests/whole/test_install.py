@@ -102,8 +102,6 @@ def test_sbatch_example(prefix, slurm):
 
 @pytest.mark.parametrize("new_seconds,status", [(0.25, 0), (1, 1)])
 def test_regression_example(prefix, new_seconds, status):
-    if "--fail-on-regression" not in options_of(REPORT):
-        pytest.skip("prun-report has no --fail-on-regression")
     for name, seconds in (("base", 0.25), ("new", new_seconds)):
         Path(name).write_text(f"#!/bin/sh\nexec sleep {seconds}\n")
         Path(name).chmod(0o755)

@@ -110,4 +110,26 @@ static void plugins(char **arguments)
     }
 }
 
-RUN_CASES(CASE(whole_life), CASE(brief_threads), CASE(forks), CASE(plugins))
+DEFINE_BURNER(crowd_work)
+
+static void *work_in_crowd(void *barrier)
+{
+    pthread_barrier_wait(barrier);
+    crowd_work(0.006);
+    pthread_barrier_wait(barrier);
+    return NULL;
+}
+
+static void thousand(char **arguments)
+{
+    (void)arguments;
+    static pthread_t threads[1000];
+    pthread_barrier_t barrier;
+    pthread_barrier_init(&barrier, NULL, 1000);
+    for (int i = 0; i < 1000; i++)
+        REQUIRE(pthread_create(&threads[i], NULL, work_in_crowd, &barrier) == 0);
+    for (int i = 0; i < 1000; i++)
+        pthread_join(threads[i], NULL);
+}
+
+RUN_CASES(CASE(thousand), CASE(whole_life), CASE(brief_threads), CASE(forks), CASE(plugins))

@@ -1,0 +1,53 @@
+"""Experiments that several test files read. Each is made once, and no test changes it."""
+
+import os
+import re
+from pathlib import Path
+
+import pytest
+
+from annotated import regions_program
+from harness import BUILD, Report, build, need, profile, run
+
+MELT = Path("/usr/share/lammps/examples/melt/in.melt")
+ODD_NAMES = [b'q"uote\\', b"</script><img src=x onerror=alert(1)>", b"=1+1", b"a,b=c;d", b"\xff\xfe\nline", "é€".encode()]
+
+
+def faults_program():
+    return build("known/faults.c", "-fopenmp", compiler="mpicc.mpich")
+
+
+def melt_job(folder, steps):
+    need("lmp", "mpirun.openmpi")
+    if not MELT.exists():
+        pytest.skip("LAMMPS's examples are not installed")
+    Path(folder, "in.melt").write_text(re.sub(r"(?m)^run.*", f"run {steps}", MELT.read_text()))
+    return ["lmp", "-in", Path(folder, "in.melt"), "-log", "none"]
+
+
+@pytest.fixture(scope="session")
+def lammps(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("lammps")
+    return profile(*melt_job(folder, 1200), under=["mpirun.openmpi", "-n", 2], folder=folder / "melt")
+
+
+@pytest.fixture(scope="session")
+def odd_names(tmp_path_factory):
+    """Regions and metadata that hold quotes, markup, a formula and bytes that are not UTF-8."""
+    meta = [word for number, name in enumerate(ODD_NAMES) for word in (b"--meta", b"k%d<\"=" % number + name)]
+    folder = tmp_path_factory.mktemp("odd") / "experiment"
+    return profile(regions_program(), "named", *ODD_NAMES, options=["-t", *meta, "--meta", "data=1", "--meta", "region=2"], folder=folder)
+
+
+def with_ranks(report, folder, ranks, *slow_host):
+    """A copy with any number of ranks, each with sampling noise of its own."""
+    assert run(BUILD / "tests" / "make-ranks", report.folder, folder, ranks, *slow_host, timeout=600).returncode == 0
+    return os.path.abspath(folder)
+
+
+@pytest.fixture(scope="session")
+def ten_thousand(tmp_path_factory):
+    """Balanced but for noise."""
+    folder = tmp_path_factory.mktemp("many")
+    one = profile(faults_program(), "timed", 1, 0.5, folder=folder / "one")
+    return Report(with_ranks(one, folder / "many", 10000))

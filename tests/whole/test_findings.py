@@ -1,0 +1,79 @@
+"""Each finding, on a program that has the fault and on one that has not."""
+
+import os
+
+import pytest
+
+from harness import Report, near, need, profile
+from samples import faults_program, with_ranks
+
+CORES = sorted(os.sched_getaffinity(0))
+TWO_RANKS = ["mpirun.mpich", "-n", 2]
+
+
+def findings_of(report):
+    """By kind. A machine with too few cores really does make threads share them."""
+    found = {finding["kind"]: finding for finding in report.json["findings"]}
+    assert len(found) <= 5 and all(finding["text"] in report.text() for finding in found.values())
+    if len(CORES) < 2:
+        found.pop("shared_cores", None)
+    return found
+
+
+def was_disturbed(report):
+    return max(rank["waiting_for_core"] for rank in report.json["per_rank"]) > 0.1 * report.run["wall_seconds"]
+
+
+FAULTS = {
+    "imbalance": (TWO_RANKS, [], "imbalance", ["rank 1 works", "extra time in refine", "others wait in MPI_Allreduce"], 0.4),
+    "turns": (TWO_RANKS, [], "mpi_wait", ["MPI_Allreduce", "imbalance does not explain"], 0.6),
+    "messages": (["mpirun.mpich", "-n", 1], ["-g", "mpi"], "tiny_messages", ["750,000 calls move 8 bytes", "MPI_Sendrecv from messages"], None),
+    "writes": ([], ["-g", "io"], "tiny_io", ["tiny writes", "500,000 calls move 4 bytes", "write from writes"], None),
+    "serial": ([], [], "idle_threads", ["works alone", "most of it in refine"], 0.4),
+    "uneven": ([], [], "idle_threads", ["busiest works", "refine"], 0.45),
+}
+
+
+@pytest.mark.parametrize("case", FAULTS)
+def test_fault_is_found(case):
+    under, options, kind, phrases, seconds = FAULTS[case]
+    need("mpirun.mpich")
+    report = profile(faults_program(), case, "sick", under=under, options=options)
+    found = findings_of(report)
+    if kind not in found and was_disturbed(report):
+        pytest.skip("other work on this machine hid the fault")
+    assert list(found) == [kind] and [phrase for phrase in phrases if phrase not in found[kind]["text"]] == []
+    assert was_disturbed(report) or found[kind]["seconds"] == near(seconds or found[kind]["seconds"], 0.2)
+    assert report.text().endswith("of the run).\n")
+
+
+@pytest.mark.parametrize("case", FAULTS)
+def test_healthy_twin_has_none(case):
+    under, options, *_ = FAULTS[case]
+    need("mpirun.mpich")
+    report = profile(faults_program(), case, "well", under=under, options=options)
+    assert findings_of(report) == {} and (len(CORES) < 2 or "Findings" not in report.text())
+
+
+@pytest.mark.parametrize("under,case", [(TWO_RANKS, "imbalance"), ([], "uneven")])
+def test_shared_core(under, case):
+    report = profile(faults_program(), case, "well", under=["taskset", "-c", CORES[0], *under])
+    (finding,) = report.json["findings"]
+    assert finding["kind"] == "shared_cores" and f"share 1 core ({CORES[0]})" in finding["text"] and finding["seconds"] > 0.3
+
+
+def test_too_few_samples():
+    (finding,) = profile(faults_program(), "timed", 0.05, 0).json["findings"]
+    assert (finding["kind"], finding["seconds"]) == ("few_samples", None)
+
+
+def test_ten_thousand_balanced_ranks_have_none(ten_thousand):
+    assert ten_thousand.run["ranks"] == 10000 and ten_thousand.json["findings"] == []
+
+
+def test_slow_host():
+    one = profile(faults_program(), "timed", 1, 0.5, options=["-F", 1000])
+    report = Report(with_ranks(one, "many", 640, 3))
+    (finding,) = report.json["findings"]
+    assert finding["kind"] == "slow_host" and "all on node0003" in finding["text"] and "common" in finding["text"]
+    assert "node0003, 64 ranks (slowest)" in report.text("-O", "load_balance")

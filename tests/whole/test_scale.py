@@ -1,0 +1,96 @@
+"""Many ranks and many threads: the merge, its cache, and the load on a shared file system."""
+
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+
+from annotated import regions_program
+from harness import PRUN, REPORT, Report, build, need, profile, run
+from samples import faults_program, with_ranks
+
+RANKS = 2500
+
+
+@pytest.fixture(scope="module")
+def real(tmp_path_factory):
+    """With something in every part of the model."""
+    folder = tmp_path_factory.mktemp("real") / "experiment"
+    return profile(regions_program(), "threads", 2, options=["-w", "-g", "heap", "-E", "page-faults"], folder=folder)
+
+
+def json_of(folder, *under):
+    result = run(*under, REPORT, "--format", "json", folder)
+    assert (result.returncode, result.stderr) == (0, "")
+    return result.stdout
+
+
+def test_merge_is_the_same_by_one_thread_by_many_and_from_the_cache(real):
+    folder = with_ranks(real, "many", RANKS)
+    first = json_of(folder)
+    assert sorted(os.listdir("many/merged")) == ["0", "1", "2"]
+    assert json_of(folder) == first
+    shutil.rmtree("many/merged")
+    assert json_of(folder, "taskset", "-c", min(os.sched_getaffinity(0))) == first
+
+
+def test_shares_merge_to_what_one_pass_gives(real):
+    report = Report(with_ranks(real, "many", RANKS))
+    in_one_pass = report.text("-T", "-s", "pe=ALL", "-O", "ct,lines,runtime-report,io,threads,counters")
+    assert report.text("-T", "-O", "ct,lines,runtime-report,io,threads,counters") == in_one_pass
+    assert [row["calls"] for row in report.json["regions"]] == [RANKS * row["calls"] for row in real.json["regions"]]
+    walls = [rank["wall"] for rank in report.json["per_rank"]]
+    assert walls[report.run["wall"]["max_rank"]] == max(walls) and len(walls) == RANKS
+
+
+def test_cache_follows_the_files(real):
+    folder = with_ranks(real, "many", 200)
+    assert Report(folder).run["ranks"] == 200
+    Path("many/ranks/0/7.rank").write_bytes(b"broken")
+    assert Report(folder).run["damaged_ranks"][0]["ranks"] == "7"
+    Path("many/ranks/0/7.rank").unlink()
+    assert Report(folder).run["missing_ranks"] == "7"
+    Path("many/merged/0").write_bytes(b"broken")
+    assert Report(folder).run["ranks"] == 199
+    Path("rules").write_text("MINE * wanted\n")
+    assert Report(folder).text("--groups", "rules").count("| MINE") > 0
+
+
+def test_merge_by_the_tasks_of_a_job(real, slurm):
+    need("strace")
+    folder = with_ranks(real, "many", RANKS)
+    expected = json_of(folder)
+    shutil.rmtree("many/merged")
+    merged = run("srun", "-n", 2, REPORT, "--merge", folder, env=slurm)
+    assert (merged.returncode, merged.stdout) == (0, "") and merged.stderr.count("3 shares of ranks over 2 tasks") == 1
+    assert json_of(folder, "strace", "-f", "-o", "calls", "-e", "trace=openat") == expected
+    assert ".rank" not in Path("calls").read_text()
+
+
+def test_each_task_merges_only_its_share(real):
+    with_ranks(real, "many", RANKS)
+    assert run(REPORT, "--merge", "many", env={"OMPI_COMM_WORLD_RANK": 1, "OMPI_COMM_WORLD_SIZE": 2}).returncode == 0
+    assert os.listdir("many/merged") == ["1"]
+
+
+def test_no_folder_holds_many_files(ten_thousand):
+    assert max(len(folders) + len(files) for _, folders, files in os.walk(ten_thousand.folder)) <= 1000
+
+
+def test_a_rank_makes_a_handful_of_file_operations():
+    need("strace")
+    job = {"OMPI_COMM_WORLD_SIZE": 2, "PMIX_NAMESPACE": "job"}
+    command = [PRUN, "-o", Path("shared").resolve(), faults_program(), "timed", 0.1, 0]
+    run(*command, env={**job, "OMPI_COMM_WORLD_RANK": 0})
+    run("strace", "-f", "-o", "calls", "-e", "trace=%file", *command, env={**job, "OMPI_COMM_WORLD_RANK": 1})
+    by_path = [line for line in Path("calls").read_text().splitlines() if "/shared/" in line]
+    assert 0 < len([line for line in by_path if "/modules/" not in line]) <= 5, by_path
+    assert len([line for line in by_path if "/modules/" in line]) <= 5, "a look at each module, and at most one to store"
+    assert Report("shared").run["ranks"] == 2
+
+
+def test_a_thousand_threads():
+    report = profile(build("known/threads.c"), "thousand", timeout=120)
+    assert report.run["threads"]["max"] == 1001 and report.quality["lost"] == 0
+    assert report.seconds("crowd_work") == pytest.approx(6, rel=0.3)

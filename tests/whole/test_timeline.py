@@ -1,0 +1,162 @@
+"""prun -t, and its exports."""
+
+import collections
+import json
+import os
+import re
+import signal
+from pathlib import Path
+
+import pytest
+
+from annotated import own_timings, region, regions_program
+from harness import PRUN, REPORT, Report, build, near, need, need_perf_events, profile, run, start, wait_until
+
+Slice = collections.namedtuple("Slice", "rank track category name begin end depth")
+TRACE = Path("experiment/ranks/0/0.trace")
+
+
+def traced(*arguments, options=(), **more):
+    return profile(regions_program(), *arguments, options=["-t", *options], **more)
+
+
+def chrome_events(report):
+    return json.loads(report.text("--format", "chrome"))["traceEvents"]
+
+
+def slices_of(events):
+    """Also checks that each track nests, and that its time never runs backwards."""
+    stacks, latest, slices = collections.defaultdict(list), {}, []
+    for event in (event for event in events if event["ph"] in "BE"):
+        track = event["pid"], event["tid"]
+        assert event["ts"] >= latest.get(track, 0)
+        latest[track] = event["ts"]
+        if event["ph"] == "B":
+            stacks[track].append(event)
+            continue
+        begin = stacks[track].pop()
+        assert begin["name"] == event["name"]
+        slices.append(Slice(*track, event["cat"], event["name"], begin["ts"] / 1e6, event["ts"] / 1e6, len(stacks[track])))
+    assert not any(stacks.values())
+    return slices
+
+
+def length_of(slices, name):
+    return sum(piece.end - piece.begin for piece in slices if piece.name == name)
+
+
+def otf2_events(report, *options):
+    need("otf2-print")
+    written = run(REPORT, "--format", "otf2", "-o", "otf2", *options, report.folder)
+    if "built without" in written.stderr:
+        pytest.skip("the OTF2 library is not installed")
+    assert (written.returncode, written.stderr) == (0, "")
+    printed = run("otf2-print", "-Werror", "-A", "otf2/traces.otf2")
+    assert (printed.returncode, printed.stderr) == (0, "") and "INVALID" not in printed.stdout
+    return printed.stdout
+
+
+def test_regions_samples_and_meters_share_one_axis():
+    report = traced("nested")
+    events = chrome_events(report)
+    slices = slices_of(events)
+    for name in own_timings(report):
+        assert length_of(slices, name) == near(region(report, name)["total"]["sum"], 1e-5)
+    inner = next(piece for piece in slices if piece.name == "inner")
+    sampled = [piece for piece in slices if piece.name == "wanted"]
+    assert inner.depth == 1 and length_of(slices, "wanted") >= 0.15
+    assert all(inner.begin - 0.02 < piece.begin and piece.end < inner.end + 0.002 for piece in sampled)
+    assert length_of(slices, "usleep") == near(0.1, 0.06)
+    meters = [event["args"] for event in events if event["ph"] == "C"]
+    assert 0.2 < max(meter.get("cores", 0) for meter in meters) < 1.3
+    assert max(meter.get("bytes", 0) for meter in meters) == pytest.approx(report.run["peak_memory_bytes"]["max"], rel=0.6)
+    printed = otf2_events(report)
+    assert len(re.findall(r'(?m)^ENTER .*Region: "inner"', printed)) == 1 and "Resident memory" in printed
+    assert "holds an OTF2 archive already" in run(REPORT, "--format", "otf2", "-o", "otf2", report.folder).stderr
+
+
+def test_events_view_has_the_counters():
+    need_perf_events()
+    report = traced("faults", options=["-E", "page-faults"])
+    rows = [line.split() for line in report.text("-O", "events").splitlines() if "[R]inner" in line]
+    assert [row[3] for row in rows] == ["begin", "end"] * 10
+    if rows[0][4] != "--":
+        assert [int(end[4]) - int(begin[4]) for begin, end in zip(rows[::2], rows[1::2])] == [near(72, 2)] * 10
+
+
+@pytest.mark.parametrize("mpi", ["openmpi", "mpich"])
+def test_messages_pair_up_in_world_ranks(mpi):
+    need(f"mpirun.{mpi}")
+    report = profile(build("known/exchanges.c", compiler=f"mpicc.{mpi}"), options=["-t"], under=[f"mpirun.{mpi}", "-n", 3])
+    expected = sorted(
+        (rank, (rank + step) % 3, tag, tag) for rank in range(3) for step, first in ((1, 1), (2, 21)) for tag in range(first, first + 10)
+    )
+    times = {}
+    printed = otf2_events(report)
+    for kind, name in (("SEND", "send"), ("RECV", "receive")):
+        events = [event for event in chrome_events(report) if event.get("cat") == "message" and event["name"] == name]
+        ends = [(event["pid"], event["args"]["peer"])[:: 1 if kind == "SEND" else -1] for event in events]
+        keys = [(*pair, event["args"]["tag"], event["args"]["bytes"]) for pair, event in zip(ends, events)]
+        assert sorted(keys) == expected
+        times[kind] = dict(zip(keys, (event["ts"] for event in events)))
+        assert len(re.findall(rf"(?m)^MPI_{kind} ", printed)) == len(expected)
+    assert all(times["SEND"][key] <= times["RECV"][key] + 1 for key in expected)
+    assert {piece.rank for piece in slices_of(chrome_events(report)) if piece.name == "MPI_Waitall"} == {0, 1, 2}
+
+
+def test_hosts_share_one_axis_whenever_they_booted():
+    elsewhere = ["unshare", "--user", "--map-root-user", "--uts", "--time", "--monotonic", "5000", "--fork"]
+    if run(*elsewhere, "true").returncode:
+        pytest.skip("time namespaces are not available here")
+    job = {"OMPI_COMM_WORLD_SIZE": 2, "PMIX_NAMESPACE": "job"}
+    command = [PRUN, "-t", "-o", "experiment", regions_program(), "named", "a"]
+    run(*command, env={**job, "OMPI_COMM_WORLD_RANK": 0})
+    run(*elsewhere, "sh", "-c", 'hostname other && exec "$@"', "-", *command, env={**job, "OMPI_COMM_WORLD_RANK": 1})
+    report = Report("experiment")
+    first, second = sorted(piece for piece in slices_of(chrome_events(report)) if piece.name == "a")
+    assert len(report.run["hosts"]) == 2 and 0 < second.begin - first.end < 30
+    assert re.search("Timeline: .*(agree to|not synchronised)", report.text())
+
+
+def test_a_million_events_arrive_whole():
+    report = traced("many", 500000)
+    shown = report.text("-O", "events")
+    assert "Not shown: 990000 more" in shown and not report.run["timeline"]["thinned"]
+
+
+@pytest.mark.parametrize("limit,size", [("200 KB", 200e3), ("4kib", 4096)])
+def test_limit_thins_the_timeline_and_leaves_the_profile(limit, size):
+    report = traced("many", 3000000, 0.5, options=["--trace-limit", limit, "-F", 2000])
+    assert size / 2 < TRACE.stat().st_size <= size and region(report, "brief")["calls"] == 3000000
+    assert "--trace-limit" in report.launch.stderr and report.run["timeline"]["thinned"]
+    if size > 10000:
+        assert length_of(slices_of(chrome_events(report)), "wanted") > 0.3
+    otf2_events(report)
+
+
+def test_a_sample_takes_under_eight_bytes():
+    report = profile(build("known/split.c"), 1, options=["-t", "-F", 1000])
+    assert TRACE.stat().st_size < 8 * report.quality["samples"]
+
+
+def test_timeline_survives_a_kill_and_a_cut():
+    with start(PRUN, "-t", "-o", "experiment", regions_program(), "many", 1000, 60) as job:
+        wait_until(lambda: TRACE.exists() and Report("experiment").json["regions"])
+        os.killpg(job.pid, signal.SIGKILL)
+        job.communicate()
+    report = Report("experiment")
+    slices = slices_of(chrome_events(report))
+    assert len([piece for piece in slices if piece.name == "brief"]) == 1000 and length_of(slices, "wanted") > 0.1
+    TRACE.write_bytes(TRACE.read_bytes()[:-1])
+    assert len(slices_of(chrome_events(report))) <= len(slices)
+
+
+def test_pause_is_a_gap():
+    slices = slices_of(chrome_events(traced("switched", options=["-g", "io"])))
+    assert length_of(slices, "across") >= 0.2
+    assert [length_of(slices, name) for name in ("unseen", "unwanted", "write")] == [0, 0, 0]
+
+
+def test_run_without_a_timeline_says_how_to_get_one():
+    result = run(REPORT, "--format", "chrome", profile("true").folder)
+    assert (result.returncode, result.stdout) == (2, "") and "prun -t" in result.stderr
