@@ -90,6 +90,9 @@ static char *create(struct segment *segment, const struct options *options, unsi
     shm->token = clock_ns(CLOCK_REALTIME);
     shm->launcher_pid = getpid();
     shm->period_ns = segment->period_ns;
+    struct timespec tick = {0};
+    clock_getres(CLOCK_MONOTONIC_COARSE, &tick);
+    shm->tick_ns = tick.tv_nsec;
     shm->entry_capacity = segment->entry_capacity;
     shm->perf_usable = segment->perf_usable;
     /* Since then, CPU timers fire only on the way out of the kernel. */

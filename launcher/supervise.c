@@ -17,7 +17,9 @@
 enum {
     SHORTEST_ROUND_NS = 2 * NS_PER_MS,
     USUAL_ROUND_NS = 40 * NS_PER_MS,
-    LONGEST_ROUND_NS = 200 * NS_PER_MS
+    LONGEST_ROUND_NS = 250 * NS_PER_MS,
+    /* A first wait that is shorter than this part of the run so far may get no stack. */
+    ROUNDS_PER_RUN = 16
 };
 
 struct supervisor {
@@ -78,10 +80,11 @@ static int64_t round_length(const struct supervisor *supervisor, int64_t now)
     const struct run *run = supervisor->run;
     int64_t elapsed = now - run->start_ns;
     int64_t length = MIN(MAX(elapsed / 4, SHORTEST_ROUND_NS), USUAL_ROUND_NS);
-    length = MIN(MAX(length, elapsed / 200), LONGEST_ROUND_NS);
+    length = MIN(MAX(length, elapsed / ROUNDS_PER_RUN), LONGEST_ROUND_NS);
     if (supervisor->outside.processes.count)
         return MIN(length, run->segment.period_ns * RING_SAMPLES / 3);
-    return length;
+    /* The timeline has its meters from the rounds. */
+    return run->watch.tracer ? MIN(length, MAX(elapsed / 200, USUAL_ROUND_NS)) : length;
 }
 
 static void do_what_is_due(struct supervisor *supervisor)

@@ -13,6 +13,9 @@ enum {
      * blocked behind our back. */
     DEAF_NS = 50 * NS_PER_MS,
     LONGEST_REST_NS = 100 * NS_PER_MS,
+    CALM_NS = 48 * NS_PER_MS,
+    PUTTING_OFF_INTERVAL_NS = 6 * NS_PER_MS,
+    CPU_PER_MISSED = 128,
 };
 
 static uint64_t next_random(struct thread *thread)
@@ -70,32 +73,66 @@ static void sample_user_time_by_ticks(struct thread *thread, const ucontext_t *c
     thread->weighed_user_ns = thread->user_ns;
 }
 
-static void on_tick(struct thread *thread, const ucontext_t *context)
+/* Returns the growth of the thread's kernel time. */
+static int64_t read_clocks(struct thread *thread, bool has_perf_clock)
 {
     struct shm_thread *slot = thread->slot;
     /* In this order, a tick between the two reads cannot pass for kernel time. */
     int64_t both = clock_ns(CLOCK_THREAD_USER_AND_KERNEL), user = clock_ns(CLOCK_THREAD_USER);
-    int64_t user_growth = user - thread->user_ns, kernel_growth = both - user - thread->kernel_ns;
+    int64_t user_growth = user - thread->user_ns,
+            kernel_growth = MAX(both - user - thread->kernel_ns, 0);
     thread->user_ns = user;
+    thread->kernel_ns += kernel_growth;
+    if (kernel_growth)
+        thread->calm_since_ns = user;
     slot->tally.ticked_cpu_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID) - slot->start_cpu_ns;
-
-    if (kernel_growth > 0) {
-        thread->kernel_ns += kernel_growth;
-        if (process.shm->timer_sees_kernel)
-            record(thread, context, METRIC_KERNEL, kernel_growth);
-        else
-            tree_count(process.shm, slot, tree_child(process.shm, 0, frame_key(0, MARKER_KERNEL)),
-                       thread_region(thread), METRIC_KERNEL, kernel_growth, 0);
-    }
     bool was_deaf = user_growth > DEAF_NS + (int64_t)process.shm->period_ns;
     if (was_deaf)
         slot->tally.deaf_ns += user_growth;
-    if (was_deaf || atomic_load(&slot->sources[SOURCE_CLOCK].period))
+    if (was_deaf || has_perf_clock)
         thread->user_due_ns = thread->weighed_user_ns = user;
-    else
-        sample_user_time_by_ticks(thread, context);
+    return kernel_growth;
+}
+
+static void count_without_stack(struct thread *thread, int64_t kernel_ns)
+{
+    tree_count(process.shm, thread->slot, tree_child(process.shm, 0, frame_key(0, MARKER_KERNEL)),
+               thread_region(thread), METRIC_KERNEL, kernel_ns, 0);
+}
+
+static void on_tick(struct thread *thread, const ucontext_t *context)
+{
+    struct shm_thread *slot = thread->slot;
+    int64_t kernel_growth = read_clocks(thread, atomic_load(&slot->sources[SOURCE_CLOCK].period));
+    thread->ticks_are_put_off = false;
+    if (kernel_growth && process.shm->timer_sees_kernel)
+        record(thread, context, METRIC_KERNEL, kernel_growth);
+    else if (kernel_growth)
+        count_without_stack(thread, kernel_growth);
+    sample_user_time_by_ticks(thread, context);
     if (atomic_load(slot_state(process.shm, slot)) == SLOT_STARTED)
         process_wake_launcher();
+}
+
+/* Ticks are there to place kernel time, and each costs as much as a sample. So while a thread only
+ * computes, its samples keep putting them off. A long system call still gets one, and short ones
+ * bring them back. What is missed meanwhile has no stack, and is kept to a small share. */
+static void put_off_ticks(struct thread *thread)
+{
+    int64_t now = thread->slot->seen_ns;
+    if (thread->paused || now - thread->put_off_at_ns < PUTTING_OFF_INTERVAL_NS ||
+        (!thread->ticks_are_put_off &&
+         (thread->user_ns - thread->calm_since_ns < CALM_NS ||
+          thread->missed_kernel_ns * CPU_PER_MISSED > (int64_t)thread->slot->tally.ticked_cpu_ns)))
+        return;
+    thread->put_off_at_ns = now;
+    int64_t missed = read_clocks(thread, true), period = (int64_t)process.shm->period_ns;
+    thread->missed_kernel_ns += missed;
+    if (missed)
+        count_without_stack(thread, missed);
+    thread->ticks_are_put_off = !missed;
+    sources_set_timer(
+        thread, missed ? 1 : PUTTING_OFF_INTERVAL_NS + period + period / 4 + process.shm->tick_ns);
 }
 
 static void on_overflow(struct thread *thread, const ucontext_t *context, int fd)
@@ -107,6 +144,8 @@ static void on_overflow(struct thread *thread, const ucontext_t *context, int fd
             continue;
         record(thread, context, i == SOURCE_CLOCK ? METRIC_USER : METRIC_FIRST_COUNTER + i - 1,
                period);
+        if (i == SOURCE_CLOCK)
+            put_off_ticks(thread);
         /* A counter may run far faster than expected, and cannot wait for the launcher's round. */
         if (atomic_fetch_add(&source->fired, 1) + 1 == source->wake_at)
             process_wake_launcher();

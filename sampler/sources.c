@@ -32,13 +32,13 @@ bool signal_is_for_program(siginfo_t *info)
     return true;
 }
 
-static void set_timer(const struct thread *thread, bool running)
+void sources_set_timer(const struct thread *thread, int64_t first_ns)
 {
     /* The kernel looks at CPU timers once a tick. Asking for several a period gets every tick, so
      * that each tick in the kernel is charged to the stack that it hit. */
     int64_t interval = (int64_t)process.shm->period_ns / TICKS_PER_PERIOD;
     struct itimerspec times = {.it_interval = {interval / NS_PER_SECOND, interval % NS_PER_SECOND},
-                               .it_value = {0, running}};
+                               .it_value = {first_ns / NS_PER_SECOND, first_ns % NS_PER_SECOND}};
     if (thread->timer != NO_TIMER)
         syscall(SYS_timer_settime, thread->timer, 0, &times, NULL);
 }
@@ -92,7 +92,9 @@ void sources_start(struct thread *thread, struct shm_thread *slot)
     bool leader = slot->tid == slot->pid;
     thread->user_ns = clock_ns(CLOCK_THREAD_USER);
     thread->kernel_ns = clock_ns(CLOCK_THREAD_USER_AND_KERNEL) - thread->user_ns;
-    thread->user_due_ns = thread->weighed_user_ns = thread->user_ns;
+    thread->user_due_ns = thread->weighed_user_ns = thread->calm_since_ns = thread->user_ns;
+    thread->missed_kernel_ns = 0;
+    thread->ticks_are_put_off = false;
     thread->random = slot->start_ns | 1;
     create_timer(thread, leader);
     if (thread->timer != NO_TIMER)
@@ -100,7 +102,7 @@ void sources_start(struct thread *thread, struct shm_thread *slot)
     thread->slot = slot;
     _Atomic uint32_t *state = slot_state(process.shm, slot);
     atomic_store(state, SLOT_STARTED);
-    set_timer(thread, true);
+    sources_set_timer(thread, 1);
     /* Counters must not miss the start. Time can wait: the timer samples it until the first tick
      * wakes the launcher, so a brief thread costs no perf event. */
     if (process.shm->counter_count)
@@ -115,7 +117,7 @@ void sources_pause(void)
     if (!thread || !thread->slot || thread->paused)
         return;
     thread->paused = true;
-    set_timer(thread, false);
+    sources_set_timer(thread, 0);
     _Atomic uint32_t *state = slot_state(process.shm, thread->slot);
     atomic_store(state, SLOT_PAUSING);
     await_launcher(state, SLOT_PAUSING, 1);
@@ -127,7 +129,7 @@ void sources_resume(void)
     if (!thread || !thread->paused)
         return;
     thread->paused = false;
-    set_timer(thread, true);
+    sources_set_timer(thread, 1);
     atomic_store(slot_state(process.shm, thread->slot), SLOT_RESUMING);
     process_wake_launcher();
 }

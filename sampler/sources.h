@@ -9,6 +9,8 @@ enum { CLOCK_THREAD_USER = -3, CLOCK_THREAD_USER_AND_KERNEL = -4 };
 
 /* Publishes `slot` and starts the timer. */
 void sources_start(struct thread *thread, struct shm_thread *slot);
+/* From `first_ns` of CPU time on, it fires at every tick; for 0, never. */
+void sources_set_timer(const struct thread *thread, int64_t first_ns);
 void sources_delete_timer(struct thread *thread);
 
 /* After a pause returns, no more sample signals are sent to the calling thread. */

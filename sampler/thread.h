@@ -59,6 +59,10 @@ struct thread {
     int64_t kernel_ns;
     int64_t weighed_user_ns;
     int64_t user_due_ns;
+    int64_t calm_since_ns; /* its user time when it last had kernel time */
+    int64_t missed_kernel_ns;
+    int64_t put_off_at_ns;
+    bool ticks_are_put_off;
     int64_t resting_until_ns;
     bool was_slow;
     uint64_t random;

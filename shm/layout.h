@@ -148,6 +148,7 @@ struct shm {
     int32_t launcher_pid;
     uint32_t counter_count;
     uint64_t period_ns;
+    int64_t tick_ns; /* the kernel's */
     uint32_t entry_capacity;
     uint32_t call_groups;     /* a bit for each */
     uint32_t wanted_wrappers; /* the same, and the bits from WANTED_REGIONS on */

@@ -5,6 +5,8 @@
 
 enum { TREND_FUNCTIONS = 8 };
 
+static const double LEAST_TREND_SHARE = 0.02;
+
 double side_cores(const struct side *side)
 {
     const json_t *run = side_run(side);
@@ -22,11 +24,11 @@ static json_t *point_json(const struct side *side, const struct change *whole)
 }
 
 /* Takes the name with the greatest time out of `series`, which has a list of times for each. */
-static json_t *take_largest(json_t *series)
+static json_t *take_largest(json_t *series, double least)
 {
     const char *name, *top = NULL;
     json_t *times, *time;
-    double most = 0;
+    double most = least;
     size_t index;
     json_object_foreach (series, name, times)
         json_array_foreach (times, index, time)
@@ -45,9 +47,11 @@ json_t *trend_json(const struct comparison *comparison)
 {
     json_t *points = json_array(), *functions = json_array();
     json_auto_t *series = json_object();
+    double longest = 0;
     ARRAY_EACH (side, comparison->sides) {
         struct matching matching = matching_of(comparison->sides.items, side, 1);
         json_array_append_new(points, point_json(side, &matching.whole));
+        longest = MAX(longest, matching.whole.now);
         ARRAY_EACH (part, matching.of[PART_FUNCTION].list) {
             if (!json_object_get(series, part->name))
                 json_object_set_new(series, part->name, json_array());
@@ -58,8 +62,8 @@ json_t *trend_json(const struct comparison *comparison)
         }
         matching_free(&matching);
     }
-    for (json_t *item;
-         json_array_size(functions) < TREND_FUNCTIONS && (item = take_largest(series));)
+    for (json_t *item; json_array_size(functions) < TREND_FUNCTIONS &&
+                       (item = take_largest(series, LEAST_TREND_SHARE * longest));)
         json_array_append_new(functions, item);
     return json_pack("{so so so}", "key", text_to_json(comparison->request.trend_key), "points",
                      points, "functions", functions);

@@ -104,6 +104,7 @@ function scalingSections({ kind, points, loss, startup_loss: startup, functions 
 /** @type {(comparison: Comparison) => Node[]} */
 function comparisonPage(comparison) {
   const { base, new: now, wall, differences, regressions, threshold_percent: threshold } = comparison;
+  const key = comparison.trend?.key ? `${comparison.trend.key} ` : "";
   document.title = `${base.label} and ${now.label} - prun`;
   /** @type {(side: Side) => string} */
   const runs = (side) => (side.runs > 1 ? `mean of ${side.runs} runs` : "one run");
@@ -116,7 +117,7 @@ function comparisonPage(comparison) {
   ];
   return [
     make("div", "brand", "prun comparison"),
-    make("h1", "", `${base.label} \u2192 ${now.label}`),
+    make("h1", "", `${key}${base.label} \u2192 ${now.label}`),
     make("p", "faint", now.command ?? ""),
     make("div", "tiles",
       tile(`base, ${runs(base)}`, seconds(wall.base)),

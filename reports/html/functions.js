@@ -21,7 +21,7 @@ function summariesOf(report, clock) {
     const summary = byName.get(row.name);
     if (!summary) continue;
     summary.total += timesOn(row, clock).total.mean;
-    summary.max = Math.max(summary.max, timesOn(row, clock).total.max);
+    summary.max = Math.max(summary.max, summary.total, timesOn(row, clock).total.max);
     if (row.calls !== null) summary.calls = (summary.calls ?? 0) + row.calls / report.run.ranks;
   }
   return [...byName.values()].sort((a, b) => b.self - a.self || b.total - a.total);

@@ -1,6 +1,8 @@
-/* Prints the nanoseconds of one clock read and of one cheap call from each group of -g. */
+/* Prints the nanoseconds of one clock read and of one cheap call from each group of -g, and of a
+ * region. */
 #include <fcntl.h>
 #include <mpi.h>
+#include <pat_api.h>
 #include <pthread.h>
 #include <unistd.h>
 
@@ -36,6 +38,8 @@ int main(void)
     MEASURE("io", 1, fwrite(&number, sizeof number, 1, nowhere));
     MEASURE("heap", 2, block = malloc(64); free(block));
     MEASURE("omp", 1, _Pragma("omp parallel num_threads(1)") KEEP_FRAME());
+    MEASURE("region", 1, PAT_region_begin(1, "solve"); PAT_region_end(1));
+    MEASURE("named", 1, PAT_region_push("exchange halos"); PAT_region_pop("exchange halos"));
     MPI_Finalize();
     return 0;
 }

@@ -1,7 +1,7 @@
-/* sample_cost DEPTH [HZ]: spins DEPTH frames down, reading the clock. Each jump of the clock is
- * time that was taken from the program. Prints their number, and in ns their median and the sum of
- * those too short to be another process's turn.
- * With HZ, it has a perf event send an empty signal handler that many signals a second. */
+/* sample_cost DEPTH SECONDS [HZ]: spins DEPTH frames down, reading the clock. Each jump of the
+ * clock is time that was taken from the program. Prints their number, and in ns their median and
+ * the sum of those too short to be another process's turn. With HZ, it has a perf event send an
+ * empty signal handler that many signals a second. */
 #include <fcntl.h>
 #include <linux/perf_event.h>
 #include <signal.h>
@@ -33,14 +33,14 @@ static void signal_myself(long frequency)
             fcntl(fd, F_SETSIG, SIGPROF) == 0 && fcntl(fd, F_SETFL, O_ASYNC) == 0);
 }
 
-static NOINLINE void descend(long depth)
+static NOINLINE void descend(long depth, double seconds)
 {
     if (depth > 0) {
-        descend(depth - 1);
+        descend(depth - 1, seconds);
         KEEP_FRAME();
         return;
     }
-    for (double last = seconds_on(CLOCK_MONOTONIC), end = last + 1; last < end;) {
+    for (double last = seconds_on(CLOCK_MONOTONIC), end = last + seconds; last < end;) {
         double now = seconds_on(CLOCK_MONOTONIC);
         if (now - last > 1e-6 && gap_count < MOST_GAPS)
             gaps[gap_count++] = now - last;
@@ -56,10 +56,10 @@ static int compare(const void *left, const void *right)
 
 int main(int argc, char **argv)
 {
-    REQUIRE(argc > 1);
-    if (argc > 2)
-        signal_myself(strtol(argv[2], NULL, 10));
-    descend(strtol(argv[1], NULL, 10) - LIBC_FRAMES);
+    REQUIRE(argc > 2);
+    if (argc > 3)
+        signal_myself(strtol(argv[3], NULL, 10));
+    descend(strtol(argv[1], NULL, 10) - LIBC_FRAMES, strtod(argv[2], NULL));
     qsort(gaps, gap_count, sizeof gaps[0], compare);
     double sum = 0;
     for (size_t i = 0; i < gap_count && gaps[i] < 500e-6; i++)

@@ -24,16 +24,20 @@ def same_result(mode, launcher, command, result_of, env=None):
     return results[0]
 
 
-@pytest.mark.parametrize("mode", MODES)
-def test_gromacs(mode):
+def gromacs_job(steps, threads=1):
     need("gmx")
     Path("topol.top").write_text(
         '#include "oplsaa.ff/forcefield.itp"\n#include "oplsaa.ff/spc.itp"\n[ system ]\nwater\n[ molecules ]\n'
     )
-    Path("grompp.mdp").write_text("nsteps = 1000\ndt = 0.001\ncoulombtype = PME\nconstraints = h-bonds\n")
+    Path("grompp.mdp").write_text(f"nsteps = {steps}\ndt = 0.001\ncoulombtype = PME\nconstraints = h-bonds\n")
     for step in (["solvate", "-cs", "spc216.gro", "-box", 3, "-p", "topol.top", "-o", "conf.gro"], ["grompp"]):
         assert run("gmx", *step).returncode == 0
-    command = ["gmx", "mdrun", "-ntmpi", 1, "-ntomp", 2, "-reprod"]
+    return ["gmx", "-nobackup", "mdrun", "-ntmpi", 1, "-ntomp", threads, "-reprod"]
+
+
+@pytest.mark.parametrize("mode", MODES)
+def test_gromacs(mode):
+    command = gromacs_job(1000, threads=2)
     same_result(mode, [], command, lambda _: Path("confout.gro").read_text(), env={"OMP_NUM_THREADS": 2})
 
 

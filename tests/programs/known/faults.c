@@ -89,6 +89,7 @@ static void timed(char **arguments)
 {
     common(strtod(arguments[2], NULL));
     refine(strtod(arguments[3], NULL));
+    KEEP_FRAME();
 }
 
 RUN_CASES(CASE(imbalance), CASE(turns), CASE(messages), CASE(writes), CASE(serial), CASE(uneven),

@@ -1,0 +1,126 @@
+"""What recording costs the program, and how right it is."""
+
+import re
+import shutil
+from pathlib import Path
+
+from annotated import WITH_LIBPRUN, region, regions_program
+from harness import PRUN, Report, build, run
+from measuring import ON_ONE_CORE, PERF, PROFILERS, ROUNDS, cost_of, interleaved, output_of, seconds_of, show
+from real_codes import gromacs_job
+from samples import melt_job
+from slurm import private_slurm
+
+RATE = 5000
+NOISE_NS = 2
+
+
+def time_taken(prefix, depth, seconds, *own_rate):
+    """A share of the run. Everything is on one core, so the profiler's own processes count."""
+    program = build("../bench/sample_cost.c")
+    return lambda: int(output_of(*ON_ONE_CORE, *prefix, program, depth, seconds, *own_rate).split()[-1]) / 1e9 / seconds
+
+
+def sample_cost():
+    for depth, most in ((32, 1.10), (300, 1.25), (1000, None)):
+        taken = interleaved(
+            {
+                "alone": time_taken([], depth, 0.5),
+                "empty": time_taken([], depth, 0.5, RATE),
+                "prun": time_taken([PRUN, "-F", RATE], depth, 0.5),
+                "perf": time_taken([*PERF, "-F", RATE], depth, 0.5),
+            }
+        )
+        empty = taken["empty"] - taken["alone"]
+        show(f"A sample at {depth} frames, with the launcher's work", (taken["prun"] - taken["alone"]) / empty, "empty handlers", most)
+        show("  perf's", (taken["perf"] - taken["alone"]) / empty, "empty handlers")
+    show("An empty handler", 1e6 * empty / RATE, "us")
+
+
+def default_rate():
+    measures = {name: time_taken(prefix, 32, 5) for name, prefix in {"alone": [], **PROFILERS}.items()}
+    taken = interleaved({**measures, "an empty handler": time_taken([], 32, 5, 250)}, rounds=5, pick=min)
+    for name in [*PROFILERS, "an empty handler"]:
+        show(f"Taken from a 5 s run at 250 Hz by {name}", 100 * (taken[name] - taken["alone"]), "%", 1 if name == "prun" else None)
+
+
+def real_codes():
+    for code, job in (("LAMMPS", melt_job(".", 1500)), ("GROMACS", gromacs_job(1500))):
+        measures = {name: lambda prefix=prefix: seconds_of(*prefix, *job) for name, prefix in {"alone": [], **PROFILERS}.items()}
+        seconds = interleaved(measures, rounds=5, pick=min)
+        for name in PROFILERS:
+            show(f"{code}, {seconds['alone']:.1f} s alone, takes longer under {name} by", 100 * (seconds[name] / seconds["alone"] - 1), "%")
+
+
+def call_cost():
+    program = build("../bench/call_cost.c", "-fopenmp", *WITH_LIBPRUN, compiler="mpicc.mpich")
+
+    def costs(*prefix):
+        return {name: float(ns) for name, ns in map(str.split, output_of(*prefix, program).splitlines())}
+
+    prefixes = {"bare": [], "off": [PRUN], "on": [PRUN, "-w", "-g", "heap"]}
+    rounds = [{name: costs(*prefix) for name, prefix in prefixes.items()} for _ in range(ROUNDS)]
+
+    def best(name, group):
+        return min(values[name][group] for values in rounds)
+
+    clock = best("bare", "clock")
+    show("A clock read", clock, "ns")
+    for group in ("mpi", "pthread", "io", "heap"):
+        show(f"Added to a call by -g {group}", best("on", group) - best("bare", group), "ns", 3 * clock + 30)
+        show("  with the group off", best("off", group) - best("bare", group), "ns", NOISE_NS)
+    # A region is always noted, and -g omp times both it and each thread's part.
+    show("Added to a parallel region by -g omp", best("on", "omp") - best("bare", "omp"), "ns")
+    show("  with the group off", best("off", "omp") - best("bare", "omp"), "ns")
+    for kind, what in (("region", "A numbered region's begin and end"), ("named", "A named region's")):
+        show(what, best("off", kind), "ns", 4 * clock + 30)
+        show("  without prun", best("bare", kind), "ns", 10)
+
+
+def start_and_exit():
+    commands = {"alone": [], **PROFILERS, "prun -E PAPI_TOT_CYC": [PRUN, "-E", "PAPI_TOT_CYC"]}
+    true = shutil.which("true")
+    seconds = interleaved({name: lambda words=words: seconds_of(*words, true) for name, words in commands.items()})
+    added = {name: 1000 * (value - seconds["alone"]) for name, value in seconds.items() if name != "alone"}
+    for name, value in added.items():
+        show(f"Added to start and exit by {name}", value, "ms", added["perf"] / 30 if name.startswith("prun") else None)
+    program = build("../bench/thread_cost.c")
+    prefixes = {"alone": [], "prun": [PRUN], "prun -E page-faults": [PRUN, "-E", "page-faults"]}
+    cost = interleaved({name: lambda prefix=prefix: float(output_of(*prefix, program)) for name, prefix in prefixes.items()})
+    show("Added to a thread's start", cost["prun"] - cost["alone"], "us", 150)
+    show("  with -E, where it waits for its counters", cost["prun -E page-faults"] - cost["alone"], "us")
+
+
+def timeline():
+    peaks = {}
+    for events in (10**7, 10**8):
+        seconds, peaks[events] = cost_of(PRUN, "-t", "-o", f"events{events}", regions_program(), "many", events // 2)
+    assert region(Report(f"events{events}"), "brief")["calls"] == events // 2
+    show("100 million region events under -t take", seconds, "s")
+    show("  memory", peaks[10**8], "MB", 60)
+    show("  memory for 10 million", peaks[10**7], "MB")
+    show("  timeline", Path(f"events{events}/ranks/0/0.trace").stat().st_size / 1e6, "MB", 100)
+    output_of(PRUN, "-t", "-o", "sampled", *melt_job(".", 4000))
+    report = Report("sampled")
+    show("Timeline for each sample of LAMMPS, with all else", report.run["timeline"]["bytes"] / report.quality["samples"], "bytes", 8)
+
+
+def accuracy():
+    with private_slurm() as cluster:
+        log = run("srun", "--mpi=pmix", "-n", 2, PRUN, "-o", "ranks", *melt_job(".", 4000), env=cluster).stdout
+    report = Report("ranks")
+
+    def off_by(timer, functions):
+        own = float(re.search(rf"(?m)^{timer} +\|[^|]*\| *([\d.]+)", log)[1])
+        return 100 * abs(sum(report.seconds(f"LAMMPS_NS::{name}", "total") for name in functions) / 2 / own - 1)
+
+    steps = ("forward_comm(int)", "reverse_comm()", "exchange()", "borders()")
+    unexplained = sum(report.seconds(row, "self") for row in ("[blocked]", "[not sampled]", "[outside the program]", "[kernel]"))
+    show("PairLJCut::compute, off LAMMPS's Pair timer by", off_by("Pair", ["PairLJCut::compute(int, int)"]), "%", 5)
+    show("CommBrick's calls, off its Comm timer by", off_by("Comm", [f"CommBrick::{step}" for step in steps]), "%")
+    show("Cut stacks", 100 * (1 - report.quality["stacks_complete"]), "%", 1)
+    show("Wall time on no stack", 100 * unexplained / report.run["wall"]["sum"], "%", 2)
+    show("  and waiting for a core", 100 * report.seconds("[waiting for a core]", "self") / report.run["wall"]["sum"], "%")
+
+
+PARTS = [sample_cost, default_rate, real_codes, call_cost, start_and_exit, timeline, accuracy]

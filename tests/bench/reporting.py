@@ -1,0 +1,73 @@
+"""What an experiment costs to keep and to read."""
+
+import re
+import shutil
+from pathlib import Path
+
+from harness import PRUN, REPORT, Report, build, profile
+from measuring import PROFILERS, cost_of, interleaved, output_of, seconds_of, show, side_by_side
+from samples import faults_program, melt_job, with_ranks
+
+
+def megabytes(folder):
+    return sum(path.stat().st_size for path in Path(folder).rglob("*") if path.is_file()) / 1e6
+
+
+def first_report(folder):
+    shutil.rmtree(Path(folder, "names"), ignore_errors=True)
+    return seconds_of(REPORT, folder)
+
+
+def one_minute():
+    job = melt_job(".", int(60 * 2000 / seconds_of(*melt_job(".", 2000))))
+    side_by_side([PRUN, "-o", "minute", *job], [*PROFILERS["perf"], *job])
+    seconds = interleaved(
+        {
+            "first": lambda: first_report("minute"),
+            "later": lambda: seconds_of(REPORT, "minute"),
+            "perf": lambda: seconds_of("perf", "report", "--stdio", "--no-inline", "-i", "perf.data"),
+        }
+    )
+    show(f"The first report on {Report('minute').run['wall_seconds']:.0f} s of LAMMPS", 1000 * seconds["first"], "ms")
+    show("  faster than perf's by", seconds["perf"] / seconds["first"], "times", least=5)
+    show("  a later one", 1000 * seconds["later"], "ms")
+    show("Its experiment, names included", megabytes("minute"), "MB")
+    show("  smaller than perf's by", Path("perf.data").stat().st_size / 1e6 / megabytes("minute"), "times", least=100)
+    # Size follows the number of samples, so ten times the rate stands for ten times the length.
+    profile(*job, options=["-F", 2500], folder="dense", timeout=600)
+    show("  with the samples of ten minutes", megabytes("dense") / megabytes("minute"), "times that", 2)
+
+
+def dwarf_megabytes(path):
+    return sum(map(int, re.findall(r"(?m)^\.debug_\w+ +(\d+)", output_of("size", "-A", path)))) / 1e6
+
+
+def large_program():
+    unit = build("../bench/heavy_unit.cpp", "-c", "-fPIE")
+    names = [f"unit{number}" for number in range(int(230 / dwarf_megabytes(unit)) + 25)]
+    for name in names:
+        output_of("objcopy", "-R", ".group", "--redefine-sym", f"heavy_unit={name}", "-G", name, unit, f"{name}.o")
+    Path("large.c").write_text("".join(f"long {name}(void);" for name in names) + f"int main(void) {{ {'();'.join(names)}(); }}")
+    output_of("gcc", "large.c", *(f"{name}.o" for name in names), "-lstdc++", "-o", "large")
+    output_of(PRUN, "-F", 5000, "-o", "large.prun", "./large")
+    show("A C++ program's DWARF", dwarf_megabytes("large"), "MB", least=200)
+    show(f"  named, with samples in each of its {len(names)} units, in", first_report("large.prun"), "s", 5)
+
+
+def many_ranks():
+    real = profile(*melt_job(".", 4000), under=["mpirun.openmpi", "-n", 2], folder="two")
+    costs = {ranks: cost_of(REPORT, with_ranks(real, f"ranks{ranks}", ranks)) for ranks in (10000, 100000)}
+    show("The first report on 100,000 ranks of LAMMPS", costs[100000][0], "s", 60)
+    show("  on 10,000", costs[10000][0], "s")
+    show("  its memory", costs[100000][1], "MB", 1000)
+    show("  on 10,000", costs[10000][1], "MB")
+    show("  a later one", seconds_of(REPORT, "ranks100000"), "s")
+
+
+def real_ranks():
+    report = profile(faults_program(), "timed", 0.05, 0.02, under=["mpirun.mpich", "-n", 256], folder="crowd", timeout=600)
+    show("Ranks that ran at once and left a whole profile", report.run["ranks"] * report.run["complete"], "", least=256)
+    show("  their sampled time, off the known answer by", 100 * abs(report.seconds("common") / 256 / 0.05 - 1), "%", 10)
+
+
+PARTS = [one_minute, large_program, many_ranks, real_ranks]
