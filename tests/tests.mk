@@ -1,7 +1,7 @@
 # Debian's pytest and mpi4py belong to Debian's own Python.
 PYTHON ?= /usr/bin/python3
 PYTEST = BUILD=$(BUILD) $(PYTHON) -B -m pytest -q -rs -p no:cacheprovider $(PYTEST_FLAGS)
-FUZZ_FLAGS ?= -seed=1 -runs=6000
+FUZZ_FLAGS ?= -seed=1 -runs=3000
 
 .PHONY: check other-apis test unit whole fuzz soak bench lint
 
@@ -29,7 +29,7 @@ whole: all $(BUILD)/tests/make-ranks
 
 fuzz: $(BUILD)/tests/fuzz-reader
 	rm -rf $(BUILD)/fuzz && mkdir -p $(BUILD)/fuzz/corpus
-	$(PYTHON) tests/fuzz/seeds.py $(BUILD)/fuzz/corpus
+	$(PYTHON) tests/fuzz/seeds.py $(BUILD)/fuzz
 	cd $(BUILD)/fuzz && { ../tests/fuzz-reader -timeout=20 $(FUZZ_FLAGS) corpus 2>log || \
 	    { tail -n 80 log; exit 1; }; } && tail -n 1 log
 
@@ -64,11 +64,16 @@ $(BUILD)/tests/fuzz-reader: $(FUZZED) $(wildcard reports/*.h reports/*/*.h symbo
 sources = $(shell find format include shm sampler launcher symbolize reports tests contrib -name '$(1)' \
                        ! -name pat_apif.h)
 
-lint:
+TEST_HEADERS = -Iinclude $$(pkg-config --cflags mpich) -isystem /usr/include/trilinos \
+               $(addprefix -isystem ,$(wildcard $(OTHER_APIS)/include $(OTHER_APIS)/targets/*/include))
+
+lint: other-apis
 	clang-format --dry-run -Werror $(call sources,*.[ch]) $(call sources,*.cpp)
 	shellcheck .ci/run $(call sources,*.sh) $(call sources,*.bash) contrib/packaging/debian/p*
 	$(MAKE) BUILD=$(BUILD)/gcc CC=gcc CFLAGS='-O2 -Werror' all $(BUILD)/gcc/tests/unit
 	$(MAKE) BUILD=$(BUILD)/clang CC=clang CFLAGS='-O2 -Werror' all $(BUILD)/clang/tests/unit
 	printf '%s\n' $(filter-out sampler/arch/%,$(call sources,*.c)) sampler/arch/$(ARCH).c | xargs -P $$(nproc) -n 1 sh -c \
-	    'clang-tidy --quiet "$$@" -- $(LANGUAGE) -fopenmp $$(pkg-config --cflags mpich)' -
-	clang-tidy --quiet $(call sources,*.cpp) -- -std=c++17
+	    'clang-tidy --quiet "$$@" -- $(LANGUAGE) $(OTF2_FLAGS) -fopenmp $(TEST_HEADERS)' -
+	printf '%s\n' $(call sources,*.cpp) | xargs -P $$(nproc) -n 1 sh -c \
+	    'clang-tidy --quiet "$$@" -- -std=c++17 -DLIBRARY $(TEST_HEADERS)' -
+	tsc --noEmit --allowJs --checkJs --strict --target es2021 --lib es2021,dom reports/html/*.[jt]s

@@ -21,7 +21,7 @@ $(call data_folder,lib/cmake/prun,$(wildcard $(PACKAGING)/*.cmake))
 $(call data_folder,share/prun,$(wildcard docs/*.schema.json))
 $(call data_folder,share/prun/jobs,$(wildcard contrib/jobs/*))
 $(call data_folder,share/doc/prun,README.md LICENSE)
-$(call data_folder,share/doc/prun/docs,$(wildcard docs/*.md))
+$(call data_folder,share/doc/prun/docs,$(wildcard docs/*))
 $(eval $(call data_file,share/prun/modulefiles/prun/$(VERSION),$(PACKAGING)/modulefile))
 $(foreach name,prun prun-record prun-report, \
     $(eval $(call data_file,share/bash-completion/completions/$(name),$(PACKAGING)/completion.bash)))

@@ -73,9 +73,9 @@ const hashOf = (text) => [...text].reduce((hash, letter) => (hash * 31 + letter.
 
 /**
  * A hue for each group, varied a little by name so that neighbours differ.
- * @type {(group: string, name?: string) => string}
+ * @param {string} group
  */
-function groupColour(group, name) {
+function groupColour(group, name = "") {
   const vary = name ? (hashOf(name) % 101) / 50 - 1 : 0;
   if (group === "ETC") return `hsl(218 14% ${79 + 4 * vary}%)`;
   return `hsl(${(GROUP_HUES.get(group) ?? hashOf(group) % 360) + 11 * vary} 86% ${71 + 4 * vary}%)`;
@@ -88,7 +88,10 @@ function swatch(colour) {
   return element;
 }
 
-/** @type {(from: number, to: number, className?: string) => HTMLElement} */
+/**
+ * @param {number} from
+ * @param {number} to
+ */
 function bar(from, to, className = "") {
   const fill = make("i");
   fill.style.left = `${100 * from}%`;

@@ -59,7 +59,14 @@ static void add_imbalance(struct listing *listing, const struct row *row)
                   formatted("%s%.1f%%", is_noise ? "~" : "", imbalance_percent(mean, max, ranks)));
 }
 
-static void add_row(struct listing *listing, int level, char *label, const struct row *row)
+/* A wrapped call reads no counters, so its events stay in the region around it. */
+static bool has_counts(const struct listing *listing, const struct row *row, unsigned group)
+{
+    return listing->kind < TABLE_REGIONS || (group == GROUP_USER && !row->is_throttled);
+}
+
+static void add_row(struct listing *listing, int level, char *label, const struct row *row,
+                    unsigned group)
 {
     double ranks = (double)listing->program->ranks.count, whole = listing->table->total.time.sum;
     grid_add_line(&listing->lines, level,
@@ -78,7 +85,9 @@ static void add_row(struct listing *listing, int level, char *label, const struc
     const struct overview *overview = &listing->model->overview;
     for (size_t event = 0; event < overview->events.count; event++)
         if (event_has_column(listing, &overview->events.items[event]))
-            grid_add_cell(&listing->lines, count_text(row->events[event] / ranks));
+            grid_add_cell(&listing->lines, has_counts(listing, row, group) || row->events[event] > 0
+                                               ? count_text(row->events[event] / ranks)
+                                               : xstrdup("--"));
 }
 
 static int compare_by_time(const void *left, const void *right)
@@ -186,12 +195,12 @@ static void print_table(FILE *out, struct listing listing, const struct report_s
     row_list rows = choose_rows(&listing, settings, group_sums);
     double hidden = listing.table->total.time.sum;
     add_headings(&listing);
-    add_row(&listing, 0, xstrdup("Total"), &listing.table->total);
+    add_row(&listing, 0, xstrdup("Total"), &listing.table->total, GROUP_USER);
     ARRAY_EACH (listed, rows) {
         if (listed == rows.items || listed->group_sum != listed[-1].group_sum)
             add_row(&listing, 1, xstrdup(group_names->items[listed->function->group]),
-                    listed->group_sum);
-        add_row(&listing, 2, listed->short_name, listed->row);
+                    listed->group_sum, listed->function->group);
+        add_row(&listing, 2, listed->short_name, listed->row, listed->function->group);
         if (settings->shows_ranks)
             add_ranks(&listing, listed->row);
         hidden -= listed->row->time.sum;

@@ -46,6 +46,7 @@ def default_rate():
 
 def real_codes():
     for code, job in (("LAMMPS", melt_job(".", 1500)), ("GROMACS", gromacs_job(1500))):
+        job[0] = shutil.which(job[0])  # gprofng does not search PATH
         measures = {name: lambda prefix=prefix: seconds_of(*prefix, *job) for name, prefix in {"alone": [], **PROFILERS}.items()}
         seconds = interleaved(measures, rounds=5, pick=min)
         for name in PROFILERS:

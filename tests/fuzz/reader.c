@@ -1,54 +1,103 @@
-/* For libFuzzer: any bytes as a rank's file, as its payload and as a cache of names, through the
- * model and into every format. zlib's checksum would otherwise keep it from the payload. */
+/* For libFuzzer: any bytes as each kind of file in an experiment, through the model and into every
+ * format. The first byte picks the kind and the format. Most are sealed here, since zlib's checksum
+ * would keep the fuzzer from the payload. */
 #include "format/folder.h"
+#include "reports/load.h"
 #include "reports/output.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
-/* Relative to the current folder, which `make fuzz` makes a scratch one. */
-#define FOLDER "experiment"
+/* seeds.py makes these copies of a traced experiment, in the current folder. */
+#define WITH_ANY_PROFILE "any-profile"
+#define WITH_ANY_TIMELINE "any-timeline"
 
-static void report(const struct profile *profile, const struct groups *groups, FILE *nowhere)
+static struct groups groups;
+static FILE *nowhere;
+static unsigned output_choice;
+
+struct output {
+    const struct format *format;
+    const struct view *view;
+};
+
+/* One for each input: all of them would take most of the fuzzer's time. */
+static struct output chosen_output(unsigned needed)
 {
-    struct model model = model_new(FOLDER, groups, true);
-    unsigned ranks[] = {0, 5};
-    TABLE_EACH (rank, ranks)
-        model_add_rank(&model, *rank, profile);
-    overview_find_missing(&model.overview, &(rank_list){ranks, 2, 2});
-    for (const struct output *format = output_formats; format->name; format++)
-        for (const struct output *view = output_views; view->name; view++)
-            if (format == output_formats || view == output_views)
-                format->write(nowhere, &model, &(struct report_settings){.view = view});
+    struct output outputs[64];
+    size_t count = 0;
+    for (const struct format *format = output_formats; format->name; format++)
+        for (const struct view *view = output_views; view->name; view++)
+            if ((format == output_formats || view == output_views) &&
+                ((format->needs | view->needs) & (needed | NEEDS_FOLDER)) == needed)
+                outputs[count++] = (struct output){format, view};
+    return outputs[output_choice % MAX(count, 1)];
+}
+
+static void report(const char *folder, unsigned needed)
+{
+    struct output output = chosen_output(needed);
+    unsigned needs = output.format->needs | output.view->needs;
+    struct report_settings settings = {
+        .format = output.format, .views = {&output.view, 1, 1}, .clock = CLOCK_NOT_CHOSEN};
+    struct name_library names = name_library_of(folder);
+    struct model model =
+        model_new(&names, &groups, &(struct selection){.by_line = needs & NEEDS_LINES});
+    model.keeps_rank_values = needs & NEEDS_RANK_VALUES;
+    AUTO_FREE char *problem = model_load(&model);
+    if (!problem)
+        problem = output.format->write(&(struct report){nowhere, &model, &model, &settings});
+    name_library_close(&names);
     model_free(&model);
+}
+
+static void read_as_sealed(const struct bytes *file)
+{
+    struct profile profile = {0};
+    profile_decode(file, &profile);
+    profile_free(&profile);
+}
+
+static void read_as_profile(const struct bytes *payload)
+{
+    AUTO_FREE char *path = folder_rank_path(WITH_ANY_PROFILE, 0);
+    AUTO_BYTES struct bytes file = bytes_seal("PRUNRANK", payload);
+    file_publish(path, &file, PUBLISH_REPLACE);
+    report(WITH_ANY_PROFILE, 0);
+}
+
+static void read_as_timeline(const struct bytes *payload)
+{
+    AUTO_FREE char *path = folder_trace_path(WITH_ANY_TIMELINE, 0);
+    AUTO_BYTES struct bytes block = bytes_seal(TRACE_MAGIC, payload);
+    AUTO_BYTES struct bytes file = {0};
+    bytes_put_number(&file, block.size);
+    bytes_append(&file, block.data, block.size);
+    file_publish(path, &file, PUBLISH_REPLACE);
+    report(WITH_ANY_TIMELINE, NEEDS_TIMELINE);
 }
 
 static void read_as_names(const struct bytes *payload)
 {
     struct profile_module module = {"/nowhere", "00", 0};
-    AUTO_FREE char *path = folder_names_path(FOLDER, module.id);
+    AUTO_FREE char *path = folder_names_path(WITH_ANY_PROFILE, module.id);
     AUTO_BYTES struct bytes file = bytes_seal("PRUNNAME", payload);
     file_publish(path, &file, PUBLISH_REPLACE);
-    struct name_store store = {.folder = FOLDER, .module = &module};
-    name_store_find(&store, 0);
-    name_store_close(&store);
+    struct name_library names = name_library_of(WITH_ANY_PROFILE);
+    name_store_find(name_library_store(&names, &module, true), 0);
+    name_library_close(&names);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    static struct groups groups;
-    static FILE *nowhere;
+    static void (*const readers[])(const struct bytes *) = {read_as_sealed, read_as_profile,
+                                                            read_as_timeline, read_as_names};
     if (!nowhere) {
         groups_load(&groups, NULL);
         nowhere = fopen("/dev/null", "we");
     }
-    const struct bytes input = {(unsigned char *)data, size, 0};
-    struct profile profile = {0};
-    profile_decode(&input, &profile);
-    profile_free(&profile);
-    if (!profile_decode_payload(&input, &profile))
-        report(&profile, &groups, nowhere);
-    profile_free(&profile);
-    if (size % 8 == 0)
-        read_as_names(&input);
+    if (!size)
+        return 0;
+    output_choice = *data / COUNT_OF(readers);
+    readers[*data % COUNT_OF(readers)](&(struct bytes){(unsigned char *)data + 1, size - 1, 0});
     return 0;
 }

@@ -2,7 +2,9 @@
 
 import json
 import os
+import re
 import shutil
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -88,4 +90,14 @@ def test_experiments_of_every_released_format_open_whole(version):
     assert {name: report.seconds(name, "total") for name in expected["total"]} == near(expected["total"], 1e-6)
     assert {event["name"]: event["total"] for event in report.json["events"]} == expected["events"]
     assert {row["name"]: [row["calls"], row["bytes"]] for row in report.json["mpi"]["functions"]} == expected["calls"]
+    assert {"/".join(item["path"]): item["calls"] for item in report.json["regions"]} == expected.get("regions", {})
+    if "timeline" in expected:
+        events = json.loads(report.text("--format", "chrome"))["traceEvents"]
+        assert Counter(event["name"] for event in events if event["name"] in expected["timeline"] and event["ph"] != "E") == expected["timeline"]
     assert "no names" not in report.notes
+
+
+def test_a_wrapped_call_claims_no_count_among_the_regions():
+    shutil.copytree(FORMATS / "v1-traced", "traced")
+    among_regions, among_samples = re.findall(r"(?m)(\S+) \| MPI_Init$", Report("traced").text())[:2]
+    assert (among_regions, among_samples) == ("--", "1,762")
