@@ -14,7 +14,7 @@ struct unit {
 /* A number from 0 to 1e18 after its unit, which ends a list with a NULL name; or -1. */
 static double quantity(char *text, const struct unit *unit)
 {
-    char *rest;
+    char *rest = text;
     double number = isdigit((unsigned char)*(text = text_trim(text))) || *text == '.'
                         ? strtod(text, &rest)
                         : -1;

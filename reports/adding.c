@@ -285,8 +285,10 @@ void model_add_rank(struct model *model, unsigned rank, const struct profile *pr
     overview_event_factors(&model->overview, profile->facts, adding.factors);
     adding.measured_event = overview_find_event(&model->overview, model->selection.event);
     AUTO_FREE uint32_t *modules = adding.modules = catalog_modules_of(&model->catalog, profile);
-    AUTO_FREE uint32_t *meanings = adding.meanings = meanings_of_profile(model, profile, modules);
-    AUTO_FREE uint32_t *regions = adding.regions = regions_of_profile(model, profile, modules);
+    AUTO_FREE uint32_t *meanings = meanings_of_profile(model, profile, modules);
+    AUTO_FREE uint32_t *regions = regions_of_profile(model, profile, modules);
+    adding.meanings = meanings;
+    adding.regions = regions;
     AUTO_FREE struct thread_use *uses = adding.uses =
         xcalloc(profile->threads.count + 1, sizeof *uses);
     adding.program = model_program_named(model, program_name(profile));

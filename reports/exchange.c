@@ -14,10 +14,11 @@ static void exchange_catalog(struct exchange *x, struct catalog *catalog)
 {
     EXCHANGE_EACH(x, i, catalog->modules.count)
     {
-        const struct catalog_module *given = GIVEN(x, catalog->modules.items[i]);
-        AUTO_FREE char *path = exchange_text(x, GIVEN(x, given->identity.path));
-        AUTO_FREE char *id = exchange_text(x, GIVEN(x, given->identity.id));
-        unsigned flags = exchange_number(x, GIVEN(x, given->identity.flags), UINT32_MAX);
+        struct profile_module given =
+            x->is_writing ? catalog->modules.items[i]->identity : (struct profile_module){0};
+        AUTO_FREE char *path = exchange_text(x, given.path);
+        AUTO_FREE char *id = exchange_text(x, given.id);
+        unsigned flags = exchange_number(x, given.flags, UINT32_MAX);
         x->in.failed |= !module_id_is_valid(id);
         uint32_t number = catalog_module(catalog, &(struct profile_module){path, id, flags});
         exchange_flag(x, &catalog->modules.items[number]->lacks_names);
@@ -154,15 +155,16 @@ static void exchange_calls(struct exchange *x, struct call_tables *tables, enum 
 {
     EXCHANGE_EACH(x, i, tables->by[key].rows.count)
     {
-        const struct call_row *given = GIVEN(x, &tables->by[key].rows.items[i]);
-        enum call_group group = exchange_number(x, GIVEN(x, given->group), CALL_GROUP_COUNT);
-        uint32_t function = exchange_index(x, GIVEN(x, given->function), &x->functions), place;
+        struct call_row given =
+            x->is_writing ? tables->by[key].rows.items[i] : (struct call_row){0};
+        enum call_group group = exchange_number(x, given.group, CALL_GROUP_COUNT);
+        uint32_t function = exchange_index(x, given.function, &x->functions), place;
         if (key == BY_FILE) {
             AUTO_FREE char *path =
-                exchange_text(x, GIVEN(x, tables->files.words.items[given->place]));
+                exchange_text(x, GIVEN(x, tables->files.words.items[given.place]));
             place = word_table_add(&tables->files, path);
         } else {
-            place = exchange_index(x, GIVEN(x, given->place), &x->sites);
+            place = exchange_index(x, given.place, &x->sites);
         }
         struct call_row *row = call_table_row(&tables->by[key], group, function, place);
         double *const sums[] = {&row->calls, &row->bytes, &row->live_at_peak, &row->busiest_thread,

@@ -50,7 +50,7 @@ static char *group_by_meta(struct comparison *comparison)
                 continue;
             }
             uint32_t number = word_table_add(&values, value);
-            if (number == grouped.sides.count)
+            if (number >= grouped.sides.count)
                 *ARRAY_ADD(grouped.sides) = (struct side){xstrdup(value), json_array()};
             json_array_append(grouped.sides.items[number].reports, report);
             double parsed = strtod(value, &rest);

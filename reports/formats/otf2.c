@@ -41,8 +41,9 @@ struct writer {
     const struct model *model;
     OTF2_Archive *archive;
     OTF2_GlobalDefWriter *definitions;
+    /* The ranks' first tracks come first: ViTE takes a message's peer for a location. */
     ARRAY(struct location) locations;
-    ARRAY(uint64_t) main_locations; /* by rank index */
+    size_t ranks_begun;
     ARRAY(struct used_region) regions;
     struct map region_numbers;
     size_t meters_location; /* 1 + the rank's; or 0 */
@@ -72,10 +73,13 @@ static OTF2_FlushType always_flush(void *context, OTF2_FileType type, OTF2_Locat
 
 static size_t open_location(struct writer *writer, char *title, OTF2_LocationType type)
 {
-    *ARRAY_ADD(writer->locations) =
-        (struct location){title, writer->main_locations.count - 1, NULL, 0, type};
-    size_t number = writer->locations.count - 1;
-    writer->locations.items[number].events = OTF2_Archive_GetEvtWriter(writer->archive, number);
+    size_t rank_index = writer->ranks_begun - 1, number = rank_index;
+    if (writer->locations.items[number].title) {
+        number = writer->locations.count;
+        ARRAY_ADD(writer->locations);
+    }
+    writer->locations.items[number] = (struct location){
+        title, rank_index, OTF2_Archive_GetEvtWriter(writer->archive, number), 0, type};
     return number;
 }
 
@@ -97,7 +101,7 @@ static void begin_rank(struct timeline_sink *sink, unsigned rank)
     (void)rank;
     struct writer *writer = (struct writer *)sink;
     close_meters(writer);
-    *ARRAY_ADD(writer->main_locations) = writer->locations.count;
+    writer->ranks_begun++;
 }
 
 static void begin_track(struct timeline_sink *sink, struct track *track)
@@ -188,13 +192,13 @@ static void define_places(struct writer *writer)
         OTF2_GlobalDefWriter_WriteLocation(to, location - writer->locations.items,
                                            string(writer, location->title), location->type,
                                            location->event_count, location->rank_index);
-    size_t count = writer->main_locations.count;
+    size_t count = writer->ranks_begun;
     AUTO_FREE uint64_t *members = xcalloc(count + 1, sizeof *members);
     for (size_t i = 0; i < count; i++)
         members[i] = i;
     OTF2_StringRef world = string(writer, "MPI_COMM_WORLD");
     OTF2_GlobalDefWriter_WriteGroup(to, 0, world, OTF2_GROUP_TYPE_COMM_LOCATIONS, OTF2_PARADIGM_MPI,
-                                    OTF2_GROUP_FLAG_NONE, count, writer->main_locations.items);
+                                    OTF2_GROUP_FLAG_NONE, count, members);
     OTF2_GlobalDefWriter_WriteGroup(to, 1, world, OTF2_GROUP_TYPE_COMM_GROUP, OTF2_PARADIGM_MPI,
                                     OTF2_GROUP_FLAG_NONE, count, members);
     OTF2_GlobalDefWriter_WriteComm(to, WORLD, world, 1, OTF2_UNDEFINED_COMM, OTF2_COMM_FLAG_NONE);
@@ -253,6 +257,8 @@ static void write_archive(struct writer *writer, struct model *model)
     OTF2_Archive_SetCreator(archive, "prun " PRUN_VERSION);
     OTF2_Archive_SetDescription(archive, accuracy);
     OTF2_Archive_OpenEvtFiles(archive);
+    while (writer->locations.count < model->overview.ranks.count)
+        ARRAY_ADD(writer->locations);
     timeline_replay(model, &writer->sink, SIZE_MAX);
     close_meters(writer);
     OTF2_Archive_CloseEvtFiles(archive);
@@ -298,7 +304,7 @@ char *write_otf2(const struct report *report)
     ARRAY_EACH (location, writer.locations)
         free(location->title);
     free(writer.locations.items);
-    free(writer.main_locations.items);
+
     free(writer.regions.items);
     map_free(&writer.region_numbers);
     return writer.problem;

@@ -196,7 +196,9 @@ void messages_after_call(struct thread *thread, enum call_id id, long *a, int er
                          const struct message_watch *watch)
 {
     const struct message_shape *shape = &shapes[id];
-    if (!error && shape->new_request && can_follow() && (int)a[3] != no_process()) {
+    if (!can_follow())
+        return;
+    if (!error && shape->new_request && (int)a[3] != no_process()) {
         long request = handle_at(a[shape->new_request], 0);
         struct pending *slot = swap_pending(request, request, request);
         if (slot || (slot = swap_pending(request, 0, request)))

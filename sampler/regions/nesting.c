@@ -274,7 +274,10 @@ void region_span(const struct region_mark *mark, int64_t begin_ns)
 void region_count_call(struct thread *thread, uint32_t call, int64_t ns)
 {
     /* The main thread's calls outside all regions are rows of the regions' table too. */
-    if ((!thread->regions && thread->slot->tid != thread->slot->pid) || !enter())
+    if (!thread->regions && thread->slot->tid != thread->slot->pid)
+        return;
+    thread = enter();
+    if (!thread)
         return;
     struct region_state *state = thread->regions;
     struct region_mark mark = {.kind = REGION_CALL, .number = call};

@@ -23,14 +23,14 @@ struct output {
 /* One for each input: all of them would take most of the fuzzer's time. */
 static struct output chosen_output(unsigned needed)
 {
-    struct output outputs[64];
+    struct output outputs[64] = {{output_formats, output_views}};
     size_t count = 0;
     for (const struct format *format = output_formats; format->name; format++)
         for (const struct view *view = output_views; view->name; view++)
             if ((format == output_formats || view == output_views) &&
                 ((format->needs | view->needs) & (needed | NEEDS_FOLDER)) == needed)
                 outputs[count++] = (struct output){format, view};
-    return outputs[output_choice % MAX(count, 1)];
+    return outputs[count ? output_choice % count : 0];
 }
 
 static void report(const char *folder, unsigned needed)
@@ -45,7 +45,7 @@ static void report(const char *folder, unsigned needed)
     model.keeps_rank_values = needs & NEEDS_RANK_VALUES;
     AUTO_FREE char *problem = model_load(&model);
     if (!problem)
-        problem = output.format->write(&(struct report){nowhere, &model, &model, &settings});
+        free(output.format->write(&(struct report){nowhere, &model, &model, &settings}));
     name_library_close(&names);
     model_free(&model);
 }

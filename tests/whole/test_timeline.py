@@ -100,6 +100,8 @@ def test_messages_pair_up_in_world_ranks(mpi):
         assert sorted(keys) == expected
         times[kind] = dict(zip(keys, (event["ts"] for event in events)))
         assert len(re.findall(rf"(?m)^MPI_{kind} ", printed)) == len(expected)
+    # ViTE takes a peer's rank for its location.
+    assert set(re.findall(r"(?m)^MPI_SEND +(\d+) ", printed)) == {"0", "1", "2"}
     assert all(times["SEND"][key] <= times["RECV"][key] + 1 for key in expected)
     assert {piece.rank for piece in slices_of(chrome_events(report)) if piece.name == "MPI_Waitall"} == {0, 1, 2}
 
