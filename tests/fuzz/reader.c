@@ -23,14 +23,16 @@ struct output {
 /* One for each input: all of them would take most of the fuzzer's time. */
 static struct output chosen_output(unsigned needed)
 {
-    struct output outputs[64] = {{output_formats, output_views}};
+    struct output outputs[64];
     size_t count = 0;
     for (const struct format *format = output_formats; format->name; format++)
         for (const struct view *view = output_views; view->name; view++)
             if ((format == output_formats || view == output_views) &&
                 ((format->needs | view->needs) & (needed | NEEDS_FOLDER)) == needed)
                 outputs[count++] = (struct output){format, view};
-    return outputs[count ? output_choice % count : 0];
+    if (!count)
+        abort();
+    return outputs[output_choice % count];
 }
 
 static void report(const char *folder, unsigned needed)
