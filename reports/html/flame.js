@@ -27,7 +27,11 @@ function placeBoxes(boxes) {
   return placed;
 }
 
-/** @type {(boxes: FlameBox[], controls: (string | Node)[], chosen?: (name: string) => void) => HTMLElement} */
+/**
+ * @param {FlameBox[]} boxes
+ * @param {(string | Node)[]} controls
+ * @param {(name: string) => void} [chosen]
+ */
 function flameSection(boxes, controls, chosen) {
   const placed = placeBoxes(boxes);
   const [root] = placed;

@@ -180,6 +180,46 @@ uint64_t walk_to_call_site(const struct walker *walker, const struct window *sta
     return first;
 }
 
+static inline bool is_at_stop(uintptr_t stop_at, const struct frame *frame)
+{
+    return frame->sp - stop_at - 1 < LARGEST_STOP_FRAME && stop_at;
+}
+
+/* Nearly all frames have a cached rule and lie on the proven stack. This loop takes those with all
+ * its state in registers, stops at any other, and returns the new depth. */
+static unsigned leave_plain_frames(const struct walker *walker, struct frame *innermost,
+                                   uint64_t *frames, unsigned depth)
+{
+    const struct window window = walker->memory.stack;
+    const struct code_range *ranges = walker->map->ranges;
+    struct rule_cache *cache = walker->cache;
+    struct frame frame = *innermost;
+    struct rule rule = {0};
+    uint64_t key = 0;
+    for (uintptr_t rule_pc = 0, stop_at = walker->stop_at;
+         depth < MAX_STACK_DEPTH - 1 && !is_at_stop(stop_at, &frame);) {
+        if (frame.pc != rule_pc) {
+            if (!rule_cache_get(cache, rule_pc = frame.pc, &rule))
+                break;
+            key = frame_key(ranges[rule.range].module, frame.pc - ranges[rule.range].bias);
+        }
+        if (rule.kind != RULE_FROM_SP && (rule.kind != RULE_FROM_FP || !frame.knows_fp))
+            break;
+        uintptr_t sp = (rule.kind == RULE_FROM_SP ? frame.sp : frame.fp) + rule.frame_size;
+        uint64_t return_address;
+        if (!rule_saved_pc(rule) || sp <= frame.sp ||
+            !window_read(&window, sp + rule_saved_pc(rule), &return_address) ||
+            (rule.saved_fp && !window_read(&window, sp + rule.saved_fp, &frame.fp)))
+            break;
+        frames[depth++] = key;
+        frame.knows_fp |= rule.saved_fp != 0;
+        frame.sp = sp;
+        frame.pc = arch_plain_return_address(return_address) - 1;
+    }
+    *innermost = frame;
+    return depth;
+}
+
 enum walk_end walk_stack(struct walker *walker, const struct registers *registers,
                          struct stack *stack)
 {
@@ -188,8 +228,10 @@ enum walk_end walk_stack(struct walker *walker, const struct registers *register
     enum walk_end end = WALK_CUT;
     unsigned depth = stack->depth, depth_before_recovery = 0;
     memory_forget(&walker->memory);
-    for (bool stepped = true; stepped && depth < MAX_STACK_DEPTH - 1;) {
-        if (frame.sp - walker->stop_at - 1 < LARGEST_STOP_FRAME && walker->stop_at) {
+    for (bool stepped = true;
+         stepped && (depth = leave_plain_frames(walker, &frame, stack->frames, depth)) <
+                        MAX_STACK_DEPTH - 1;) {
+        if (is_at_stop(walker->stop_at, &frame)) {
             stack->depth = depth;
             return WALK_STOPPED;
         }

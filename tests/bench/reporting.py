@@ -1,10 +1,12 @@
 """What an experiment costs to keep and to read."""
 
+import json
 import re
 import shutil
+from itertools import permutations, product
 from pathlib import Path
 
-from harness import PRUN, REPORT, Report, build, profile
+from harness import PRUN, REPORT, Report, build, profile, run
 from measuring import PROFILERS, cost_of, interleaved, output_of, seconds_of, show, side_by_side
 from samples import faults_program, melt_job, with_ranks
 
@@ -70,4 +72,19 @@ def real_ranks():
     show("  their sampled time, off the known answer by", 100 * abs(report.seconds("common") / 256 / 0.05 - 1), "%", 10)
 
 
-PARTS = [one_minute, large_program, many_ranks, real_ranks]
+def regressions():
+    program = build("../bench/fixed_work.c")
+    steps = int(10 * 1000 / seconds_of(program, 1000, 100))
+    runs = {percent: [f"{percent}-{number}" for number in range(10)] for percent in (100, 130)}
+    for pair in zip(*runs.values()):
+        for percent, folder in zip(runs, pair):
+            output_of(PRUN, "-o", folder, program, steps, percent)
+
+    def named(pair):
+        return [item["name"] for item in json.loads(run(REPORT, "--fail-on-regression", 5, "--format", "json", *pair).stdout)["regressions"]]
+
+    show("False alarms in 90 pairs of ten identical runs", sum(map(bool, map(named, permutations(runs[100], 2)))), "", 2)
+    show("Of 100 pairs, name the quarter that got 30% slower", sum("changed" in named(pair) for pair in product(*runs.values())), "", least=95)
+
+
+PARTS = [one_minute, large_program, many_ranks, real_ranks, regressions]
