@@ -39,7 +39,7 @@ _prun() {
         fi
         [[ $(_prun_value_name "$help" "${words[at]}") ]] && ((at++))
     done
-    name=$(_prun_value_name "$help" "$prev")
+    [[ $prev == -* ]] && name=$(_prun_value_name "$help" "$prev")
     if [[ $name ]]; then
         _prun_complete_value "$1" "$prev" "$name" "$cur"
     elif [[ $cur == -* && $split != true ]]; then

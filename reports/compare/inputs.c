@@ -30,7 +30,7 @@ static char *read_experiment(const struct reading *reading, const char *folder)
     struct model model = model_new(&names, reading->groups, reading->selection);
     char *problem = model_load(&model);
     if (!problem) {
-        json_auto_t *report = report_json(&model);
+        json_auto_t *report = report_json(&model, false);
         keep(reading, report);
     }
     name_library_close(&names);

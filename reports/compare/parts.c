@@ -83,6 +83,13 @@ static void add_paths(struct matching *matching, int side, const json_t *report)
                        fact_text(item, "name"));
         add_time(matching, PART_PATH, numbers[index], side, item, "self")->is_startup =
             matching->of[PART_FUNCTION].list.items[function - 1].is_startup;
+        if (fact_number(item, "omitted") > 0) {
+            json_auto_t *rest = json_pack("{ss s{sf}}", "group", "ETC", "total", "mean",
+                                          fact_number(item, "omitted"));
+            add_time(matching, PART_PATH,
+                     part_named(matching, PART_PATH, numbers[index], "[small paths]"), side, rest,
+                     "total");
+        }
     }
 }
 

@@ -85,7 +85,7 @@ char *write_csv(const struct report *report)
         return xstrdup(
             "CSV holds one table; choose one of the views profile, calltree, lines, load_balance, "
             "runtime-report, threads, mpi, omp, pthread, io and heap");
-    json_auto_t *whole = report_json(report->model);
+    json_auto_t *whole = report_json(report->model, report->settings->shows_all_rows);
     if (view->write == write_load_balance_view)
         json_object_set_new(whole, "per_rank", per_rank_json(report->model));
     const json_t *list = whole;

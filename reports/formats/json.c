@@ -184,12 +184,12 @@ static json_t *functions_json(const struct model *model)
     return list;
 }
 
-json_t *report_json(const struct model *model)
+json_t *report_json(const struct model *model, bool has_whole_tree)
 {
     json_t *report = json_pack("{si so so so so}", "schema", JSON_SCHEMA_VERSION, "run",
                                run_json(model), "quality", quality_json(model), "events",
                                events_json(&model->overview), "functions", functions_json(model));
-    add_trees_json(report, model);
+    add_trees_json(report, model, has_whole_tree);
     add_views_json(report, model);
     return report;
 }
@@ -202,7 +202,7 @@ void print_json(FILE *out, const json_t *value)
 
 char *write_json(const struct report *report)
 {
-    json_auto_t *whole = report_json(report->model);
+    json_auto_t *whole = report_json(report->model, report->settings->shows_all_rows);
     json_object_set_new(whole, "per_rank", per_rank_json(report->model));
     print_json(report->out, whole);
     return NULL;

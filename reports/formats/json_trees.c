@@ -7,6 +7,8 @@
 #include "reports/hosts.h"
 #include "reports/tree.h"
 
+enum { USUAL_TREE_NODES = 10000 };
+
 static json_t *path_json(const tree *nodes, const struct tree_node *node)
 {
     json_t *path = json_array();
@@ -91,9 +93,35 @@ static json_t *regions_json(const struct model *model)
     return in_order;
 }
 
-static json_t *calltree_json(const struct model *model)
+/* Never more than its parent's. */
+static double context_weight(const struct context *context)
 {
+    return MAX(context->inclusive[CLOCK_WALL].sum, context->inclusive[CLOCK_CPU].sum);
+}
+
+static int compare_falling(const void *left, const void *right)
+{
+    return COMPARE(*(const double *)right, *(const double *)left);
+}
+
+/* Recursion can give nearly every sample a path of its own, and a node takes 700 bytes of JSON. */
+static double heaviest_omitted(const struct model *model)
+{
+    size_t count = model->contexts.count;
+    if (count <= USUAL_TREE_NODES)
+        return -1;
+    AUTO_FREE double *weights = xcalloc(count, sizeof *weights);
+    for (size_t i = 0; i < count; i++)
+        weights[i] = context_weight(&model->contexts.items[i]);
+    qsort(weights, count, sizeof *weights, compare_falling);
+    return weights[USUAL_TREE_NODES];
+}
+
+static json_t *calltree_json(const struct model *model, bool is_whole)
+{
+    enum { OMITTED = -1 };
     const rank_list *ranks = &model->overview.ranks;
+    double too_light = is_whole ? -1 : heaviest_omitted(model);
     json_t *list = json_array();
     AUTO_FREE json_int_t *numbers = xcalloc(model->contexts.count, sizeof *numbers);
     for (uint32_t number = 1; number < model->contexts.count; number++) {
@@ -103,16 +131,24 @@ static json_t *calltree_json(const struct model *model)
         if ((!context->inclusive[CLOCK_WALL].seen && !context->inclusive[CLOCK_CPU].seen) ||
             (!parent && context_is_start_code(model, number)))
             continue;
+        if (parent == OMITTED || (parent && context_weight(context) <= too_light)) {
+            json_t *omitted = json_object_get(json_array_get(list, parent - 1), "omitted");
+            json_real_set(omitted, json_real_value(omitted) +
+                                       context->inclusive[CLOCK_WALL].sum / (double)ranks->count);
+            numbers[number] = OMITTED;
+            continue;
+        }
         json_array_append_new(
-            list, json_pack("{sI so so so so so so so so}", "id", (json_int_t)json_array_size(list),
-                            "parent", parent ? json_integer(parent - 1) : json_null(), "name",
-                            text_to_json(function->name), "group",
-                            text_to_json(model->catalog.groups->names.items[function->group]),
-                            "samples", whole_number_json(context->samples[CLOCK_WALL]), "self",
-                            spread_json(context->exclusive[CLOCK_WALL], ranks), "total",
-                            spread_json(context->inclusive[CLOCK_WALL], ranks), "cpu_self",
-                            spread_json(context->exclusive[CLOCK_CPU], ranks), "cpu_total",
-                            spread_json(context->inclusive[CLOCK_CPU], ranks)));
+            list,
+            json_pack("{sI so so so so so so so so sf}", "id", (json_int_t)json_array_size(list),
+                      "parent", parent ? json_integer(parent - 1) : json_null(), "name",
+                      text_to_json(function->name), "group",
+                      text_to_json(model->catalog.groups->names.items[function->group]), "samples",
+                      whole_number_json(context->samples[CLOCK_WALL]), "self",
+                      spread_json(context->exclusive[CLOCK_WALL], ranks), "total",
+                      spread_json(context->inclusive[CLOCK_WALL], ranks), "cpu_self",
+                      spread_json(context->exclusive[CLOCK_CPU], ranks), "cpu_total",
+                      spread_json(context->inclusive[CLOCK_CPU], ranks), "omitted", 0.0));
         numbers[number] = (json_int_t)json_array_size(list);
     }
     return list;
@@ -178,10 +214,10 @@ static json_t *findings_json(const struct model *model)
     return list;
 }
 
-void add_trees_json(json_t *report, const struct model *model)
+void add_trees_json(json_t *report, const struct model *model, bool has_whole_tree)
 {
     json_object_set_new(report, "regions", regions_json(model));
     json_object_set_new(report, "findings", findings_json(model));
-    json_object_set_new(report, "calltree", calltree_json(model));
+    json_object_set_new(report, "calltree", calltree_json(model, has_whole_tree));
     json_object_set_new(report, "lines", lines_json(model));
 }

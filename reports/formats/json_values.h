@@ -18,9 +18,9 @@ json_t *event_counts_json(const struct overview *overview, const double *counts)
 json_t *rounded_json(double seconds);
 
 /* Adds the regions, findings, call tree and lines. */
-void add_trees_json(json_t *report, const struct model *model);
+void add_trees_json(json_t *report, const struct model *model, bool has_whole_tree);
 json_t *per_rank_json(const struct model *model);
 
 /* All but `per_rank`, which a comparison and a page do without. */
-json_t *report_json(const struct model *model);
+json_t *report_json(const struct model *model, bool has_whole_tree);
 void print_json(FILE *out, const json_t *value);

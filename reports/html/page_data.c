@@ -86,7 +86,7 @@ static json_t *sources_json(const struct model *model, enum clock_kind clock)
 
 json_t *page_data(struct model *model)
 {
-    json_t *report = report_json(model);
+    json_t *report = report_json(model, false);
     json_object_del(report, "lines");
     return json_pack("{so so so s{so so} so}", "folder", text_to_json(model->folder), "report",
                      report, "heat", heat_json(model), "sources", "wall",

@@ -8,7 +8,7 @@ import shutil
 
 import pytest
 
-from harness import REPORT, ROOT, Report, near, need, profile, run
+from harness import REPORT, ROOT, Report, build, near, need, profile, run
 from samples import ODD_NAMES, faults_program
 
 PAIR = "LAMMPS_NS::PairLJCut::compute(int, int)"
@@ -125,3 +125,12 @@ def test_odd_names_stay_text(odd_names):
 def test_odd_names_stay_text_in_a_comparison(odd_names, name):
     result = run(REPORT, "--compare", "--format", name, "-O", "regions", odd_names.folder, odd_names.folder, errors="strict")
     assert result.returncode == 0 and "\ufffd\ufffd" in result.stdout and "\ufffd\n" not in result.stdout
+
+
+def test_a_vast_call_tree_is_cut_down_and_still_adds_up():
+    report = profile("timeout", 0.3, build("known/endings.c"), "many_stacks", options=["-q", "-F", 1000], status=124)
+    nodes, wall = report.json["calltree"], report.run["wall"]["mean"]
+    assert len(nodes) < 10_100 and any(node["omitted"] for node in nodes)
+    assert sum(node["self"]["mean"] + node["omitted"] for node in nodes) == near(wall, 1e-4)
+    paths = json.loads(report.text("--compare", "--format", "json", report.folder))["paths"]
+    assert sum(path["new"] for path in paths) == near(wall, 1e-4)

@@ -93,4 +93,6 @@ def test_a_rank_makes_a_handful_of_file_operations():
 def test_a_thousand_threads():
     report = profile(build("known/threads.c"), "thousand", timeout=120)
     assert report.run["threads"]["max"] == 1001 and report.quality["lost"] == 0
-    assert report.seconds("crowd_work") == pytest.approx(6, rel=0.3)
+    # Each thread lives for a sample and a half, so the end of its life often has none.
+    work, rest = (report.seconds(name) for name in ("crowd_work", "[not sampled]"))
+    assert work > 3 and work + rest == pytest.approx(6, rel=0.2)

@@ -2,6 +2,7 @@
 
 import os
 import random
+import re
 import resource
 import signal
 import time
@@ -100,9 +101,10 @@ def test_full_table_costs_one_warning_and_no_time():
 
 
 def test_memory_stays_under_its_cap():
-    maps = run(PRUN, "cat", "/proc/self/maps").stdout
-    (shared,) = [line.split()[0].split("-") for line in maps.splitlines() if "SYSV" in line]
-    assert int(shared[1], 16) - int(shared[0], 16) < 31_000_000
+    maps = run(PRUN, "cat", "/proc/self/smaps").stdout
+    ((size, resident),) = re.findall(r"(?s)SYSV.*?Size: +(\d+).*?Rss: +(\d+)", maps)
+    assert int(size) * 1024 < 30e6 + 14e6, "samples, and regions"
+    assert int(resident) * 1024 < 5e6
 
 
 def limit(which, value):
