@@ -15,7 +15,7 @@ enum {
     LONGEST_REST_NS = 100 * NS_PER_MS,
     CALM_NS = 48 * NS_PER_MS,
     PUTTING_OFF_INTERVAL_NS = 6 * NS_PER_MS,
-    CPU_PER_MISSED = 128,
+    CPU_PER_MISSED = 256,
 };
 
 static uint64_t next_random(struct thread *thread)

@@ -1,6 +1,7 @@
 """What an experiment costs to keep and to read."""
 
 import json
+import os
 import re
 import shutil
 from itertools import permutations, product
@@ -45,8 +46,8 @@ def dwarf_megabytes(path):
 
 
 def large_program():
-    unit = build("../bench/heavy_unit.cpp", "-c", "-fPIE")
-    names = [f"unit{number}" for number in range(int(230 / dwarf_megabytes(unit)) + 25)]
+    unit = build("../bench/heavy_unit.cpp", "-c", "-fPIE", "-fno-gnu-unique")
+    names = [f"unit{number}" for number in range(int(250 / dwarf_megabytes(unit)) + 25)]
     for name in names:
         output_of("objcopy", "-R", ".group", "--redefine-sym", f"heavy_unit={name}", "-G", name, unit, f"{name}.o")
     Path("large.c").write_text("".join(f"long {name}(void);" for name in names) + f"int main(void) {{ {'();'.join(names)}(); }}")
@@ -58,7 +59,9 @@ def large_program():
 
 def many_ranks():
     real = profile(*melt_job(".", 4000), under=["mpirun.openmpi", "-n", 2], folder="two")
-    costs = {ranks: cost_of(REPORT, with_ranks(real, f"ranks{ranks}", ranks)) for ranks in (10000, 100000)}
+    folders = {ranks: with_ranks(real, f"ranks{ranks}", ranks) for ranks in (10000, 100000)}
+    os.sync()  # writing them back would take a core from the report
+    costs = {ranks: cost_of(REPORT, folder) for ranks, folder in folders.items()}
     show("The first report on 100,000 ranks of LAMMPS", costs[100000][0], "s", 60)
     show("  on 10,000", costs[10000][0], "s")
     show("  its memory", costs[100000][1], "MB", 1000)
