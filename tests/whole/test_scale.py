@@ -1,6 +1,7 @@
 """Many ranks and many threads: the merge, its cache, and the load on a shared file system."""
 
 import os
+import re
 import shutil
 from pathlib import Path
 
@@ -38,7 +39,12 @@ def test_merge_is_the_same_by_one_thread_by_many_and_from_the_cache(real):
 def test_shares_merge_to_what_one_pass_gives(real):
     report = Report(with_ranks(real, "many", RANKS))
     in_one_pass = report.text("-T", "-s", "pe=ALL", "-O", "ct,lines,runtime-report,io,threads,counters")
-    assert report.text("-T", "-O", "ct,lines,runtime-report,io,threads,counters") == in_one_pass
+    in_shares = report.text("-T", "-O", "ct,lines,runtime-report,io,threads,counters")
+    number = re.compile(r"\d[\d,]*(?:\.\d+)?")
+    assert number.sub("N", in_shares) == number.sub("N", in_one_pass)
+    # Sums in another order can round the other way in the last digit.
+    digits = [[int(re.sub("[,.]", "", text)) for text in number.findall(whole)] for whole in (in_shares, in_one_pass)]
+    assert digits[0] == pytest.approx(digits[1], abs=1)
     assert [row["calls"] for row in report.json["regions"]] == [RANKS * row["calls"] for row in real.json["regions"]]
     walls = [rank["wall"] for rank in report.json["per_rank"]]
     assert walls[report.run["wall"]["max_rank"]] == max(walls) and len(walls) == RANKS
