@@ -11,6 +11,8 @@ enum {
     SWEPT_PER_ROUND = 256,
     /* Beyond this, processes that were never sampled leave no record. */
     MOST_IDLE_RECORDS = 256,
+    /* Forking and exiting alone can take this much CPU time. */
+    IDLE_FORK_MS = 20,
 };
 
 static void refresh(const struct watch *watch, struct watched_thread *thread)
@@ -191,23 +193,31 @@ int64_t thread_cpu_ns(const struct watched_thread *thread)
     return cpu ? cpu : (int64_t)thread->sources[SOURCE_CLOCK].count.value;
 }
 
+static uint32_t thread_flags(const struct watched_thread *thread)
+{
+    return thread->slot ? thread->slot->flags : thread->copy.flags;
+}
+
 struct watched_thread *watch_main_thread(const struct watch *watch)
 {
     struct map cpu_ms = {0}, uses_mpi = {0};
     struct watched_thread *best = NULL;
     for (size_t i = 0; watch->process_count > 1 && i < watch->threads.count; i++) {
         const struct watched_thread *thread = watch->threads.items[i];
-        uint32_t flags = thread->slot ? thread->slot->flags : thread->copy.flags;
+
         uint32_t *sum = map_at(&cpu_ms, thread->copy.image, 0);
         *sum = MIN((uint64_t)*sum + thread_cpu_ns(thread) / NS_PER_MS, UINT32_MAX);
-        *map_at(&uses_mpi, thread->copy.image, 0) |= flags & (SLOT_LOADED_MPI | SLOT_STARTED_MPI);
+        *map_at(&uses_mpi, thread->copy.image, 0) |=
+            thread_flags(thread) & (SLOT_LOADED_MPI | SLOT_STARTED_MPI);
     }
     uint64_t best_score = 0;
     ARRAY_EACH (candidate, watch->threads) {
         if (!thread_is_leader(*candidate))
             continue;
-        uint32_t image = (*candidate)->copy.image;
-        uint64_t score = (uint64_t)*map_at(&uses_mpi, image, 0) << 32 | *map_at(&cpu_ms, image, 0);
+        uint32_t image = (*candidate)->copy.image, cpu = *map_at(&cpu_ms, image, 0);
+        bool is_idle_fork = (thread_flags(*candidate) & SLOT_FORKED) && cpu < IDLE_FORK_MS;
+        uint64_t score =
+            (uint64_t)*map_at(&uses_mpi, image, 0) << 33 | (is_idle_fork ? 0 : cpu + 1ULL);
         /* Among idle ones, a wrapper comes before what it wraps. */
         if (!best || score > best_score || (score == best_score && image > best->copy.image)) {
             best = *candidate;

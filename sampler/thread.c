@@ -133,6 +133,7 @@ void thread_restart_after_fork(void)
             thread_release(pool[i]);
     if (this_thread) {
         enlist(this_thread);
+        thread_add_flag(SLOT_FORKED);
         regions_start_thread(this_thread, true);
     }
     mask_make_virtual();

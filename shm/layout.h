@@ -110,6 +110,7 @@ enum slot_flag {
     SLOT_HAS_TIMER = 4,
     SLOT_LOADED_MPI = 8,
     SLOT_STARTED_MPI = 16,
+    SLOT_FORKED = 32, /* a copy of its parent, with no exec since */
 };
 
 /* What a thread has measured outside its own cells. */

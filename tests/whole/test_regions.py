@@ -165,6 +165,7 @@ def test_fork():
 def test_wrapped_call_is_taken_out_of_its_region():
     report = case("writes", options=["-w"])
     waited = region(report, "input")
+    assert waited["main_thread"], "an idle child is not the rank's main process"
     assert [(call["name"], call["calls"]) for call in waited["wrapped_calls"]] == [("read", 1)]
     assert report.row("read") == ("IO", near(waited["total"]["sum"], 0.05))
     assert waited["total"]["sum"] > 0.2 and waited["self"]["sum"] < 0.05

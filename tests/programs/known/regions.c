@@ -213,6 +213,8 @@ static void writes(char **arguments)
     char byte = 0;
     REQUIRE(pipe(ends) == 0);
     if (!fork()) {
+        /* More than its parent, and too little to be the rank's work. */
+        unwanted(0.008);
         usleep(300000);
         _exit(write(ends[1], &byte, 1) != 1);
     }
