@@ -27,8 +27,8 @@ def was_disturbed(report):
 FAULTS = {
     "imbalance": (TWO_RANKS, [], "imbalance", ["rank 1 works", "extra time in refine", "others wait in MPI_Allreduce"], 0.4),
     "turns": (TWO_RANKS, [], "mpi_wait", ["MPI_Allreduce", "imbalance does not explain"], 0.6),
-    "messages": (["mpirun.mpich", "-n", 1], ["-g", "mpi"], "tiny_messages", ["750,000 calls move 8 bytes", "MPI_Sendrecv from messages"], None),
-    "writes": ([], ["-g", "io"], "tiny_io", ["tiny writes", "500,000 calls move 4 bytes", "write from writes"], None),
+    "messages": (["mpirun.mpich", "-n", 1], ["-g", "mpi"], "tiny_messages", ["{calls:,} calls move 8 bytes", "MPI_Sendrecv from send_piece"], None),
+    "writes": ([], ["-g", "io"], "tiny_io", ["tiny writes", "{calls:,} calls move 8 bytes", "write from write_piece"], None),
     "serial": ([], [], "idle_threads", ["works alone", "most of it in refine"], 0.4),
     "uneven": ([], [], "idle_threads", ["busiest works", "refine"], 0.45),
 }
@@ -42,6 +42,7 @@ def test_fault_is_found(case):
     found = findings_of(report)
     if kind not in found and was_disturbed(report):
         pytest.skip("other work on this machine hid the fault")
+    phrases = [phrase.format(calls=int(report.launch.stdout or 0)) for phrase in phrases]
     assert list(found) == [kind] and [phrase for phrase in phrases if phrase not in found[kind]["text"]] == []
     assert was_disturbed(report) or found[kind]["seconds"] == near(seconds or found[kind]["seconds"], 0.2)
     assert report.text().endswith("of the run).\n")

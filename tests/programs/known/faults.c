@@ -2,10 +2,16 @@
 #include <fcntl.h>
 #include <mpi.h>
 #include <omp.h>
+#include <stdbool.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "../burn.h"
+
+enum { SMALL_BYTES = 8, LARGE_BYTES = 200000, SMALL_BATCH = 1000, LARGE_BATCH = 10 };
+
+static char out[LARGE_BYTES], in[LARGE_BYTES];
+static int file;
 
 DEFINE_BURNER(common)
 DEFINE_BURNER(refine)
@@ -48,27 +54,45 @@ static void turns(char **arguments)
     MPI_Finalize();
 }
 
+/* Sick, it moves small pieces for a set time, however fast the machine is. Prints how many. */
+static void move_pieces(char **arguments, void (*move)(int size))
+{
+
+    long count = 0;
+    bool sick = is_sick(arguments);
+    common(0.5);
+    double until = seconds_on(CLOCK_THREAD_CPUTIME_ID) + (sick ? 0.6 : 0);
+    do {
+        for (int left = sick ? SMALL_BATCH : LARGE_BATCH; left; left--, count++)
+            move(sick ? SMALL_BYTES : LARGE_BYTES);
+    } while (seconds_on(CLOCK_THREAD_CPUTIME_ID) < until);
+    printf("%ld\n", count);
+}
+
 /* A rank sends to itself, so that it never waits for another to get a core. */
+static NOINLINE void send_piece(int size)
+{
+    MPI_Sendrecv(out, size, MPI_CHAR, 0, 0, in, size, MPI_CHAR, 0, 0, MPI_COMM_SELF,
+                 MPI_STATUS_IGNORE);
+    KEEP_FRAME();
+}
+
 static void messages(char **arguments)
 {
-    enum { BYTES = 6000000 };
-    static char out[BYTES], in[BYTES];
-    int size = is_sick(arguments) ? 8 : BYTES / 10, rank = start_mpi();
-    common(0.5);
-    for (int sent = 0; sent < BYTES; sent += size)
-        MPI_Sendrecv(out, size, MPI_CHAR, rank, 0, in, size, MPI_CHAR, rank, 0, MPI_COMM_WORLD,
-                     MPI_STATUS_IGNORE);
+    start_mpi();
+    move_pieces(arguments, send_piece);
     MPI_Finalize();
+}
+
+static NOINLINE void write_piece(int size)
+{
+    REQUIRE(write(file, out, size) == size);
 }
 
 static void writes(char **arguments)
 {
-    enum { BYTES = 2000000 };
-    static char out[BYTES];
-    int size = is_sick(arguments) ? 4 : BYTES / 10, file = creat("written", 0600);
-    common(0.5);
-    for (int written = 0; written < BYTES; written += size)
-        REQUIRE(write(file, out, size) == size);
+    file = creat("written", 0600);
+    move_pieces(arguments, write_piece);
 }
 
 static void serial(char **arguments)
