@@ -117,11 +117,11 @@ static void wait_for_end(struct supervisor *supervisor)
     pid_t program = supervisor->run->child.pid;
     for (;;) {
         siginfo_t info;
+        int64_t deadline = MIN(MIN(supervisor->next_round_ns, supervisor->next_poll_ns),
+                               supervisor->next_switch_ns);
+        witness_rest_until(&supervisor->witness, deadline);
         supervisor->is_idle = true;
-        enum signal_meaning meaning =
-            signals_await(MIN(MIN(supervisor->next_round_ns, supervisor->next_poll_ns),
-                              supervisor->next_switch_ns),
-                          &info);
+        enum signal_meaning meaning = signals_await(deadline, &info);
         supervisor->is_idle = false;
         if (meaning == SIGNAL_FROM_SAMPLER)
             watch_serve(&supervisor->run->watch, false);
@@ -172,6 +172,7 @@ bool supervise(struct run *run, struct saver *saver, char **argv)
     if (run->events.counter_count)
         prctl(PR_SET_PTRACER, run->child.pid);
     supervisor.witness = witness_start(run->child.pid, argv);
+    witness_rest_until(&supervisor.witness, run->start_ns);
     child_release(&run->child);
     if (run->segment.from_outside)
         outside_attach(&supervisor.outside, run->child.pid);

@@ -4,13 +4,21 @@
 #include <signal.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
+#include <sys/timerfd.h>
 #include <sys/wait.h>
 
 #include "format/proc.h"
 #include "format/support.h"
 #include "format/vocabulary.h"
+#include "shm/layout.h"
 
-enum { PATIENCE_MS = 50, ANSWER_LIMIT_MS = 2000, LOOK_INTERVAL_MS = 200 };
+enum {
+    PATIENCE_MS = 50,
+    ANSWER_LIMIT_MS = 2000,
+    LOOK_INTERVAL_MS = 100,
+    LEAST_REST_NS = 300 * NS_PER_MS,
+    GRACE_NS = 20 * NS_PER_MS,
+};
 
 struct question {
     enum { DID_YOU_SEE, DID_YOU_SEE_PATIENTLY, LAUNCHER_WILL_STOP } kind;
@@ -57,11 +65,22 @@ static void keep_stops_in_step(struct stops *stops, pid_t launcher, pid_t progra
     }
 }
 
-static _Noreturn void stand_by(int socket, pid_t launcher, pid_t program)
+/* Returns false when it is time for a look instead. */
+static bool await_question(int socket, int timer, const struct stops *stops)
+{
+    bool is_settled =
+        !stops->launcher_follows_program && !stops->program_follows_launcher && !stops->seen_once;
+    struct pollfd awaited[] = {{socket, POLLIN, 0}, {timer, POLLIN, 0}};
+    uint64_t expiries;
+    poll(awaited, is_settled ? 2 : 1, is_settled ? -1 : LOOK_INTERVAL_MS);
+    return read(timer, &expiries, sizeof expiries) < 0 && awaited[0].revents;
+}
+
+static _Noreturn void stand_by(int socket, int timer, pid_t launcher, pid_t program)
 {
     struct stops stops = {0};
     for (;;) {
-        if (poll(&(struct pollfd){socket, POLLIN, 0}, 1, LOOK_INTERVAL_MS) <= 0) {
+        if (!await_question(socket, timer, &stops)) {
             keep_stops_in_step(&stops, launcher, program);
             continue;
         }
@@ -85,19 +104,30 @@ static _Noreturn void stand_by(int socket, pid_t launcher, pid_t program)
 
 struct witness witness_start(pid_t program, char **argv)
 {
-    int ends[2];
+    int ends[2], timer = timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC | TFD_NONBLOCK);
     pid_t launcher = getpid();
     if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) != 0)
-        return (struct witness){-1, -1};
+        return (struct witness){.pid = -1, .socket = -1, .timer = timer};
     pid_t pid = fork();
     close(ends[pid == 0 ? 0 : 1]);
     if (pid != 0)
-        return (struct witness){pid, ends[0]};
+        return (struct witness){.pid = pid, .socket = ends[0], .timer = timer};
     close(STDERR_FILENO);
     prctl(PR_SET_NAME, "signal-witness");
     for (; *argv; argv++)
         memset(*argv, 0, strlen(*argv));
-    stand_by(ends[1], launcher, program);
+    stand_by(ends[1], timer, launcher, program);
+}
+
+void witness_rest_until(struct witness *witness, int64_t deadline_ns)
+{
+    if (deadline_ns <= witness->rests_until_ns)
+        return;
+    witness->rests_until_ns = MAX(deadline_ns, clock_ns(CLOCK_MONOTONIC) + LEAST_REST_NS);
+    int64_t first = witness->rests_until_ns + GRACE_NS;
+    struct itimerspec looks = {.it_interval = {0, LOOK_INTERVAL_MS * NS_PER_MS},
+                               .it_value = {first / NS_PER_SECOND, first % NS_PER_SECOND}};
+    timerfd_settime(witness->timer, TFD_TIMER_ABSTIME, &looks, NULL);
 }
 
 void witness_stop(struct witness *witness)

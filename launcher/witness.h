@@ -4,16 +4,22 @@
 #pragma once
 
 #include <stdbool.h>
+#include <stdint.h>
 #include <sys/types.h>
 
 struct witness {
     pid_t pid; /* -1 if there is none */
     int socket;
+    int timer; /* tells it that prun is overdue, and so perhaps stopped */
+    int64_t rests_until_ns;
 };
 
 /* All signals must be blocked. The witness blanks its copy of `argv`, to escape `pkill -f prun`. */
 struct witness witness_start(pid_t program, char **argv);
 void witness_stop(struct witness *witness);
+
+/* prun will be back by then. Until it is overdue, the witness takes no time from the program. */
+void witness_rest_until(struct witness *witness, int64_t deadline_ns);
 
 /* Whether it has one such signal that it has not yet told of. With `patient`, waits briefly for
  * one: a scheduler signals a step's processes in turn. */

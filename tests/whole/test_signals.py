@@ -2,12 +2,14 @@
 
 import os
 import pty
+import re
 import signal
 import time
+from pathlib import Path
 
 import pytest
 
-from harness import PRUN, build, process_state, run, start, wait_until
+from harness import PRUN, build, need, process_state, run, start, wait_until
 
 
 @pytest.fixture
@@ -81,3 +83,15 @@ def test_the_program_does_not_outlive_prun(job):
 def test_a_signal_for_the_parent_goes_to_pruns_parent():
     script = f"trap 'echo got it' USR1; {PRUN} -q sh -c 'kill -USR1 $PPID; sleep 0.3; echo lived'"
     assert run("sh", "-c", script + "; true").stdout == "lived\ngot it\n"
+
+
+def test_the_witness_sleeps_while_prun_runs(job):
+    need("pgrep")
+    (witness,) = run("pgrep", "-P", job.pid, "-x", "signal-witness").stdout.split()
+
+    def wakings():
+        return int(re.search(r"\nvoluntary_ctxt_switches:\s*(\d+)", Path(f"/proc/{witness}/status").read_text())[1])
+
+    before = wakings()
+    time.sleep(2)
+    assert wakings() - before < 8
