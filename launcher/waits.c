@@ -4,7 +4,7 @@
 #include "launcher/messages.h"
 
 /* A wait is polled this many times over its length, and an idle stretch slows the polls alike. */
-enum { POLLS_PER_WAIT = 50, LASTING_REFUSAL = 4 };
+enum { POLLS_PER_WAIT = 50, LASTING_REFUSAL = 4, MOST_UNSEEN_IDLE_NS = 8 * NS_PER_MS };
 
 static bool read_schedule(pid_t pid, int64_t *cpu_ns, int64_t *queued_ns)
 {
@@ -74,18 +74,32 @@ static void place(struct waits *waits, struct shm *shm, struct shm_thread *threa
     waits->placed_ns += time_ns;
 }
 
+/* Then its samples tell enough, and reading /proc would double the cost of a round. */
+static bool has_kept_running(const struct waits *waits, const struct shm_thread *thread,
+                             int64_t now)
+{
+    int64_t idle = now - thread->start_ns - (int64_t)thread->tally.ticked_cpu_ns;
+    return waits->polled_ns && !waits->is_blocked &&
+           idle - waits->idle_ns < MIN((now - waits->polled_ns) / 4, MOST_UNSEEN_IDLE_NS);
+}
+
 void waits_poll(struct waits *waits, struct shm *shm, struct shm_thread *thread,
                 struct remote *remote, bool thorough)
 {
-    int64_t cpu, queued;
+    int64_t cpu, queued, now = clock_ns(CLOCK_MONOTONIC);
+    if (!thorough && has_kept_running(waits, thread, now)) {
+        waits->polled_ns = now;
+        return;
+    }
     if (!read_schedule(thread->tid, &cpu, &queued))
         return;
     struct waits old = *waits;
-    int64_t now = waits->polled_ns = clock_ns(CLOCK_MONOTONIC);
+    now = waits->polled_ns = clock_ns(CLOCK_MONOTONIC);
     waits->cpu_ns = MAX(cpu - thread->start_cpu_ns, 0);
+    waits->idle_ns = now - thread->start_ns - waits->cpu_ns;
     waits->queued_ns = queued - waits->queued_at_start_ns;
     int64_t interval = now - (old.polled_ns ? old.polled_ns : thread->start_ns);
-    int64_t off = now - thread->start_ns - waits->cpu_ns - waits->queued_ns;
+    int64_t off = waits->idle_ns - waits->queued_ns;
     /* A thread that only computes is the usual case, and not worth the dearer file. */
     bool only_computes = !old.is_blocked && off - old.off_ns < interval / 4;
     struct task_status status;

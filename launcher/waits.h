@@ -9,6 +9,7 @@
 struct waits {
     int64_t polled_ns; /* 0 before the first poll */
     int64_t cpu_ns;
+    int64_t idle_ns;   /* all but CPU time, when the kernel was last asked */
     int64_t queued_ns; /* runnable, without a core */
     int64_t queued_at_start_ns;
     int64_t stolen_ns; /* neither running, queued nor blocked: the hypervisor had the core */

@@ -154,11 +154,11 @@ static void answer(struct watch *watch, uint32_t index)
     syscall(SYS_futex, state, FUTEX_WAKE, 1, NULL, NULL, 0);
 }
 
-static void retire_ended(struct watch *watch, uint32_t most)
+static void retire_ended(struct watch *watch, uint32_t most, int64_t unseen_since_ns)
 {
     for (uint32_t left = MIN(most, watch->slots_used); left; left--) {
         struct watched_thread *thread = watch->by_slot[watch->sweep_cursor++ % watch->slots_used];
-        if (thread && !thread->outside &&
+        if (thread && !thread->outside && thread->slot->seen_ns < unseen_since_ns &&
             syscall(SYS_tgkill, thread->copy.pid, thread->copy.tid, 0) != 0 && errno == ESRCH)
             watch_retire(watch, thread);
     }
@@ -173,7 +173,7 @@ void watch_serve(struct watch *watch, bool routine)
         answer(watch, i);
         /* As many end as start, and their descriptors are needed for the next. */
         if (watch->thread_count > known)
-            retire_ended(watch, SWEPT_PER_REQUEST);
+            retire_ended(watch, SWEPT_PER_REQUEST, INT64_MAX);
         known = watch->thread_count;
         struct watched_thread *thread = watch->by_slot[i];
         for (unsigned s = !routine; thread && s < watch_source_count(watch); s++)
@@ -181,7 +181,8 @@ void watch_serve(struct watch *watch, bool routine)
                           routine);
     }
     if (routine)
-        retire_ended(watch, SWEPT_PER_ROUND);
+        retire_ended(watch, SWEPT_PER_ROUND,
+                     clock_ns(CLOCK_MONOTONIC) - 2 * watch->segment->period_ns);
     atomic_store(&shm->launcher_is_slow, false);
 }
 
