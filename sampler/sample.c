@@ -14,7 +14,7 @@ enum {
     DEAF_NS = 50 * NS_PER_MS,
     LONGEST_REST_NS = 100 * NS_PER_MS,
     CALM_NS = 48 * NS_PER_MS,
-    PUTTING_OFF_INTERVAL_NS = 6 * NS_PER_MS,
+    PUTTING_OFF_INTERVAL_NS = 14 * NS_PER_MS,
     CPU_PER_MISSED = 256,
 };
 
@@ -114,25 +114,56 @@ static void on_tick(struct thread *thread, const ucontext_t *context)
         process_wake_launcher();
 }
 
-/* Ticks are there to place kernel time, and each costs as much as a sample. So while a thread only
- * computes, its samples keep putting them off. A long system call still gets one, and short ones
- * bring them back. What is missed meanwhile has no stack, and is kept to a small share. */
-static void put_off_ticks(struct thread *thread)
+/* The clock keeps out of the kernel, so a sample that falls there is dropped and the next is late.
+ * A change of period delays one too. */
+static int64_t longest_gap(const struct thread *thread, int64_t period)
 {
-    int64_t now = thread->slot->seen_ns;
-    if (thread->paused || now - thread->put_off_at_ns < PUTTING_OFF_INTERVAL_NS ||
-        (!thread->ticks_are_put_off &&
-         (thread->user_ns - thread->calm_since_ns < CALM_NS ||
-          thread->missed_kernel_ns * CPU_PER_MISSED > (int64_t)thread->slot->tally.ticked_cpu_ns)))
+    return period + period / 2 + (period == thread->last_period_ns ? 0 : thread->last_period_ns);
+}
+
+static bool is_calm(const struct thread *thread)
+{
+    return thread->user_ns - thread->calm_since_ns >= CALM_NS &&
+           thread->missed_kernel_ns * CPU_PER_MISSED <= (int64_t)thread->slot->tally.ticked_cpu_ns;
+}
+
+static void bring_ticks_back(struct thread *thread, int64_t kernel_growth, int64_t period)
+{
+    thread->missed_kernel_ns += MAX(kernel_growth, period);
+    thread->calm_since_ns = thread->user_ns;
+    thread->ticks_are_put_off = false;
+    if (kernel_growth)
+        count_without_stack(thread, kernel_growth);
+    sources_set_timer(thread, 1);
+}
+
+/* Ticks are there to place kernel time, and each costs half a sample. So while a thread's samples
+ * come on time, they keep putting the ticks off. A long system call still gets one, and short ones
+ * bring them back. What is missed meanwhile has no stack, and is kept to a small share. */
+static void put_off_ticks(struct thread *thread, int64_t period)
+{
+    struct shm_tally *tally = &thread->slot->tally;
+    int64_t now = thread->slot->seen_ns, gap = now - thread->last_sample_ns;
+    int64_t longest = longest_gap(thread, period), cpu_before = (int64_t)tally->ticked_cpu_ns;
+    thread->last_sample_ns = now;
+    thread->last_period_ns = period;
+    if (thread->paused || !(thread->ticks_are_put_off || is_calm(thread)))
         return;
-    thread->put_off_at_ns = now;
-    int64_t missed = read_clocks(thread, true), period = (int64_t)process.shm->period_ns;
-    thread->missed_kernel_ns += missed;
-    if (missed)
-        count_without_stack(thread, missed);
-    thread->ticks_are_put_off = !missed;
-    sources_set_timer(
-        thread, missed ? 1 : PUTTING_OFF_INTERVAL_NS + period + period / 4 + process.shm->tick_ns);
+    if (thread->ticks_are_put_off && gap <= longest && now < thread->next_putting_off_ns) {
+        tally->ticked_cpu_ns += MIN(gap, period);
+        return;
+    }
+    /* Between samples that are on time, kernel time is nearly all the signals' own, and the samples
+     * have weighed that already. */
+    int64_t kernel_growth = read_clocks(thread, true);
+    if (thread->ticks_are_put_off && gap > longest &&
+        (int64_t)tally->ticked_cpu_ns - cpu_before > longest) {
+        bring_ticks_back(thread, kernel_growth, period);
+        return;
+    }
+    thread->ticks_are_put_off = true;
+    thread->next_putting_off_ns = now + PUTTING_OFF_INTERVAL_NS;
+    sources_set_timer(thread, PUTTING_OFF_INTERVAL_NS + period + period / 4 + process.shm->tick_ns);
 }
 
 static void on_overflow(struct thread *thread, const ucontext_t *context, int fd)
@@ -145,7 +176,7 @@ static void on_overflow(struct thread *thread, const ucontext_t *context, int fd
         record(thread, context, i == SOURCE_CLOCK ? METRIC_USER : METRIC_FIRST_COUNTER + i - 1,
                period);
         if (i == SOURCE_CLOCK)
-            put_off_ticks(thread);
+            put_off_ticks(thread, (int64_t)period);
         /* A counter may run far faster than expected, and cannot wait for the launcher's round. */
         if (atomic_fetch_add(&source->fired, 1) + 1 == source->wake_at)
             process_wake_launcher();

@@ -61,7 +61,9 @@ struct thread {
     int64_t user_due_ns;
     int64_t calm_since_ns; /* its user time when it last had kernel time */
     int64_t missed_kernel_ns;
-    int64_t put_off_at_ns;
+    int64_t next_putting_off_ns;
+    int64_t last_sample_ns; /* of the perf clock */
+    int64_t last_period_ns;
     bool ticks_are_put_off;
     int64_t resting_until_ns;
     bool was_slow;

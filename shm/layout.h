@@ -120,7 +120,7 @@ struct shm_tally {
     uint64_t lost_samples;
     uint64_t skipped_samples; /* to give the program time; the next one carries their weight */
     uint64_t deaf_ns;         /* user time during which the signal did not get through */
-    uint64_t ticked_cpu_ns;   /* the thread's CPU time at its latest timer tick */
+    uint64_t ticked_cpu_ns;   /* the thread's CPU time at its latest tick or sample */
 };
 
 struct shm_thread {
