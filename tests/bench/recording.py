@@ -13,12 +13,13 @@ from slurm import private_slurm
 
 RATE = 5000
 NOISE_NS = 2
+ALL_GAPS, SHORT_GAPS = -2, -1
 
 
-def time_taken(prefix, depth, seconds, *own_rate):
+def time_taken(prefix, depth, seconds, *own_rate, gaps=SHORT_GAPS):
     """A share of the run. Everything is on one core, so the profiler's own processes count."""
     program = build("../bench/sample_cost.c")
-    return lambda: int(output_of(*ON_ONE_CORE, *prefix, program, depth, seconds, *own_rate).split()[-1]) / 1e9 / seconds
+    return lambda: float(output_of(*ON_ONE_CORE, *prefix, program, depth, seconds, *own_rate).split()[gaps]) / seconds
 
 
 def sample_cost():
@@ -38,8 +39,8 @@ def sample_cost():
 
 
 def default_rate():
-    measures = {name: time_taken(prefix, 32, 5) for name, prefix in {"alone": [], **PROFILERS}.items()}
-    taken = interleaved({**measures, "an empty handler": time_taken([], 32, 5, 250)}, rounds=5, pick=min)
+    measures = {name: time_taken(prefix, 32, 5, gaps=ALL_GAPS) for name, prefix in {"alone": [], **PROFILERS}.items()}
+    taken = interleaved({**measures, "an empty handler": time_taken([], 32, 5, 250, gaps=ALL_GAPS)}, pick=min)
     for name in [*PROFILERS, "an empty handler"]:
         show(f"Taken from a 5 s run at 250 Hz by {name}", 100 * (taken[name] - taken["alone"]), "%", 1 if name == "prun" else None)
 

@@ -1,7 +1,7 @@
 /* sample_cost DEPTH SECONDS [HZ]: spins DEPTH frames down, reading the clock. Each jump of the
- * clock is time that was taken from the program. Prints their number, and in ns their median and
- * the sum of those too short to be another process's turn. With HZ, it has a perf event send an
- * empty signal handler that many signals a second. */
+ * clock is time that was taken from the program. Prints the seconds of all jumps, and of those too
+ * short to be another process's turn. With HZ, it has a perf event send an empty signal handler
+ * that many signals a second. */
 #include <fcntl.h>
 #include <linux/perf_event.h>
 #include <signal.h>
@@ -10,10 +10,9 @@
 
 #include "../programs/burn.h"
 
-enum { MOST_GAPS = 1 << 18, LIBC_FRAMES = 6 };
+enum { LIBC_FRAMES = 6 };
 
-static double gaps[MOST_GAPS];
-static size_t gap_count;
+static double all_gaps, short_gaps;
 
 static void do_nothing(int number)
 {
@@ -41,17 +40,11 @@ static NOINLINE void descend(long depth, double seconds)
         return;
     }
     for (double last = seconds_on(CLOCK_MONOTONIC), end = last + seconds; last < end;) {
-        double now = seconds_on(CLOCK_MONOTONIC);
-        if (now - last > 1e-6 && gap_count < MOST_GAPS)
-            gaps[gap_count++] = now - last;
+        double now = seconds_on(CLOCK_MONOTONIC), gap = now - last > 1e-6 ? now - last : 0;
+        all_gaps += gap;
+        short_gaps += gap < 500e-6 ? gap : 0;
         last = now;
     }
-}
-
-static int compare(const void *left, const void *right)
-{
-    double a = *(const double *)left, b = *(const double *)right;
-    return (a > b) - (a < b);
 }
 
 int main(int argc, char **argv)
@@ -60,10 +53,6 @@ int main(int argc, char **argv)
     if (argc > 3)
         signal_myself(strtol(argv[3], NULL, 10));
     descend(strtol(argv[1], NULL, 10) - LIBC_FRAMES, strtod(argv[2], NULL));
-    qsort(gaps, gap_count, sizeof gaps[0], compare);
-    double sum = 0;
-    for (size_t i = 0; i < gap_count && gaps[i] < 500e-6; i++)
-        sum += gaps[i];
-    printf("%zu %.0f %.0f\n", gap_count, 1e9 * gaps[gap_count / 2], 1e9 * sum);
+    printf("%f %f\n", all_gaps, short_gaps);
     return 0;
 }
