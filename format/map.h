@@ -15,7 +15,9 @@ struct map {
 uint32_t *map_at(struct map *map, uint32_t first, uint64_t second);
 void map_free(struct map *map);
 
-/* The item of an ARRAY that a map's value numbers from 1. For 0, it adds and numbers one. */
-#define ARRAY_NUMBERED(array, number)                         \
-    (*(number) && (array).count ? &(array).items[*(number)-1] \
-                                : (*(number) = (array).count + 1, ARRAY_ADD(array)))
+/* The item of an ARRAY that a map's value numbers from 1. For 0, it adds and numbers one, with the
+ * initializers that follow. */
+#define ARRAY_NUMBERED(array, number, ...)                                                        \
+    (*(number) && (array).count ? &(array).items[*(number)-1]                                     \
+                                : (*ARRAY_ADD(array) = (__typeof__(*(array).items)){__VA_ARGS__}, \
+                                   *(number) = (array).count, &(array).items[(array).count - 1]))

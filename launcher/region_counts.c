@@ -57,15 +57,10 @@ struct copier {
 static struct region_time *time_of(struct copier *copier, uint32_t thread_id, uint32_t region)
 {
     uint32_t *number = map_at(&copier->times, thread_id, region);
-    if (!*number) {
-        bool is_main = copier->main && thread_id == copier->main->copy.id;
-        *ARRAY_ADD(copier->profile->region_times) =
-            (struct region_time){.region = region,
-                                 .thread = is_main ? 0 : thread_id % INT32_MAX + 1,
-                                 .counts_are_sampled = copier->run->events.counter_count};
-        *number = copier->profile->region_times.count;
-    }
-    return &copier->profile->region_times.items[*number - 1];
+    bool is_main = copier->main && thread_id == copier->main->copy.id;
+    return ARRAY_NUMBERED(copier->profile->region_times, number, .region = region,
+                          .thread = is_main ? 0 : thread_id % INT32_MAX + 1,
+                          .counts_are_sampled = copier->run->events.counter_count);
 }
 
 /* False if they are not exact. */

@@ -4,12 +4,8 @@ struct call_row *call_table_row(struct call_table *table, enum call_group group,
                                 uint32_t place)
 {
     uint32_t *number = map_at(&table->row_numbers, function, (uint64_t)group << 32 | place);
-    if (!*number) {
-        *ARRAY_ADD(table->rows) =
-            (struct call_row){.group = group, .function = function, .place = place};
-        *number = table->rows.count;
-    }
-    return &table->rows.items[*number - 1];
+    return ARRAY_NUMBERED(table->rows, number, .group = group, .function = function,
+                          .place = place);
 }
 
 static struct call_row *row_of(struct call_table *table, enum call_group group, uint32_t function,

@@ -14,8 +14,7 @@ static void exchange_catalog(struct exchange *x, struct catalog *catalog)
 {
     EXCHANGE_EACH(x, i, catalog->modules.count)
     {
-        struct profile_module given =
-            x->is_writing ? catalog->modules.items[i]->identity : (struct profile_module){0};
+        struct profile_module given = GIVEN(x, catalog->modules.items[i]->identity);
         AUTO_FREE char *path = exchange_text(x, given.path);
         AUTO_FREE char *id = exchange_text(x, given.id);
         unsigned flags = exchange_number(x, given.flags, UINT32_MAX);
@@ -25,8 +24,7 @@ static void exchange_catalog(struct exchange *x, struct catalog *catalog)
     }
     EXCHANGE_EACH(x, i, catalog->functions.count)
     {
-        struct function function =
-            x->is_writing ? catalog->functions.items[i] : (struct function){0};
+        struct function function = GIVEN(x, catalog->functions.items[i]);
         AUTO_FREE char *name = exchange_text(x, function.name);
         function.name = name;
         function.key = exchange_number(x, function.key, UINT64_MAX);
@@ -39,7 +37,7 @@ static void exchange_catalog(struct exchange *x, struct catalog *catalog)
     *ARRAY_ADD(x->sites) = 0;
     EXCHANGE_EACH(x, i, catalog->sites.count - 1)
     {
-        struct site site = x->is_writing ? catalog->sites.items[i + 1] : (struct site){0};
+        struct site site = GIVEN(x, catalog->sites.items[i + 1]);
         site.function = exchange_index(x, site.function, &x->functions);
         site.file = exchange_word(x, catalog, site.file);
         site.line = exchange_number(x, site.line, UINT32_MAX);
@@ -52,10 +50,10 @@ static void exchange_contexts(struct exchange *x, struct model *model)
 {
     EXCHANGE_EACH(x, i, model->contexts.count)
     {
-        const struct context *given = GIVEN(x, &model->contexts.items[i]);
-        uint32_t parent = i ? exchange_index(x, GIVEN(x, given->parent), &x->contexts) : 0;
-        uint32_t function = i ? exchange_index(x, GIVEN(x, given->function), &x->functions) : 0;
-        uint32_t site = exchange_index(x, GIVEN(x, given->site), &x->sites);
+        struct context given = GIVEN(x, model->contexts.items[i]);
+        uint32_t parent = i ? exchange_index(x, given.parent, &x->contexts) : 0;
+        uint32_t function = i ? exchange_index(x, given.function, &x->functions) : 0;
+        uint32_t site = exchange_index(x, given.site, &x->sites);
         if (x->in.failed)
             return;
         uint32_t number = i ? context_child(model, parent, function, site) : 0;
@@ -123,7 +121,7 @@ static void exchange_regions(struct exchange *x, struct model *model)
 {
     EXCHANGE_EACH(x, i, model->regions.nodes.count)
     {
-        struct region like = x->is_writing ? model->regions.nodes.items[i] : (struct region){0};
+        struct region like = GIVEN(x, model->regions.nodes.items[i]);
         like.parent = i ? exchange_index(x, like.parent, &x->regions) : 0;
         like.function = exchange_index(x, like.function, &x->functions);
         like.name = exchange_word(x, &model->catalog, like.name);
@@ -155,8 +153,7 @@ static void exchange_calls(struct exchange *x, struct call_tables *tables, enum 
 {
     EXCHANGE_EACH(x, i, tables->by[key].rows.count)
     {
-        struct call_row given =
-            x->is_writing ? tables->by[key].rows.items[i] : (struct call_row){0};
+        struct call_row given = GIVEN(x, tables->by[key].rows.items[i]);
         enum call_group group = exchange_number(x, given.group, CALL_GROUP_COUNT);
         uint32_t function = exchange_index(x, given.function, &x->functions), place;
         if (key == BY_FILE) {
@@ -190,8 +187,7 @@ static void exchange_threads(struct exchange *x, struct thread_table *table)
     }
     EXCHANGE_EACH(x, i, table->shares.count)
     {
-        struct thread_share share =
-            x->is_writing ? table->shares.items[i] : (struct thread_share){0};
+        struct thread_share share = GIVEN(x, table->shares.items[i]);
         share.thread = exchange_number(x, share.thread, OTHER_THREADS + 1);
         share.function = exchange_index(x, share.function, &x->functions);
         share.seconds = exchange_real(x, share.seconds);

@@ -19,7 +19,7 @@ struct exchange {
 };
 
 /* What is written, which need not exist when reading. */
-#define GIVEN(x, value) ((x)->is_writing ? (value) : 0)
+#define GIVEN(x, value) ((x)->is_writing ? (value) : (__typeof__(value)){0})
 
 /* Loops over `count` written items, or over as many as are read. */
 #define EXCHANGE_EACH(x, index, count)                                                    \

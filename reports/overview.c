@@ -142,7 +142,6 @@ void overview_add_rank(struct overview *overview, unsigned rank, json_t *facts)
 {
     if (!overview->first) {
         overview->first = json_incref(facts);
-
         overview->start = fact_number(facts, "start");
     }
     *ARRAY_ADD(overview->ranks) = rank;

@@ -59,9 +59,8 @@ hot_functions hot_functions_of(const struct model *model, const struct table *li
         if (!site->file || !site->line)
             continue;
         uint32_t *number = map_at(&numbers, site->function, (uintptr_t)site->file);
-        struct hot_function *function = ARRAY_NUMBERED(functions, number);
-        function->function = site->function;
-        function->file = site->file;
+        struct hot_function *function =
+            ARRAY_NUMBERED(functions, number, .function = site->function, .file = site->file);
         function->time += row->time.sum;
         unsigned first = site->line > LINES_AROUND ? site->line - LINES_AROUND : 1;
         for (uint64_t line = first; line <= MIN((uint64_t)site->line + LINES_AROUND, UINT32_MAX);

@@ -5,11 +5,7 @@
 struct row *table_row(struct table *table, uint32_t subject)
 {
     uint32_t *number = map_at(&table->row_numbers, 0, subject);
-    if (!*number) {
-        ARRAY_ADD(table->rows)->subject = subject;
-        *number = table->rows.count;
-    }
-    return &table->rows.items[*number - 1];
+    return ARRAY_NUMBERED(table->rows, number, .subject = subject);
 }
 
 struct row *table_touch(struct table *table, uint32_t subject)

@@ -17,11 +17,9 @@ struct thread_row *thread_table_row(struct thread_table *table, uint32_t thread)
 void thread_table_add_share(struct thread_table *table, struct thread_share share)
 {
     uint32_t *number = map_at(&table->share_numbers, share.thread, share.function);
-    if (!*number) {
-        *ARRAY_ADD(table->shares) = (struct thread_share){share.thread, share.function, 0};
-        *number = table->shares.count;
-    }
-    double seconds = table->shares.items[*number - 1].seconds += share.seconds;
+    struct thread_share *sum =
+        ARRAY_NUMBERED(table->shares, number, share.thread, share.function, 0);
+    double seconds = sum->seconds += share.seconds;
     struct thread_row *row = thread_table_row(table, share.thread);
     if (seconds > row->top_seconds) {
         row->top_seconds = seconds;

@@ -97,9 +97,8 @@ void find_shared_cores(struct inquiry *inquiry)
     struct map numbers = {0};
     ARRAY_EACH (digest, model->digests.ranks) {
         uint32_t *number = map_at(&numbers, digest->host, digest->affinity);
-        struct crowd *crowd = ARRAY_NUMBERED(crowds, number);
-        crowd->host = digest->host;
-        crowd->affinity = digest->affinity;
+        struct crowd *crowd =
+            ARRAY_NUMBERED(crowds, number, .host = digest->host, .affinity = digest->affinity);
         crowd->threads += digest->times.busy_threads;
         crowd->queued = MAX(crowd->queued, digest->times.queued);
         rank_set_append(&crowd->ranks,
