@@ -188,3 +188,9 @@ def test_quick_alternation_of_work_and_sleep():
     slept = float(report.launch.stdout)
     assert 0.65 < report.seconds("sleeping", "total") < slept + 0.1
     assert report.total("self") == pytest.approx(report.run["wall_seconds"], rel=0.01)
+
+
+def test_brief_system_calls_after_a_long_calm_get_their_stacks():
+    report = profile(build("known/waits.c"), "interspersed", 0.001)
+    assert report.seconds("reading") == pytest.approx(float(report.launch.stdout), rel=0.5)
+    assert report.seconds("[kernel]") < 0.03 * report.total("cpu_self")

@@ -42,6 +42,20 @@ static void alternating(char **arguments)
     printf("%f\n", slept);
 }
 
+/* Brief system calls after a long calm. Prints their time. */
+static void interspersed(char **arguments)
+{
+    double in_calls = 0;
+    computing(1);
+    for (int i = 0; i < 400; i++) {
+        computing(0.0033);
+        in_calls -= seconds_on(CLOCK_THREAD_CPUTIME_ID);
+        reading(strtod(arguments[2], NULL));
+        in_calls += seconds_on(CLOCK_THREAD_CPUTIME_ID);
+    }
+    printf("%f\n", in_calls);
+}
+
 static inline __attribute__((always_inline)) volatile char *fresh_pages(long count)
 {
     char *pages =
@@ -71,4 +85,4 @@ static void faults(char **arguments)
     touch_few();
 }
 
-RUN_CASES(CASE(thirds), CASE(alternating), CASE(faults))
+RUN_CASES(CASE(thirds), CASE(alternating), CASE(interspersed), CASE(faults))
