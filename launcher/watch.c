@@ -157,8 +157,10 @@ static void answer(struct watch *watch, uint32_t index)
 static void retire_ended(struct watch *watch, uint32_t most, int64_t unseen_since_ns)
 {
     for (uint32_t left = MIN(most, watch->slots_used); left; left--) {
-        struct watched_thread *thread = watch->by_slot[watch->sweep_cursor++ % watch->slots_used];
-        if (thread && !thread->outside && thread->slot->seen_ns < unseen_since_ns &&
+        uint32_t index = watch->sweep_cursor++ % watch->slots_used;
+        struct watched_thread *thread = watch->by_slot[index];
+        if (thread && !thread->outside &&
+            watch->segment->shm->threads[index].seen_ns < unseen_since_ns &&
             syscall(SYS_tgkill, thread->copy.pid, thread->copy.tid, 0) != 0 && errno == ESRCH)
             watch_retire(watch, thread);
     }
