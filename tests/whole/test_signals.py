@@ -55,10 +55,11 @@ def test_control_c_arrives_once():
     with open(terminal) as screen:
         screen.readline()
         os.write(terminal, b"\x03")
-        assert screen.readline().endswith("02\n")
+        assert screen.readline().replace("^C", "") == "02\n"
         time.sleep(0.3)
         os.kill(pid, signal.SIGTERM)
-        assert screen.readline() == "15\n"
+        # The terminal may echo the key only after the program has answered it.
+        assert screen.readline().replace("^C", "") == "15\n"
         assert os.waitpid(pid, 0)[1] == 0
 
 
