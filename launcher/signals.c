@@ -76,9 +76,10 @@ bool signals_follow_child(const struct witness *witness, pid_t program)
         return true;
     if (change.si_pid && change.si_code != CLD_STOPPED)
         return true;
-    /* Stopping now would discard a SIGCONT that is still to be passed on. */
-    if (change.si_pid && waitid(P_PID, program, &change, WSTOPPED | WNOHANG) == 0 &&
-        change.si_pid && !is_overtaken(SIGSTOP))
+    /* Stopping now would discard a pending SIGCONT. The news of the stop is left until that has
+     * been dealt with, since it may not be meant for the program. */
+    if (change.si_pid && !is_overtaken(SIGSTOP) &&
+        waitid(P_PID, program, &change, WSTOPPED | WNOHANG) == 0 && change.si_pid)
         witness_stop_launcher(witness, change.si_status);
     return false;
 }

@@ -21,7 +21,7 @@ enum {
 };
 
 struct question {
-    enum { DID_YOU_SEE, DID_YOU_SEE_PATIENTLY, LAUNCHER_WILL_STOP } kind;
+    enum { DID_YOU_SEE, DID_YOU_SEE_PATIENTLY, LAUNCHER_WILL_STOP, LAUNCHER_RUNS_AGAIN } kind;
     int number;
 };
 
@@ -51,7 +51,8 @@ static void keep_stops_in_step(struct stops *stops, pid_t launcher, pid_t progra
     if (!is_stopped(launcher)) {
         if (stops->program_follows_launcher && is_stopped(program))
             kill(program, SIGCONT);
-        *stops = (struct stops){0};
+        /* It may be waiting for a core on its way to the stop. */
+        *stops = (struct stops){.launcher_follows_program = stops->launcher_follows_program};
     } else if (is_stopped(program)) {
         stops->seen_once = false;
     } else if (!stops->seen_once) {
@@ -87,8 +88,8 @@ static _Noreturn void stand_by(int socket, int timer, pid_t launcher, pid_t prog
         struct question question;
         if (recv(socket, &question, sizeof question, 0) != sizeof question)
             break;
-        if (question.kind == LAUNCHER_WILL_STOP) {
-            stops = (struct stops){.launcher_follows_program = true};
+        if (question.kind == LAUNCHER_WILL_STOP || question.kind == LAUNCHER_RUNS_AGAIN) {
+            stops = (struct stops){.launcher_follows_program = question.kind == LAUNCHER_WILL_STOP};
             continue;
         }
         /* The launcher runs again, and sees to the program itself. */
@@ -167,4 +168,5 @@ void witness_stop_launcher(const struct witness *witness, int number)
     raise(number);
     pthread_sigmask(SIG_UNBLOCK, &only, NULL);
     pthread_sigmask(SIG_BLOCK, &only, NULL);
+    tell(witness, (struct question){LAUNCHER_RUNS_AGAIN, number});
 }

@@ -79,11 +79,12 @@ def start(*command, env=None, **options):
     return subprocess.Popen(words, env={**os.environ, **variables}, **{**defaults, **options})
 
 
-def wait_until(condition, seconds=30):
+def wait_until(condition, seconds=30, pause=0.01):
     deadline = time.monotonic() + seconds
     while not condition():
         assert time.monotonic() < deadline, "timed out"
-        time.sleep(0.01)
+        if pause:
+            time.sleep(pause)
 
 
 def process_state(pid):

@@ -96,3 +96,19 @@ def test_the_witness_sleeps_while_prun_runs(job):
     before = wakings()
     time.sleep(2)
     assert wakings() - before < 8
+
+
+def test_a_stop_that_comes_while_prun_wakes_is_not_lost(job):
+    """On one core and at the lowest priority, prun runs only after the test has acted."""
+    cores = os.sched_getaffinity(0)
+    os.sched_setscheduler(job.pid, os.SCHED_IDLE, os.sched_param(0))
+    try:
+        for pid in (0, job.pid):
+            os.sched_setaffinity(pid, {min(cores)})
+        for _ in range(3):
+            os.kill(job.program, signal.SIGSTOP)
+            wait_until(lambda: process_state(job.program) == process_state(job.pid) == "T")
+            os.kill(job.program, signal.SIGCONT)
+            wait_until(lambda: process_state(job.pid) != "T", pause=0)
+    finally:
+        os.sched_setaffinity(0, cores)
