@@ -79,7 +79,7 @@ static int64_t round_length(const struct supervisor *supervisor, int64_t now)
 {
     const struct run *run = supervisor->run;
     int64_t elapsed = now - run->start_ns;
-    int64_t length = MIN(MAX(elapsed / 4, SHORTEST_ROUND_NS), USUAL_ROUND_NS);
+    int64_t length = MIN(MAX(elapsed / 2, SHORTEST_ROUND_NS), USUAL_ROUND_NS);
     length = MIN(MAX(length, elapsed / ROUNDS_PER_RUN), LONGEST_ROUND_NS);
     if (supervisor->outside.processes.count)
         return MIN(length, run->segment.period_ns * RING_SAMPLES / 3);
