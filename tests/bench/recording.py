@@ -30,7 +30,8 @@ def sample_cost():
                 "empty": time_taken([], depth, 0.5, RATE),
                 "prun": time_taken([PRUN, "-F", RATE], depth, 0.5),
                 "perf": time_taken([*PERF, "-F", RATE], depth, 0.5),
-            }
+            },
+            rounds=3 * ROUNDS
         )
         empty = taken["empty"] - taken["alone"]
         show(f"A sample at {depth} frames, with the launcher's work", (taken["prun"] - taken["alone"]) / empty, "empty handlers", most)
