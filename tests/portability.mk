@@ -24,7 +24,7 @@ lint-recipe:
 
 # Under emulation, start-up takes too long for the tests that measure time.
 AARCH64_TESTS ?= tests/whole/test_corpus.py::test_case tests/whole/test_accuracy.py::test_whole_stacks \
-                 tests/whole/test_groups.py::test_io
+                 tests/whole/test_groups.py::test_io tests/whole/test_signals.py
 
 check-aarch64:
 	contrib/packages.sh install aarch64
