@@ -154,6 +154,7 @@ static void answer(struct watch *watch, uint32_t index)
     syscall(SYS_futex, state, FUTEX_WAKE, 1, NULL, NULL, 0);
 }
 
+/* Looks only at threads without a sample since `unseen_since_ns`. */
 static void retire_ended(struct watch *watch, uint32_t most, int64_t unseen_since_ns)
 {
     for (uint32_t left = MIN(most, watch->slots_used); left; left--) {
@@ -207,7 +208,6 @@ struct watched_thread *watch_main_thread(const struct watch *watch)
     struct watched_thread *best = NULL;
     for (size_t i = 0; watch->process_count > 1 && i < watch->threads.count; i++) {
         const struct watched_thread *thread = watch->threads.items[i];
-
         uint32_t *sum = map_at(&cpu_ms, thread->copy.image, 0);
         *sum = MIN((uint64_t)*sum + thread_cpu_ns(thread) / NS_PER_MS, UINT32_MAX);
         *map_at(&uses_mpi, thread->copy.image, 0) |=

@@ -163,7 +163,8 @@ static void put_off_ticks(struct thread *thread, int64_t period)
     }
     thread->ticks_are_put_off = true;
     thread->next_putting_off_ns = now + PUTTING_OFF_INTERVAL_NS;
-    sources_set_timer(thread, PUTTING_OFF_INTERVAL_NS + period + period / 4 + process.shm->tick_ns);
+    int64_t longest_period = (int64_t)process.shm->period_ns * 5 / 4;
+    sources_set_timer(thread, PUTTING_OFF_INTERVAL_NS + longest_period + process.shm->tick_ns);
 }
 
 static void on_overflow(struct thread *thread, const ucontext_t *context, int fd)

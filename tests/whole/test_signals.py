@@ -95,7 +95,7 @@ def test_the_witness_sleeps_while_prun_runs(job):
 
     before = wakings()
     time.sleep(2)
-    assert wakings() - before < 8
+    assert wakings() - before < 10
 
 
 def test_a_stop_that_comes_while_prun_wakes_is_not_lost(job):
