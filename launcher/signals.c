@@ -10,8 +10,7 @@ enum signal_meaning signals_await(int64_t deadline_ns, siginfo_t *info)
 {
     sigset_t all;
     sigfillset(&all);
-    int64_t left = MAX(deadline_ns - clock_ns(CLOCK_MONOTONIC), 0);
-    struct timespec timeout = {left / NS_PER_SECOND, left % NS_PER_SECOND};
+    struct timespec timeout = timespec_of(MAX(deadline_ns - clock_ns(CLOCK_MONOTONIC), 0));
     /* libc's wrapper would turn SI_TKILL into SI_USER. */
     if (syscall(SYS_rt_sigtimedwait, &all, info, &timeout, sizeof(uint64_t)) < 0)
         return SIGNAL_NOTHING;

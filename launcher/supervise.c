@@ -172,7 +172,6 @@ bool supervise(struct run *run, struct saver *saver, char **argv)
     if (run->events.counter_count)
         prctl(PR_SET_PTRACER, run->child.pid);
     supervisor.witness = witness_start(run->child.pid, argv);
-    witness_rest_until(&supervisor.witness, run->start_ns);
     child_release(&run->child);
     if (run->segment.from_outside)
         outside_attach(&supervisor.outside, run->child.pid);

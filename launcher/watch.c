@@ -189,17 +189,16 @@ void watch_serve(struct watch *watch, bool routine)
     atomic_store(&shm->launcher_is_slow, false);
 }
 
-int64_t thread_cpu_ns(const struct watched_thread *thread)
+static const struct shm_thread *latest_of(const struct watched_thread *thread)
 {
-    const struct shm_thread *latest = thread->slot ? thread->slot : &thread->copy;
-    int64_t cpu = MAX((int64_t)latest->tally.ticked_cpu_ns, thread->waits.cpu_ns);
-    /* The perf clock also runs while the hypervisor has the core, so it is the last resort. */
-    return cpu ? cpu : (int64_t)thread->sources[SOURCE_CLOCK].count.value;
+    return thread->slot ? thread->slot : &thread->copy;
 }
 
-static uint32_t thread_flags(const struct watched_thread *thread)
+int64_t thread_cpu_ns(const struct watched_thread *thread)
 {
-    return thread->slot ? thread->slot->flags : thread->copy.flags;
+    int64_t cpu = MAX((int64_t)latest_of(thread)->tally.ticked_cpu_ns, thread->waits.cpu_ns);
+    /* The perf clock also runs while the hypervisor has the core, so it is the last resort. */
+    return cpu ? cpu : (int64_t)thread->sources[SOURCE_CLOCK].count.value;
 }
 
 struct watched_thread *watch_main_thread(const struct watch *watch)
@@ -211,14 +210,14 @@ struct watched_thread *watch_main_thread(const struct watch *watch)
         uint32_t *sum = map_at(&cpu_ms, thread->copy.image, 0);
         *sum = MIN((uint64_t)*sum + thread_cpu_ns(thread) / NS_PER_MS, UINT32_MAX);
         *map_at(&uses_mpi, thread->copy.image, 0) |=
-            thread_flags(thread) & (SLOT_LOADED_MPI | SLOT_STARTED_MPI);
+            latest_of(thread)->flags & (SLOT_LOADED_MPI | SLOT_STARTED_MPI);
     }
     uint64_t best_score = 0;
     ARRAY_EACH (candidate, watch->threads) {
         if (!thread_is_leader(*candidate))
             continue;
         uint32_t image = (*candidate)->copy.image, cpu = *map_at(&cpu_ms, image, 0);
-        bool is_idle_fork = (thread_flags(*candidate) & SLOT_FORKED) && cpu < IDLE_FORK_MS;
+        bool is_idle_fork = (latest_of(*candidate)->flags & SLOT_FORKED) && cpu < IDLE_FORK_MS;
         uint64_t score =
             (uint64_t)*map_at(&uses_mpi, image, 0) << 33 | (is_idle_fork ? 0 : cpu + 1ULL);
         /* Among idle ones, a wrapper comes before what it wraps. */

@@ -111,8 +111,11 @@ struct witness witness_start(pid_t program, char **argv)
         return (struct witness){.pid = -1, .socket = -1, .timer = timer};
     pid_t pid = fork();
     close(ends[pid == 0 ? 0 : 1]);
-    if (pid != 0)
-        return (struct witness){.pid = pid, .socket = ends[0], .timer = timer};
+    if (pid != 0) {
+        struct witness witness = {.pid = pid, .socket = ends[0], .timer = timer};
+        witness_rest_until(&witness, clock_ns(CLOCK_MONOTONIC));
+        return witness;
+    }
     close(STDERR_FILENO);
     prctl(PR_SET_NAME, "signal-witness");
     for (; *argv; argv++)
@@ -125,9 +128,8 @@ void witness_rest_until(struct witness *witness, int64_t deadline_ns)
     if (deadline_ns <= witness->rests_until_ns)
         return;
     witness->rests_until_ns = MAX(deadline_ns, clock_ns(CLOCK_MONOTONIC) + LEAST_REST_NS);
-    int64_t first = witness->rests_until_ns + GRACE_NS;
-    struct itimerspec looks = {.it_interval = {0, LOOK_INTERVAL_MS * NS_PER_MS},
-                               .it_value = {first / NS_PER_SECOND, first % NS_PER_SECOND}};
+    struct itimerspec looks = {.it_interval = timespec_of(LOOK_INTERVAL_MS * NS_PER_MS),
+                               .it_value = timespec_of(witness->rests_until_ns + GRACE_NS)};
     timerfd_settime(witness->timer, TFD_TIMER_ABSTIME, &looks, NULL);
 }
 

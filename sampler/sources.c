@@ -37,8 +37,8 @@ void sources_set_timer(const struct thread *thread, int64_t first_ns)
     /* The kernel looks at CPU timers once a tick. Asking for several a period gets every tick, so
      * that each tick in the kernel is charged to the stack that it hit. */
     int64_t interval = (int64_t)process.shm->period_ns / TICKS_PER_PERIOD;
-    struct itimerspec times = {.it_interval = {interval / NS_PER_SECOND, interval % NS_PER_SECOND},
-                               .it_value = {first_ns / NS_PER_SECOND, first_ns % NS_PER_SECOND}};
+    struct itimerspec times = {.it_interval = timespec_of(interval),
+                               .it_value = timespec_of(first_ns)};
     if (thread->timer != NO_TIMER)
         syscall(SYS_timer_settime, thread->timer, 0, &times, NULL);
 }

@@ -203,3 +203,8 @@ static inline int64_t clock_ns(clockid_t clock)
     clock_gettime(clock, &time);
     return time.tv_sec * NS_PER_SECOND + time.tv_nsec;
 }
+
+static inline struct timespec timespec_of(int64_t ns)
+{
+    return (struct timespec){ns / NS_PER_SECOND, ns % NS_PER_SECOND};
+}

@@ -304,7 +304,6 @@ char *write_otf2(const struct report *report)
     ARRAY_EACH (location, writer.locations)
         free(location->title);
     free(writer.locations.items);
-
     free(writer.regions.items);
     map_free(&writer.region_numbers);
     return writer.problem;

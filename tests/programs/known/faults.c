@@ -57,7 +57,6 @@ static void turns(char **arguments)
 /* Sick, it moves small pieces for a set time, however fast the machine is. Prints how many. */
 static void move_pieces(char **arguments, void (*move)(int size))
 {
-
     long count = 0;
     bool sick = is_sick(arguments);
     common(0.5);
