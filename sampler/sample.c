@@ -53,12 +53,12 @@ static void record(struct thread *thread, const ucontext_t *context, enum metric
     if (node)
         atomic_store_explicit(&slot->last_node, node, memory_order_relaxed);
     atomic_store_explicit(&slot->seen_ns, end, memory_order_relaxed);
-    /* Resting as long as slow samples take leaves the program at least half of the time. A single
-     * one has only been preempted. */
-    bool is_slow = (uint64_t)took > process.shm->period_ns / 2;
-    if (is_slow && thread->was_slow)
-        thread->resting_until_ns = end + MIN(took, LONGEST_REST_NS);
-    thread->was_slow = is_slow;
+    /* Resting as long as slow samples take leaves the program half of the time. The shorter of two
+     * is the measure, since either may only have been preempted. */
+    int64_t cost = MIN(took, thread->last_took_ns);
+    if ((uint64_t)cost > process.shm->period_ns / 2)
+        thread->resting_until_ns = end + MIN(cost, LONGEST_REST_NS);
+    thread->last_took_ns = took;
 }
 
 /* Until the launcher has opened a perf event, or where it cannot, ticks sample user time too. */

@@ -66,7 +66,7 @@ struct thread {
     int64_t last_period_ns;
     bool ticks_are_put_off;
     int64_t resting_until_ns;
-    bool was_slow;
+    int64_t last_took_ns;
     uint64_t random;
     uint64_t carried[METRIC_COUNT];
     struct walker walker;

@@ -111,6 +111,11 @@ def test_too_deep_a_stack_is_marked_and_counted():
     assert report.quality["stacks_complete"] < 0.2
 
 
+def test_a_slow_sample_that_was_held_up_costs_no_later_ones():
+    report = profile(build("known/stacks.c"), "deep_and_stopped", options=["-F", 10000])
+    assert report.seconds("leaf") == pytest.approx(report.seconds("before_stop"), rel=0.25)
+
+
 def test_recursion_counts_once():
     report = profile(build("known/stacks.c"), "mutual")
     assert [report.seconds(name) for name in ("ping", "pong", "leaf")] == near([0.3] * 3, 0.03)

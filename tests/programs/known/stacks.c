@@ -8,6 +8,7 @@
 #include "../burn.h"
 
 DEFINE_BURNER(leaf)
+DEFINE_BURNER(before_stop)
 
 static NOINLINE void recurse(int depth)
 {
@@ -137,6 +138,47 @@ static void alternate_stack(char **arguments)
     KEEP_FRAME();
 }
 
+static void note_continued(int number)
+{
+    handled = number;
+}
+
+static timer_t timer_for(int number)
+{
+    timer_t timer;
+    struct sigevent event = {.sigev_notify = SIGEV_SIGNAL, .sigev_signo = number};
+    REQUIRE(timer_create(CLOCK_MONOTONIC, &event, &timer) == 0);
+    return timer;
+}
+
+/* Equal work before and after each stop, which often lands in a sample as a preemption would. */
+static NOINLINE void work_around_stops(int depth)
+{
+    if (depth) {
+        work_around_stops(depth - 1);
+        KEEP_FRAME();
+        return;
+    }
+    timer_t stop = timer_for(SIGSTOP), resume = timer_for(SIGCONT);
+    const struct timespec soon = {0, 2000000}, later = {0, 32000000};
+    for (int round = 0; round < 12; round++) {
+        before_stop(0.03);
+        timer_settime(stop, 0, &(struct itimerspec){.it_value = soon}, NULL);
+        timer_settime(resume, 0, &(struct itimerspec){later, later}, NULL);
+        for (handled = 0; !handled;)
+            continue;
+        timer_settime(stop, 0, &(struct itimerspec){0}, NULL);
+        timer_settime(resume, 0, &(struct itimerspec){0}, NULL);
+        leaf(0.03);
+    }
+}
+
+static void deep_and_stopped(char **arguments)
+{
+    signal(SIGCONT, note_continued);
+    work_around_stops(10000);
+}
+
 static void vdso(char **arguments)
 {
     for (double until = seconds_on(CLOCK_THREAD_CPUTIME_ID) + 0.3;
@@ -198,4 +240,4 @@ static void periodic(char **arguments)
 
 RUN_CASES(CASE(deep), CASE(mutual), CASE(huge_frames), CASE(realigned), CASE(assembly),
           CASE(callback), CASE(signal_frame), CASE(alternate_stack), CASE(vdso), CASE(libc_work),
-          CASE(formatting), CASE(periodic))
+          CASE(formatting), CASE(periodic), CASE(deep_and_stopped))
