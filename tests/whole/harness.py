@@ -1,13 +1,11 @@
 """Builds test programs, runs them under prun, and reads the reports."""
 
-import functools
 import hashlib
 import json
 import os
 import shutil
 import signal
 import subprocess
-import tempfile
 import time
 from pathlib import Path
 
@@ -130,6 +128,9 @@ class Report:
         """Summed over ranks; 0 for a function that is on no stack."""
         return sum(function[kind]["sum"] for function in self.functions if function["name"] == name)
 
+    def waiting_for_core(self):
+        return self.seconds("[waiting for a core]", "self")
+
     def total(self, kind):
         return sum(function[kind]["sum"] for function in self.functions)
 
@@ -161,22 +162,6 @@ def profile(*command, options=(), under=(), status=0, folder="experiment", **run
     result = run(*under, PRUN, "-o", folder, *options, *command, **run_options)
     assert result.returncode == status, result.stdout + result.stderr
     return Report(folder, result)
-
-
-def with_attempts_for_a_busy_launcher(test):
-    """A SIGKILL that lands in the launcher's own work, under 1% of the time, leaves only its last
-    save. So a test of the rescue may try three times."""
-
-    @functools.wraps(test)
-    def attempts(*arguments, **fixtures):
-        for _ in range(2):
-            try:
-                return test(*arguments, **fixtures)
-            except AssertionError:
-                os.chdir(tempfile.mkdtemp(dir="."))
-        return test(*arguments, **fixtures)
-
-    return attempts
 
 
 def near(expected, tolerance):

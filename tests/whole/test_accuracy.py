@@ -2,6 +2,7 @@
 
 import pytest
 
+from attempts import with_attempts_for_a_busy_host
 from harness import LIBRARY, MODES, build, near, need_perf_events, profile
 
 FAST = ["-F", "1000"]
@@ -157,6 +158,7 @@ def test_libraries_that_share_one_address(mode):
 
 
 @pytest.mark.parametrize("mode", MODES)
+@with_attempts_for_a_busy_host
 def test_sleep_in_a_library_that_no_sample_has_hit(mode):
     plugin = build("known/plugin.c", *LIBRARY, "-DSLEEPS")
     report = profile(build("known/threads.c"), "plugins", plugin, options=["--inject", mode])
@@ -172,6 +174,7 @@ def test_wrapper_script_gives_the_programs_table(tmp_path):
 
 
 @pytest.mark.parametrize("flags", [[], ["-O0"], ["-fno-omit-frame-pointer"], ["-static"]], ids=str)
+@with_attempts_for_a_busy_host
 def test_running_sleeping_and_reading(flags):
     if "-static" in flags:
         need_perf_events()
@@ -179,7 +182,7 @@ def test_running_sleeping_and_reading(flags):
     # Without a signal, only a privileged user gets a static program's stacks in the kernel.
     names = ["computing", "sleeping"] + ([] if "-static" in flags else ["reading"])
     # Kernel time is counted in ticks, which err when the core is shared.
-    tolerance = 0.07 + min(0.1, report.seconds("[waiting for a core]", "self") / 5)
+    tolerance = 0.07 + min(0.1, report.waiting_for_core() / 5)
     assert [report.seconds(name, "total") for name in names] == near([0.6] * len(names), tolerance)
     assert report.seconds("sleeping") < 0.02
     if "-static" not in flags:
@@ -188,10 +191,12 @@ def test_running_sleeping_and_reading(flags):
     assert report.total("self") == pytest.approx(report.run["wall_seconds"], rel=0.01)
 
 
+@with_attempts_for_a_busy_host
 def test_quick_alternation_of_work_and_sleep():
     report = profile(build("known/waits.c"), "alternating")
     slept = float(report.launch.stdout)
-    assert 0.65 < report.seconds("sleeping", "total") < slept + 0.1
+    # While prun has no core either, it cannot see where the program sleeps.
+    assert 0.65 - report.waiting_for_core() / 2 < report.seconds("sleeping", "total") < slept + 0.1
     assert report.total("self") == pytest.approx(report.run["wall_seconds"], rel=0.01)
 
 

@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from annotated import WITH_LIBPRUN, calls_by_path, other_tool, region, regions_program, with_other_apis
+from attempts import with_attempts_for_a_busy_host
 from harness import LIBRARY, MODES, build, near, profile, run
 
 NVTX, ITT = "NVTX_INJECTION64_PATH", "INTEL_LIBITTNOTIFY64"
@@ -40,6 +41,7 @@ def test_caliper_recursion_is_no_echo():
 
 
 @each_mode
+@with_attempts_for_a_busy_host
 def test_nvtx(mode):
     program = with_other_apis("known/nvtx.c")
     report = profile(program, options=["--inject", mode])
@@ -65,6 +67,7 @@ def kokkos_program():
 
 
 @each_mode
+@with_attempts_for_a_busy_host
 def test_kokkos(mode):
     report = profile(kokkos_program(), options=["-q", "--inject", mode])
     assert (report.launch.stdout, report.launch.stderr) == ("4950\n", "")

@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from annotated import regions_program
+from attempts import with_attempts_for_a_busy_host
 from harness import REPORT, ROOT, build, near, need, profile, run
 from samples import faults_program
 
@@ -86,6 +87,7 @@ def test_repeats_tell_noise_from_change():
     assert compared("c", "d")["wall"] == compared(*steady)["wall"]
 
 
+@with_attempts_for_a_busy_host
 def test_real_runs_match_across_a_rebuild():
     base = profile(faults_program(), "timed", 0.6, 0.4, options=["--meta", "flags=-O2"], folder="base")
     rebuilt = build("known/faults.c", "-fopenmp", "-O1", "-fno-inline", compiler="mpicc.mpich")

@@ -4,6 +4,7 @@ import os
 
 import pytest
 
+from attempts import with_attempts_for_a_busy_host
 from harness import Report, near, need, profile
 from samples import faults_program, with_ranks
 
@@ -21,7 +22,10 @@ def findings_of(report):
 
 
 def was_disturbed(report):
-    return max(rank["waiting_for_core"] for rank in report.json["per_rank"]) > 0.1 * report.run["wall_seconds"]
+    """A worker thread's wait for a core shows only in a run that outlasts its busiest thread."""
+    wall = report.run["wall_seconds"]
+    outlasted = wall - max(thread["cpu"]["max"] for thread in report.json["threads"])
+    return max(outlasted, *(rank["waiting_for_core"] for rank in report.json["per_rank"])) > 0.1 * wall
 
 
 FAULTS = {
@@ -35,6 +39,7 @@ FAULTS = {
 
 
 @pytest.mark.parametrize("case", FAULTS)
+@with_attempts_for_a_busy_host
 def test_fault_is_found(case):
     under, options, kind, phrases, seconds = FAULTS[case]
     need("mpirun.mpich")
@@ -49,14 +54,18 @@ def test_fault_is_found(case):
 
 
 @pytest.mark.parametrize("case", FAULTS)
+@with_attempts_for_a_busy_host
 def test_healthy_twin_has_none(case):
     under, options, *_ = FAULTS[case]
     need("mpirun.mpich")
     report = profile(faults_program(), case, "well", under=under, options=options)
+    if list(findings_of(report)) == ["idle_threads"] and was_disturbed(report):
+        pytest.skip("other work on this machine held up a thread")
     assert findings_of(report) == {} and (len(CORES) < 2 or "Findings" not in report.text())
 
 
 @pytest.mark.parametrize("under,case", [(TWO_RANKS, "imbalance"), ([], "uneven")])
+@with_attempts_for_a_busy_host
 def test_shared_core(under, case):
     report = profile(faults_program(), case, "well", under=["taskset", "-c", CORES[0], *under])
     (finding,) = report.json["findings"]

@@ -4,6 +4,7 @@ import os
 
 import pytest
 
+from attempts import with_attempts_for_a_busy_host
 from harness import MODES, PROGRAMS, build, near, need, need_library, profile, run
 
 
@@ -63,6 +64,7 @@ def test_heap(allocator, mode):
 
 
 @pytest.mark.parametrize("mode", MODES)
+@with_attempts_for_a_busy_host
 def test_pthread(mode):
     report = profile(build("known/calls.c"), "waits", options=["-g", "pthread", "--inject", mode])
     waits = {site["name"]: site for site in report.json["pthread"]["sites"] if site["time"]["sum"] > 0.03 and site["caller"] == "waits"}
@@ -86,6 +88,7 @@ def openmp(compiler):
 
 @pytest.mark.parametrize("policy", ["active", "passive"])
 @pytest.mark.parametrize("compiler", ["gcc", "clang"])
+@with_attempts_for_a_busy_host
 def test_workers_hang_under_the_code_that_opened_the_region(compiler, policy):
     report = profile(openmp(compiler), "uneven", env={"OMP_WAIT_POLICY": policy})
     assert report.row("parallel_part", table=1) == ("USER", near(0.8, 0.08))
@@ -93,7 +96,7 @@ def test_workers_hang_under_the_code_that_opened_the_region(compiler, policy):
     stacks = {tuple(stack[-3:]) for stack, seconds in report.stacks() if stack[-1] == "parallel_part" and seconds > 0.02}
     assert stacks == {("main", "uneven", "parallel_part")}
     waiting = sum(float(cells[1]) for group, cells in report.tables()[0].values() if group == "OMP")
-    assert waiting > 0.02 and waiting + report.seconds("[waiting for a core]", "self") > 0.1
+    assert waiting > 0.02 and waiting + report.waiting_for_core() > 0.1
     main, worker = (thread["cpu"]["sum"] - thread["openmp"] for thread in report.json["threads"][:2])
     assert [main, worker] == near([0.6, 0.6], 0.1)
     assert "parallel_part" in report.text("-O", "threads") or policy == "active"
@@ -111,6 +114,7 @@ def test_nested_regions(compiler, mode):
 
 @pytest.mark.parametrize("mode", MODES)
 @pytest.mark.parametrize("compiler", ["gcc", "clang"])
+@with_attempts_for_a_busy_host
 def test_region_calls_and_imbalance(compiler, mode):
     report = profile(openmp(compiler), "uneven", options=["-g", "omp", "--inject", mode], env={"OMP_WAIT_POLICY": "passive"})
     (region,) = report.json["omp"]["regions"]

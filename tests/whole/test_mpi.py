@@ -8,7 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from harness import PRUN, Report, build, near, need, run, start, wait_until, with_attempts_for_a_busy_launcher
+from attempts import with_attempts_for_a_busy_host, with_attempts_for_a_busy_launcher
+from harness import PRUN, Report, build, near, need, run, start, wait_until
 
 FAMILIES = ["openmpi", "mpich"]
 SLURM_PLUGINS = {"openmpi": "--mpi=pmix", "mpich": "--mpi=pmi2"}
@@ -40,17 +41,20 @@ def assert_two_ranks(result):
 
 @pytest.mark.parametrize("mode", ["audit", "preload"])
 @pytest.mark.parametrize("family", FAMILIES)
+@with_attempts_for_a_busy_host
 def test_under_mpirun(family, mode):
     assert_two_ranks(run(f"mpirun.{family}", "-n", 2, PRUN, "--inject", mode, ranks_program(family)))
 
 
 @pytest.mark.parametrize("family", FAMILIES)
+@with_attempts_for_a_busy_host
 def test_under_srun(family, slurm):
     result = run("srun", SLURM_PLUGINS[family], "-n", 2, PRUN, ranks_program(family), env=slurm)
     assert re.fullmatch(r"ranks\+\d+\.0", assert_two_ranks(result).folder.name)
 
 
 @pytest.mark.parametrize("family", FAMILIES)
+@with_attempts_for_a_busy_host
 def test_wrapper_that_works_harder_than_the_rank(family):
     script = f"{build('known/split.c')} 0.8; {ranks_program(family)}; true"
     assert_two_ranks(run(f"mpirun.{family}", "-n", 2, PRUN, "sh", "-c", script))
@@ -160,6 +164,7 @@ def test_calls_and_bytes_are_exact(family, mode, beside_tool):
 
 
 @pytest.mark.parametrize("family", FAMILIES)
+@with_attempts_for_a_busy_host
 def test_mpi_sync_splits_the_wait_from_the_work(family):
     assert run(f"mpirun.{family}", "-n", 2, PRUN, "--mpi-sync", ranks_program(family)).stdout == "2 ranks, sum 1\n"
     report = only_experiment()
@@ -185,6 +190,7 @@ def test_a_hung_job_shows_where_its_ranks_are(family):
 
 
 @pytest.mark.parametrize("policy", ["active", "passive"])
+@with_attempts_for_a_busy_host
 def test_serial_part_of_a_hybrid_program(policy):
     command = ["mpirun.openmpi", "--bind-to", "none", "-n", 1, PRUN, messages("openmpi"), "hybrid"]
     serial, wall = map(float, run(*command, env={"OMP_WAIT_POLICY": policy}).stdout.split())
@@ -231,6 +237,7 @@ def test_scancel_loses_nothing(slurm):
     assert "every rank killed by SIGTERM" in report.text()
 
 
+@with_attempts_for_a_busy_host
 def test_lammps_under_srun(slurm):
     need("lmp")
     if not MELT.exists():
@@ -244,10 +251,10 @@ def test_lammps_under_srun(slurm):
     group, seconds = report.row("LAMMPS_NS::PairLJCut::compute")
     # LAMMPS's timer runs on while a rank has no core, which a busy machine makes common.
     pair = float(re.search(r"(?m)^Pair +\|[^|]*\| *([\d.]+)", result.stdout)[1])
-    assert group == "USER" and 0.93 * pair - report.seconds("[waiting for a core]", "self") / 2 < seconds < 1.05 * pair
+    assert group == "USER" and 0.93 * pair - report.waiting_for_core() / 2 < seconds < 1.05 * pair
     comm = float(re.search(r"(?m)^Comm +\|[^|]*\| *([\d.]+)", result.stdout)[1])
     in_mpi = sum(site["time"]["mean"] for site in report.json["mpi"]["sites"] if "CommBrick" in site["caller"])
     steps = ("forward_comm(int)", "reverse_comm()", "exchange()", "borders()")
     sampled = sum(report.seconds(f"LAMMPS_NS::CommBrick::{step}", "total") for step in steps) / 2
-    off_core = report.seconds("[waiting for a core]", "self") / 2
+    off_core = report.waiting_for_core() / 2
     assert 0 < in_mpi < comm and 0.8 * comm - off_core < sampled < 1.2 * comm

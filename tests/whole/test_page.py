@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from attempts import with_attempts_for_a_busy_host
 from harness import REPORT, near, need, profile, run
 from samples import ODD_NAMES, faults_program
 
@@ -76,11 +77,12 @@ def test_flame_graph_table_and_source(browser):
         page.find("#details .link").click()
         assert page.texts("#details .link")[:3] == ["main", "common", "refine"]
         names = "#functions .split > :first-child td:first-child"
-        assert page.texts(names)[:2] == ["common", "refine"]
+        assert [name for name in page.texts(names) if name[0] != "["][:2] == ["common", "refine"]
         page.find("#functions th").click()
         assert page.texts(names) == sorted(page.texts(names))
 
 
+@with_attempts_for_a_busy_host
 def test_ranks_and_findings(browser):
     need("mpirun.mpich")
     report = profile(faults_program(), "imbalance", "sick", options=["-t"], under=["mpirun.mpich", "-n", 2])

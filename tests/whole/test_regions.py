@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from annotated import WITH_LIBPRUN, calls_by_path, own_timings, region, regions_program
+from attempts import with_attempts_for_a_busy_host
 from harness import MODES, PRUN, Report, build, near, need_perf_events, profile, run, start
 
 
@@ -41,6 +42,7 @@ def test_fortran(flags):
     assert calls == {"loop1": 1000, "loop2": 1000, "named": 1, "named/tau": 1, "named/vt": 1}
 
 
+@with_attempts_for_a_busy_host
 def test_times_are_exact_and_samples_know_their_region():
     report = case("nested")
     own = own_timings(report)
@@ -75,6 +77,7 @@ def test_counters_never_read_the_programs_files():
     assert "come from samples" in report.notes
 
 
+@with_attempts_for_a_busy_host
 def test_recording_that_is_off_records_nothing():
     report = case("switched", options=["-g", "io", "-E", "page-faults"])
     own = own_timings(report)
@@ -88,6 +91,7 @@ def test_recording_that_is_off_records_nothing():
     assert "recording was off for" in report.text()
 
 
+@with_attempts_for_a_busy_host
 def test_start_paused():
     report = case("switched", options=["--start-paused"])
     assert report.total("self") == near(own_timings(report)["across"], 0.1)
@@ -97,6 +101,7 @@ def test_start_paused():
 
 
 @pytest.mark.parametrize("window,calls", [("step@3-4", 2), (" [R]step@4 ", 1)])
+@with_attempts_for_a_busy_host
 def test_window_by_region(window, calls):
     report = case("steps", options=["--window-region", window])
     assert region(report, "step")["calls"] == calls
@@ -104,6 +109,7 @@ def test_window_by_region(window, calls):
     assert report.total("self") == near(region(report, "step")["total"]["sum"], 0.01)
 
 
+@with_attempts_for_a_busy_host
 def test_window_by_time():
     report = case("by_the_clock", options=["--window", "600ms - 1"])
     assert report.total("self") == near(0.4, 0.1) == region(report, "all")["total"]["sum"]
@@ -162,6 +168,7 @@ def test_fork():
     assert calls_by_path(report) == {"around": 1, "around/task": 20} and "region" not in report.notes
 
 
+@with_attempts_for_a_busy_host
 def test_wrapped_call_is_taken_out_of_its_region():
     report = case("writes", options=["-w"])
     waited = region(report, "input")

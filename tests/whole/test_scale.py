@@ -3,6 +3,7 @@
 import os
 import re
 import shutil
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -89,11 +90,14 @@ def test_a_rank_makes_a_handful_of_file_operations():
     job = {"OMPI_COMM_WORLD_SIZE": 2, "PMIX_NAMESPACE": "job"}
     command = [PRUN, "-o", Path("shared").resolve(), faults_program(), "timed", 0.1, 0]
     run(*command, env={**job, "OMPI_COMM_WORLD_RANK": 0})
+    stored = os.listdir("shared/modules")
     run("strace", "-f", "-o", "calls", "-e", "trace=%file", *command, env={**job, "OMPI_COMM_WORLD_RANK": 1})
-    by_path = [line for line in Path("calls").read_text().splitlines() if "/shared/" in line]
-    assert 0 < len([line for line in by_path if "/modules/" not in line]) <= 5, by_path
-    assert len([line for line in by_path if "/modules/" in line]) <= 5, "a look at each module, and at most one to store"
-    assert Report("shared").run["ranks"] == 2
+    paths = [line.split("/shared/")[1].split('"')[0] for line in Path("calls").read_text().splitlines() if "/shared/" in line]
+    modules = Counter(Path(path).stem for path in paths if path.startswith("modules/"))
+    # strace can stretch the run to seconds. A save is two operations, at most once a second.
+    later_saves = int(Report("shared").json["per_rank"][1]["wall"])
+    assert 5 <= len(paths) - modules.total() <= 5 + 2 * later_saves, paths
+    assert modules and all(count == (1 if name in stored else 4) for name, count in modules.items()), "a look at each, and three to store one"
 
 
 def test_a_thousand_threads():

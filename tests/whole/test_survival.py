@@ -10,7 +10,8 @@ from pathlib import Path
 
 import pytest
 
-from harness import PRUN, Report, build, near, need, process_state, profile, run, start, wait_until, with_attempts_for_a_busy_launcher
+from attempts import with_attempts_for_a_busy_launcher
+from harness import PRUN, Report, build, near, need, process_state, profile, run, start, wait_until
 
 KILLS = int(os.environ.get("RANDOM_KILLS", "25"))
 

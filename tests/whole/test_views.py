@@ -67,7 +67,7 @@ def line_of(words, source="known/faults.c"):
 def test_craypats_spellings(timed):
     call = f"timed:faults.c:line.{line_of('common(strtod')}"
     assert timed.text("-O", "CT") == timed.text("-O", "calltree") and timed.text("-O", "ca") == timed.text("-O", "callers")
-    labels = [row[-1] for row in rows_of(timed.text("-O", "ca+src"))]
+    labels = [row[-1] for row in rows_of(timed.text("-O", "ca+src")) if not row[-1].startswith("[")]
     assert labels[:2] == ["common", f"  {call}"]
     assert any(row[-1].strip() == call and float(row[1]) >= 0.25 for row in rows_of(timed.text("-O", "ct+src")))
     several = timed.text("-O", "ct, ca", "-O", "Load-Balance")
@@ -80,8 +80,8 @@ def test_craypats_settings(lammps):
     spread = lammps.function(PAIR + "(int, int)")["charged"]
     assert [row[-1].strip() for row in rows[at + 1 : at + 3]] == ["pe.0", "pe.1"]
     assert sorted(float(row[1]) for row in rows[at + 1 : at + 3]) == near([spread["min"], spread["max"]], 1e-5)
-    counted = profile(faults_program(), "writes", "well", options=["-g", "io"])
-    assert "creat" not in counted.tables()[0] and "creat" in counted.tables("-s", "traced_functions=show")[0]
+    counted = profile(faults_program(), "imbalance", "well", options=["-g", "mpi"])
+    assert "MPI_Comm_rank" not in counted.tables()[0] and "MPI_Comm_rank" in counted.tables("-s", "traced_functions=show")[0]
 
 
 def test_craypats_variables():

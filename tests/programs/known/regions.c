@@ -62,7 +62,7 @@ static void nested(char **arguments)
     {
         unwanted(0.1);
         TIMED("inner") IN_REGION("inner") wanted(0.2);
-        TIMED("asleep") IN_REGION("asleep") usleep(100000);
+        TIMED("asleep") IN_REGION("asleep") usleep(300000);
     }
 }
 

@@ -1,0 +1,44 @@
+"""Further attempts for a test whose known answer did not hold through no fault of prun's.
+Each is listed among pytest's warnings, and the third stands whatever happens."""
+
+import functools
+import os
+import tempfile
+import warnings
+from pathlib import Path
+
+# The tightest tolerance that a test gives to a wall time.
+NOTICEABLE_SECONDS = 0.02
+
+
+def stolen_seconds():
+    """For how long the host of a virtual machine has withheld its cores."""
+    return int(Path("/proc/stat").read_text().split()[8]) / os.sysconf("SC_CLK_TCK")
+
+
+def with_attempts(test, excuse_for):
+    @functools.wraps(test)
+    def attempts(*arguments, **fixtures):
+        for _ in range(2):
+            before = stolen_seconds()
+            try:
+                return test(*arguments, **fixtures)
+            except AssertionError as failure:
+                excuse = excuse_for(round(stolen_seconds() - before, 2))
+                if not excuse:
+                    raise
+                warnings.warn(f"tried again, since {excuse}: {failure}")
+                os.chdir(tempfile.mkdtemp(dir="."))
+        return test(*arguments, **fixtures)
+
+    return attempts
+
+
+def with_attempts_for_a_busy_launcher(test):
+    """A SIGKILL that lands in the launcher's own work, under 1% of the time, leaves only its last save."""
+    return with_attempts(test, lambda _: "the kill may have landed in the launcher's work")
+
+
+def with_attempts_for_a_busy_host(test):
+    """For known answers in wall time. Stolen time stretches sleeps and waits, and no thread can tell."""
+    return with_attempts(test, lambda stolen: stolen >= NOTICEABLE_SECONDS and f"the host withheld the cores for {stolen} s")
