@@ -39,13 +39,14 @@ static void record(struct thread *thread, const ucontext_t *context, enum metric
 {
     struct shm_thread *slot = thread->slot;
     int64_t start = clock_ns(CLOCK_MONOTONIC);
-    thread->carried[metric] += weight;
     if (start < thread->resting_until_ns) {
+        /* Such a tick has mostly the slow sample's own kernel time, which is no later stack's. */
+        thread->carried[metric] += metric == METRIC_KERNEL ? 0 : weight;
         slot->tally.skipped_samples++;
         return;
     }
     uint32_t node = thread_is_recording(thread) ? node_of_context(thread, context) : 0;
-    tree_count(process.shm, slot, node, thread_region(thread), metric, thread->carried[metric], 1);
+    tree_count(process.shm, slot, node, thread_region(thread), metric, weight + thread->carried[metric], 1);
     thread->carried[metric] = 0;
     if (metric < METRIC_FIRST_COUNTER)
         timeline_add_sample(thread, start, node);

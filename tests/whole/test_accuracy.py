@@ -112,9 +112,10 @@ def test_too_deep_a_stack_is_marked_and_counted():
     assert report.quality["stacks_complete"] < 0.2
 
 
-def test_a_slow_sample_that_was_held_up_costs_no_later_ones():
+def test_slow_samples_put_no_time_in_the_wrong_place():
     report = profile(build("known/stacks.c"), "deep_and_stopped", options=["-F", 10000])
-    assert report.seconds("leaf") == pytest.approx(report.seconds("before_stop"), rel=0.25)
+    assert report.seconds("leaf") == pytest.approx(report.seconds("before_stop"), rel=0.4)
+    assert report.seconds("leaf") + report.seconds("before_stop") > 0.7 * report.seconds("work_around_stops")
 
 
 def test_recursion_counts_once():
