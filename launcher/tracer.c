@@ -62,14 +62,28 @@ struct tracer *tracer_new(const struct segment *segment, const struct experiment
     return tracer;
 }
 
+/* The best of several readings, since an interrupt between two clocks puts one off. */
+static int64_t date_of(int64_t monotonic_ns)
+{
+    int64_t best = 0, narrowest = INT64_MAX;
+    for (int left = 5; left; left--) {
+        int64_t before = clock_ns(CLOCK_MONOTONIC), date = clock_ns(CLOCK_REALTIME);
+        int64_t width = clock_ns(CLOCK_MONOTONIC) - before;
+        if (width < narrowest) {
+            narrowest = width;
+            best = date - (before + width / 2 - monotonic_ns);
+        }
+    }
+    return best;
+}
+
 void tracer_start(struct tracer *tracer, int64_t start_ns)
 {
     if (!tracer)
         return;
     tracer->metered_ns = tracer->start_ns = start_ns;
-    int64_t before = clock_ns(CLOCK_MONOTONIC), date = clock_ns(CLOCK_REALTIME);
     trace_put(&tracer->file, TRACE_CLOCK, 0);
-    put(tracer, date - ((before + clock_ns(CLOCK_MONOTONIC)) / 2 - start_ns));
+    put(tracer, date_of(start_ns));
 }
 
 static struct stream *select_stream(struct tracer *tracer, uint32_t slot, uint32_t thread_id,
