@@ -35,6 +35,15 @@ static inline __attribute__((always_inline)) double seconds_on(clockid_t clock)
          seconds_on(CLOCK_THREAD_CPUTIME_ID) < until;)                   \
     SPIN(500000)
 
+/* Prints what a statement took by the program's own clock, which a busy machine stretches too. */
+#define TIMED(name)                                  \
+    for (struct {                                    \
+             double began;                           \
+             int is_done;                            \
+         } timer = {seconds_on(CLOCK_MONOTONIC), 0}; \
+         !timer.is_done;                             \
+         timer.is_done = printf("%s %f\n", name, seconds_on(CLOCK_MONOTONIC) - timer.began))
+
 #define DEFINE_BURNER(name)             \
     NOINLINE void name(double seconds); \
     void name(double seconds)           \

@@ -6,6 +6,8 @@ from harness import BUILD, LIBRARY, build
 
 WITH_LIBPRUN = [f"-I{BUILD}/include", f"-L{BUILD}/lib", f"-Wl,-rpath,{BUILD}/lib", "-lprun"]
 OTHER_APIS = BUILD / "other-apis"
+# At most. They come as the sampler first touches its own memory, in whichever region is open.
+SAMPLERS_FAULTS = 50
 
 
 def regions_program():

@@ -163,7 +163,8 @@ def test_libraries_that_share_one_address(mode):
 def test_sleep_in_a_library_that_no_sample_has_hit(mode):
     plugin = build("known/plugin.c", *LIBRARY, "-DSLEEPS")
     report = profile(build("known/threads.c"), "plugins", plugin, options=["--inject", mode])
-    assert report.seconds("plugins", "total") == near(0.2, 0.04)
+    slept = float(report.launch.stdout.split()[-1])
+    assert 0.16 < report.seconds("plugins", "total") < slept + 0.04
 
 
 def test_wrapper_script_gives_the_programs_table(tmp_path):

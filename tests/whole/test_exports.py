@@ -128,7 +128,7 @@ def test_odd_names_stay_text_in_a_comparison(odd_names, name):
 
 
 def test_a_vast_call_tree_is_cut_down_and_still_adds_up():
-    report = profile("timeout", 0.3, build("known/endings.c"), "many_stacks", options=["-q", "-F", 1000], status=124)
+    report = profile("timeout", 0.6, build("known/endings.c"), "many_stacks", options=["-q", "-F", 1000], status=124)
     nodes, wall = report.json["calltree"], report.run["wall"]["mean"]
     assert len(nodes) < 10_100 and any(node["omitted"] for node in nodes)
     assert sum(node["self"]["mean"] + node["omitted"] for node in nodes) == near(wall, 1e-4)

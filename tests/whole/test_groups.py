@@ -4,6 +4,7 @@ import os
 
 import pytest
 
+from annotated import own_timings
 from attempts import with_attempts_for_a_busy_host
 from harness import MODES, PROGRAMS, build, near, need, need_library, profile, run
 
@@ -68,10 +69,11 @@ def test_heap(allocator, mode):
 def test_pthread(mode):
     report = profile(build("known/calls.c"), "waits", options=["-g", "pthread", "--inject", mode])
     waits = {site["name"]: site for site in report.json["pthread"]["sites"] if site["time"]["sum"] > 0.03 and site["caller"] == "waits"}
-    seconds = {"pthread_mutex_lock": 0.3, "pthread_cond_wait": 0.2, "pthread_join": 0.1}
-    assert {name: site["time"]["sum"] for name, site in waits.items()} == near(seconds, 0.06)
+    seconds = own_timings(report)
+    assert {name: site["time"]["sum"] for name, site in waits.items()} == near(seconds, 0.02)
     assert [site["calls"] for site in waits.values()] == [1, 1, 1]
-    assert {name: report.row(name) for name in seconds} == {name: ("PTHREAD", near(time, 0.07)) for name, time in seconds.items()}
+    tolerance = 0.07 + report.waiting_for_core()
+    assert {name: report.row(name) for name in seconds} == {name: ("PTHREAD", near(time, tolerance)) for name, time in seconds.items()}
 
 
 def test_a_group_that_is_off_is_not_hooked_and_says_so():

@@ -1,5 +1,6 @@
 """Real MPI libraries under their own launchers and under a real Slurm."""
 
+import math
 import os
 import re
 import sys
@@ -257,4 +258,5 @@ def test_lammps_under_srun(slurm):
     steps = ("forward_comm(int)", "reverse_comm()", "exchange()", "borders()")
     sampled = sum(report.seconds(f"LAMMPS_NS::CommBrick::{step}", "total") for step in steps) / 2
     off_core = report.waiting_for_core() / 2
-    assert 0 < in_mpi < comm and 0.8 * comm - off_core < sampled < 1.2 * comm
+    tolerance = 0.1 * comm + 4 * math.sqrt(comm / 2 / report.quality["frequency"])
+    assert 0 < in_mpi < comm and comm - tolerance - off_core < sampled < comm + tolerance

@@ -84,7 +84,9 @@ def test_fortran_without_debug_information():
 def test_libc_keeps_its_public_names():
     report = profile(build("known/stacks.c"), "libc_work")
     assert report.row("memcpy") == ("STRING", near(0.2, 0.05))
-    assert report.row("sin") == ("MATH", near(0.2, 0.07))
+    # How much of the loop is the call's own depends on the processor.
+    group, seconds = report.row("sin")
+    assert group == "MATH" and 0.08 < seconds < 0.25
 
 
 @pytest.mark.parametrize("flags", [[], ["-Wl,--build-id=none"]], ids=["build_id", "checksum"])

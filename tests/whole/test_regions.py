@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from annotated import WITH_LIBPRUN, calls_by_path, own_timings, region, regions_program
+from annotated import SAMPLERS_FAULTS, WITH_LIBPRUN, calls_by_path, own_timings, region, regions_program
 from attempts import with_attempts_for_a_busy_host
 from harness import MODES, PRUN, Report, build, near, need_perf_events, profile, run, start
 
@@ -64,8 +64,8 @@ def test_counters_are_exact():
     inner, outer = region(report, "inner"), region(report, "outer")
     if inner["events_sampled"]:
         pytest.skip("pidfd_getfd is forbidden here")
-    assert inner["events"]["page-faults"] == near(704, 4)
-    assert outer["events"]["page-faults"] == near(310, 10)
+    extra = inner["events"]["page-faults"] - 700, outer["events"]["page-faults"] - 300
+    assert min(extra) >= 0 and sum(extra) <= SAMPLERS_FAULTS
     assert outer["total_events"]["page-faults"] == inner["events"]["page-faults"] + outer["events"]["page-faults"]
 
 
@@ -142,7 +142,7 @@ def test_mismatches_are_reported_and_not_fatal():
     report = case("mismatched")
     assert report.launch.stdout == "00\n"
     assert calls_by_path(report) == {"outer": 1000, "outer/forgotten": 1000, "at exit": 1}
-    assert region(report, "at exit")["total"]["sum"] >= 0.1
+    assert region(report, "at exit")["total"]["sum"] > 0.099
     for words in ("no region 'never begun' was open", "no region #7 was", "'forgotten' has a missing end", "#3.at exit has a missing"):
         assert words in report.notes and words in report.launch.stderr
 
@@ -150,7 +150,7 @@ def test_mismatches_are_reported_and_not_fatal():
 def test_two_apis_may_interleave():
     report = case("interleaved")
     assert "region" not in report.notes
-    assert report.row("[R]second")[1] >= 0.1 > report.row("[R]first")[1]
+    assert report.row("[R]second")[1] > 0.099 > report.row("[R]first")[1]
     assert total_row(report)[4] == "2.0"
 
 
@@ -185,7 +185,7 @@ def test_flush_saves_what_a_kill_would_lose():
         report = Report("experiment")
         os.killpg(job.pid, signal.SIGKILL)
     assert calls_by_path(report) == {"open": 1, "open/task": 10}
-    assert region(report, "open")["total"]["sum"] >= 0.1 and "missing end" not in report.notes
+    assert region(report, "open")["total"]["sum"] > 0.099 and "missing end" not in report.notes
 
 
 def test_limits_are_stated_and_calls_stay_exact():

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from annotated import own_timings, region, regions_program
+from annotated import SAMPLERS_FAULTS, own_timings, region, regions_program
 from attempts import with_attempts_for_a_busy_host
 from harness import PRUN, REPORT, Report, build, near, need, need_perf_events, profile, run, start, wait_until
 
@@ -83,7 +83,8 @@ def test_events_view_has_the_counters():
     rows = [line.split() for line in report.text("-O", "events").splitlines() if "[R]inner" in line]
     assert [row[3] for row in rows] == ["begin", "end"] * 10
     if rows[0][4] != "--":
-        assert [int(end[4]) - int(begin[4]) for begin, end in zip(rows[::2], rows[1::2])] == [near(72, 2)] * 10
+        counts = [int(end[4]) - int(begin[4]) for begin, end in zip(rows[::2], rows[1::2])]
+        assert min(counts) == 70 and sum(counts) <= 700 + SAMPLERS_FAULTS
 
 
 @pytest.mark.parametrize("mpi", ["openmpi", "mpich"])
@@ -157,7 +158,7 @@ def test_timeline_survives_a_kill_and_a_cut():
 
 def test_pause_is_a_gap():
     slices = slices_of(chrome_events(traced("switched", options=["-g", "io"])))
-    assert length_of(slices, "across") >= 0.2
+    assert length_of(slices, "across") > 0.199
     assert [length_of(slices, name) for name in ("unseen", "unwanted", "write")] == [0, 0, 0]
 
 

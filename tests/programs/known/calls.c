@@ -92,22 +92,22 @@ static void *hold_things_up(void *unused)
     stage = 2;
     pthread_cond_signal(&changed);
     pthread_mutex_unlock(&lock);
-    usleep(100000);
+    usleep(400000);
     return unused;
 }
 
-/* 0.3 s for the lock, 0.2 s for the condition and 0.1 s for the thread. */
+/* 0.3 s for the lock, 0.2 s for the condition and 0.4 s for the thread. */
 static void waits(char **arguments)
 {
     pthread_t other;
     pthread_create(&other, NULL, hold_things_up, NULL);
     while (!stage)
         usleep(100);
-    pthread_mutex_lock(&lock);
+    TIMED("pthread_mutex_lock") pthread_mutex_lock(&lock);
     while (stage < 2)
-        pthread_cond_wait(&changed, &lock);
+        TIMED("pthread_cond_wait") pthread_cond_wait(&changed, &lock);
     pthread_mutex_unlock(&lock);
-    pthread_join(other, NULL);
+    TIMED("pthread_join") pthread_join(other, NULL);
     KEEP_FRAME();
 }
 

@@ -23,7 +23,7 @@ static NOINLINE void NAME(double seconds)
     volatile char frame[FRAME];
     frame[0] = 0;
 #ifdef SLEEPS
-    usleep((useconds_t)(seconds * 1e6));
+    TIMED("slept") usleep((useconds_t)(seconds * 1e6));
     seconds = 0;
 #endif
     BURN(seconds);

@@ -28,15 +28,6 @@ DEFINE_BURNER(unwanted)
 #define IN_REGION(name) \
     for (int is_open = PAT_region_push(name); is_open; is_open = !PAT_region_pop(name))
 
-/* What a region took by the program's own clock, which a busy machine stretches too. */
-#define TIMED(name)                                  \
-    for (struct {                                    \
-             double began;                           \
-             int is_done;                            \
-         } timer = {seconds_on(CLOCK_MONOTONIC), 0}; \
-         !timer.is_done;                             \
-         timer.is_done = printf("%s %f\n", name, seconds_on(CLOCK_MONOTONIC) - timer.began))
-
 static void loops(char **arguments)
 {
     for (int i = 0; i < 1000; i++) {
