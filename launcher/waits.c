@@ -83,6 +83,18 @@ static bool has_kept_running(const struct waits *waits, const struct shm_thread 
            idle - waits->idle_ns < MIN((now - waits->polled_ns) / 4, MOST_UNSEEN_IDLE_NS);
 }
 
+/* The kernel tells of a wait for a core only once it is over, and until then it looks stolen. */
+static void note_queued(struct waits *waits, int64_t queued_ns)
+{
+    if (queued_ns <= waits->queued_ns)
+        return;
+    int64_t mistaken = MIN(MAX(waits->doubtful_ns, 0), queued_ns - waits->queued_ns);
+    waits->stolen_ns -= mistaken;
+    waits->off_ns -= mistaken;
+    waits->doubtful_ns = 0;
+    waits->queued_ns = queued_ns;
+}
+
 void waits_poll(struct waits *waits, struct shm *shm, struct shm_thread *thread,
                 struct remote *remote, bool thorough)
 {
@@ -93,11 +105,11 @@ void waits_poll(struct waits *waits, struct shm *shm, struct shm_thread *thread,
     }
     if (!read_schedule(thread->tid, &cpu, &queued))
         return;
+    note_queued(waits, queued - waits->queued_at_start_ns);
     struct waits old = *waits;
     now = waits->polled_ns = clock_ns(CLOCK_MONOTONIC);
     waits->cpu_ns = MAX(cpu - thread->start_cpu_ns, 0);
     waits->idle_ns = now - thread->start_ns - waits->cpu_ns;
-    waits->queued_ns = queued - waits->queued_at_start_ns;
     int64_t interval = now - (old.polled_ns ? old.polled_ns : thread->start_ns);
     int64_t off = waits->idle_ns - waits->queued_ns;
     /* A thread that only computes is the usual case, and not worth the dearer file. */
@@ -122,7 +134,9 @@ void waits_poll(struct waits *waits, struct shm *shm, struct shm_thread *thread,
         place(waits, shm, thread, waits->off_ns - old.off_ns, waits->is_blocked && !waits->is_gone);
     } else if (!blocked_anew) {
         waits->stolen_ns += waits->off_ns - old.off_ns;
+        waits->doubtful_ns += waits->off_ns - old.off_ns;
     } else {
+        waits->doubtful_ns = 0;
         waits->active_ns = now;
         waits->node = waits->is_blocked ? blocked_node(waits, shm, thread, remote) : 0;
         /* A poll stands for its interval; the half more lets it make up for unlucky ones. */

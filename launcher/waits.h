@@ -12,9 +12,10 @@ struct waits {
     int64_t idle_ns;   /* all but CPU time, when the kernel was last asked */
     int64_t queued_ns; /* runnable, without a core */
     int64_t queued_at_start_ns;
-    int64_t stolen_ns; /* neither running, queued nor blocked: the hypervisor had the core */
-    int64_t off_ns;    /* all that is neither running nor queued */
-    int64_t placed_ns; /* the part of that which is on a stack */
+    int64_t stolen_ns;   /* neither running, queued nor blocked: the hypervisor had the core */
+    int64_t off_ns;      /* all that is neither running nor queued */
+    int64_t placed_ns;   /* the part of that which is on a stack */
+    int64_t doubtful_ns; /* the part of stolen_ns that may be a wait for a core, still going on */
     long long voluntary_switches;
     int64_t active_ns; /* when it last blocked anew */
     bool is_blocked;

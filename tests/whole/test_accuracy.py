@@ -202,6 +202,12 @@ def test_quick_alternation_of_work_and_sleep():
     assert report.total("self") == pytest.approx(report.run["wall_seconds"], rel=0.01)
 
 
+@with_attempts_for_a_busy_host
+def test_a_wait_for_a_core_takes_nothing_from_the_sleep_after_it():
+    report = profile(build("known/waits.c"), "crowded_out")
+    assert report.seconds("sleeping", "total") > 0.5 and report.waiting_for_core() > 0.3
+
+
 def test_brief_system_calls_after_a_long_calm_get_their_stacks():
     report = profile(build("known/waits.c"), "interspersed", 0.001)
     assert report.seconds("reading") == pytest.approx(float(report.launch.stdout), rel=0.5)
