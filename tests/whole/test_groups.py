@@ -10,7 +10,13 @@ from harness import MODES, PROGRAMS, build, near, need, need_library, profile, r
 
 
 def counts(rows, *keys):
-    return {tuple(row[key] for key in keys): (row["calls"], row["bytes"]) for row in rows}
+    """Summed, since a function may make the same call on several lines."""
+    sums = {}
+    for row in rows:
+        place = tuple(row[key] for key in keys)
+        calls, size = sums.get(place, (0, 0))
+        sums[place] = (calls + row["calls"], size + row["bytes"])
+    return sums
 
 
 @pytest.mark.parametrize("mode", MODES)
@@ -54,6 +60,7 @@ def test_heap(allocator, mode):
     heap = report.json["heap"]
     sites = counts(heap["sites"], "caller", "name")
     assert sites["large_and_freed_early", "malloc"] == (1, 30_000_000)
+    assert sites["large_and_freed_early", "free"] == (1, 0)
     assert sites["large_at_peak", "calloc"] == (1, 25_000_000)
     assert sites["small_at_peak", "malloc"] == (10_000, 10_000_000)
     assert sites["growing_after_peak", "realloc"] == (10, 5_500_000)

@@ -47,6 +47,7 @@ static NOINLINE void large_and_freed_early(void)
 {
     kept[0] = malloc(30000000);
     free(kept[0]);
+    KEEP_FRAME();
 }
 
 static NOINLINE void large_at_peak(void)
