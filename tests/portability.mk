@@ -8,8 +8,9 @@ check-install:
 check-conda:
 	$(PYTEST) tests/whole/installations.py -k conda
 
-# Needs only libc's headers, so it leaves out the one file that includes libunwind's.
-AARCH64_TARGET := --target=aarch64-linux-gnu
+# Needs only libc's headers, so it leaves out the one file that includes libunwind's. clang finds
+# them by itself only beside a cross GCC.
+AARCH64_TARGET := --target=aarch64-linux-gnu -nostdlibinc -idirafter /usr/aarch64-linux-gnu/include
 lint: lint-aarch64 lint-recipe
 lint-aarch64:
 	clang $(AARCH64_TARGET) $(LANGUAGE) $(WARNINGS) -Werror -fsyntax-only sampler/arch/aarch64.c \
