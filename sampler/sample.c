@@ -46,7 +46,8 @@ static void record(struct thread *thread, const ucontext_t *context, enum metric
         return;
     }
     uint32_t node = thread_is_recording(thread) ? node_of_context(thread, context) : 0;
-    tree_count(process.shm, slot, node, thread_region(thread), metric, weight + thread->carried[metric], 1);
+    tree_count(process.shm, slot, node, thread_region(thread), metric,
+               weight + thread->carried[metric], 1);
     thread->carried[metric] = 0;
     if (metric < METRIC_FIRST_COUNTER)
         timeline_add_sample(thread, start, node);
