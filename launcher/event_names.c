@@ -8,8 +8,6 @@
 #include "launcher/formula.h"
 #include "launcher/native_events.h"
 
-enum { CPU_COMPONENT = 0 };
-
 static void mean_single(struct event_meaning *meaning)
 {
     meaning->outcome = MEANING_FOUND;
@@ -38,15 +36,17 @@ static bool start_papi(void)
 void event_names_each(void (*visit)(const char *name, const char *description, void *context),
                       void *context)
 {
-    static const int families[] = {(int)PAPI_PRESET_MASK, PAPI_UE_MASK, PAPI_NATIVE_MASK};
+    static const int families[] = {(int)PAPI_PRESET_MASK, PAPI_UE_MASK};
     for (const struct perf_name *known = perf_names; known->name; known++)
         visit(known->name, "", context);
+    /* Not through PAPI's CPU component, which is off on a processor newer than PAPI. */
+    native_events_each(visit, context);
     if (!start_papi())
         return;
     TABLE_EACH (family, families) {
         int code = *family;
         PAPI_event_info_t info;
-        for (int step = PAPI_ENUM_FIRST; PAPI_enum_cmp_event(&code, step, CPU_COMPONENT) == PAPI_OK;
+        for (int step = PAPI_ENUM_FIRST; PAPI_enum_event(&code, step) == PAPI_OK;
              step = PAPI_ENUM_EVENTS)
             if (PAPI_get_event_info(code, &info) == PAPI_OK)
                 visit(info.symbol, info.long_descr, context);

@@ -6,3 +6,7 @@
 struct perf_event_attr;
 
 bool native_event_encode(const char *name, struct perf_event_attr *event);
+
+/* The events that count for one thread, spelled as PAPI spells them. */
+void native_events_each(void (*visit)(const char *name, const char *description, void *context),
+                        void *context);

@@ -1,6 +1,7 @@
 """-E, on software events everywhere and on hardware events where there are any."""
 
 import json
+import platform
 import re
 import zlib
 from pathlib import Path
@@ -77,6 +78,24 @@ def test_listed_events_really_open():
         assert run(PRUN, "--strict", "-E", name, "true").returncode == 0, name
 
 
+def test_processor_that_papi_does_not_know():
+    need_perf_events()
+    unknown = {"LIBPFM_FORCE_PMU": "perf"}
+    names = run(PRUN, "--list-events", env=unknown).stdout.split()
+    assert "perf::PAGE-FAULTS" in names
+    assert ("PAPI_TOT_INS" in names) == has_hardware_counters()
+    for typed, meant in [("PAPI_TOT_CYK", "PAPI_TOT_CYC"), ("perf::PAGE-FALTS", "perf::PAGE-FAULTS")]:
+        assert f"did you mean {meant}?" in run(PRUN, "-E", typed, "true", env=unknown).stderr
+    assert "no definition of it for this processor" in run(PRUN, "-E", "PAPI_L1_DCM", "true", env=unknown).stderr
+
+
+def test_processors_own_events_are_spelled_as_papi_spells_them():
+    if platform.machine() != "x86_64":
+        pytest.skip("libpfm has Intel's tables on x86-64 only")
+    refusal = run(PRUN, "-E", "UNHALTED_CORE_CYKLES", "true", env={"LIBPFM_FORCE_PMU": "skl"}).stderr
+    assert "did you mean UNHALTED_CORE_CYCLES?" in refusal
+
+
 def test_papi_stays_out_of_the_program():
     maps = run(PRUN, "-E", "PAPI_TOT_INS", "cat", "/proc/self/maps").stdout
     assert "libprun-sampler" in maps and "libpapi" not in maps
@@ -105,7 +124,10 @@ def test_totals_agree_with_perf_stat():
 def test_derived_preset_follows_papis_formula():
     need_perf_events()
     need("papi_component_avail")
-    pmus = re.search(r"PMUs supported: (.*)", run("papi_component_avail").stdout)[1].split(", ")
+    supported = re.search(r"PMUs supported: (.*)", run("papi_component_avail").stdout)
+    if not supported:
+        pytest.skip("this PAPI does not know the processor, and so reads no presets")
+    pmus = supported[1].split(", ")
     Path("presets.csv").write_text(
         "".join(f"CPU,{pmu}\n" for pmu in pmus) + "PRESET,PAPI_FP_OPS,DERIVED_POSTFIX,N0|N1|4|*|+|,perf::PAGE-FAULTS,perf::MINOR-FAULTS\n"
     )
