@@ -2,10 +2,12 @@
 
 import json
 import os
+import random
 import re
 import shutil
 from itertools import permutations, product
 from pathlib import Path
+from statistics import mean, stdev
 
 from harness import PRUN, REPORT, Report, build, profile, run
 from measuring import PROFILERS, cost_of, interleaved, output_of, seconds_of, show, side_by_side
@@ -86,8 +88,19 @@ def regressions():
     def named(pair):
         return [item["name"] for item in json.loads(run(REPORT, "--fail-on-regression", 5, "--format", "json", *pair).stdout)["regressions"]]
 
+    walls = [Report(folder).run["wall"]["sum"] for folder in runs[100]]
+    show("The wall times of ten identical runs spread by", 100 * stdev(walls) / mean(walls), "%")
     show("False alarms in 90 pairs of ten identical runs", sum(map(bool, map(named, permutations(runs[100], 2)))), "", 2)
     show("Of 100 pairs, name the quarter that got 30% slower", sum("changed" in named(pair) for pair in product(*runs.values())), "", least=95)
+
+    luck = random.Random(1)
+    orders = [luck.sample(range(10), 6) for _ in range(100)]
+
+    def named_with_repeats(percent):
+        return [named(",".join(runs[work][at] for at in side) for work, side in ((100, order[:3]), (percent, order[3:]))) for order in orders]
+
+    show("With three runs a side, false alarms in 100", sum(map(bool, named_with_repeats(100))), "", 2)
+    show("  and that quarter is named in", sum("changed" in names for names in named_with_repeats(130)), "", least=95)
 
 
 PARTS = [one_minute, large_program, many_ranks, real_ranks, regressions]
