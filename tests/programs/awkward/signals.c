@@ -339,7 +339,10 @@ static void spin_briefly(int number, siginfo_t *info, void *context)
 
 static void minimal_alternate_stack(char **arguments)
 {
-    set_own_stack(sysconf(_SC_MINSIGSTKSZ) + 256, spin_briefly, SIGUSR1);
+    /* The kernel has a fixed minimum too, which is above a signal's frame on some processors. */
+    enum { KERNEL_MINIMUM = 2048 };
+    size_t one_frame = sysconf(_SC_MINSIGSTKSZ) + 256;
+    set_own_stack(one_frame > KERNEL_MINIMUM ? one_frame : KERNEL_MINIMUM, spin_briefly, SIGUSR1);
     raise(SIGUSR1);
     WORK();
     /* Harmless, as long as no signal comes. */
