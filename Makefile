@@ -106,6 +106,6 @@ demo:
 	$(BUILD)/bin/prun -o $(BUILD)/demo/experiment $(BUILD)/demo/heat
 	$(BUILD)/bin/prun-report $(BUILD)/demo/experiment
 
-include contrib/packaging/conda.mk contrib/packaging/install.mk
--include tests/tests.mk tests/portability.mk
+include $(sort $(wildcard contrib/packaging/*.mk))
+-include tests/tests.mk $(filter-out tests/tests.mk,$(wildcard tests/*.mk))
 -include $(wildcard $(BUILD)/obj/*/*.d $(BUILD)/obj/*/*/*.d)

@@ -52,9 +52,6 @@ static void warn_of_troubles(const struct run *run)
     TABLE_EACH (row, troubles)
         if (run->segment.regions->troubles & row->trouble)
             warn("%s", row->text);
-    if (run->segment.shm->missed_late_annotations)
-        warn("the regions of an annotation library that a preloaded program loads later are not "
-             "recorded; put that library in LD_PRELOAD");
 }
 
 static void warn_of_other_tools(const struct run *run)

@@ -119,6 +119,17 @@ static uint32_t copy_tree(const struct run *run, const struct watched_thread *ma
     return last == UNUSABLE ? 0 : last;
 }
 
+#define NOTICE_TEXT(name, text) text,
+
+static void warn_of_notices(const struct run *run)
+{
+    static const char *const texts[] = {NOTICES(NOTICE_TEXT)};
+    bool wraps_runtimes = run->options.call_groups & (1 << CALLS_MPI | 1 << CALLS_OMP);
+    for (int notice = 0; notice < NOTICE_COUNT; notice++)
+        if (run->segment.shm->notices[notice] && (notice != NOTICE_LATE_RUNTIME || wraps_runtimes))
+            warn("%s", texts[notice]);
+}
+
 struct profile snapshot_take(struct run *run)
 {
     struct profile profile = {0};
@@ -138,10 +149,7 @@ struct profile snapshot_take(struct run *run)
         warn("some threads are not sampled: there were more than %d at once", SHM_MAX_THREADS);
     if (run->options.call_groups && run->watch.saw_outside)
         warn("-g counts no calls in a static program, or one without the sampler");
-    if ((run->options.call_groups & (1 << CALLS_MPI | 1 << CALLS_OMP)) &&
-        run->segment.shm->missed_late_library)
-        warn("-g counts no calls to an MPI or OpenMP library that a preloaded program loads later; "
-             "put that library in LD_PRELOAD");
+    warn_of_notices(run);
     if (run->child.ended && !main)
         warn("nothing was sampled: the sampler did not start in the program; try --inject preload");
     profile.facts = facts_collect(run, main, &balance);

@@ -8,6 +8,7 @@
 
 #include "format/table.h"
 #include "sampler/dynamic_symbols.h"
+#include "sampler/library_segments.h"
 #include "sampler/process.h"
 #include "sampler/signal_view.h"
 

@@ -1,13 +1,12 @@
 #include "sampler/dynamic_symbols.h"
 
 #include <string.h>
-#include <sys/auxv.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
 #include "format/table.h"
 #include "sampler/arch/arch.h"
-#include "sampler/unwind/memory.h"
+#include "sampler/library_segments.h"
 
 enum { VERSION_HIDDEN = 0x8000 };
 
@@ -37,24 +36,6 @@ struct dynamic_symbols dynamic_symbols_of(const struct link_map *map)
             table.uses_static_tls = entry->d_un.d_val & DF_STATIC_TLS;
     }
     return table;
-}
-
-const ElfW(Phdr) * library_segment(const struct link_map *map, ElfW(Word) type, const void *address)
-{
-    const ElfW(Phdr) *headers = (const ElfW(Phdr) *)getauxval(AT_PHDR);
-    size_t count = getauxval(AT_PHNUM);
-    if (map->l_name[0]) {
-        const ElfW(Ehdr) *elf = (const ElfW(Ehdr) *)map->l_addr;
-        if (!own_page_is_readable(map->l_addr) || memcmp(elf->e_ident, ELFMAG, SELFMAG) != 0)
-            return NULL;
-        headers = (const ElfW(Phdr) *)(map->l_addr + elf->e_phoff);
-        count = elf->e_phnum;
-    }
-    for (const ElfW(Phdr) *header = headers; header < headers + count; header++)
-        if (header->p_type == type &&
-            (!address || (ElfW(Addr))address - map->l_addr - header->p_vaddr < header->p_memsz))
-            return header;
-    return NULL;
 }
 
 bool dynamic_symbols_unlock(const struct link_map *map, const struct dynamic_symbols *table,

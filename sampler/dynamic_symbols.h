@@ -19,11 +19,6 @@ struct dynamic_symbols {
 
 struct dynamic_symbols dynamic_symbols_of(const struct link_map *map);
 
-/* The program header of this type that holds `address`, or any if that is NULL. NULL if there is
- * none, or if the library is not linked for address 0. */
-const ElfW(Phdr) *
-    library_segment(const struct link_map *map, ElfW(Word) type, const void *address);
-
 /* The address of the default version's definition, or NULL. */
 void *dynamic_symbols_find(const struct dynamic_symbols *table, const char *name);
 

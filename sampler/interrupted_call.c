@@ -2,16 +2,11 @@
 #include "sampler/interrupted_call.h"
 
 #include <linux/futex.h>
-#include <sys/syscall.h>
-#include <unistd.h>
 
+#include "format/system_calls.h"
 #include "format/table.h"
 #include "sampler/signal_view.h"
 #include "sampler/thread.h"
-
-#ifndef SYS_epoll_pwait2
-#define SYS_epoll_pwait2 441
-#endif
 
 static uint64_t pending_signals(void)
 {

@@ -6,9 +6,8 @@
 #include <limits.h>
 #include <sched.h>
 #include <sys/auxv.h>
-#include <sys/syscall.h>
-#include <unistd.h>
 
+#include "format/system_calls.h"
 #include "format/table.h"
 #include "sampler/process.h"
 #include "sampler/thread.h"
@@ -25,7 +24,7 @@ static bool try_lock(void)
 {
     if (atomic_flag_test_and_set(&busy))
         return false;
-    memory.pid = gettid();
+    memory.pid = own_thread_id();
     memory.is_own = true;
     memory_forget(&memory);
     return true;
@@ -139,8 +138,8 @@ static struct code_range *add(const struct link_map *entry, bool permanent)
     if (!name[0])
         thread_set_program(range->module);
     if (!permanent && process.injection.preload && (traits & IS_WRAPPED))
-        *(traits & IS_RUNTIME ? &process.shm->missed_late_library
-                              : &process.shm->missed_late_annotations) = true;
+        process.shm->notices[traits & IS_RUNTIME ? NOTICE_LATE_RUNTIME : NOTICE_LATE_ANNOTATIONS] =
+            true;
     if (traits & IS_MPI)
         thread_add_flag(SLOT_LOADED_MPI);
     return range;

@@ -1,8 +1,7 @@
 /* The signal handler: takes samples, and hands the program's own signals on to it.
  * Calls sample_take(), memmove and system calls. */
-#include <sys/syscall.h>
-#include <unistd.h>
 
+#include "format/system_calls.h"
 #include "format/table.h"
 #include "sampler/sample.h"
 #include "sampler/signal_view.h"
@@ -12,9 +11,9 @@ static void send_again(siginfo_t *info)
 {
     /* A thread may forge a sender only to its own id, which also addresses its whole process. */
     if (info->si_code == SI_TKILL)
-        syscall(SYS_rt_tgsigqueueinfo, getpid(), gettid(), SAMPLE_SIGNAL, info);
+        syscall(SYS_rt_tgsigqueueinfo, getpid(), own_thread_id(), SAMPLE_SIGNAL, info);
     else
-        syscall(SYS_rt_sigqueueinfo, gettid(), SAMPLE_SIGNAL, info);
+        syscall(SYS_rt_sigqueueinfo, own_thread_id(), SAMPLE_SIGNAL, info);
 }
 
 /* The program has blocked the sample signal, and one of its own has come. Make it really blocked

@@ -2,9 +2,8 @@
 
 #include <errno.h>
 #include <sys/mman.h>
-#include <sys/syscall.h>
-#include <unistd.h>
 
+#include "format/system_calls.h"
 #include "format/table.h"
 #include "sampler/regions/regions.h"
 #include "sampler/signal_view.h"
@@ -68,7 +67,7 @@ void thread_release(struct thread *thread)
 
 static void enlist(struct thread *thread)
 {
-    pid_t tid = gettid();
+    pid_t tid = own_thread_id();
     thread->pid = process.pid;
     thread->timer = NO_TIMER;
     thread->paused = false;

@@ -13,6 +13,7 @@
 
 #include "format/vocabulary.h"
 #include "shm/call_table.h"
+#include "shm/notices.h"
 #include "shm/recording.h"
 
 /* Ignored by default, so one that outlives its handler (across exec) harms nobody; not real-time,
@@ -180,8 +181,7 @@ struct shm {
     _Atomic int64_t heap_peak;
     _Atomic uint64_t heap_peak_number;
     _Atomic uint32_t file_path_bytes_used;
-    _Atomic bool missed_late_library;
-    _Atomic bool missed_late_annotations;
+    _Atomic bool notices[NOTICE_COUNT];
 
     /* Processes that are about to exec, in case no sampler reports from the new program. */
     _Atomic int32_t execs[SHM_MAX_EXECS];

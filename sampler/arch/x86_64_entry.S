@@ -1,5 +1,5 @@
 /* Runs in the signal handler. arch.h has the contracts. */
-#include <cet.h>
+#include "sampler/arch/x86_64_cet.h"
 
         .text
 

@@ -1,5 +1,5 @@
 /* The preload library's exported symbols: each jumps through its `struct preload_stub`. */
-#include <cet.h>
+#include "sampler/arch/x86_64_cet.h"
 
 #include "sampler/hooks/table.h"
 

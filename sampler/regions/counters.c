@@ -3,9 +3,8 @@
 #include <fcntl.h>
 #include <linux/perf_event.h>
 #include <sys/resource.h>
-#include <sys/syscall.h>
-#include <unistd.h>
 
+#include "format/system_calls.h"
 #include "format/table.h"
 #include "sampler/regions/state.h"
 

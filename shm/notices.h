@@ -1,0 +1,14 @@
+/* What a sampler cannot measure, and the warning that the launcher then gives. The sampler itself
+ * never prints. */
+#pragma once
+
+#define NOTICES(X)                                                                               \
+    X(LATE_RUNTIME, "-g counts no calls to an MPI or OpenMP library that a preloaded program "   \
+                    "loads later; put that library in LD_PRELOAD")                               \
+    X(LATE_ANNOTATIONS, "the regions of an annotation library that a preloaded program loads "   \
+                        "later are not recorded; put that library in LD_PRELOAD")                \
+    X(UNKNOWN_MPI, "prun does not know this MPI's ABI, so its calls have counts and times, but " \
+                   "no bytes, messages or --mpi-sync")
+
+#define NOTICE_NAME(name, text) NOTICE_##name,
+enum notice { NOTICES(NOTICE_NAME) NOTICE_COUNT };
