@@ -108,9 +108,15 @@ static void descriptors_are_as_inherited(char **arguments)
     printf("next %d, limit %ld\n", dup(0), (long)files.rlim_cur);
 }
 
+static void close_from(int first)
+{
+    for (int fd = first; fd < FD_SETSIZE; fd++)
+        close(fd);
+}
+
 static void closes_every_descriptor(char **arguments)
 {
-    closefrom(3);
+    close_from(3);
     int ends[2];
     REQUIRE(pipe(ends) == 0);
     for (int i = 0; i < 2000; i++) {
@@ -120,7 +126,7 @@ static void closes_every_descriptor(char **arguments)
         REQUIRE(read(ends[0], &back, sizeof back) == sizeof back && back == i);
     }
     printf("pipe %d %d\n", ends[0], ends[1]);
-    closefrom(0);
+    close_from(0);
     WORK();
 }
 

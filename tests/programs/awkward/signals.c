@@ -1,6 +1,7 @@
 /* Programs that reset, own, block or wait for every signal. */
 #include <poll.h>
 #include <setjmp.h>
+#include <sys/auxv.h>
 #include <sys/epoll.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
@@ -110,6 +111,10 @@ static void *work_and_show_mask(void *unused)
     return unused;
 }
 
+/* Since glibc 2.32. */
+__attribute__((weak)) int pthread_attr_setsigmask_np(pthread_attr_t *attributes,
+                                                     const sigset_t *mask);
+
 static void blocks_all(char **arguments)
 {
     setrlimit(RLIMIT_SIGPENDING, &(struct rlimit){64, 64});
@@ -123,7 +128,8 @@ static void blocks_all(char **arguments)
     print_mask("unblocked");
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
-    pthread_attr_setsigmask_np(&attributes, &all);
+    if (pthread_attr_setsigmask_np)
+        pthread_attr_setsigmask_np(&attributes, &all);
     run_threads(1, work_and_show_mask, &attributes);
 }
 
@@ -340,8 +346,8 @@ static void spin_briefly(int number, siginfo_t *info, void *context)
 static void minimal_alternate_stack(char **arguments)
 {
     /* The kernel has a fixed minimum too, which is above a signal's frame on some processors. */
-    enum { KERNEL_MINIMUM = 2048 };
-    size_t one_frame = sysconf(_SC_MINSIGSTKSZ) + 256;
+    enum { KERNEL_MINIMUM = 2048, AUXILIARY_FRAME_SIZE = 51 };
+    size_t told = getauxval(AUXILIARY_FRAME_SIZE), one_frame = told ? told + 256 : SIGSTKSZ;
     set_own_stack(one_frame > KERNEL_MINIMUM ? one_frame : KERNEL_MINIMUM, spin_briefly, SIGUSR1);
     raise(SIGUSR1);
     WORK();
