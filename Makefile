@@ -29,18 +29,19 @@ SAMPLER := $(call objects,$(wildcard sampler/*.c sampler/hooks/*.c sampler/calls
 SHIM := $(call objects,sampler/shim/shim.c sampler/arch/$(ARCH)_stubs.S)
 API := $(call objects,$(wildcard sampler/api/*.c))
 COLLECTOR := $(call objects,$(wildcard sampler/collector/*.c) sampler/api/find_bridge.c)
+CATALOG := $(call objects,$(wildcard launcher/catalog/*.c) launcher/formula.c format/allocation.c)
 
 # Without OTF2 3, prun-report only lacks that format.
 OTF2_LIBRARIES := $(shell pkg-config --silence-errors --libs 'otf2 >= 3' 2>/dev/null)
 OTF2_FLAGS := $(if $(OTF2_LIBRARIES),-DHAVE_OTF2 $(shell pkg-config --cflags otf2))
 REPORT_LIBRARIES := -ldw -lelf -ljansson -lz -l:libstdc++.so.6 -lm -pthread
-LAUNCHER_LIBRARIES := -lpapi -lpfm -lunwind-$(ARCH) $(REPORT_LIBRARIES)
+LAUNCHER_LIBRARIES := -lunwind-$(ARCH) $(REPORT_LIBRARIES) -ldl
 # Nothing may be bound lazily in a signal handler.
 SHARED := -shared -Wl,-z,now,-z,defs
 
 PRODUCTS := bin/prun bin/prun-record bin/prun-report lib/prun/libprun-sampler.so \
             lib/prun/libprun-preload.so lib/prun/libprun-collector.so lib/libprun.so.0 \
-            lib/libprun.so $(wildcard include/*.h)
+            lib/libprun.so lib/prun/libprun-events.so $(wildcard include/*.h)
 
 .PHONY: all clean demo
 all: $(addprefix $(BUILD)/,$(PRODUCTS))
@@ -68,6 +69,11 @@ $(BUILD)/lib/prun/libprun-preload.so: $(SHIM)
 $(BUILD)/lib/prun/libprun-collector.so: $(COLLECTOR)
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(LDFLAGS) $(SHARED) -Wl,-z,nodelete -o $@ $^ -pthread -ldl
+
+# Only this links PAPI and libpfm, so that a node without them still samples.
+$(BUILD)/lib/prun/libprun-events.so: $(CATALOG)
+	@mkdir -p $(@D)
+	$(CC) $(CFLAGS) $(LDFLAGS) $(SHARED) -o $@ $^ -lpapi -lpfm -lm
 
 $(BUILD)/lib/libprun.so.0: $(API)
 	@mkdir -p $(@D)

@@ -4,7 +4,7 @@
 
 #include "launcher/perf.h"
 
-enum { MAX_TERMS = 12, EVENT_TEXT_SIZE = 160 };
+enum { MAX_TERMS = 12, EVENT_TEXT_SIZE = 400 };
 
 /* Plain data, so that it can come back from another process. */
 struct event_meaning {
@@ -17,11 +17,24 @@ struct event_meaning {
     } terms[MAX_TERMS];
 };
 
-/* Leaves `meaning` pending if only PAPI can tell. */
-void event_name_resolve(const char *name, struct event_meaning *meaning);
+typedef void event_visitor(const char *name, const char *description, void *context);
 
-/* These start PAPI, which may load GPU libraries, start threads or crash: keep it out of the
- * process that runs the job. */
-void event_name_resolve_with_papi(const char *name, struct event_meaning *meaning);
-void event_names_each(void (*visit)(const char *name, const char *description, void *context),
-                      void *context);
+/* Completes a meaning whose first term has its event. */
+static inline void event_mean_single(struct event_meaning *meaning)
+{
+    meaning->outcome = MEANING_FOUND;
+    meaning->term_count = 1;
+    meaning->terms[0].factor = 1;
+}
+
+/* Leaves `meaning` pending if only the catalog can tell. */
+void event_name_resolve(const char *name, struct event_meaning *meaning);
+/* The last resort, for the presets that the kernel has too. */
+void event_name_resolve_generic(const char *name, struct event_meaning *meaning);
+
+/* These load the catalog: see catalog/catalog.h. */
+void event_name_resolve_with_catalog(const char *name, struct event_meaning *meaning);
+void event_name_suggest(const char *name, struct event_meaning *meaning);
+void event_names_each(event_visitor *visit, void *context);
+/* NULL if the catalog loads; else the reason and the remedy. */
+const char *event_names_why_few(void);

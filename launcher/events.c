@@ -7,14 +7,17 @@
 
 enum { PAPI_TIME_LIMIT_SECONDS = 60 };
 
-static void ask_papi_in_a_child(const struct options *options, struct event_meaning *meanings)
+static void ask_catalog_in_a_child(const struct options *options, struct event_meaning *meanings)
 {
     pid_t helper = fork();
     if (helper == 0) {
         alarm(PAPI_TIME_LIMIT_SECONDS);
-        for (size_t i = 0; i < options->events.count; i++)
+        for (size_t i = 0; i < options->events.count; i++) {
             if (meanings[i].outcome == MEANING_PENDING)
-                event_name_resolve_with_papi(options->events.items[i].name, &meanings[i]);
+                event_name_resolve_with_catalog(options->events.items[i].name, &meanings[i]);
+            if (meanings[i].outcome == MEANING_UNKNOWN)
+                event_name_suggest(options->events.items[i].name, &meanings[i]);
+        }
         _exit(0);
     }
     if (helper > 0)
@@ -23,11 +26,15 @@ static void ask_papi_in_a_child(const struct options *options, struct event_mean
 
 static char *why_unavailable(const struct event_meaning *meaning)
 {
+    /* Where perf is forbidden, PAPI claims not to know the processor. */
+    struct perf_event_attr clock = perf_task_clock();
+    char *reason = perf_why_unavailable(&clock);
+    if (reason)
+        return reason;
     if (meaning->outcome == MEANING_PENDING)
         return xstrdup("PAPI crashed or hung while looking it up");
     if (meaning->outcome != MEANING_FOUND)
         return xstrdup(meaning->remark);
-    char *reason = NULL;
     for (unsigned i = 0; !reason && i < meaning->term_count; i++)
         reason = perf_why_unavailable(&meaning->terms[i].event);
     return reason;
@@ -82,15 +89,16 @@ void events_resolve(const struct options *options, struct events *events)
         mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     if (meanings == MAP_FAILED)
         xmalloc_failed(size);
-    bool needs_papi = false;
+    bool needs_catalog = false;
     for (size_t i = 0; i < count; i++) {
         event_name_resolve(options->events.items[i].name, &meanings[i]);
-        needs_papi |= meanings[i].outcome == MEANING_PENDING;
+        needs_catalog |= meanings[i].outcome == MEANING_PENDING;
     }
-    if (needs_papi)
-        ask_papi_in_a_child(options, meanings);
+    if (needs_catalog)
+        ask_catalog_in_a_child(options, meanings);
     for (size_t i = 0; i < count; i++) {
         const char *name = options->events.items[i].name;
+        event_name_resolve_generic(name, &meanings[i]);
         if (meanings[i].outcome == MEANING_UNKNOWN && meanings[i].remark[0])
             refuse("unknown event '%s'; did you mean %s?", name, meanings[i].remark);
         if (meanings[i].outcome == MEANING_UNKNOWN)
@@ -106,8 +114,9 @@ static void print_if_available(const char *name, const char *description, void *
     (void)context;
     struct event_meaning meaning = {0};
     event_name_resolve(name, &meaning);
-    if (meaning.outcome == MEANING_PENDING && starts_with(name, "PAPI_"))
-        event_name_resolve_with_papi(name, &meaning);
+    if (meaning.outcome == MEANING_PENDING)
+        event_name_resolve_with_catalog(name, &meaning);
+    event_name_resolve_generic(name, &meaning);
     AUTO_FREE char *reason = why_unavailable(&meaning);
     /* libpfm describes perf's own events by their constants, which says nothing new. */
     if (!reason && *description && !starts_with(description, "PERF_COUNT"))
@@ -124,4 +133,6 @@ void events_print_available(void)
     fflush(stdout);
     if (reason)
         say("no hardware event is listed: %s", reason);
+    if (event_names_why_few())
+        say("only the kernel's own events are listed: %s", event_names_why_few());
 }

@@ -101,6 +101,24 @@ def test_papi_stays_out_of_the_program():
     assert "libprun-sampler" in maps and "libpapi" not in maps
 
 
+@pytest.mark.parametrize("library", ["libpapi", "libpfm"])
+def test_node_without_papi_or_libpfm(library):
+    need_perf_events()
+    needed = run("ldd", Path(PRUN).resolve().parent.parent / "lib/prun/libprun-events.so").stdout
+    soname = re.search(rf"{library}\S+", needed)[0]
+    Path(soname).write_text("the loader finds this first, and gives up")
+    broken = {"LD_LIBRARY_PATH": str(Path.cwd())}
+    report = profile(build("known/split.c"), 0.3, options=["-E", "task-clock,PAPI_TOT_CYC,PAPI_L1_DCM"], env=broken)
+    assert report.seconds("half") == near(0.15, 0.03)
+    clock, cycles, misses = report.json["events"]
+    assert clock["total"] > 0.29e9
+    assert cycles["available"] == has_hardware_counters() and soname not in (cycles["reason"] or "")
+    assert soname in misses["reason"] and "install them" in misses["reason"]
+    assert report.launch.stderr.count(soname) == 1
+    listing = run(PRUN, "--list-events", env=broken)
+    assert "page-faults" in listing.stdout.split() and soname in listing.stderr
+
+
 def test_the_ioctl_that_freezes_some_kernels_is_never_used():
     need_perf_events()
     need("strace")

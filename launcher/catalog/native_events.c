@@ -1,4 +1,4 @@
-#include "launcher/native_events.h"
+#include "launcher/catalog/native_events.h"
 
 #include <perfmon/pfmlib_perf_event.h>
 #include <stdio.h>
