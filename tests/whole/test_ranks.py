@@ -1,6 +1,7 @@
 """Ranks find each other from the variables of launchers that are not installed here."""
 
 import os
+import re
 import shutil
 from pathlib import Path
 
@@ -17,6 +18,8 @@ LAUNCHERS = {
     "PALS": (lambda r, n: {"PBS_JOBID": "7.pbs", "PALS_RANKID": r, "PMI_RANK": r, "PMI_SIZE": 2, "PALS_APID": f"0a1b2c3d-0000-4000-8000-00000000000{n}"}, True),
     "Open MPI": (lambda r, n: {**BATCH_SCRIPT, "OMPI_COMM_WORLD_RANK": r, "OMPI_COMM_WORLD_SIZE": 2, "PMIX_NAMESPACE": f"prterun-node-4{n}@1"}, True),
     "Flux": (lambda r, n: {"FLUX_TASK_RANK": r, "FLUX_JOB_SIZE": 2, "FLUX_JOB_ID": f"ƒ2Xo{n}", "PMI_RANK": r}, True),
+    "Flux on a Cray": (lambda r, n: {"FLUX_TASK_RANK": r, "FLUX_JOB_SIZE": 2, "FLUX_JOB_ID": f"ƒ2Xo{n}", "PALS_RANKID": r, "PALS_APID": n, "ALPS_APP_PE": r}, True),
+    "Hydra of Intel MPI": (lambda r, n: {"PMI_RANK": r, "PMI_SIZE": 2, "MPI_LOCALRANKID": r, "I_MPI_HYDRA_UUID": f"313d0000-7522-75be-8663-0600d3df012{n}"}, True),
     "jsrun": (lambda r, n: {"LSB_JOBID": 7, "JSM_NAMESPACE_RANK": r, "JSM_NAMESPACE_SIZE": 2, "PMIX_NAMESPACE": n}, True),
     "torchrun": (lambda r, n: {**BATCH_SCRIPT, "SLURM_STEP_ID": 0, "RANK": r, "WORLD_SIZE": 2, "TORCHELASTIC_RUN_ID": "none", "TORCHELASTIC_RESTART_COUNT": n}, True),
 }
@@ -37,7 +40,7 @@ def test_one_experiment_for_each_launch(launcher, options):
     runs = [Report(folder).run for folder in os.listdir()]
     assert sorted(facts["command"][1] for facts in runs) == ["1", "2"]
     for facts in runs:
-        assert (facts["launcher"], facts["ranks"], facts["complete"]) == (launcher, 2, True)
+        assert (facts["launcher"], facts["ranks"], facts["complete"]) == (re.sub(" o[nf] .*", "", launcher), 2, True)
         assert facts["ranks_expected"] == (2 if states_size else None)
 
 
