@@ -36,15 +36,25 @@ packages_for() {
 }
 
 install_with_conda() {
+    platform=linux-$(uname -m | sed s/x86_64/64/)
     missing=
-    for package in $(packages_for "$conda_list" "$@"); do
-        ls "$CONDA_FOLDER/conda-meta/$package"-[0-9]*.json >/dev/null 2>&1 || missing="$missing $package"
+    for package in $(packages_for "$conda_list" "$@" | sed "s/PLATFORM/$platform/"); do
+        ls "$CONDA_FOLDER/conda-meta/${package%%[<=>]*}"-[0-9]*.json >/dev/null 2>&1 ||
+            missing="$missing $package"
     done
     [ -z "$missing" ] && return
+    if [ -z "$conda" ]; then
+        echo "These come from conda-forge:$missing" >&2
+        echo "Put micromamba, mamba or conda on the PATH. None of them needs root." >&2
+        exit 1
+    fi
     echo "Installing from conda-forge into $CONDA_FOLDER:$missing"
     if [ -d "$CONDA_FOLDER/conda-meta" ]; then verb=install; else verb=create; fi
     # shellcheck disable=SC2086 # one word for each package
-    "${conda:-micromamba}" $verb -q -y -p "$CONDA_FOLDER" --override-channels -c conda-forge $missing
+    "$conda" $verb -q -y -p "$CONDA_FOLDER" --override-channels -c conda-forge $missing || {
+        echo "$conda could not install them. Run it by hand, without -q, to see why." >&2
+        exit 1
+    }
     # libiconv comes along with elfutils, and its header would hide libc's.
     rm -f "$CONDA_FOLDER/include/iconv.h"
 }

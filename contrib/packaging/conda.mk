@@ -3,7 +3,7 @@ export CONDA_FOLDER ?= $(abspath $(BUILD))/conda
 
 ifneq ($(wildcard $(CONDA_FOLDER)/conda-meta/history),)
 override CPPFLAGS += -isystem $(CONDA_FOLDER)/include
-# The programs look beside themselves, where `make install` puts copies, so the tree can be moved.
+# The programs look beside themselves: at a link, or at the copies that `make install` makes.
 override LDFLAGS += -L$(CONDA_FOLDER)/lib \
     -Wl,-rpath-link,$(CONDA_FOLDER)/lib,-rpath,'$$ORIGIN/../lib/prun/conda:$$ORIGIN/conda'
 export PATH := $(PATH):$(CONDA_FOLDER)/bin
@@ -15,7 +15,5 @@ $(BUILD)/lib/prun/conda.stamp:
 	@mkdir -p $(@D)
 	ln -sfn $(CONDA_FOLDER)/lib $(@D)/conda && touch $@
 
-INSTALL_CONDA_LIBRARIES = ldd $(BUILD)/bin/* $(BUILD)/lib/prun/*.so | \
-    sed -n 's|.* => \(.*/conda/.*\) (0x.*|\1|p' | sort -u | \
-    xargs -d '\n' -n 1 install -D -t "$(DESTDIR)$(PREFIX)/lib/prun/conda"
+INSTALL_CONDA_LIBRARIES = $(PACKAGING)/bundle.sh $(CONDA_FOLDER) "$(DESTDIR)$(PREFIX)" $(PRODUCTS)
 endif

@@ -14,11 +14,13 @@ import pytest
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = ROOT / os.environ.get("BUILD", "build")
 PROGRAMS = ROOT / "tests" / "programs"
-PRUN = str(BUILD / "bin" / "prun")
-REPORT = str(BUILD / "bin" / "prun-report")
+TESTED = ROOT / os.environ.get("TESTED_PREFIX", BUILD)
+PRUN = str(TESTED / "bin" / "prun")
+REPORT = str(TESTED / "bin" / "prun-report")
 COMPILERS = {".c": "gcc", ".cpp": "g++", ".f90": "gfortran"}
 LIBRARY = ["-shared", "-fPIC"]
-MODES = ["audit", "preload"]
+GLIBC = tuple(map(int, os.confstr("CS_GNU_LIBC_VERSION").split()[1].split(".")[:2]))
+MODES = ["audit", "preload"] if GLIBC >= (2, 35) else ["preload"]
 
 
 def need(*programs):
