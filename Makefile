@@ -57,13 +57,16 @@ $(BUILD)/bin/prun-report: $(REPORTS) $(SYMBOLIZE) $(FORMAT)
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(REPORT_LIBRARIES) $(OTF2_LIBRARIES)
 
+# No -pthread: see BORROWED_FUNCTIONS in sampler/hooks/hooks.h.
 $(BUILD)/lib/prun/libprun-sampler.so: $(SAMPLER) $(UNWIND)
 	@mkdir -p $(@D)
-	$(CC) $(CFLAGS) $(LDFLAGS) $(SHARED) -o $@ $^ -lunwind-$(ARCH) -pthread -ldl
+	$(CC) $(CFLAGS) $(LDFLAGS) $(SHARED) -o $@ $^ -lunwind-$(ARCH) -ldl
 
-$(BUILD)/lib/prun/libprun-preload.so: $(SHIM)
+# Before glibc 2.34, it brings along the libraries whose functions it stands in for.
+$(BUILD)/lib/prun/libprun-preload.so: $(SHIM) sampler/shim/versions.map
 	@mkdir -p $(@D)
-	$(CC) $(CFLAGS) $(LDFLAGS) $(SHARED) -o $@ $^ -ldl
+	$(CC) $(CFLAGS) $(LDFLAGS) $(SHARED) -o $@ $(SHIM) -Wl,--version-script=$(lastword $^) \
+	    -Wl,--no-as-needed -lpthread -lutil -ldl
 
 # Programs keep pointers into it after they have closed it.
 $(BUILD)/lib/prun/libprun-collector.so: $(COLLECTOR)

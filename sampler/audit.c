@@ -13,9 +13,9 @@
 static struct dynamic_symbols program, libc;
 static bool starting = true;
 
-static void *find_in_libc(const char *symbol)
+static void *find_in_libc(const char *symbol, bool is_old)
 {
-    return dynamic_symbols_find(&libc, symbol);
+    return (is_old ? dynamic_symbols_find_old : dynamic_symbols_find)(&libc, symbol);
 }
 
 static void hook_libc(const struct link_map *map)
@@ -24,27 +24,30 @@ static void hook_libc(const struct link_map *map)
     /* The program has its own copy of a variable that it names. */
     process.environment = dynamic_symbols_find(&program, "__environ");
     if (!process.environment)
-        process.environment = find_in_libc("__environ");
+        process.environment = dynamic_symbols_find(&libc, "__environ");
     hooks_find_originals(find_in_libc);
 
     if (!dynamic_symbols_unlock(map, &libc, true))
         return;
     for (const struct hook *hook = hooks; hook->symbol; hook++)
-        dynamic_symbols_redirect(&libc, hook->symbol, hook->replacement);
+        dynamic_symbols_replace(&libc, hook->symbol, find_in_libc(hook->symbol, hook->is_old),
+                                hook->replacement);
     dynamic_symbols_unlock(map, &libc, false);
 }
 
+/* An old loader aborts if an auditor declines. So one that has nothing to do stays, and is idle. */
 EXPORTED unsigned la_version(unsigned version)
 {
-    if (!process_attach(environ, false))
-        return 0;
-    process_start();
+    if (audit_limits_check_glibc() && process_attach(environ, false))
+        process_start();
     return MIN(version, LAV_CURRENT);
 }
 
 EXPORTED unsigned la_objopen(struct link_map *map, Lmid_t namespace, uintptr_t *cookie)
 {
     *cookie = (uintptr_t)map;
+    if (!process.shm)
+        return 0;
     if (starting && namespace == LM_ID_BASE) {
         audit_limits_check(map);
         if (!map->l_name[0])
@@ -61,7 +64,7 @@ EXPORTED unsigned la_objopen(struct link_map *map, Lmid_t namespace, uintptr_t *
 EXPORTED unsigned la_objclose(uintptr_t *cookie)
 {
     const struct link_map *map = (const struct link_map *)*cookie;
-    if (modules_remove(map))
+    if (process.shm && modules_remove(map))
         wrappers_forget(map);
     return 0;
 }

@@ -1,6 +1,7 @@
 #include "sampler/audit_limits.h"
 
 #include <alloca.h>
+#include <gnu/libc-version.h>
 #include <limits.h>
 #include <sys/auxv.h>
 #include <sys/stat.h>
@@ -30,20 +31,43 @@ static const char *program_path(char *buffer)
     return buffer;
 }
 
-static void restart_preloaded(void)
+static void exec_preloaded(struct injection injection)
 {
     char **visible = injection_skip_hidden(environ);
-    struct injection injection = process.injection;
     injection.preload = true;
     injection.hide = visible != environ;
     char **environment =
         injection_apply(&injection, visible, alloca(injection_space(&injection, visible)));
-    char path[PATH_MAX];
+    static char path[PATH_MAX];
+    execve(program_path(path), process.arguments, environment);
+}
+
+static void restart_preloaded(void)
+{
     sigaction(SAMPLE_SIGNAL, &program_actions[SAMPLE_SIGNAL], NULL);
     mask_make_real();
-    execve(program_path(path), process.arguments, environment);
+    exec_preloaded(process.injection);
     signal_view_start();
     mask_make_virtual();
+}
+
+/* The sampler is the first module of its namespace. dladdr() crashes in an old loader's auditor. */
+static int copy_own_folder(struct dl_phdr_info *module, size_t size, void *folder)
+{
+    (void)size;
+    memcpy(folder, module->dlpi_name, file_name(module->dlpi_name) - module->dlpi_name);
+    return 1;
+}
+
+bool audit_limits_check_glibc(void)
+{
+    static char folder[PATH_MAX];
+    if (strverscmp(gnu_get_libc_version(), "2.35") >= 0)
+        return true;
+    const char *session = environment_value(environ, SESSION_VARIABLE);
+    if (session && dl_iterate_phdr(copy_own_folder, folder))
+        exec_preloaded((struct injection){.session = session, .library_folder = folder});
+    return false;
 }
 
 void audit_limits_check(const struct link_map *map)

@@ -102,29 +102,44 @@ static uint32_t next_definition(const struct dynamic_symbols *table, const char 
     return 0;
 }
 
-static const ElfW(Sym) * default_definition(const struct dynamic_symbols *table, const char *name)
+static const ElfW(Sym) *
+    definition(const struct dynamic_symbols *table, const char *name, bool is_old)
 {
     for (uint32_t index = 0; (index = next_definition(table, name, index));)
-        if (!table->versions || !(table->versions[index] & VERSION_HIDDEN))
+        if (is_old == (table->versions && (table->versions[index] & VERSION_HIDDEN)))
             return &table->symbols[index];
     return NULL;
 }
 
-void *dynamic_symbols_find(const struct dynamic_symbols *table, const char *name)
+static void *address_of(const struct dynamic_symbols *table, const ElfW(Sym) * symbol)
 {
-    const ElfW(Sym) *symbol = default_definition(table, name);
     if (!symbol || ELF64_ST_TYPE(symbol->st_info) == STT_GNU_IFUNC)
         return NULL;
     return (void *)(table->bias + symbol->st_value);
 }
 
+void *dynamic_symbols_find(const struct dynamic_symbols *table, const char *name)
+{
+    return address_of(table, definition(table, name, false));
+}
+
+void *dynamic_symbols_find_old(const struct dynamic_symbols *table, const char *name)
+{
+    return address_of(table, definition(table, name, true));
+}
+
+void dynamic_symbols_replace(const struct dynamic_symbols *table, const char *name,
+                             const void *original, void *replacement)
+{
+    for (uint32_t index = 0; original && (index = next_definition(table, name, index));)
+        if (table->bias + table->symbols[index].st_value == (ElfW(Addr))original)
+            table->symbols[index].st_value = (ElfW(Addr))replacement - table->bias;
+}
+
 void dynamic_symbols_redirect(const struct dynamic_symbols *table, const char *name,
                               void *replacement)
 {
-    ElfW(Addr) original = (ElfW(Addr))dynamic_symbols_find(table, name);
-    for (uint32_t index = 0; original && (index = next_definition(table, name, index));)
-        if (table->bias + table->symbols[index].st_value == original)
-            table->symbols[index].st_value = (ElfW(Addr))replacement - table->bias;
+    dynamic_symbols_replace(table, name, dynamic_symbols_find(table, name), replacement);
 }
 
 bool dynamic_symbols_imports_tls(const struct dynamic_symbols *user,
@@ -134,7 +149,7 @@ bool dynamic_symbols_imports_tls(const struct dynamic_symbols *user,
     for (uint32_t index = 1; user->gnu_hash && index < user->gnu_hash[HASH_FIRST_SYMBOL]; index++) {
         const ElfW(Sym) *symbol = &user->symbols[index];
         if (ELF64_ST_TYPE(symbol->st_info) == STT_TLS &&
-            default_definition(owner, user->names + symbol->st_name))
+            definition(owner, user->names + symbol->st_name, false))
             return true;
     }
     return false;

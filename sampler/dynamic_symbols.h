@@ -21,6 +21,8 @@ struct dynamic_symbols dynamic_symbols_of(const struct link_map *map);
 
 /* The address of the default version's definition, or NULL. */
 void *dynamic_symbols_find(const struct dynamic_symbols *table, const char *name);
+/* That of a version which is no longer the default. */
+void *dynamic_symbols_find_old(const struct dynamic_symbols *table, const char *name);
 
 /* Opens the symbol table for writing, or closes it again. */
 bool dynamic_symbols_unlock(const struct link_map *map, const struct dynamic_symbols *table,
@@ -34,6 +36,9 @@ void dynamic_symbols_rebind(const struct link_map *map, void *(*replace)(void *t
  * Older versions that are a different function are left alone. The table must be unlocked. */
 void dynamic_symbols_redirect(const struct dynamic_symbols *table, const char *name,
                               void *replacement);
+/* The same for the versions that are the function `original`. */
+void dynamic_symbols_replace(const struct dynamic_symbols *table, const char *name,
+                             const void *original, void *replacement);
 
 /* Whether `user` imports a thread-local variable that `owner` defines. */
 bool dynamic_symbols_imports_tls(const struct dynamic_symbols *user,

@@ -3,17 +3,19 @@
 #pragma once
 
 #include <link.h>
+#include <stdbool.h>
 
 /* One for each row of the hook table, in its order. The exported symbol jumps to `target`. */
 struct preload_stub {
     void *target;
     const char *symbol;
+    long is_old;
 };
 
 struct preload_request {
     char ***environment;
     const struct link_map *first_module;
-    void *(*find_next)(const char *symbol);
+    void *(*find_next)(const char *symbol, bool is_old);
     struct preload_stub *stubs;
 };
 

@@ -26,7 +26,8 @@ bool signal_is_for_program(siginfo_t *info)
     if (!this_thread || !atomic_load(&this_thread->is_owed_signal))
         return false;
     atomic_store(&this_thread->is_owed_signal, false);
-    *info = (siginfo_t){.si_signo = SAMPLE_SIGNAL, .si_code = SI_TKILL};
+    *info = (siginfo_t){.si_signo = SAMPLE_SIGNAL, .si_code = this_thread->owed_code};
+    info->si_value = this_thread->owed_value;
     info->si_pid = getpid();
     info->si_uid = getuid();
     return true;

@@ -1,6 +1,7 @@
 #include "sampler/thread.h"
 
 #include <errno.h>
+#include <pthread.h>
 #include <sys/mman.h>
 
 #include "format/system_calls.h"
@@ -71,6 +72,7 @@ static void enlist(struct thread *thread)
     thread->pid = process.pid;
     thread->timer = NO_TIMER;
     thread->paused = false;
+    thread->descriptor = pthread_self();
     thread->is_owed_signal = false;
     thread->walker.memory.pid = tid;
     thread->resting_until_ns = 0;

@@ -41,7 +41,12 @@ struct thread {
     void *argument;
     bool inherits_block;
 
-    _Atomic bool is_owed_signal;  /* see hook_pthread_kill() */
+    /* See hooks/sending.c. */
+    pthread_t descriptor;
+    _Atomic bool is_owed_signal;
+    int owed_code;
+    union sigval owed_value;
+
     const sigset_t *suspend_mask; /* of the last sigsuspend, for interrupted_call.c */
     const struct region_part *volatile region_part;
     uintptr_t wrapped_call_sp; /* of the timed call in progress, or 0 */

@@ -1,37 +1,15 @@
-/* The preload library's exported symbols: each jumps through its `struct preload_stub`. */
-#include "sampler/hooks/table.h"
+/* The CPU's part of the preload library's stubs. */
 
-        .macro  stub name
-        .section .rodata.str1.1, "aMS", %progbits, 1
-.Lname_\name:
-        .string "\name"
-        .data
-.Lstub_\name:
-        .quad   0, .Lname_\name
-        .text
-        .globl  \name
-        .type   \name, %function
-        .balign 4
-\name:
-        .cfi_startproc
+        .macro  jump_through stub
         hint    34                      /* bti c */
-        adrp    x17, .Lstub_\name
-        add     x17, x17, :lo12:.Lstub_\name
+        adrp    x17, \stub
+        add     x17, x17, :lo12:\stub
         ldr     x16, [x17]
         cbz     x16, resolve
         br      x16
-        .cfi_endproc
-        .size   \name, . - \name
         .endm
 
-        .data
-        .balign 8
-        .globl  preload_stubs
-        .hidden preload_stubs
-preload_stubs:
-#define STUB(name, ...) stub name;
-        HOOKS(STUB)
-        HOOK_ALIASES(STUB)
+#include "sampler/shim/stubs.inc"
 
         .text
         .type   resolve, %function

@@ -1,37 +1,15 @@
-/* The preload library's exported symbols: each jumps through its `struct preload_stub`. */
+/* The CPU's part of the preload library's stubs. */
 #include "sampler/arch/x86_64_cet.h"
 
-#include "sampler/hooks/table.h"
-
-        .macro  stub name
-        .section .rodata.str1.1, "aMS", @progbits, 1
-.Lname_\name:
-        .string "\name"
-        .data
-.Lstub_\name:
-        .quad   0, .Lname_\name
-        .text
-        .globl  \name
-        .type   \name, @function
-\name:
-        .cfi_startproc
+        .macro  jump_through stub
         _CET_ENDBR
-        lea     .Lstub_\name(%rip), %r11
+        lea     \stub(%rip), %r11
         cmpq    $0, (%r11)
         je      resolve
         jmp     *(%r11)
-        .cfi_endproc
-        .size   \name, . - \name
         .endm
 
-        .data
-        .balign 8
-        .globl  preload_stubs
-        .hidden preload_stubs
-preload_stubs:
-#define STUB(name, ...) stub name;
-        HOOKS(STUB)
-        HOOK_ALIASES(STUB)
+#include "sampler/shim/stubs.inc"
 
         .text
         .type   resolve, @function

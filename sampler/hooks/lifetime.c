@@ -35,18 +35,18 @@ static int start_c11_thread(void *reserved)
 }
 
 /* Static TLS comes out of the stack, so a small stack gets back what prun's share takes. */
-static const pthread_attr_t *compensate_stack(const pthread_attr_t *asked, pthread_attr_t *larger)
+static bool compensate_stack(const pthread_attr_t *asked, const pthread_attr_t *usual,
+                             pthread_attr_t *larger)
 {
     void *bottom;
     size_t size;
-    if (!asked || pthread_attr_getstack(asked, &bottom, &size) != 0)
-        return asked;
+    *larger = asked ? *asked : *usual;
+    real.pthread_attr_getstack(larger, &bottom, &size);
     bool program_supplies_stack = (uintptr_t)bottom + size != 0;
-    if (!size || size > SMALL_STACK_BYTES || program_supplies_stack)
-        return asked;
-    *larger = *asked;
-    pthread_attr_setstacksize(larger, size + STACK_COMPENSATION);
-    return larger;
+    if (!size)
+        real.pthread_attr_getstack(usual, &bottom, &size);
+    return size && size <= SMALL_STACK_BYTES && !program_supplies_stack &&
+           real.pthread_attr_setstacksize(larger, size + STACK_COMPENSATION) == 0;
 }
 
 int hook_pthread_create(pthread_t *id, const pthread_attr_t *attributes, void *(*routine)(void *),
@@ -55,9 +55,13 @@ int hook_pthread_create(pthread_t *id, const pthread_attr_t *attributes, void *(
     struct thread *thread = reserve((void (*)(void))routine, argument);
     if (!thread)
         return real.pthread_create(id, attributes, routine, argument);
-    pthread_attr_t larger;
-    int error =
-        real.pthread_create(id, compensate_stack(attributes, &larger), start_posix_thread, thread);
+    pthread_attr_t usual, larger;
+    bool knows_usual = real.pthread_getattr_default_np(&usual) == 0;
+    if (knows_usual && compensate_stack(attributes, &usual, &larger))
+        attributes = &larger;
+    int error = real.pthread_create(id, attributes, start_posix_thread, thread);
+    if (knows_usual)
+        real.pthread_attr_destroy(&usual);
     if (error)
         thread_release(thread);
     return error;

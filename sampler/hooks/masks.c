@@ -49,21 +49,6 @@ int hook_sigsetmask(int mask)
     return change_bsd_mask(real.sigsetmask, mask);
 }
 
-/* Sent while a sample is pending on that thread, the program's signal would merge with it and be
- * lost. So it is noted on the thread, and whichever of the two arrives delivers it. */
-int hook_pthread_kill(pthread_t id, int number)
-{
-    if (number != SAMPLE_SIGNAL || !process_is_current())
-        return real.pthread_kill(id, number);
-    /* Static TLS lies at the same distance from every thread's descriptor. */
-    struct thread *target = *(struct thread **)(id + ((uintptr_t)&this_thread - pthread_self()));
-    if (!target || target->paused)
-        return real.pthread_kill(id, number);
-    atomic_store(&target->is_owed_signal, true);
-    pthread_sigqueue(id, number, (union sigval){.sival_ptr = &process});
-    return 0;
-}
-
 /* Really blocking first would leave a sample pending, which would end the wait at once. */
 int hook_sigsuspend(const sigset_t *mask)
 {

@@ -34,6 +34,8 @@
     X(sigprocmask, int, int, const sigset_t *, sigset_t *) \
     X(pthread_sigmask, int, int, const sigset_t *, sigset_t *) \
     X(pthread_kill, int, pthread_t, int) \
+    X(pthread_sigqueue, int, pthread_t, int, union sigval) \
+    X(raise, int, int) \
     X(sigblock, int, int) \
     X(sigsetmask, int, int) \
     X(sigsuspend, int, const sigset_t *) \
@@ -46,5 +48,23 @@
     X(__sigaction, sigaction) \
     X(bsd_signal, signal) \
     X(ssignal, signal) \
-    X(__sysv_signal, sysv_signal)
+    X(__sysv_signal, sysv_signal) \
+    X(gsignal, raise) \
+    X(__fork, fork) \
+    X(_IO_popen, popen)
+
+/* Programs that were linked long ago get the first version of these, which is another function.
+ * Its hook is hook_old_NAME. The second column is the version that replaced it. */
+#ifdef __x86_64__
+#define FIRST_VERSION "GLIBC_2.2.5"
+#define OLD_HOOKS(X) \
+    X(pthread_kill, "GLIBC_2.34") X(posix_spawn, "GLIBC_2.15") X(posix_spawnp, "GLIBC_2.15")
+#else
+#define FIRST_VERSION "GLIBC_2.17"
+#define OLD_HOOKS(X) X(pthread_kill, "GLIBC_2.34")
+#endif
+
+/* glibc 2.28 lacks these. The preload library shows them only to programs that ask for this
+ * version, so that one which looks for them is not misled. shim/versions.map lists every version. */
+#define YOUNG_HOOKS(X) X(_Fork, "GLIBC_2.34") X(execveat, "GLIBC_2.34")
 /* clang-format on */

@@ -6,19 +6,28 @@
 #include <unistd.h>
 
 #include "format/table.h"
+#include "sampler/hooks/table.h"
 #include "sampler/preload.h"
 #include "shm/injection.h"
 
 extern struct preload_stub preload_stubs[];
 void *preload_resolve(struct preload_stub *stub);
 
-static void *find_next(const char *symbol)
+static bool share_a_library(const void *first, const void *second)
 {
-    void *address = dlsym(RTLD_NEXT, symbol);
-    /* Also keeps this from being a tail call: RTLD_NEXT goes by the caller's address. */
-    if (!address)
+    Dl_info one, other;
+    return dladdr(first, &one) && dladdr(second, &other) && one.dli_fbase == other.dli_fbase;
+}
+
+static void *find_next(const char *symbol, bool is_old)
+{
+    void *next = dlsym(RTLD_NEXT, symbol);
+    void *old = is_old ? dlvsym(RTLD_NEXT, symbol, FIRST_VERSION) : next;
+    /* Also keeps those from being tail calls: RTLD_NEXT goes by the caller's address. */
+    if (!old)
         dlerror();
-    return address;
+    /* Another library's replacement has no version, and serves the callers of all. */
+    return old != next && share_a_library(old, next) ? old : next;
 }
 
 static void load_sampler(void)
@@ -59,6 +68,6 @@ void *preload_resolve(struct preload_stub *stub)
     if (stub == &preload_stubs[0] || stub == &preload_stubs[1])
         start_once();
     if (!stub->target)
-        stub->target = find_next(stub->symbol);
+        stub->target = find_next(stub->symbol, stub->is_old);
     return stub->target;
 }

@@ -54,19 +54,38 @@ def injection_of(report):
     return report.run["injection"][0]["text"]
 
 
-SOURCES = ["calls.c", "signals.c", "processes.c", "frames.c", "loader.cpp"]
+SOURCES = ["calls.c", "signals.c", "processes.c", "frames.c", "loader.cpp", "versions.c"]
 CUT_ON_PURPOSE = {"coroutines", "generated_code", "wrong_unwind_tables", "ten_thousand_deep", "survives_stack_overflow"}
 
 
 @pytest.mark.parametrize("mode", MODES)
 @pytest.mark.parametrize("source,case", [pair for source in SOURCES for pair in cases_of(source)])
 def test_case(source, case, mode):
-    flags = []
+    flags = ["-ldl"]
     if source == "loader.cpp":
-        flags = [f"-Wl,--enable-new-dtags,-rpath,$ORIGIN/../{plugins().parent.name}/plugins"]
+        flags += [f"-Wl,--enable-new-dtags,-rpath,$ORIGIN/../{plugins().parent.name}/plugins"]
     report = compare(mode, build(f"awkward/{source}", *flags), case)
     if case not in CUT_ON_PURPOSE:
         assert [stack for stack, _ in report.stacks() if "work" in stack and stack[0] == "[cut]"] == []
+
+
+def functions_in(library):
+    """For each name, the addresses of its versions."""
+    addresses = {}
+    for line in run("readelf", "-W", "--dyn-syms", library).stdout.splitlines():
+        cells = line.split()
+        if len(cells) > 7 and cells[3] == "FUNC" and cells[6] != "UND":
+            addresses.setdefault(cells[7].partition("@")[0], set()).add(cells[1])
+    return addresses
+
+
+def test_each_version_of_a_hooked_function_has_its_own_hook():
+    need("readelf")
+    hooked = functions_in(Path(PRUN).parents[1] / "lib/prun/libprun-preload.so")
+    maps = Path("/proc/self/maps").read_text().split()
+    libc = functions_in(next(word for word in maps if Path(word).name.startswith(("libc.so", "libc-"))))
+    assert "posix_spawn" in hooked.keys() & libc.keys()
+    assert [name for name in hooked if len(libc.get(name, ())) > len(hooked[name])] == []
 
 
 def linked(*libraries):
