@@ -87,16 +87,22 @@ static void balance_wall(struct books *books, uint32_t index)
     add_row(books, index, MARKER_OUTSIDE_PROGRAM, METRIC_OFF_CPU, wall - lifetime);
 }
 
+static enum marker marker_of_rest(const struct counter *counter)
+{
+    return perf_is_kernel_only(&counter->event) ? MARKER_KERNEL : MARKER_NOT_SAMPLED;
+}
+
 static void balance_counter(struct books *books, uint32_t index, unsigned counter)
 {
     const struct source *source = &books->run->watch.threads.items[index]->sources[1 + counter];
     enum metric metric = METRIC_FIRST_COUNTER + counter;
     double weight = sampled(books, index, metric), count = (double)source->count.value;
     double factor = factor_towards(count, weight, MOST_SCALE, 0);
+    enum marker rest = marker_of_rest(&source->counter);
     if (count > 0)
         factor *= source_estimate(source) / count;
     books->accounts[index].factors[metric] = factor;
-    add_row(books, index, MARKER_NOT_SAMPLED, metric, source_estimate(source) - weight * factor);
+    add_row(books, index, rest, metric, source_estimate(source) - weight * factor);
 }
 
 static void add_tally(struct books *books, uint32_t index, const struct shm_tally *tally,
@@ -148,7 +154,8 @@ static void close_books(struct books *books, const struct balance *balance)
     add_row(books, books->pool, MARKER_NOT_SAMPLED, METRIC_USER,
             cpu - totals[METRIC_USER] - totals[METRIC_KERNEL]);
     for (unsigned counter = 0; counter < books->run->events.counter_count; counter++)
-        add_row(books, books->pool, MARKER_NOT_SAMPLED, METRIC_FIRST_COUNTER + counter,
+        add_row(books, books->pool, marker_of_rest(&books->run->events.counters[counter]),
+                METRIC_FIRST_COUNTER + counter,
                 balance->counts[counter] - totals[METRIC_FIRST_COUNTER + counter]);
 }
 

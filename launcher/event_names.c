@@ -45,6 +45,9 @@ void event_name_resolve(const char *name, struct event_meaning *meaning)
 {
     if (perf_event_by_name(name, &meaning->terms[0].event))
         event_mean_single(meaning);
+    /* PAPI might drop it in silence. */
+    else if (strncasecmp(name, "PAPI_", 5) == 0 && strchr(name, ':'))
+        meaning->outcome = MEANING_MISQUALIFIED;
 }
 
 void event_name_resolve_generic(const char *name, struct event_meaning *meaning)
@@ -75,12 +78,16 @@ static void offer_spelling(const char *name, const char *description, void *spel
 void event_name_resolve_with_catalog(const char *name, struct event_meaning *meaning)
 {
     const struct event_catalog *catalog = load_catalog();
-    if (catalog) {
+    if (catalog)
         catalog->resolve(name, meaning);
-        return;
+    AUTO_FREE char *stem = xstrndup(name, strcspn(name, ":"));
+    struct perf_event_attr event;
+    if (meaning->outcome != MEANING_FOUND && perf_event_by_name(stem, &event)) {
+        meaning->outcome = MEANING_MISQUALIFIED;
+    } else if (!catalog) {
+        meaning->outcome = MEANING_UNAVAILABLE;
+        memcpy(meaning->remark, why_no_catalog, sizeof meaning->remark);
     }
-    meaning->outcome = MEANING_UNAVAILABLE;
-    memcpy(meaning->remark, why_no_catalog, sizeof meaning->remark);
 }
 
 void event_name_suggest(const char *name, struct event_meaning *meaning)

@@ -8,7 +8,13 @@ enum { MAX_TERMS = 12, EVENT_TEXT_SIZE = 400 };
 
 /* Plain data, so that it can come back from another process. */
 struct event_meaning {
-    enum { MEANING_PENDING, MEANING_UNKNOWN, MEANING_UNAVAILABLE, MEANING_FOUND } outcome;
+    enum {
+        MEANING_PENDING,
+        MEANING_UNKNOWN,
+        MEANING_MISQUALIFIED, /* the name is known, but not what follows it */
+        MEANING_UNAVAILABLE,
+        MEANING_FOUND
+    } outcome;
     char remark[EVENT_TEXT_SIZE]; /* the nearest spelling if unknown; the reason if unavailable */
     unsigned term_count;
     struct event_term {

@@ -3,20 +3,28 @@
 #include <sys/mman.h>
 #include <sys/wait.h>
 
+#include "launcher/event_modifiers.h"
 #include "launcher/messages.h"
 
 enum { PAPI_TIME_LIMIT_SECONDS = 60 };
 
-static void ask_catalog_in_a_child(const struct options *options, struct event_meaning *meanings)
+/* One for each event, in memory that the child shares. */
+struct lookup {
+    char *name; /* without its modifiers */
+    unsigned modes;
+    struct event_meaning meaning;
+};
+
+static void ask_catalog_in_a_child(struct lookup *lookups, size_t count)
 {
     pid_t helper = fork();
     if (helper == 0) {
         alarm(PAPI_TIME_LIMIT_SECONDS);
-        for (size_t i = 0; i < options->events.count; i++) {
-            if (meanings[i].outcome == MEANING_PENDING)
-                event_name_resolve_with_catalog(options->events.items[i].name, &meanings[i]);
-            if (meanings[i].outcome == MEANING_UNKNOWN)
-                event_name_suggest(options->events.items[i].name, &meanings[i]);
+        for (struct lookup *lookup = lookups; lookup < lookups + count; lookup++) {
+            if (lookup->meaning.outcome == MEANING_PENDING)
+                event_name_resolve_with_catalog(lookup->name, &lookup->meaning);
+            if (lookup->meaning.outcome == MEANING_UNKNOWN)
+                event_name_suggest(lookup->name, &lookup->meaning);
         }
         _exit(0);
     }
@@ -48,7 +56,8 @@ static unsigned counter_for(struct events *events, const struct perf_event_attr 
     for (; index < events->counter_count; index++) {
         const struct perf_event_attr *known = &events->counters[index].event;
         if (known->type == event->type && known->config == event->config &&
-            known->config1 == event->config1 && known->config2 == event->config2)
+            known->config1 == event->config1 && known->config2 == event->config2 &&
+            known->exclude_user == event->exclude_user)
             return index;
     }
     if (index < MAX_COUNTERS)
@@ -80,33 +89,54 @@ static void add_event(struct events *events, const struct event_request *request
     }
 }
 
+static void refuse_modifiers(const char *typed, const char *reason)
+{
+    if (reason)
+        refuse("-E %s: %s", typed, reason);
+}
+
+static void finish_lookup(const char *typed, struct lookup *lookup)
+{
+    struct event_meaning *meaning = &lookup->meaning;
+    event_name_resolve_generic(lookup->name, meaning);
+    if (meaning->outcome == MEANING_UNKNOWN && meaning->remark[0])
+        refuse("unknown event '%s'; did you mean %s?", typed, meaning->remark);
+    if (meaning->outcome == MEANING_UNKNOWN)
+        refuse("unknown event '%s'; 'prun --list-events' lists the events", typed);
+    refuse_modifiers(typed,
+                     meaning->outcome == MEANING_MISQUALIFIED
+                         ? "a modifier or unit mask is unknown, wrong or missing; prun takes :u, "
+                           ":k and :uk, and papi_native_avail lists a native event's own"
+                         : event_modifiers_apply(lookup->modes, meaning));
+}
+
 void events_resolve(const struct options *options, struct events *events)
 {
-    size_t count = options->events.count, size = count * sizeof(struct event_meaning);
+    const struct event_request *requests = options->events.items;
+    size_t count = options->events.count, size = count * sizeof(struct lookup);
     if (!count)
         return;
-    struct event_meaning *meanings =
+    struct lookup *lookups =
         mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-    if (meanings == MAP_FAILED)
+    if (lookups == MAP_FAILED)
         xmalloc_failed(size);
     bool needs_catalog = false;
     for (size_t i = 0; i < count; i++) {
-        event_name_resolve(options->events.items[i].name, &meanings[i]);
-        needs_catalog |= meanings[i].outcome == MEANING_PENDING;
+        struct lookup *lookup = &lookups[i];
+        lookup->name = xstrdup(requests[i].name);
+        refuse_modifiers(requests[i].name, event_modifiers_take(lookup->name, &lookup->modes));
+        event_name_resolve(lookup->name, &lookup->meaning);
+        needs_catalog |= lookup->meaning.outcome == MEANING_PENDING;
     }
     if (needs_catalog)
-        ask_catalog_in_a_child(options, meanings);
-    for (size_t i = 0; i < count; i++) {
-        const char *name = options->events.items[i].name;
-        event_name_resolve_generic(name, &meanings[i]);
-        if (meanings[i].outcome == MEANING_UNKNOWN && meanings[i].remark[0])
-            refuse("unknown event '%s'; did you mean %s?", name, meanings[i].remark);
-        if (meanings[i].outcome == MEANING_UNKNOWN)
-            refuse("unknown event '%s'; 'prun --list-events' lists the events", name);
-    }
+        ask_catalog_in_a_child(lookups, count);
     for (size_t i = 0; i < count; i++)
-        add_event(events, &options->events.items[i], &meanings[i]);
-    munmap(meanings, size);
+        finish_lookup(requests[i].name, &lookups[i]);
+    for (size_t i = 0; i < count; i++) {
+        add_event(events, &requests[i], &lookups[i].meaning);
+        free(lookups[i].name);
+    }
+    munmap(lookups, size);
 }
 
 static void print_if_available(const char *name, const char *description, void *context)

@@ -5,6 +5,9 @@
 #include "format/proc.h"
 #include "format/support.h"
 
+/* Older headers lack it. */
+enum { CGROUP_SWITCHES = 11 };
+
 #define HARDWARE(name, config)                           \
     {                                                    \
         name, PERF_TYPE_HARDWARE, PERF_COUNT_HW_##config \
@@ -65,7 +68,8 @@ bool perf_event_by_name(const char *name, struct perf_event_attr *event)
             *event = (struct perf_event_attr){.type = known->type, .config = known->config};
             return true;
         }
-    size_t digits = name[0] == 'r' ? strspn(name + 1, "0123456789abcdefABCDEF") : 0;
+    size_t digits =
+        name[0] == 'r' || name[0] == 'R' ? strspn(name + 1, "0123456789abcdefABCDEF") : 0;
     if (!digits || digits > 16 || name[1 + digits])
         return false;
     *event =
@@ -86,8 +90,10 @@ bool perf_is_clock(const struct perf_event_attr *event)
 
 bool perf_is_kernel_only(const struct perf_event_attr *event)
 {
-    return event->type == PERF_TYPE_SOFTWARE && (event->config == PERF_COUNT_SW_CONTEXT_SWITCHES ||
-                                                 event->config == PERF_COUNT_SW_CPU_MIGRATIONS);
+    return event->exclude_user || event->type == PERF_TYPE_TRACEPOINT ||
+           (event->type == PERF_TYPE_SOFTWARE &&
+            (event->config == PERF_COUNT_SW_CONTEXT_SWITCHES ||
+             event->config == PERF_COUNT_SW_CPU_MIGRATIONS || event->config == CGROUP_SWITCHES));
 }
 
 int perf_open(struct perf_event_attr event, pid_t tid, uint64_t period, bool with_kernel)
@@ -97,7 +103,6 @@ int perf_open(struct perf_event_attr event, pid_t tid, uint64_t period, bool wit
     event.disabled = 1;
     event.freq = 0;
     event.sample_period = only_counts ? 0 : period;
-    event.exclude_user = 0;
     event.exclude_kernel = !with_kernel && !only_counts;
     event.exclude_hv = 1;
     event.read_format = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING;

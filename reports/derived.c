@@ -24,20 +24,31 @@ static const struct {
     {"GFLOP/s", "PAPI_FP_OPS", NULL, 1e-9},
     {"DP GFLOP/s", "PAPI_DP_OPS", NULL, 1e-9},
     {"SP GFLOP/s", "PAPI_SP_OPS", NULL, 1e-9},
-
 };
 
-/* A ratio of counts from different sets of ranks would be wrong. */
-static size_t find_event(const struct overview *overview, const char *spellings)
+/* Both sides of a ratio must count the same modes. Each entry lists the spellings of one choice. */
+static const char *const modes[] = {" :u :u=1 :k=0 :u=1:k=0", ":uk :ku :u:k :k:u :u=1:k=1"};
+
+static bool is_among(const char *word, size_t length, const char *spellings)
 {
     AUTO_FREE char *copy = xstrdup(spellings);
     for (char *rest = copy; rest;) {
         const char *spelling = strsep(&rest, " ");
-        ARRAY_EACH (event, overview->events)
-            if (event->counting_ranks == overview->ranks.count &&
-                strcasecmp(event->name + (strncasecmp(event->name, "perf::", 6) ? 0 : 6),
-                           spelling) == 0)
-                return event - overview->events.items;
+        if (strlen(spelling) == length && strncasecmp(word, spelling, length) == 0)
+            return true;
+    }
+    return false;
+}
+
+/* A ratio of counts from different sets of ranks would be wrong. */
+static size_t find_event(const struct overview *overview, const char *names, const char *modifiers)
+{
+    ARRAY_EACH (event, overview->events) {
+        const char *name = event->name + (strncasecmp(event->name, "perf::", 6) ? 0 : 6);
+        const char *end = strchrnul(name, ':');
+        if (event->counting_ranks == overview->ranks.count && is_among(name, end - name, names) &&
+            is_among(end, strlen(end), modifiers))
+            return event - overview->events.items;
     }
     return NO_EVENT;
 }
@@ -45,16 +56,17 @@ static size_t find_event(const struct overview *overview, const char *spellings)
 derived_metrics derived_metrics_of(const struct overview *overview)
 {
     derived_metrics metrics = {0};
-    TABLE_EACH (rule, rules) {
-        struct derived_metric metric = {rule->name, find_event(overview, rule->numerator),
-                                        rule->denominator ? find_event(overview, rule->denominator)
-                                                          : PER_CPU_SECOND,
-                                        rule->scale};
-        bool is_repeat =
-            metrics.count && strcmp(metrics.items[metrics.count - 1].name, rule->name) == 0;
-        if (metric.numerator != NO_EVENT && metric.denominator != NO_EVENT && !is_repeat)
-            *ARRAY_ADD(metrics) = metric;
-    }
+    TABLE_EACH (rule, rules)
+        TABLE_EACH (mode, modes) {
+            struct derived_metric metric = {
+                rule->name, find_event(overview, rule->numerator, *mode),
+                rule->denominator ? find_event(overview, rule->denominator, *mode) : PER_CPU_SECOND,
+                rule->scale};
+            bool is_repeat =
+                metrics.count && strcmp(metrics.items[metrics.count - 1].name, rule->name) == 0;
+            if (metric.numerator != NO_EVENT && metric.denominator != NO_EVENT && !is_repeat)
+                *ARRAY_ADD(metrics) = metric;
+        }
     return metrics;
 }
 

@@ -46,7 +46,7 @@ static void mean_preset(const PAPI_event_info_t *info, struct event_meaning *mea
     }
     for (unsigned i = 0; i < info->count; i++) {
         struct event_term *term = &meaning->terms[meaning->term_count];
-        if (!native_event_encode(info->name[i], &term->event)) {
+        if (native_event_encode(info->name[i], &term->event) != NATIVE_FOUND) {
             mean_nothing(meaning, "one of its terms is no perf event");
             return;
         }
@@ -64,8 +64,12 @@ static void resolve(const char *typed, struct event_meaning *meaning)
         *at = (char)toupper((unsigned char)*at);
     int code;
     PAPI_event_info_t info;
-    if (!is_preset && native_event_encode(name, &meaning->terms[0].event))
+    enum native_outcome native =
+        is_preset ? NATIVE_UNKNOWN : native_event_encode(name, &meaning->terms[0].event);
+    if (native == NATIVE_FOUND)
         event_mean_single(meaning);
+    else if (native == NATIVE_MISQUALIFIED)
+        meaning->outcome = MEANING_MISQUALIFIED;
     else if (!start_papi())
         mean_nothing(meaning, "PAPI does not start on this machine");
     else if (PAPI_event_name_to_code(name, &code) != PAPI_OK)

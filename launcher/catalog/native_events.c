@@ -6,16 +6,21 @@
 
 enum { MAX_UNITS = 4096, MAX_NAME_SIZE = 256 };
 
-bool native_event_encode(const char *name, struct perf_event_attr *event)
+enum native_outcome native_event_encode(const char *name, struct perf_event_attr *event)
 {
     /* The part that libpfm's and the kernel's headers are sure to share. */
     struct perf_event_attr encoded = {.size = PERF_ATTR_SIZE_VER1};
     pfm_perf_encode_arg_t request = {.attr = &encoded, .size = sizeof request};
-    if (pfm_initialize() != PFM_SUCCESS ||
-        pfm_get_os_event_encoding(name, PFM_PLM3, PFM_OS_PERF_EVENT, &request) != PFM_SUCCESS)
-        return false;
+    int error = pfm_initialize();
+    if (!error)
+        error = pfm_get_os_event_encoding(name, PFM_PLM3, PFM_OS_PERF_EVENT, &request);
+    if (error == PFM_ERR_ATTR || error == PFM_ERR_ATTR_VAL || error == PFM_ERR_ATTR_SET ||
+        error == PFM_ERR_UMASK || error == PFM_ERR_FEATCOMB)
+        return NATIVE_MISQUALIFIED;
+    if (error)
+        return NATIVE_UNKNOWN;
     memcpy(event, &encoded, PERF_ATTR_SIZE_VER1);
-    return true;
+    return NATIVE_FOUND;
 }
 
 void native_events_each(void (*visit)(const char *name, const char *description, void *context),

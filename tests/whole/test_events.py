@@ -50,6 +50,52 @@ def test_static_program_is_counted():
     assert report.function("touch_few")["events"]["page-faults"] == near(20000, 4500)
 
 
+def kernel_mode_counts():
+    return "context-switches" in run(PRUN, "--list-events").stdout.split()
+
+
+def test_modes_are_counted_apart():
+    need_perf_events()
+    user = ["page-faults:u", "Page-Faults:U=1:K=0", "perf::PAGE-FAULTS:k=0"]
+    kernel = ["page-faults:k", "perf::PAGE-FAULTS:u=0:k=1", "PERF::page-faults.K"]
+    both = ["page-faults:uk", "perf::PAGE-FAULTS:k:u:h=0"]
+    report = profile(build("known/fault_modes.c"), options=["-E", ",".join(kernel + both + user)])
+    events = {event["name"]: event for event in report.json["events"]}
+    assert [events[name]["total"] for name in user] == near([10500] * 3, 500)
+    if not kernel_mode_counts():
+        assert all("must be 1 or less" in events[name]["reason"] for name in kernel + both)
+        return
+    assert [events[name]["total"] for name in kernel] == near([2050] * 3, 50)
+    assert [events[name]["total"] for name in both] == near([events[user[0]]["total"] + events[kernel[0]]["total"]] * 2, 1)
+    assert report.function("[kernel]")["events"]["page-faults:uk"] == near(2050, 50)
+
+
+@pytest.mark.parametrize(
+    "typed,reason",
+    [
+        ("cycles:ppp", "cannot be precise"),
+        ("R1C2:uP", "cannot be precise"),
+        ("perf::PAGE-FAULTS:precise=2", "cannot be precise"),
+        ("papi_tot_cyc:H", "no hypervisor"),
+        ("perf::PAGE-FAULTS:period=100", "EVENT@N"),
+        ("perf::PAGE-FAULTS:cpu=0", "in each thread"),
+        ("page-faults:u=0", "switched off"),
+        ("page-faults:k:k=0", "switched off"),
+        ("page-faults:k=2", "0 or 1"),
+        ("task-clock:k", "user and kernel mode alike"),
+        ("perf::CONTEXT-SWITCHES:u", "only in the kernel"),
+        ("cycles:G", "modifier or unit mask"),
+        ("r1c2:D", "modifier or unit mask"),
+        ("PAPI_TOT_CYC:c=1", "modifier or unit mask"),
+        ("perf::PAGE-FAULTS:nothing", "modifier or unit mask"),
+    ],
+)
+def test_modifier_that_cannot_be_honoured_is_refused(typed, reason):
+    result = run(PRUN, "-E", typed, "echo", "ran")
+    assert (result.returncode, result.stdout) == (125, "")
+    assert f"-E {typed}: " in result.stderr and reason in result.stderr
+
+
 def test_missing_counter_is_named_and_never_replaced():
     report = profile(build("known/split.c"), 0.3, options=["-E", "PAPI_TOT_CYC"], under=[build("known/forbid.c"), "perf_event_open"])
     (event,) = report.json["events"]
