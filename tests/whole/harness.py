@@ -19,6 +19,8 @@ PRUN = str(TESTED / "bin" / "prun")
 REPORT = str(TESTED / "bin" / "prun-report")
 COMPILERS = {".c": "gcc", ".cpp": "g++", ".f90": "gfortran"}
 LIBRARY = ["-shared", "-fPIC"]
+# Before glibc 2.34, the last three are libraries of their own.
+PARTS_OF_LIBC = ["-lm", "-ldl", "-lrt", "-lutil"]
 GLIBC = tuple(map(int, os.confstr("CS_GNU_LIBC_VERSION").split()[1].split(".")[:2]))
 MODES = ["audit", "preload"] if GLIBC >= (2, 35) else ["preload"]
 
@@ -51,7 +53,7 @@ def build(source, *flags, compiler=None, name=None, debug="-g"):
     source = PROGRAMS / source
     compiler = compiler or COMPILERS[source.suffix]
     need(compiler)
-    command = [compiler, "-O2", debug, "-D_GNU_SOURCE", "-pthread", str(source), *map(str, flags), "-lm"]
+    command = [compiler, "-O2", debug, "-D_GNU_SOURCE", "-pthread", str(source), *map(str, flags), *PARTS_OF_LIBC]
 
     def make(path):
         subprocess.run([*command, "-o", path], cwd=path.parent, check=True)

@@ -51,7 +51,7 @@ def test_libraries_from_conda_forge(slurm):
     source = clone("source")
     succeed(source / "contrib/packages.sh", "conda", "build", cwd=source, env={"PWD": source})
     prefix = install_and_delete(source)
-    libraries = succeed("ldd", prefix / "bin/prun", prefix / "lib/prun/libprun-sampler.so").splitlines()
+    libraries = succeed("ldd", prefix / "bin/prun-report", *prefix.glob("lib/prun/*.so")).splitlines()
     ours = [line for line in libraries if line.strip().startswith(("libunwind", "libelf", "libpapi"))]
     assert len(ours) >= 4 and all(f"=> {prefix}/" in line for line in ours)
     assert_main_job_runs(prefix, slurm)
