@@ -9,6 +9,7 @@
 
 #include "format/system_calls.h"
 #include "format/table.h"
+#include "sampler/library_segments.h"
 #include "sampler/process.h"
 #include "sampler/thread.h"
 
@@ -79,18 +80,17 @@ static void describe_program(struct loaded_module *module)
     module->header_count = getauxval(AT_PHNUM);
 }
 
-static bool describe_library(const struct link_map *entry, struct loaded_module *module)
+static bool describe_library(const struct link_map *map, struct loaded_module *module)
 {
     module->path = absolute_path(name);
     module->flags = starts_with(file_name(name), "libprun") ? MODULE_SAMPLER : 0;
-    if (module_read_elf_header(&memory, entry->l_addr, module))
-        return true;
-    /* A library linked for an address other than 0 starts somewhere below its dynamic section. */
-    uintptr_t page = (uintptr_t)entry->l_ld / SMALLEST_PAGE * SMALLEST_PAGE;
-    for (; own_page_is_readable(page); page -= SMALLEST_PAGE)
-        if (module_read_elf_header(&memory, page, module))
-            return true;
-    return false;
+    struct header_record record;
+    if (!memory_copy(&memory, (uintptr_t)library_header_record(map), &record, sizeof record) ||
+        !record.headers)
+        return module_read_elf_header(&memory, module->bias, module);
+    module->headers = (uintptr_t)record.headers;
+    module->header_count = record.count;
+    return true;
 }
 
 enum library_trait {
@@ -106,12 +106,16 @@ static unsigned traits_of(const char *library)
         const char *prefixes[24];
     } kinds[] = {
         {IS_RUNTIME | IS_WRAPPED | IS_MPI, {"libmpi"}},
-        {IS_RUNTIME | IS_WRAPPED, {"libgomp", "libomp.", "libiomp"}},
+        {IS_RUNTIME | IS_WRAPPED, {"libgomp", "libomp.", "libiomp", "libnvomp", "libcraymp"}},
         {IS_WRAPPED, {"libcaliper", "libTAU", "libperfflow"}},
         {IS_RUNTIME, {"libc.",     "libc-",       "ld-",       "libpthread", "libstdc++",
                       "libc++",    "libgfortran", "libifcore", "libopen-",   "libpmi",
                       "mca_",      "libmca_",     "libucp",    "libucs",     "libuct",
                       "libfabric", "libhwloc",    "libevent",  "libhdf5",    "libnetcdf"}},
+        /* Vendors' Fortran and GPU runtimes. */
+        {IS_RUNTIME,
+         {"libnvf.", "libnvc.", "libf.so.", "libu.so.", "libfi.so.", "libflang", "libifport",
+          "libxlf90", "libcuda.", "libcudart.", "libamdhip64", "libhsa-runtime", "libze_"}},
     };
     TABLE_EACH (kind, kinds)
         for (const char *const *prefix = kind->prefixes; *prefix; prefix++)
@@ -120,7 +124,9 @@ static unsigned traits_of(const char *library)
     return 0;
 }
 
-static struct code_range *add(const struct link_map *entry, bool permanent)
+/* `entry` is a copy of the public part of `map`. */
+static struct code_range *add(const struct link_map *map, const struct link_map *entry,
+                              bool permanent)
 {
     struct code_range *range = range_of(owner_of(entry));
     if (range || !entry->l_ld || entry->l_addr == getauxval(AT_SYSINFO_EHDR))
@@ -128,7 +134,7 @@ static struct code_range *add(const struct link_map *entry, bool permanent)
     struct loaded_module module = {.bias = entry->l_addr, .permanent = permanent};
     if (!name[0])
         describe_program(&module);
-    else if (!describe_library(entry, &module))
+    else if (!describe_library(map, &module))
         return NULL;
     if (!(range = code_map_add(&process.map, process.shm, &memory, &module)))
         return NULL;
@@ -157,7 +163,7 @@ static const struct link_map *add_list(const struct link_map *at, bool permanent
 {
     struct link_map entry;
     for (int left = MAX_CODE_RANGES; left && read_entry(at, &entry); left--, at = entry.l_next) {
-        add(&entry, permanent);
+        add(at, &entry, permanent);
         if (!entry.l_next)
             return at;
     }
@@ -192,8 +198,10 @@ void modules_add_own(void)
     Dl_info unused;
     struct link_map *self;
     lock();
-    if (dladdr1(&process, &unused, (void **)&self, RTLD_DL_LINKMAP))
+    if (dladdr1(&process, &unused, (void **)&self, RTLD_DL_LINKMAP)) {
+        library_segments_start(self);
         add_list(self, true);
+    }
     struct loaded_module vdso = {.path = "[vdso]",
                                  .flags = MODULE_VDSO,
                                  .bias = getauxval(AT_SYSINFO_EHDR),
@@ -209,7 +217,7 @@ void modules_add(const struct link_map *map, bool permanent)
     struct link_map entry;
     lock();
     if (read_entry(map, &entry))
-        add(&entry, permanent);
+        add(map, &entry, permanent);
     atomic_flag_clear(&busy);
 }
 

@@ -42,11 +42,31 @@ static unsigned address_encoding(const Dwarf_CIE *cie)
     return DW_EH_PE_absptr;
 }
 
+/* Without section headers, the index still says where the table starts. A zero length ends it. */
+static Elf_Data *find_table(Elf *elf, uint64_t *address)
+{
+    GElf_Shdr header;
+    Elf_Scn *section = elf_file_section(elf, ".eh_frame", &header);
+    if (section) {
+        *address = header.sh_addr;
+        return elf_rawdata(section, NULL);
+    }
+    enum { POINTER_ENCODING = 1, POINTER = 4, BYTES = 8 };
+    GElf_Phdr segment;
+    const unsigned char *index = elf_file_segment(elf, PT_GNU_EH_FRAME, &segment)
+                                     ? elf_file_bytes_at(elf, segment.p_vaddr, BYTES)
+                                     : NULL;
+    if (!index || index[POINTER_ENCODING] != (DW_EH_PE_pcrel | DW_EH_PE_sdata4))
+        return NULL;
+    *address = segment.p_vaddr + POINTER + decode(index + POINTER, DW_EH_PE_sdata4);
+    return elf_file_data_from(elf, *address, ELF_T_BYTE);
+}
+
 span_list eh_frame_functions(Elf *elf)
 {
     span_list functions = {0};
-    GElf_Shdr header;
-    Elf_Data *data = elf_rawdata(elf_file_section(elf, ".eh_frame", &header), NULL);
+    uint64_t address = 0;
+    Elf_Data *data = find_table(elf, &address);
     const unsigned char *identity = (const unsigned char *)elf_getident(elf, NULL);
     struct map encodings = {0};
     Dwarf_CFI_Entry entry;
@@ -62,9 +82,9 @@ span_list eh_frame_functions(Elf *elf)
             continue;
         uint64_t start = decode(entry.fde.start, encoding);
         if ((encoding & 0x70) == DW_EH_PE_pcrel)
-            start += header.sh_addr + (entry.fde.start - (const uint8_t *)data->d_buf);
+            start += address + (entry.fde.start - (const uint8_t *)data->d_buf);
         *ARRAY_ADD(functions) = (struct span){
-            start, start + decode(entry.fde.start + size, encoding), header.sh_addr + offset};
+            start, start + decode(entry.fde.start + size, encoding), address + offset};
     }
     map_free(&encodings);
     spans_sort(&functions);

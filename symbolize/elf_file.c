@@ -90,6 +90,27 @@ const unsigned char *elf_file_bytes_at(Elf *elf, uint64_t address, size_t size)
     return NULL;
 }
 
+bool elf_file_segment(Elf *elf, GElf_Word type, GElf_Phdr *segment)
+{
+    for (int i = 0; gelf_getphdr(elf, i, segment); i++)
+        if (segment->p_type == type)
+            return true;
+    return false;
+}
+
+Elf_Data *elf_file_data_from(Elf *elf, uint64_t address, Elf_Type type)
+{
+    GElf_Phdr segment;
+    size_t unit = gelf_fsize(elf, type, 1, EV_CURRENT);
+    for (int i = 0; unit && gelf_getphdr(elf, i, &segment); i++) {
+        uint64_t skipped = address - segment.p_vaddr;
+        if (segment.p_type == PT_LOAD && skipped < segment.p_filesz)
+            return elf_getdata_rawchunk(elf, (int64_t)(segment.p_offset + skipped),
+                                        (segment.p_filesz - skipped) / unit * unit, type);
+    }
+    return NULL;
+}
+
 const char *elf_file_interpreter(Elf *elf)
 {
     GElf_Phdr segment;

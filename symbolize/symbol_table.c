@@ -1,5 +1,6 @@
 #include "symbolize/symbol_table.h"
 
+#include "symbolize/dynamic_table.h"
 #include "symbolize/elf_file.h"
 #include "symbolize/machine_code.h"
 
@@ -37,6 +38,14 @@ static void add_symbol(struct symbol_table *table, Elf *elf, const span_list *fu
         machine_code_add_ifunc_targets(table, elf, functions, symbol);
 }
 
+static void add_dynamic_symbols(struct symbol_table *table, Elf *elf, const span_list *functions)
+{
+    struct dynamic_table dynamic = dynamic_table_read(elf);
+    GElf_Sym entry;
+    for (int i = 0; (size_t)i < dynamic.count && gelf_getsym(dynamic.symbols, i, &entry); i++)
+        add_symbol(table, elf, functions, &entry, dynamic_table_name(&dynamic, &entry));
+}
+
 struct symbol_table symbol_table_read(Elf *elf, const span_list *functions)
 {
     struct symbol_table table = {0};
@@ -51,6 +60,8 @@ struct symbol_table symbol_table_read(Elf *elf, const span_list *functions)
             add_symbol(&table, elf, functions, &entry,
                        elf_strptr(elf, header.sh_link, entry.st_name));
     }
+    if (!table.symbols.count)
+        add_dynamic_symbols(&table, elf, functions);
     machine_code_add_stubs(&table, elf);
     ARRAY_SORT(table.symbols, compare_preference);
     ARRAY_EACH (symbol, table.symbols)

@@ -2,8 +2,9 @@
 #include "sampler/unwind/code_map.h"
 
 #include "format/table.h"
+#include "sampler/arch/arch.h"
 
-enum { MAX_PROGRAM_HEADERS = 64, MAX_NOTE_BYTES = 4096 };
+enum { MAX_NOTE_BYTES = 4096 };
 
 const struct code_range *code_map_find(const struct code_map *map, uintptr_t address)
 {
@@ -14,14 +15,32 @@ const struct code_range *code_map_find(const struct code_map *map, uintptr_t add
     return NULL;
 }
 
+bool elf_header_leads_to_program_headers(const ElfW(Ehdr) * header)
+{
+    return memcmp(header->e_ident, ELFMAG, SELFMAG) == 0 && header->e_phoff < SMALLEST_PAGE &&
+           header->e_phnum * sizeof(ElfW(Phdr)) <= SMALLEST_PAGE - header->e_phoff;
+}
+
 bool module_read_elf_header(struct memory *memory, uintptr_t address, struct loaded_module *module)
 {
     ElfW(Ehdr) header;
     if (!memory_copy(memory, address, &header, sizeof header) ||
-        memcmp(header.e_ident, ELFMAG, SELFMAG) != 0)
+        !elf_header_leads_to_program_headers(&header))
         return false;
     module->headers = address + header.e_phoff;
     module->header_count = header.e_phnum;
+    return true;
+}
+
+bool module_read_segment(struct memory *memory, const struct loaded_module *module, size_t index,
+                         ElfW(Phdr) * segment)
+{
+    if (index >= module->header_count)
+        return false;
+    if (!module->header_copy)
+        return memory_copy(memory, module->headers + index * sizeof *segment, segment,
+                           sizeof *segment);
+    *segment = module->header_copy[index];
     return true;
 }
 
@@ -63,11 +82,13 @@ static void read_index_header(struct memory *memory, uintptr_t address, struct c
     range->index_entries = header.count;
 }
 
-static void find_tables_segment(const ElfW(Phdr) * headers, size_t count, struct code_range *range)
+static void find_tables_segment(struct memory *memory, const struct loaded_module *module,
+                                struct code_range *range)
 {
-    for (const ElfW(Phdr) *header = headers; header < headers + count; header++) {
-        uintptr_t start = range->bias + header->p_vaddr, end = start + header->p_filesz;
-        if (header->p_type == PT_LOAD && range->index >= start && range->index < end) {
+    ElfW(Phdr) segment;
+    for (size_t i = 0; module_read_segment(memory, module, i, &segment); i++) {
+        uintptr_t start = range->bias + segment.p_vaddr, end = start + segment.p_filesz;
+        if (segment.p_type == PT_LOAD && range->index >= start && range->index < end) {
             range->tables_start = start;
             range->tables_end = end;
         }
@@ -86,10 +107,8 @@ static struct code_range *free_range(struct code_map *map)
 struct code_range *code_map_add(struct code_map *map, struct shm *shm, struct memory *memory,
                                 const struct loaded_module *module)
 {
-    ElfW(Phdr) headers[MAX_PROGRAM_HEADERS];
-    size_t count = MIN(module->header_count, MAX_PROGRAM_HEADERS);
     struct code_range *range = free_range(map);
-    if (!range || !memory_copy(memory, module->headers, headers, count * sizeof *headers))
+    if (!range)
         return NULL;
     *range = (struct code_range){
         .start = UINTPTR_MAX, .bias = module->bias, .permanent = module->permanent};
@@ -97,22 +116,23 @@ struct code_range *code_map_add(struct code_map *map, struct shm *shm, struct me
     struct module_identity identity = {
         .path = module->path,
         .build_id = build_id,
-        .layout_hash = hash_bytes(0, headers, count * sizeof *headers),
         .flags = module->flags,
     };
     uintptr_t end = 0;
-    for (const ElfW(Phdr) *header = headers; header < headers + count; header++) {
-        uintptr_t address = module->bias + header->p_vaddr;
-        if (header->p_type == PT_LOAD && (header->p_flags & PF_X)) {
+    ElfW(Phdr) segment;
+    for (size_t i = 0; module_read_segment(memory, module, i, &segment); i++) {
+        uintptr_t address = module->bias + segment.p_vaddr;
+        identity.layout_hash = hash_bytes(identity.layout_hash, &segment, sizeof segment);
+        if (segment.p_type == PT_LOAD && (segment.p_flags & PF_X)) {
             range->start = MIN(range->start, address);
-            end = MAX(end, address + header->p_memsz);
-        } else if (header->p_type == PT_GNU_EH_FRAME) {
+            end = MAX(end, address + segment.p_memsz);
+        } else if (segment.p_type == PT_GNU_EH_FRAME) {
             read_index_header(memory, address, range);
-        } else if (header->p_type == PT_NOTE) {
-            read_notes(memory, header, range, &identity, build_id);
+        } else if (segment.p_type == PT_NOTE) {
+            read_notes(memory, &segment, range, &identity, build_id);
         }
     }
-    find_tables_segment(headers, count, range);
+    find_tables_segment(memory, module, range);
     if (!end || !(range->module = registry_add_module(shm, &identity)))
         return NULL;
     atomic_store(&range->end, end);

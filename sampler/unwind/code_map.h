@@ -43,11 +43,19 @@ struct loaded_module {
     uintptr_t bias;
     uintptr_t headers; /* the address of its program headers */
     size_t header_count;
+    const ElfW(Phdr) * header_copy; /* if not NULL, it is read instead of that address */
     bool permanent;
 };
 
-/* Fills in `headers` and `header_count` from the ELF header at `address`, if one is there. */
+/* Whether this is an ELF header whose page also holds the program headers. If they lie further on
+ * in the file, only they themselves say where they are loaded. */
+bool elf_header_leads_to_program_headers(const ElfW(Ehdr) * header);
+/* Fills in `headers` and `header_count` from the ELF header at `address`, if such a one is there.
+ */
 bool module_read_elf_header(struct memory *memory, uintptr_t address, struct loaded_module *module);
+/* One of its program headers. False behind the last. */
+bool module_read_segment(struct memory *memory, const struct loaded_module *module, size_t index,
+                         ElfW(Phdr) * segment);
 
 /* Enters the module in `map` and in shared memory. One writer at a time. NULL if it has no code,
  * cannot be read or finds no room. */

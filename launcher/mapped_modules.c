@@ -1,0 +1,110 @@
+#include "launcher/mapped_modules.h"
+
+#include "format/support.h"
+#include "symbolize/elf_file.h"
+
+struct mapping {
+    uintptr_t start;
+    uintptr_t end;
+    uint64_t offset;
+    bool is_executable;
+    const char *path; /* empty for anonymous memory */
+};
+
+static struct mapping parse_mapping(char *line)
+{
+    line[strcspn(line, "\n")] = '\0';
+    const char *path = strstr(line, "[vdso]") ? "[vdso]" : strchrnul(line, '/');
+    char *at;
+    struct mapping mapping = {.start = strtoull(line, &at, 16), .path = path};
+    mapping.end = strtoull(at + strlen("-"), &at, 16);
+    mapping.is_executable = at[strlen(" rw")] == 'x';
+    mapping.offset = strtoull(at + strlen(" rwxp "), NULL, 16);
+    return mapping;
+}
+
+/* For a file whose program headers were moved, or are in no segment. The caller frees them. */
+static ElfW(Phdr) * headers_from_file(pid_t pid, const char *path, size_t *count)
+{
+    AUTO_FREE char *seen_from_here = formatted("/proc/%d/root%s", pid, path);
+    Elf *elf = elf_file_open(seen_from_here);
+    const ElfW(Phdr) *headers = elf64_getphdr(elf);
+    if (!headers || elf_getphdrnum(elf, count) != 0)
+        *count = 0;
+    size_t size = *count * sizeof *headers;
+    ElfW(Phdr) *copy = size ? xmemdup(headers, size, size) : NULL;
+    elf_end(elf);
+    return copy;
+}
+
+/* The mappings of one file, which follow each other. */
+struct placement {
+    struct mapping lowest;
+    uintptr_t end; /* 0 until its code has been seen */
+};
+
+/* Several segments can start in the file's first page, so only the lowest mapping gives the bias.
+ */
+static bool find_extent(struct memory *memory, struct loaded_module *module, struct placement *file)
+{
+    bool has_bias = false;
+    ElfW(Phdr) segment;
+    for (size_t i = 0; module_read_segment(memory, module, i, &segment); i++) {
+        if (segment.p_type != PT_LOAD)
+            continue;
+        if (!has_bias)
+            module->bias =
+                file->lowest.start - file->lowest.offset - (segment.p_vaddr - segment.p_offset);
+        has_bias = true;
+        file->end = MAX(file->end, module->bias + segment.p_vaddr + segment.p_memsz);
+    }
+    return has_bias;
+}
+
+static struct code_range *add_module(struct code_map *map, struct shm *shm, struct memory *memory,
+                                     struct placement *file)
+{
+    const struct mapping *lowest = &file->lowest;
+    struct loaded_module module = {.path = lowest->path,
+                                   .flags = lowest->path[0] == '[' ? MODULE_VDSO : 0};
+    AUTO_FREE ElfW(Phdr) *copy = NULL;
+    if (lowest->offset || !module_read_elf_header(memory, lowest->start, &module))
+        copy = headers_from_file(memory->pid, lowest->path, &module.header_count);
+    module.header_copy = copy;
+    if (!find_extent(memory, &module, file))
+        return NULL;
+    /* Modules that lie where they were linked for all have a bias of 0. */
+    for (const struct code_range *known = map->ranges; known < map->ranges + map->count; known++)
+        if (known->bias == module.bias && known->start < file->end && known->end > lowest->start)
+            return NULL;
+    return code_map_add(map, shm, memory, &module);
+}
+
+struct code_range *mapped_modules_add(struct code_map *map, struct shm *shm, struct memory *memory)
+{
+    AUTO_FREE char *maps_path = formatted("/proc/%d/maps", memory->pid);
+    AUTO_FREE char *program_link = formatted("/proc/%d/exe", memory->pid);
+    AUTO_FREE char *program = realpath(program_link, NULL);
+    AUTO_FCLOSE FILE *maps = fopen(maps_path, "re");
+    AUTO_FREE char *line = NULL;
+    AUTO_FREE char *path = xstrdup("");
+    struct placement file = {.lowest.path = path};
+    struct code_range *program_range = NULL;
+    memory_forget(memory);
+    for (size_t size; maps && getline(&line, &size, maps) > 0;) {
+        struct mapping mapping = parse_mapping(line);
+        if (!*mapping.path)
+            continue;
+        if (strcmp(mapping.path, path) != 0 || (file.end && mapping.start >= file.end)) {
+            file = (struct placement){.lowest = mapping};
+            file.lowest.path = path = reconcat(path, mapping.path, NULL);
+        }
+        if (file.end || !mapping.is_executable)
+            continue;
+        file.end = mapping.end;
+        struct code_range *range = add_module(map, shm, memory, &file);
+        if (range && program && strcmp(path, program) == 0)
+            program_range = range;
+    }
+    return program_range;
+}
