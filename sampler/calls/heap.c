@@ -79,13 +79,34 @@ static struct followed_block unfollow(const void *block)
     return (struct followed_block){0};
 }
 
-static void *count_allocation(enum call_id id, const struct frame *caller, size_t size, void *block)
+/* An allocator may build one of its functions on another, as calloc on malloc. Only the outer call
+ * is the program's. */
+static THREAD_LOCAL uintptr_t outer_sp;
+
+struct heap_call {
+    struct frame caller;
+    struct thread *thread; /* NULL if the call is not counted */
+};
+
+static struct heap_call enter(struct frame caller)
 {
-    struct thread *thread = counting_thread();
+    struct thread *thread = call_is_nested(outer_sp, &caller) ? NULL : counting_thread();
+    if (thread)
+        outer_sp = caller.sp;
+    return (struct heap_call){caller, thread};
+}
+
+#define ENTER() enter((struct frame)ARCH_CALLER_FRAME())
+
+static void *count_allocation(enum call_id id, const struct heap_call *call, size_t size,
+                              void *block)
+{
+    struct thread *thread = call->thread;
     if (!thread)
         return block;
+    outer_sp = 0;
     struct shm_call *entry =
-        call_count(thread, call_site(thread, caller), id, 0, 0, block ? size : 0);
+        call_count(thread, call_site(thread, &call->caller), id, 0, 0, block ? size : 0);
     if (!entry)
         return block;
     int64_t live = atomic_load_explicit(&process.shm->heap_live, memory_order_relaxed);
@@ -101,58 +122,65 @@ static void *count_allocation(enum call_id id, const struct frame *caller, size_
     return block;
 }
 
-#define COUNTED(name, size, block) \
-    count_allocation(CALL_##name, &(struct frame)ARCH_CALLER_FRAME(), size, block)
-
 static void *wrap_malloc(size_t size)
 {
-    return COUNTED(malloc, size, original.malloc(size));
+    struct heap_call call = ENTER();
+    return count_allocation(CALL_malloc, &call, size, original.malloc(size));
 }
 
 static void *wrap_calloc(size_t count, size_t size)
 {
-    return COUNTED(calloc, count * size, original.calloc(count, size));
+    struct heap_call call = ENTER();
+    return count_allocation(CALL_calloc, &call, count * size, original.calloc(count, size));
 }
 
 static void *wrap_realloc(void *old, size_t size)
 {
+    struct heap_call call = ENTER();
     struct followed_block followed = unfollow(old);
     void *block = original.realloc(old, size);
     if (!block && size && followed.entry)
         follow(old, followed);
-    return COUNTED(realloc, size, block);
+    return count_allocation(CALL_realloc, &call, size, block);
 }
 
 static void wrap_free(void *block)
 {
-    struct thread *thread = counting_thread();
+    struct heap_call call = ENTER();
     unfollow(block);
     original.free(block);
-    if (thread && block)
-        call_count(thread, call_site(thread, &(struct frame)ARCH_CALLER_FRAME()), CALL_free, 0, 0,
-                   0);
+    if (!call.thread)
+        return;
+    outer_sp = 0;
+    if (block)
+        call_count(call.thread, call_site(call.thread, &call.caller), CALL_free, 0, 0, 0);
 }
 
 static void *wrap_memalign(size_t alignment, size_t size)
 {
-    return COUNTED(memalign, size, original.memalign(alignment, size));
+    struct heap_call call = ENTER();
+    return count_allocation(CALL_memalign, &call, size, original.memalign(alignment, size));
 }
 
 static void *wrap_aligned_alloc(size_t alignment, size_t size)
 {
-    return COUNTED(aligned_alloc, size, original.aligned_alloc(alignment, size));
+    struct heap_call call = ENTER();
+    return count_allocation(CALL_aligned_alloc, &call, size,
+                            original.aligned_alloc(alignment, size));
 }
 
 static int wrap_posix_memalign(void **block, size_t alignment, size_t size)
 {
+    struct heap_call call = ENTER();
     int error = original.posix_memalign(block, alignment, size);
-    COUNTED(posix_memalign, size, error ? NULL : *block);
+    count_allocation(CALL_posix_memalign, &call, size, error ? NULL : *block);
     return error;
 }
 
 static void *wrap_valloc(size_t size)
 {
-    return COUNTED(valloc, size, original.valloc(size));
+    struct heap_call call = ENTER();
+    return count_allocation(CALL_valloc, &call, size, original.valloc(size));
 }
 
 /* The blocks that a child inherits stay its parent's. */

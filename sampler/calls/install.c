@@ -3,11 +3,12 @@
 #include "format/table.h"
 #include "sampler/calls/wrappers.h"
 #include "sampler/dynamic_symbols.h"
+#include "sampler/library_segments.h"
 #include "sampler/regions/adapters.h"
 
 static const struct wrapper *const families[] = {
-    mpi_wrappers,       openmp_wrappers,  wait_wrappers,    io_wrappers,      heap_wrappers,
-    injection_wrappers, caliper_wrappers, foreign_wrappers, function_wrappers};
+    mpi_wrappers,  openmp_wrappers,    wait_wrappers,    variadic_wrappers, io_wrappers,
+    heap_wrappers, injection_wrappers, caliper_wrappers, foreign_wrappers,  function_wrappers};
 
 /* The wrappers that are in place. */
 static struct installed {
@@ -15,6 +16,11 @@ static struct installed {
     const struct link_map *definer;
 } installed[3 * CALL_COUNT];
 static size_t installed_count;
+
+static struct {
+    uintptr_t start;
+    size_t size;
+} libc_code;
 
 static bool is_installed(const struct wrapper *wrapper)
 {
@@ -24,19 +30,47 @@ static bool is_installed(const struct wrapper *wrapper)
     return false;
 }
 
+static void note_libc(const struct link_map *map, const struct dynamic_symbols *table)
+{
+    const void *function = dynamic_symbols_find(table, "gnu_get_libc_version");
+    const ElfW(Phdr) *code = function && starts_with(file_name(map->l_name), "libc.so.")
+                                 ? library_segment(map, PT_LOAD, function)
+                                 : NULL;
+    if (code) {
+        libc_code.start = map->l_addr + code->p_vaddr;
+        libc_code.size = code->p_memsz;
+    }
+}
+
+bool function_is_libcs(const void *function)
+{
+    return (uintptr_t)function - libc_code.start < libc_code.size;
+}
+
+/* A variable may bear a function's name. */
+static bool is_code(const struct link_map *map, const void *address)
+{
+    const ElfW(Phdr) *segment = library_segment(map, PT_LOAD, address);
+    return segment && (segment->p_flags & PF_X);
+}
+
 void wrappers_install(const struct link_map *map)
 {
     /* The program's calls to its own functions go through no table. */
     if (!map->l_name[0] || starts_with(file_name(map->l_name), "libprun-"))
         return;
     struct dynamic_symbols table = dynamic_symbols_of(map);
+    if (!libc_code.size)
+        note_libc(map, &table);
     bool is_unlocked = false;
     TABLE_EACH (family, families)
         for (const struct wrapper *wrapper = *family; wrapper->symbol; wrapper++) {
             void *original = wrapper->is_always_on || group_is_on(wrapper->group)
                                  ? dynamic_symbols_find(&table, wrapper->symbol)
                                  : NULL;
-            if (!original || is_installed(wrapper) || installed_count == COUNT_OF(installed))
+            if (!original || is_installed(wrapper) || installed_count == COUNT_OF(installed) ||
+                (*family == variadic_wrappers && !function_is_libcs(original)) ||
+                (wrapper->replacement && !is_code(map, original)))
                 continue;
             if (!is_unlocked && !(is_unlocked = dynamic_symbols_unlock(map, &table, true)))
                 return;

@@ -8,7 +8,10 @@
 #include "sampler/calls/files.h"
 #include "sampler/calls/wrappers.h"
 
-enum { NOT_A_FILE = -2 };
+enum {
+    NOT_A_FILE = -2,
+    STREAM_MAGIC = 0xfbad, /* the upper half of the flags in each FILE of glibc's */
+};
 
 enum io_file {
     FILE_FD,
@@ -41,14 +44,25 @@ static const struct io_shape {
 
 static long (*originals[CALL_COUNT])(SIX_WORDS);
 
-/* Both libcs are one build, so the layout is the same; fileno() would set errno. */
-static int descriptor_of(long stream)
+/* A replacement may have streams of its own kind, or only share the name, as an old getline does.
+ */
+static bool is_libcs_stream(const FILE *stream)
 {
-    return stream && ((const FILE *)stream)->_fileno >= 0 ? ((const FILE *)stream)->_fileno
-                                                          : NOT_A_FILE;
+    return (uintptr_t)stream % _Alignof(FILE) == 0 && own_page_is_readable((uintptr_t)stream) &&
+           (unsigned)stream->_flags >> 16 == STREAM_MAGIC &&
+           own_page_is_readable((uintptr_t)&stream->_fileno);
 }
 
-static int descriptor_before(const struct io_shape *shape, const long *arguments)
+/* Both libcs are one build, so the layout is the same; fileno() would set errno. */
+static int descriptor_of(long word, const void *function)
+{
+    const FILE *stream = (const FILE *)word;
+    bool is_known = stream && (function_is_libcs(function) || is_libcs_stream(stream));
+    return is_known && stream->_fileno >= 0 ? stream->_fileno : NOT_A_FILE;
+}
+
+static int descriptor_before(const struct io_shape *shape, const long *arguments,
+                             const void *function)
 {
     long argument = arguments[shape->argument];
     switch (shape->file) {
@@ -57,7 +71,7 @@ static int descriptor_before(const struct io_shape *shape, const long *arguments
         return (int)argument < 0 ? NOT_A_FILE : (int)argument;
     case FILE_STREAM:
     case FILE_CLOSED_STREAM:
-        return descriptor_of(argument);
+        return descriptor_of(argument, function);
     case FILE_STDOUT:
         return STDOUT_FILENO;
     case FILE_MANY_FDS:
@@ -82,7 +96,7 @@ static uint64_t bytes_of(const struct io_shape *shape, const long *arguments, lo
         return result ? strlen((const char *)result) : 0;
     case BYTES_TEXT:
     case BYTES_TEXT_LINE:
-        return (int)result < 0
+        return (int)result < 0 || !arguments[0]
                    ? 0
                    : strlen((const char *)arguments[0]) + (shape->bytes == BYTES_TEXT_LINE);
     case BYTES_CHARACTER:
@@ -97,7 +111,7 @@ static long wrap(enum call_id id, long (*original)(SIX_WORDS), const struct fram
 {
     const struct io_shape *shape = &shapes[id];
     struct thread *thread = counting_thread();
-    int fd = descriptor_before(shape, a);
+    int fd = descriptor_before(shape, a, (void *)original);
     /* Another tool's wrapper may call on into the next. And of MPI's own I/O, only MPI-IO's is
      * the program's. */
     static THREAD_LOCAL uintptr_t outer_sp;
@@ -114,7 +128,7 @@ static long wrap(enum call_id id, long (*original)(SIX_WORDS), const struct fram
 
     bool opens = shape->file == FILE_NEW_FD || shape->file == FILE_NEW_STREAM;
     if (opens)
-        fd = shape->file == FILE_NEW_STREAM ? descriptor_of(result)
+        fd = shape->file == FILE_NEW_STREAM ? descriptor_of(result, (void *)original)
              : (int)result < 0              ? NOT_A_FILE
                                             : (int)result;
     if (shape->file != FILE_FD && shape->file != FILE_STREAM && shape->file != FILE_STDOUT)
@@ -135,42 +149,47 @@ static long wrap(enum call_id id, long (*original)(SIX_WORDS), const struct fram
     }
 IO_CALLS(DEFINE_WRAPPER)
 
-/* Each goes on to its twin that takes a va_list, with its own arguments before that list. */
-#define VARIADIC_BODY(name, twin, ...)                                            \
-    va_list rest;                                                                 \
-    va_start(rest, format);                                                       \
-    int result = (int)wrap(CALL_##name, twin, &(struct frame)ARCH_CALLER_FRAME(), \
-                           (long[6]){__VA_ARGS__, (long)&rest});                  \
-    va_end(rest);                                                                 \
+/* Variable arguments cannot be passed on, so each of these calls its twin that takes a va_list.
+ * Only in libc are the two the same thing: another library's replacement of either must get the
+ * calls that it gets without prun. What it then asks of libc is counted instead. */
+#define TWINS(X) X(vfprintf) X(__vfprintf_chk) X(vprintf) X(__vprintf_chk) X(__isoc99_vfscanf)
+static long (*twins[CALL_COUNT])(SIX_WORDS);
+
+#define VARIADIC_BODY(name, twin, ...)                                                          \
+    va_list rest;                                                                               \
+    va_start(rest, format);                                                                     \
+    int result = (int)wrap(CALL_##name, twins[CALL_##twin], &(struct frame)ARCH_CALLER_FRAME(), \
+                           (long[6]){__VA_ARGS__, (long)&rest});                                \
+    va_end(rest);                                                                               \
     return result
 
 static int wrap_fprintf(long stream, long format, ...)
 {
-    VARIADIC_BODY(fprintf, originals[CALL_vfprintf], stream, format);
+    VARIADIC_BODY(fprintf, vfprintf, stream, format);
 }
 
 static int wrap___fprintf_chk(long stream, long level, long format, ...)
 {
-    VARIADIC_BODY(__fprintf_chk, originals[CALL___vfprintf_chk], stream, level, format);
+    VARIADIC_BODY(__fprintf_chk, __vfprintf_chk, stream, level, format);
 }
 
 static int wrap_printf(long format, ...)
 {
-    VARIADIC_BODY(printf, originals[CALL_vprintf], format);
+    VARIADIC_BODY(printf, vprintf, format);
 }
 
 static int wrap___printf_chk(long level, long format, ...)
 {
-    VARIADIC_BODY(__printf_chk, originals[CALL___vprintf_chk], level, format);
+    VARIADIC_BODY(__printf_chk, __vprintf_chk, level, format);
 }
 
 static int wrap___isoc99_fscanf(long stream, long format, ...)
 {
-    VARIADIC_BODY(__isoc99_fscanf, originals[CALL___isoc99_vfscanf], stream, format);
+    VARIADIC_BODY(__isoc99_fscanf, __isoc99_vfscanf, stream, format);
 }
 
 #define ROW(name, ...) \
     {#name, (void *)wrap_##name, (void **)&originals[CALL_##name], CALLS_IO, false},
-const struct wrapper io_wrappers[] = {
-
-    IO_CALLS(ROW) VARIADIC_IO_CALLS(ROW){0}};
+#define TWIN_ROW(name) {#name, NULL, (void **)&twins[CALL_##name], CALLS_IO, false},
+const struct wrapper io_wrappers[] = {IO_CALLS(ROW){0}};
+const struct wrapper variadic_wrappers[] = {TWINS(TWIN_ROW) VARIADIC_IO_CALLS(ROW){0}};

@@ -21,6 +21,11 @@ struct wrapper {
 /* Each ends with a NULL symbol. A NULL replacement only looks the original up. */
 extern const struct wrapper mpi_wrappers[], openmp_wrappers[], wait_wrappers[], io_wrappers[],
     heap_wrappers[];
+/* Only for libc's own definitions, and to be installed before io_wrappers. */
+extern const struct wrapper variadic_wrappers[];
+
+/* False for another library's replacement, of which less can be assumed. */
+bool function_is_libcs(const void *function);
 
 static inline bool group_is_on(unsigned group)
 {

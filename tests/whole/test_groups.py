@@ -1,12 +1,13 @@
 """-g io, heap, pthread and omp, and OpenMP without -g, on programs with known answers."""
 
 import os
+import shutil
 
 import pytest
 
 from annotated import own_timings
 from attempts import with_attempts_for_a_busy_host
-from harness import MODES, PROGRAMS, build, near, need, need_library, profile, run
+from harness import LIBRARY, MODES, PROGRAMS, build, near, need, need_library, profile, run
 
 
 def counts(rows, *keys):
@@ -81,6 +82,54 @@ def test_pthread(mode):
     assert [site["calls"] for site in waits.values()] == [1, 1, 1]
     tolerance = 0.07 + report.waiting_for_core()
     assert {name: report.row(name) for name in seconds} == {name: ("PTHREAD", near(time, tolerance)) for name, time in seconds.items()}
+
+
+@pytest.mark.parametrize("mode", MODES)
+@pytest.mark.parametrize("replaced", ["VARIADIC", "TWINS", "VARIADIC TWINS", "STREAMS", "HEAP", "WAITS"])
+def test_another_librarys_replacements_get_the_same_calls(replaced, mode):
+    library = build("known/replacements.c", *LIBRARY, "-fno-builtin", *(f"-D{part}" for part in replaced.split()))
+    program = build("known/replaced_calls.c", "-fno-builtin", "-fno-inline", "-Wl,--no-as-needed", library)
+    alone = run(program)
+    assert alone.returncode == 0 and "[replaced " in alone.stdout
+    report = profile(program, options=["-q", "-w", "-g", "heap,pthread", "--inject", mode])
+    assert report.launch.stdout == alone.stdout
+    heap = {name: counted for (name, caller), counted in counts(report.json["heap"]["sites"], "name", "caller").items() if caller == "allocate"}
+    assert heap == {"calloc": (1, 300_000), "realloc": (1, 500_000), "free": (1, 0)}
+    assert not [site for site in report.json["heap"]["sites"] if site["caller"] in ("calloc", "realloc")]
+    waits = [(site["name"], site["caller"], site["calls"]) for site in report.json["pthread"]["sites"]]
+    assert [wait for wait in waits if wait[1] in ("take_lock", "pthread_spin_lock")] == [("pthread_spin_lock", "take_lock", 1)]
+    if replaced == "TWINS":
+        assert counts(report.json["io"]["sites"], "name", "caller")["printf", "print"] == (2, len("printf 1 2.5\n__printf_chk 3\n"))
+
+
+VENDORS = {
+    "libamdhip64.so.6": "HIP",
+    "libhsa-runtime64.so.1": "HIP",
+    "librocblas.so.4": "HIP",
+    "libze_intel_gpu.so.1": "ONEAPI",
+    "libnvpl_blas_lp64_gomp.so.0": "BLAS",
+    "libnvpl_lapack_core.so.0": "LAPACK",
+    "libnvpl_fftw.so.0": "FFT",
+    "libamath.so": "MATH",
+    "libcraymath.so.1": "MATH",
+    "libnvf.so": "ETC",
+    "libf.so.1": "ETC",
+    "libnvomp.so": "OMP",
+    "libcraymp.so.1": "OMP",
+    "libf.so": "USER",
+}
+
+
+def test_vendors_libraries_have_their_groups():
+    """Stand-ins with the vendors' file names, each of which works and writes once."""
+    library = build("known/vendor.c", *LIBRARY, "-DLIBRARY")
+    for name in VENDORS:
+        shutil.copy(library, name)
+    report = profile(build("known/vendor.c"), *(f"./{name}" for name in VENDORS), options=["-g", "io", "-F", 2000])
+    assert {function["module"]: function["group"] for function in report.functions if function["name"] == "enter"} == VENDORS
+    runtimes = ["libamdhip64.so.6", "libhsa-runtime64.so.1", "libze_intel_gpu.so.1", "libnvf.so", "libf.so.1", "libnvomp.so", "libcraymp.so.1"]
+    writes = counts(report.json["io"]["sites"], "name", "caller")
+    assert (writes["write", "main"][0], writes["write", "enter"][0]) == (len(runtimes), len(VENDORS) - len(runtimes))
 
 
 def test_a_group_that_is_off_is_not_hooked_and_says_so():
