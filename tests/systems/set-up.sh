@@ -13,7 +13,7 @@ root=$folder/$system
 machine=$(uname -m)
 cd "$(dirname "$0")/../.."
 
-# conda's lib/ is not on the path of RHEL's loader, so only glibc is found without an RPATH.
+# conda's lib/ is not on the path of RHEL's loader, so prun finds none of its libraries by luck.
 unpack_el() {
     CONDA_FOLDER=$root/usr contrib/packages.sh conda build el "$system"
     target=$machine-conda-linux-gnu
@@ -21,7 +21,10 @@ unpack_el() {
     ln -sfn usr/lib64 "$root/lib64"
     ln -sfn usr/bin "$root/bin"
     ln -sf bash "$root/usr/bin/sh"
-    for tool in gcc g++ strip; do ln -sf "$target-$tool" "$root/usr/bin/$tool"; done
+    for tool in gcc g++ objcopy readelf strip; do ln -sf "$target-$tool" "$root/usr/bin/$tool"; done
+    for library in libgcc_s.so.1 libstdc++.so.6 libjemalloc.so.2; do
+        ln -sfr "$root/usr/lib/$library" "$root/usr/lib64/"
+    done
 }
 
 private_apt() {
