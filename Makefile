@@ -57,10 +57,16 @@ $(BUILD)/bin/prun-report: $(REPORTS) $(SYMBOLIZE) $(FORMAT)
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(REPORT_LIBRARIES) $(OTF2_LIBRARIES)
 
-# No -pthread: see BORROWED_FUNCTIONS in sampler/hooks/hooks.h.
+# The sampler must bring no libpthread: see sampler/hooks/hooks.h. Where libunwind would, through
+# liblzma, the sampler passes for that library: see sampler/libunwind_imports.c.
+library_needs = $(shell grep -ls $(2).so "$$($(CC) -print-file-name=$(1).so)")
+AS_LZMA := -Wl,-soname,liblzma.so.5
+SAMPLER_NAME = $(and $(call library_needs,libunwind-$(ARCH),liblzma), \
+                     $(call library_needs,liblzma,libpthread),$(AS_LZMA))
+
 $(BUILD)/lib/prun/libprun-sampler.so: $(SAMPLER) $(UNWIND)
 	@mkdir -p $(@D)
-	$(CC) $(CFLAGS) $(LDFLAGS) $(SHARED) -o $@ $^ -lunwind-$(ARCH) -ldl
+	$(CC) $(CFLAGS) $(LDFLAGS) $(SHARED) $(SAMPLER_NAME) -o $@ $^ -lunwind-$(ARCH) -ldl
 
 # Before glibc 2.34, it brings along the libraries whose functions it stands in for.
 $(BUILD)/lib/prun/libprun-preload.so: $(SHIM) sampler/shim/versions.map

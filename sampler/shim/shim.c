@@ -19,15 +19,29 @@ static bool share_a_library(const void *first, const void *second)
     return dladdr(first, &one) && dladdr(second, &other) && one.dli_fbase == other.dli_fbase;
 }
 
+/* Before glibc 2.36, dlsym(RTLD_NEXT) finds the oldest version of a symbol that has several. */
+static const char *version_of(const char *symbol, bool is_old)
+{
+#define VERSION_ROW(name, version) {#name, version},
+    static const struct {
+        const char *symbol, *current;
+    } versions[] = {OLD_HOOKS(VERSION_ROW)};
+    TABLE_EACH (row, versions)
+        if (strcmp(row->symbol, symbol) == 0)
+            return is_old ? FIRST_VERSION : row->current;
+    return NULL;
+}
+
 static void *find_next(const char *symbol, bool is_old)
 {
+    const char *version = version_of(symbol, is_old);
     void *next = dlsym(RTLD_NEXT, symbol);
-    void *old = is_old ? dlvsym(RTLD_NEXT, symbol, FIRST_VERSION) : next;
+    void *exact = version ? dlvsym(RTLD_NEXT, symbol, version) : next;
     /* Also keeps those from being tail calls: RTLD_NEXT goes by the caller's address. */
-    if (!old)
+    if (!exact)
         dlerror();
     /* Another library's replacement has no version, and serves the callers of all. */
-    return old != next && share_a_library(old, next) ? old : next;
+    return exact != next && share_a_library(exact, next) ? exact : next;
 }
 
 static void load_sampler(void)
