@@ -26,6 +26,7 @@ unpacked-portable: portable
 	tar -C $(ON_SYSTEMS) -xf $(PORTABLE_TARBALL)
 
 check-portable: unpacked-portable system-$(OLDEST) system-$(NEWEST)
+	contrib/packages.sh install systems
 	TESTED_PREFIX=$(UNPACKED) $(PYTEST) tests/whole/portable.py
 
 enter = tests/systems/enter.sh $(SYSTEMS_FOLDER)/$(1)

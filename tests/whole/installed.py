@@ -15,13 +15,13 @@ def path_with(prefix):
     return {"PATH": f"{prefix}/bin:{os.environ['PATH']}"}
 
 
-def assert_main_job_runs(prefix, slurm):
+def assert_main_job_runs(prefix, slurm, app=None, under=()):
     """`srun prun -E PAPI_TOT_CYC ./app`, and then prun-report, both as found in `prefix`."""
-    app = build("known/ranks.c", compiler="mpicc.mpich")
-    job = run("srun", "--mpi=pmi2", "-n", 2, prefix / "bin/prun", "-E", "PAPI_TOT_CYC", app, env=slurm)
+    app = app or build("known/ranks.c", compiler="mpicc.mpich")
+    job = run("srun", "--mpi=pmi2", "-n", 2, *under, prefix / "bin/prun", "-E", "PAPI_TOT_CYC", app, env=slurm)
     assert (job.returncode, job.stdout) == (0, "2 ranks, sum 1\n"), job.stderr
     assert "from outside" not in job.stderr
-    report = run(prefix / "bin/prun-report", job.stderr.split()[-1]).stdout
+    report = run(*under, prefix / "bin/prun-report", job.stderr.split()[-1]).stdout
     assert "2 ranks" in report and "PAPI_TOT_CYC" in report and "MPI_Allreduce" in report
     row = next(line for line in report.splitlines() if line.endswith("| solve"))
     assert float(row.split("|")[3]) == near(0.45, 0.1)
