@@ -5,6 +5,9 @@
 #include <unistd.h>
 
 /* Calls that were added since Linux 5.1 have the same number on every CPU. */
+#ifndef SYS_io_uring_enter
+#define SYS_io_uring_enter 426
+#endif
 #ifndef SYS_pidfd_open
 #define SYS_pidfd_open 434
 #endif

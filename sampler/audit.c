@@ -25,6 +25,7 @@ static void hook_libc(const struct link_map *map)
     process.environment = dynamic_symbols_find(&program, "__environ");
     if (!process.environment)
         process.environment = dynamic_symbols_find(&libc, "__environ");
+    inner_hooks_install(map);
     hooks_find_originals(find_in_libc);
 
     if (!dynamic_symbols_unlock(map, &libc, true))

@@ -12,6 +12,7 @@ EXPORTED void prun_start_preloaded(const struct preload_request *request)
         return;
     process.environment = request->environment;
     *process.environment = injection_skip_hidden(*process.environment);
+    inner_hooks_install_late(request->first_module);
     hooks_find_originals(request->find_next);
     process_start();
     modules_follow_list(request->first_module);

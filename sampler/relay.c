@@ -3,6 +3,7 @@
 
 #include "format/system_calls.h"
 #include "format/table.h"
+#include "sampler/interrupted_call.h"
 #include "sampler/sample.h"
 #include "sampler/signal_view.h"
 #include "sampler/sources.h"
@@ -44,21 +45,61 @@ static void enter_program_handler(struct sigaction *action, const ucontext_t *co
     mask_change(SIG_SETMASK, mask);
 }
 
+/* Go stops a thread with SAMPLE_SIGNAL and sends it only once. That one may have merged with a
+ * sample, so Go gets them all: it expects spurious ones. It also adopts the alternate stack that it
+ * finds, and checks that its handlers are on it. */
+static bool is_gos(const struct sigaction *action)
+{
+    const struct code_range *range =
+        action_is_function(action) ? code_map_find(&process.map, (uintptr_t)action->sa_handler)
+                                   : NULL;
+    return range && range->keeps_frame_pointers;
+}
+
+static bool has_adopted_our_stack(const struct sigaction *action)
+{
+    return is_gos(action) || is_gos(&program_actions[SAMPLE_SIGNAL]);
+}
+
+/* Signals that are due at once get their frames one on top of the other, before any handler runs.
+ * Returns the context of the one below, or NULL. */
+static ucontext_t *frame_below(const struct thread *thread, const ucontext_t *context)
+{
+    uintptr_t sp = arch_interrupted_sp(context);
+    return thread_stack_holds(thread, sp) &&
+                   arch_interrupted_pc(context) == (uintptr_t)arch_relay_signal
+               ? (ucontext_t *)(sp + SIGNAL_FRAME_CONTEXT_OFFSET)
+               : NULL;
+}
+
+static void move_frames(const struct thread *thread, ucontext_t *context, char *frame,
+                        intptr_t shift)
+{
+    memmove(frame + shift, frame, (const char *)thread - frame);
+    for (; context; context = frame_below(thread, context)) {
+        ucontext_t *moved = (ucontext_t *)((char *)context + shift);
+        arch_signal_frame_moved(moved, shift);
+        if (frame_below(thread, context))
+            arch_handler_entry_moved(moved, shift);
+    }
+}
+
 /* The kernel built the signal frame on the sampler's alternate stack. Copies it to where it would
  * have been, and returns how far that is. */
-static intptr_t move_frame(bool on_stack, ucontext_t *context, char *frame)
+static intptr_t move_frame(const struct sigaction *action, ucontext_t *context, char *frame)
 {
     const struct thread *thread = this_thread;
-    uintptr_t sp = arch_interrupted_sp(context);
     bool called_by_kernel = (char *)context == frame + SIGNAL_FRAME_CONTEXT_OFFSET;
-    if (!thread || !called_by_kernel || !thread_stack_holds(thread, (uintptr_t)frame) ||
-        thread_stack_holds(thread, sp))
+    if (!thread || !called_by_kernel || !thread_stack_holds(thread, (uintptr_t)frame))
         return 0;
-    uintptr_t top = sp - RED_ZONE_BYTES, bottom = 0;
-    if (on_stack) {
-        /* Go adopts the alternate stack that it finds, and checks that its handler is on it. */
-        if (thread->program_stack.ss_flags & SS_DISABLE)
-            return 0;
+    const ucontext_t *first = context;
+    while (frame_below(thread, first))
+        first = frame_below(thread, first);
+    uintptr_t sp = arch_interrupted_sp(first), top = sp - RED_ZONE_BYTES, bottom = 0;
+    bool has_stack = !(thread->program_stack.ss_flags & SS_DISABLE);
+    if (thread_stack_holds(thread, sp) || (!has_stack && has_adopted_our_stack(action)))
+        return 0;
+    if (has_stack && ((action->sa_flags & SA_ONSTACK) || first != context)) {
         bottom = (uintptr_t)thread->program_stack.ss_sp;
         if (sp - bottom > thread->program_stack.ss_size)
             top = bottom + thread->program_stack.ss_size;
@@ -66,32 +107,26 @@ static intptr_t move_frame(bool on_stack, ucontext_t *context, char *frame)
     intptr_t shift = (intptr_t)(top - (uintptr_t)thread) & -SIGNAL_FRAME_ALIGNMENT;
     if ((uintptr_t)frame + shift < bottom)
         return 0;
-    memmove(frame + shift, frame, (const char *)thread - frame);
-    arch_signal_frame_moved((ucontext_t *)((char *)context + shift), shift);
+    move_frames(thread, context, frame, shift);
     return shift;
-}
-
-/* Go stops a thread with this signal and sends it only once. That one may have merged with a
- * sample, so Go gets them all: it expects spurious ones. */
-static bool go_runtime_listens(void)
-{
-    const struct sigaction *action = &program_actions[SAMPLE_SIGNAL];
-    const struct code_range *range =
-        action_is_function(action) ? code_map_find(&process.map, (uintptr_t)action->sa_handler)
-                                   : NULL;
-    return range && range->keeps_frame_pointers;
 }
 
 static bool reaches_program(siginfo_t *info, ucontext_t *context)
 {
+    const struct sigaction *action = &program_actions[SAMPLE_SIGNAL];
     if (signal_is_sample(info) && this_thread && this_thread->slot)
         thread_call_on_own_stack(this_thread, sample_take, info, context);
     bool is_blocked = mask_is_virtually_blocked(mask_bits(&context->uc_sigmask));
-    if (!signal_is_for_program(info))
-        return !is_blocked && go_runtime_listens();
-    if (is_blocked)
+    bool is_programs = signal_is_for_program(info);
+    if (is_programs && !is_blocked && action_is_function(action)) {
+        interrupted_call_follow(action, context);
+        return true;
+    }
+    if (this_thread)
+        interrupted_call_mend(info, context);
+    if (is_programs && is_blocked)
         leave_pending(info, context);
-    return !is_blocked;
+    return !is_blocked && is_gos(action);
 }
 
 struct relay relay_prepare(int number, siginfo_t *info, ucontext_t *context, char *frame)
@@ -102,8 +137,8 @@ struct relay relay_prepare(int number, siginfo_t *info, ucontext_t *context, cha
         return done;
     if (!action_is_function(action))
         return done;
-    struct relay relay = {action->sa_sigaction,
-                          move_frame(action->sa_flags & SA_ONSTACK, context, frame)};
+    call_watch.handlers += number != SAMPLE_SIGNAL || !signal_is_sample(info);
+    struct relay relay = {action->sa_sigaction, move_frame(action, context, frame)};
     if (number == SAMPLE_SIGNAL)
         enter_program_handler(action, context);
     return relay;

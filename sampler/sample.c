@@ -3,7 +3,6 @@
 #include "sampler/sample.h"
 
 #include "format/table.h"
-#include "sampler/interrupted_call.h"
 #include "sampler/own_stack.h"
 #include "sampler/sources.h"
 #include "sampler/timeline.h"
@@ -195,5 +194,4 @@ void sample_take(void *signal_info, void *context)
         on_tick(thread, context);
     else
         on_overflow(thread, context, info->si_fd);
-    interrupted_call_mend(context);
 }

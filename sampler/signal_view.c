@@ -24,16 +24,23 @@ bool action_is_function(const struct sigaction *action)
     return action->sa_handler != SIG_DFL && action->sa_handler != SIG_IGN;
 }
 
+/* The kernel would run it on the sampler's alternate stack; or hooks/waits.h must know of it. */
+static bool needs_relay(const struct sigaction *action)
+{
+    return action_is_function(action) && action->sa_sigaction != arch_relay_signal &&
+           ((action->sa_flags & SA_ONSTACK) || samples_can_interrupt());
+}
+
 struct sigaction action_for_kernel(int number, const struct sigaction *action)
 {
     struct sigaction relayed = *action;
     if (number == SAMPLE_SIGNAL) {
-        /* Samples never interrupt a system call, so the program's choice of restarting can hold. */
+        /* Where samples never interrupt a system call, the program's choice of restarting holds. */
+        bool follows_program = action_is_function(action) && !samples_can_interrupt();
         relayed.sa_flags =
-            SA_ONSTACK | (action_is_function(action) ? action->sa_flags & SA_RESTART : SA_RESTART);
+            SA_ONSTACK | (follows_program ? action->sa_flags & SA_RESTART : SA_RESTART);
         memset(&relayed.sa_mask, 0xff, sizeof relayed.sa_mask);
-    } else if (!action_is_function(action) || !(action->sa_flags & SA_ONSTACK) ||
-               action->sa_sigaction == arch_relay_signal) {
+    } else if (!needs_relay(action)) {
         return relayed;
     }
     if (action->sa_sigaction != arch_relay_signal)
@@ -47,25 +54,31 @@ void action_for_program(int number, const struct sigaction *remembered, struct s
 {
     if (action->sa_sigaction != arch_relay_signal)
         return;
-    int relay_flags = SA_SIGINFO;
-    if (number == SAMPLE_SIGNAL) {
-        relay_flags |= SA_ONSTACK | SA_RESTART;
-        action->sa_mask = remembered->sa_mask;
-    }
     action->sa_handler = remembered->sa_handler;
-    action->sa_flags = (action->sa_flags & ~relay_flags) | remembered->sa_flags;
+    if (number != SAMPLE_SIGNAL) {
+        action->sa_flags &= remembered->sa_flags | ~SA_SIGINFO;
+        return;
+    }
+    action->sa_flags &= ~(SA_SIGINFO | SA_ONSTACK | SA_RESTART);
+    action->sa_flags |= remembered->sa_flags;
+    action->sa_mask = remembered->sa_mask;
+    sigdelset(&action->sa_mask, SIGKILL);
+    sigdelset(&action->sa_mask, SIGSTOP);
+}
+
+void action_take_over(int number)
+{
+    struct sigaction action;
+    if (sigaction(number, NULL, &action) != 0 || (number != SAMPLE_SIGNAL && !needs_relay(&action)))
+        return;
+    action = action_for_kernel(number, &action);
+    sigaction(number, &action, NULL);
 }
 
 void signal_view_start(void)
 {
-    for (int number = 1; number < NSIG; number++) {
-        struct sigaction action;
-        if (sigaction(number, NULL, &action) != 0)
-            continue;
-        action = action_for_kernel(number, &action);
-        if (action.sa_sigaction == arch_relay_signal)
-            sigaction(number, &action, NULL);
-    }
+    for (int number = 1; number < NSIG; number++)
+        action_take_over(number);
 }
 
 uint64_t mask_change(int how, uint64_t bits)
@@ -82,16 +95,16 @@ uint64_t mask_bits(const sigset_t *set)
     return bits;
 }
 
+uint64_t pending_signals(void)
+{
+    uint64_t pending = 0;
+    syscall(SYS_rt_sigpending, &pending, sizeof pending);
+    return pending & ~SAMPLE_BIT;
+}
+
 bool mask_is_virtually_blocked(uint64_t real_mask)
 {
     return belief.blocked && (real_mask & belief.blocked_with) == belief.blocked_with;
-}
-
-bool mask_swap_belief(bool blocked)
-{
-    bool old = belief.blocked;
-    belief.blocked = blocked;
-    return old;
 }
 
 void mask_make_real(void)

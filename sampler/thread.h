@@ -47,7 +47,6 @@ struct thread {
     int owed_code;
     union sigval owed_value;
 
-    const sigset_t *suspend_mask; /* of the last sigsuspend, for interrupted_call.c */
     const struct region_part *volatile region_part;
     uintptr_t wrapped_call_sp; /* of the timed call in progress, or 0 */
     bool in_mpi_io;
@@ -80,6 +79,12 @@ struct thread {
 };
 
 extern THREAD_LOCAL struct thread *this_thread;
+
+/* The clocks' samples wait for user mode. A hardware counter's may come a little late. */
+static inline bool samples_can_interrupt(void)
+{
+    return process.counter_count != 0;
+}
 
 static inline bool thread_is_recording(const struct thread *thread)
 {

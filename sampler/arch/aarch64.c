@@ -130,15 +130,20 @@ void arch_interrupt_call(ucontext_t *context)
     context->uc_mcontext.regs[0] = -EINTR;
 }
 
-bool arch_call_was_interrupted(const ucontext_t *context)
+bool arch_call_has_ended(const ucontext_t *context)
 {
-    return (int64_t)context->uc_mcontext.regs[0] == -EINTR;
+    uintptr_t last = arch_interrupted_pc(context) - INSTRUCTION_BYTES;
+    return last % INSTRUCTION_BYTES == 0 &&
+           own_page_is_readable(last / SMALLEST_PAGE * SMALLEST_PAGE) &&
+           instruction((const unsigned char *)last, 0) == SVC;
 }
 
-bool arch_code_makes_call(const ucontext_t *context, const unsigned char *code, long number)
+void arch_handler_entry_moved(ucontext_t *context, intptr_t shift)
 {
-    return instruction(code, 0) == SVC &&
-           (long)context->uc_mcontext.regs[CALL_NUMBER_REGISTER] == number;
+    context->uc_mcontext.sp += shift;
+    context->uc_mcontext.regs[1] += shift;
+    context->uc_mcontext.regs[2] += shift;
+    context->uc_mcontext.regs[REGISTER_FP] += shift;
 }
 
 /* Vector state that outgrows the context lies behind it, and a record points there. */

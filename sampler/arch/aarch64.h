@@ -7,8 +7,6 @@
 
 #define ARCH_HAS_LINK_REGISTER 1
 #define ARCH_SIGNS_RETURN_ADDRESSES 1
-/* A system call's result overwrites its first argument. */
-#define ARCH_CAN_REPEAT_CALLS 0
 
 enum {
     REGISTER_SAVED_SP = 29, /* where hand-written code keeps sp while it aligns the stack */
@@ -24,7 +22,6 @@ enum {
     CALL_MAX_BYTES = 4,
     PROLOGUE_BYTES = 64,
     ASSEMBLY_PROLOGUE_BYTES = 8,
-    CALL_SETUP_BYTES = 4,
     SIGNAL_RETURN_BYTES = 12,
     SIGNAL_FRAME_ALIGNMENT = 16,
     SIGNAL_FRAME_CONTEXT_OFFSET = 128, /* behind the siginfo_t */

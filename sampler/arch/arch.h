@@ -59,16 +59,13 @@ uint64_t arch_call_argument(const ucontext_t *context, int position);
 /* Its number, if the kernel has set it up to be made again; else -1. */
 long arch_restarting_call(const ucontext_t *context);
 void arch_interrupt_call(ucontext_t *context);
-bool arch_call_was_interrupted(const ucontext_t *context);
-/* Whether the CALL_SETUP_BYTES at `code`, which end in a system call, make the one of this number.
- */
-bool arch_code_makes_call(const ucontext_t *context, const unsigned char *code, long number);
-#if ARCH_CAN_REPEAT_CALLS
-void arch_repeat_call(ucontext_t *context, long number);
-#endif
+/* Whether the context stands right behind a system call. */
+bool arch_call_has_ended(const ucontext_t *context);
 
 /* Mends the pointers inside a signal frame that was copied `shift` bytes away. */
 void arch_signal_frame_moved(ucontext_t *context, intptr_t shift);
+/* The same for a context that is about to enter a handler, whose frame has moved. */
+void arch_handler_entry_moved(ucontext_t *context, intptr_t shift);
 
 /* In the .S file, which only the sampler links. */
 void arch_call_on_stack(void *top, void (*function)(void *, void *), void *first, void *second);

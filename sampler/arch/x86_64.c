@@ -116,23 +116,17 @@ void arch_interrupt_call(ucontext_t *context)
     context->uc_mcontext.gregs[REG_RAX] = -EINTR;
 }
 
-bool arch_call_was_interrupted(const ucontext_t *context)
+bool arch_call_has_ended(const ucontext_t *context)
 {
     const greg_t *registers = context->uc_mcontext.gregs;
-    return is_in_call(registers, registers[REG_RIP]) && registers[REG_RAX] == -EINTR;
+    return is_in_call(registers, registers[REG_RIP]);
 }
 
-bool arch_code_makes_call(const ucontext_t *context, const unsigned char *code, long number)
+void arch_handler_entry_moved(ucontext_t *context, intptr_t shift)
 {
-    (void)context;
-    const unsigned char move_to_eax[] = {0xb8, number & 0xff, number >> 8, 0, 0};
-    return memmem(code, CALL_SETUP_BYTES, move_to_eax, sizeof move_to_eax);
-}
-
-void arch_repeat_call(ucontext_t *context, long number)
-{
-    context->uc_mcontext.gregs[REG_RIP] -= SYSCALL_BYTES;
-    context->uc_mcontext.gregs[REG_RAX] = number;
+    context->uc_mcontext.gregs[REG_RSP] += shift;
+    context->uc_mcontext.gregs[REG_RSI] += shift;
+    context->uc_mcontext.gregs[REG_RDX] += shift;
 }
 
 void arch_signal_frame_moved(ucontext_t *context, intptr_t shift)

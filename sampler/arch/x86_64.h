@@ -7,7 +7,6 @@
 
 #define ARCH_HAS_LINK_REGISTER 0
 #define ARCH_SIGNS_RETURN_ADDRESSES 0
-#define ARCH_CAN_REPEAT_CALLS 1
 
 enum {
     REGISTER_SAVED_SP = 3, /* where hand-written code keeps sp while it aligns the stack */
@@ -23,7 +22,6 @@ enum {
     CALL_MAX_BYTES = 8,
     PROLOGUE_BYTES = 64,
     ASSEMBLY_PROLOGUE_BYTES = 128,
-    CALL_SETUP_BYTES = 24,
     SIGNAL_FRAME_ALIGNMENT = 64,     /* the saved vector state needs it */
     SIGNAL_FRAME_CONTEXT_OFFSET = 8, /* behind the return address */
     ARCH_PERF_REGISTER_COUNT = 17,

@@ -38,8 +38,11 @@ static sighandler_t set_handler(__typeof__(hook_signal) *original, int flags, in
         return old.sa_handler;
     }
     old.sa_handler = original(number, handler);
-    return old.sa_sigaction == arch_relay_signal ? program_actions[number].sa_handler
-                                                 : old.sa_handler;
+    if (old.sa_sigaction == arch_relay_signal)
+        old.sa_handler = program_actions[number].sa_handler;
+    if (old.sa_handler != SIG_ERR && samples_can_interrupt() && process_is_current())
+        action_take_over(number);
+    return old.sa_handler;
 }
 
 sighandler_t hook_signal(int number, sighandler_t handler)

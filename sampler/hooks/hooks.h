@@ -2,6 +2,7 @@
  * function makes that a tail call where it can: old libgccs cannot unwind through our namespace. */
 #pragma once
 
+#include <link.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdbool.h>
@@ -12,6 +13,7 @@
 
 #define DECLARE_HOOK(name, result, ...) result hook_##name(__VA_ARGS__);
 HOOKS(DECLARE_HOOK)
+INNER_HOOKS(DECLARE_HOOK)
 #define DECLARE_OLD_HOOK(name, ...) __typeof__(hook_##name) hook_old_##name;
 OLD_HOOKS(DECLARE_OLD_HOOK)
 
@@ -26,6 +28,7 @@ OLD_HOOKS(DECLARE_OLD_HOOK)
 #define DECLARE_BORROWED(name) __typeof__(name) *name;
 extern struct real_functions {
     HOOKS(DECLARE_REAL)
+    INNER_HOOKS(DECLARE_REAL)
     OLD_HOOKS(DECLARE_OLD_REAL)
     BORROWED_FUNCTIONS(DECLARE_BORROWED)
     int *(*errno_location)(void); /* the program's errno, not ours */
@@ -43,3 +46,13 @@ extern const struct hook hooks[];
 
 /* Fills in `real`. */
 void hooks_find_originals(void *(*find)(const char *symbol, bool is_old));
+
+/* A row for each of wait_table.h's functions, and one of NULLs. */
+extern const struct hook wait_hooks[];
+bool wait_hook_is_needed(const struct hook *hook);
+
+/* Redirects the INNER_HOOKS and the waits, if `map` is a part of glibc. They lie under all other
+ * hooks and wrappers, so this comes before those look for their originals. */
+void inner_hooks_install(const struct link_map *map);
+/* The same for a list of modules that are relocated already. */
+void inner_hooks_install_late(const struct link_map *first);

@@ -49,19 +49,6 @@ int hook_sigsetmask(int mask)
     return change_bsd_mask(real.sigsetmask, mask);
 }
 
-/* Really blocking first would leave a sample pending, which would end the wait at once. */
-int hook_sigsuspend(const sigset_t *mask)
-{
-    if (this_thread)
-        this_thread->suspend_mask = mask;
-    if (!mask_swap_belief(false))
-        return real.sigsuspend(mask);
-    int result = real.sigsuspend(mask);
-    mask_swap_belief(true);
-    mask_make_virtual();
-    return result;
-}
-
 int hook_sigtimedwait(const sigset_t *set, siginfo_t *info, const struct timespec *timeout)
 {
     if (!has_sample_signal(set))

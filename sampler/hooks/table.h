@@ -38,10 +38,14 @@
     X(raise, int, int) \
     X(sigblock, int, int) \
     X(sigsetmask, int, int) \
-    X(sigsuspend, int, const sigset_t *) \
     X(sigwait, int, const sigset_t *, int *) \
     X(sigwaitinfo, int, const sigset_t *, siginfo_t *) \
     X(sigtimedwait, int, const sigset_t *, siginfo_t *, const struct timespec *)
+
+/* The preload library does not export these, since allocators and sanitizers call them before it can
+ * look anything up. In both modes libc's symbols are redirected, as for wait_table.h's. */
+#define INNER_HOOKS(X) \
+    X(syscall, long, long, long, long, long, long, long, long)
 
 /* Other names of the same functions. */
 #define HOOK_ALIASES(X) \

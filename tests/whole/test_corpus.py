@@ -37,14 +37,15 @@ def plugins():
     return cached("plugins", [AWKWARD / "tls.c", PROGRAMS / "known/plugin.c"], "symbolic", make)
 
 
-def compare(mode, *command, env=None, work="work", options=()):
+def compare(mode, *command, env=None, work="work", options=(), under=()):
     """Each round runs it with no group and with all. Returns the last report."""
     alone = run(*command, env=env)
     assert "FAILED" not in alone.stdout and alone.returncode >= 0, alone
     for number, groups in enumerate([EVERY_GROUP, []] * ROUNDS):
         folder = f"experiment{number}"
-        under = run(PRUN, "-q", "-o", folder, "--inject", mode, *HIGH_RATE, *groups, *options, *command, env=env)
-        assert (under.stdout, under.stderr, under.returncode) == (alone.stdout, alone.stderr, alone.returncode)
+        prun = [*under, PRUN, "-q", "-o", folder, "--inject", mode, *HIGH_RATE, *groups, *options]
+        profiled = run(*prun, *command, env=env)
+        assert (profiled.stdout, profiled.stderr, profiled.returncode) == (alone.stdout, alone.stderr, alone.returncode)
         report = Report(folder)
         assert sum(f["cpu_total"]["sum"] for f in report.functions if work in f["name"]) > 0.02
     return report
@@ -167,6 +168,17 @@ def test_counters_do_no_harm_either(mode):
     for source, case in (("calls.c", "no_short_reads"), ("signals.c", "reads_signalfd")):
         os.chdir(Path(case).mkdir() or case)
         compare(mode, build(f"awkward/{source}"), case, options=options)
+
+
+@pytest.mark.parametrize("mode", MODES)
+@pytest.mark.parametrize("source,case", cases_of("waits.c"))
+def test_samples_inside_system_calls(source, case, mode):
+    need_perf_events()
+    if os.getuid() != 0 and int(Path("/proc/sys/kernel/perf_event_paranoid").read_text()) > 1:
+        pytest.skip("the stand-in for a counter has to sample the kernel, which perf_event_paranoid forbids")
+    late_counter = ["env", f"LD_PRELOAD={build('awkward/late_counter.c', *LIBRARY)}"]
+    report = compare(mode, build(f"awkward/{source}"), case, options=["-E", "cycles@100000"], under=late_counter)
+    assert report.json["events"][0]["total"] > 0
 
 
 @pytest.mark.parametrize("mode", MODES)

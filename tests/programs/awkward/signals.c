@@ -219,6 +219,8 @@ static void suspends(char **arguments)
     }
     raise(SIGURG);
     sigsuspend(&none);
+    raise(SIGURG);
+    printf("%d\n", ppoll(NULL, 0, NULL, &none));
     WORK();
     print_received();
     print_mask("after");
@@ -338,6 +340,32 @@ static void own_alternate_stack(char **arguments)
     printf("was mine: %d\n", old.ss_sp == own_stack.ss_sp && old.ss_size == own_stack.ss_size);
 }
 
+static void use_much_stack(int number)
+{
+    volatile char buffer[400 << 10];
+    for (size_t i = sizeof buffer; i; i -= 512)
+        buffer[i - 1] = 1;
+    SPIN(5000000);
+    received[number]++;
+}
+
+/* SA_ONSTACK then means the thread's own stack. Signals that are due at once pile up there. */
+static void no_alternate_stack(char **arguments)
+{
+    const int numbers[] = {SIGUSR1, SIGUSR2, SIGALRM, SIGURG};
+    for (int i = 0; i < 4; i++) {
+        sigaction(numbers[i],
+                  &(struct sigaction){.sa_handler = use_much_stack, .sa_flags = SA_ONSTACK}, NULL);
+        raise(numbers[i]);
+    }
+    sigset_t all = block_all();
+    for (int i = 0; i < 4; i++)
+        raise(numbers[i]);
+    sigprocmask(SIG_UNBLOCK, &all, NULL);
+    WORK();
+    print_received();
+}
+
 static void spin_briefly(int number, siginfo_t *info, void *context)
 {
     SPIN(20000000);
@@ -412,4 +440,5 @@ RUN_CASES(CASE(resets_all), CASE(owns_all), CASE(signals_between_threads), CASE(
           CASE(blocks_all), CASE(keeps_signals_pending), CASE(waits_for_all), CASE(signal_thread),
           CASE(reads_signalfd), CASE(suspends), CASE(waits_with_a_mask), CASE(times_out_reads),
           CASE(uses_sigprof), CASE(urgent_data), CASE(own_alternate_stack),
-          CASE(minimal_alternate_stack), CASE(survives_stack_overflow), CASE(faults_on_purpose))
+          CASE(no_alternate_stack), CASE(minimal_alternate_stack), CASE(survives_stack_overflow),
+          CASE(faults_on_purpose))

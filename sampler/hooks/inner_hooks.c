@@ -1,0 +1,47 @@
+/* Puts the hooks in place that no library exports. */
+#include "format/table.h"
+#include "sampler/dynamic_symbols.h"
+#include "sampler/hooks/hooks.h"
+
+#define HOOK_ROW(name, ...) {#name, (void *)hook_##name, (void **)&real.name, false},
+static const struct hook inner_hooks[] = {INNER_HOOKS(HOOK_ROW){0}};
+static const struct hook *const families[] = {inner_hooks, wait_hooks};
+
+static bool is_part_of_glibc(const char *library)
+{
+    return starts_with(library, "libc.so.") || starts_with(library, "libpthread.so.") ||
+           starts_with(library, "librt.so.");
+}
+
+void inner_hooks_install(const struct link_map *map)
+{
+    struct dynamic_symbols table = dynamic_symbols_of(map);
+    if (!is_part_of_glibc(file_name(map->l_name)) || !dynamic_symbols_unlock(map, &table, true))
+        return;
+    TABLE_EACH (family, families)
+        for (const struct hook *hook = *family; hook->symbol; hook++) {
+            /* Of two definitions, programs get the first. */
+            if (*hook->original || (*family == wait_hooks && !wait_hook_is_needed(hook)))
+                continue;
+            *hook->original = dynamic_symbols_find(&table, hook->symbol);
+            dynamic_symbols_redirect(&table, hook->symbol, hook->replacement);
+        }
+    dynamic_symbols_unlock(map, &table, false);
+}
+
+static void *replacement_for(void *original)
+{
+    TABLE_EACH (family, families)
+        for (const struct hook *hook = *family; original && hook->symbol; hook++)
+            if (*hook->original == original)
+                return hook->replacement;
+    return NULL;
+}
+
+void inner_hooks_install_late(const struct link_map *first)
+{
+    for (const struct link_map *map = first; map; map = map->l_next)
+        inner_hooks_install(map);
+    for (const struct link_map *map = first; map; map = map->l_next)
+        dynamic_symbols_rebind(map, replacement_for);
+}
