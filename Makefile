@@ -15,7 +15,7 @@ WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes
 LANGUAGE := -std=c11 -D_GNU_SOURCE -I.
 # One set of objects serves the programs and the sampler.
 COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) -fPIC -fvisibility=hidden -fasynchronous-unwind-tables \
-          $(CPPFLAGS) $(CFLAGS) -MMD -MP
+          -ffunction-sections $(CPPFLAGS) $(CFLAGS) -MMD -MP
 
 objects = $(patsubst %,$(BUILD)/obj/%.o,$(basename $(1)))
 FORMAT := $(call objects,$(wildcard format/*.c))
@@ -23,6 +23,8 @@ SYMBOLIZE := $(call objects,$(wildcard symbolize/*.c))
 UNWIND := $(call objects,$(wildcard shm/*.c sampler/unwind/*.c) sampler/arch/$(ARCH).c)
 LAUNCHER := $(call objects,$(wildcard launcher/*.c symbolize/elf_file.c symbolize/eh_frame.c \
                                       symbolize/spans.c))
+SUPERVISOR := $(call objects,$(wildcard launcher/supervisor/*.c) shm/injection.c shm/target.c \
+    $(addprefix launcher/,installation.c large_stack.c messages.c options.c program.c region_options.c))
 REPORTS := $(call objects,$(wildcard reports/*.c reports/*/*.c))
 SAMPLER := $(call objects,$(wildcard sampler/*.c sampler/hooks/*.c sampler/calls/*.c \
                                      sampler/regions/*.c) sampler/arch/$(ARCH)_entry.S)
@@ -39,16 +41,27 @@ LAUNCHER_LIBRARIES := -lunwind-$(ARCH) $(REPORT_LIBRARIES) -ldl
 # Nothing may be bound lazily in a signal handler.
 SHARED := -shared -Wl,-z,now,-z,defs
 
-PRODUCTS := bin/prun bin/prun-record bin/prun-report lib/prun/libprun-sampler.so \
+PRODUCTS := bin/prun bin/prun-record bin/prun-report lib/prun/prun-recorder \
+            lib/prun/libprun-sampler.so \
             lib/prun/libprun-preload.so lib/prun/libprun-collector.so lib/libprun.so.0 \
             lib/libprun.so lib/prun/libprun-events.so $(wildcard include/*.h)
 
 .PHONY: all clean demo
 all: $(addprefix $(BUILD)/,$(PRODUCTS))
 
-$(BUILD)/bin/prun: $(LAUNCHER) $(UNWIND) $(FORMAT)
+# The supervisor needs libc alone, so that no missing library can end a job. The linker drops the
+# functions that use others.
+$(BUILD)/bin/prun: $(SUPERVISOR) $(FORMAT)
 	@mkdir -p $(@D)
-	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LAUNCHER_LIBRARIES)
+	$(CC) $(CFLAGS) $(LDFLAGS) -Wl,--gc-sections,--as-needed -o $@ $^ -pthread
+
+RECORDER_COPY := $(BUILD)/obj/prun-recorder
+$(BUILD)/lib/prun/prun-recorder $(RECORDER_COPY): $(LAUNCHER) $(UNWIND) $(FORMAT)
+	@mkdir -p $(@D)
+	$(CC) $(CFLAGS) $(LDFLAGS) $(if $(filter $@,$(RECORDER_COPY)),-s) -o $@ $^ $(LAUNCHER_LIBRARIES)
+
+$(BUILD)/obj/launcher/supervisor/recorder_exec.o: $(RECORDER_COPY)
+$(BUILD)/obj/launcher/supervisor/recorder_exec.o: private LANGUAGE += -DRECORDER_COPY='"$(RECORDER_COPY)"'
 
 $(BUILD)/bin/prun-record: $(BUILD)/bin/prun
 	ln -sf prun $@

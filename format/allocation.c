@@ -9,8 +9,17 @@
 /* Not 1, by which prun-report says that it found a regression. */
 enum { EXIT_OUT_OF_MEMORY = 2 };
 
+static void (*on_failure)(void);
+
+void allocation_on_failure(void (*end)(void))
+{
+    on_failure = end;
+}
+
 void xmalloc_failed(size_t size)
 {
+    if (on_failure)
+        on_failure();
     fprintf(stderr, "%s: out of memory allocating %zu bytes\n", program_invocation_short_name,
             size);
     exit(EXIT_OUT_OF_MEMORY);

@@ -5,6 +5,9 @@
 
 #define ALLOCATES __attribute__((returns_nonnull, warn_unused_result))
 
+/* Has the program end in its own way instead. */
+void allocation_on_failure(void (*end)(void));
+
 _Noreturn void xmalloc_failed(size_t size);
 ALLOCATES void *xmalloc(size_t size);
 ALLOCATES void *xcalloc(size_t count, size_t size);

@@ -46,8 +46,10 @@ json_t *text_to_json(const char *text)
 
 char *text_printable(const char *text)
 {
-    json_auto_t *string = text_to_json(text);
-    char *copy = xstrdup(json_string_value(string));
+    const char *end = text;
+    while (*end && isascii(*end))
+        end++;
+    char *copy = *end ? to_valid_utf8(text) : xstrdup(text);
     for (char *at = copy; *at; at++)
         if (iscntrl((unsigned char)*at))
             *at = '?';

@@ -5,7 +5,7 @@
 #include "format/support.h"
 #include "format/text.h"
 #include "launcher/catalog/catalog.h"
-#include "launcher/segment.h"
+#include "launcher/installation.h"
 
 /* PAPI may be missing, and its presets lag behind new processors, but the kernel has these on all
  * of them. */
@@ -23,9 +23,7 @@ static const struct event_catalog *load_catalog(void)
     static const struct event_catalog *catalog;
     if (catalog || *why_no_catalog)
         return catalog;
-    const char *chosen = getenv("PRUN_LIBRARY_DIR");
-    AUTO_FREE char *path = chosen && *chosen ? concat(chosen, "/" CATALOG_LIBRARY, NULL)
-                                             : installed_path("lib/prun/" CATALOG_LIBRARY);
+    AUTO_FREE char *path = library_path(CATALOG_LIBRARY);
     void *library = dlopen(path, RTLD_LAZY);
     catalog = library ? dlsym(library, CATALOG_SYMBOL) : NULL;
     if (!catalog)

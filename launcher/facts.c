@@ -16,6 +16,16 @@ static json_t *cpu_model(void)
     return text_to_json(value ? text_trim(value + 1) : NULL);
 }
 
+static json_t *meta_of(const struct options *options)
+{
+    json_t *meta = json_object();
+    ARRAY_EACH (entry, options->meta) {
+        json_auto_t *key = text_to_json(entry->key);
+        json_object_set_new(meta, json_string_value(key), text_to_json(entry->value));
+    }
+    return meta;
+}
+
 /* What does not change while the program runs. */
 static json_t *fixed_facts(const struct run *run)
 {
@@ -26,9 +36,9 @@ static json_t *fixed_facts(const struct run *run)
     uname(&system);
     AUTO_FREE char *selected = rank_set_text(&run->options.ranks, SIZE_MAX);
     json_t *facts =
-        json_pack("{ss so so so si sO}", "prun_version", PRUN_VERSION, "command", command, "job",
+        json_pack("{ss so so so si so}", "prun_version", PRUN_VERSION, "command", command, "job",
                   text_to_json(run->job.id), "launcher", text_to_json(run->job.launcher), "rank",
-                  run->job.rank, "meta", run->options.meta);
+                  run->job.rank, "meta", meta_of(&run->options));
     json_object_set_new(facts, "ranks", run->job.size ? json_integer(run->job.size) : json_null());
     json_object_set_new(facts, "selected_ranks", text_to_json(*selected ? selected : NULL));
     json_t *groups = json_array();

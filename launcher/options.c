@@ -10,6 +10,8 @@ enum {
     MAX_FREQUENCY = 10000,
     DEFAULT_MEMORY_MB = 30,
     MAX_MEMORY_MB = 4096,
+    DEFAULT_PATIENCE_SECONDS = 20,
+    MAX_PATIENCE_SECONDS = 86400,
     DEFAULT_TRACE_LIMIT = 100 * 1000 * 1000,
 };
 
@@ -111,11 +113,11 @@ static char *add_meta(void *settings, const char *value)
 {
     AUTO_FREE char *copy = xstrdup(value);
     char *text = copy;
-    json_auto_t *key = text_to_json(text_trim(strsep(&text, "=")));
-    if (!text || !json_string_length(key))
+    const char *key = text_trim(strsep(&text, "="));
+    if (!text || !*key)
         return formatted("'%s' is not KEY=VALUE", value);
-    json_object_set_new(((struct options *)settings)->meta, json_string_value(key),
-                        text_to_json(text_trim(text)));
+    *ARRAY_ADD(((struct options *)settings)->meta) =
+        (struct meta_entry){xstrdup(key), xstrdup(text_trim(text))};
     return NULL;
 }
 
@@ -138,6 +140,16 @@ static char *set_memory(void *settings, const char *value)
         return formatted("'%s' is not a number of megabytes from %d to %d", value, MIN_MEMORY_MB,
                          MAX_MEMORY_MB);
     ((struct options *)settings)->memory_bytes = megabytes * 1000000;
+    return NULL;
+}
+
+static char *set_patience(void *settings, const char *value)
+{
+    long long seconds;
+    if (!text_to_number(value, 1, MAX_PATIENCE_SECONDS, &seconds))
+        return formatted("'%s' is not a number of seconds from 1 to %d", value,
+                         MAX_PATIENCE_SECONDS);
+    ((struct options *)settings)->patience_ns = seconds * NS_PER_SECOND;
     return NULL;
 }
 
@@ -189,6 +201,8 @@ static const struct command_option table[] = {
     {0, "strict", NULL, "PRUN_STRICT", switch_strict, "refuse to start where prun would warn"},
     {0, "inject", "MODE", "PRUN_INJECT", set_inject, "auto (default), audit or preload"},
     {0, "memory", "MB", "PRUN_MEMORY", set_memory, "most memory for a rank's samples (default 30)"},
+    {0, "patience", "SECONDS", "PRUN_PATIENCE", set_patience,
+     "wait so long for a stalled disk (default 20)"},
     {0, "list-events", NULL, "PRUN_LIST_EVENTS", switch_list_events,
      "list the events that open on this machine"},
 };
@@ -204,7 +218,7 @@ char *options_parse(int argc, char **argv, struct options *options)
         .ends_at_first_word = true,
     };
     *options = (struct options){.frequency = DEFAULT_FREQUENCY,
-                                .meta = json_object(),
+                                .patience_ns = DEFAULT_PATIENCE_SECONDS * NS_PER_SECOND,
                                 .trace_limit = DEFAULT_TRACE_LIMIT,
                                 .memory_bytes = DEFAULT_MEMORY_MB * (size_t)1000000};
     int first_word = argc;
@@ -226,4 +240,12 @@ char *options_parse(int argc, char **argv, struct options *options)
     if (!problem && !options->events.count && counters)
         problem = add_craypat_counters(options, counters);
     return problem;
+}
+
+unsigned options_first_rank(const struct options *options)
+{
+    unsigned lowest = options->ranks.count ? MAX_RANKS : 0;
+    ARRAY_EACH (range, options->ranks)
+        lowest = MIN(lowest, range->first);
+    return lowest;
 }

@@ -1,7 +1,6 @@
 /* prun's command line and PRUN_* variables. */
 #pragma once
 
-#include <jansson.h>
 #include <stdint.h>
 
 #include "format/rank_set.h"
@@ -13,6 +12,11 @@ enum inject_mode { INJECT_AUTO, INJECT_AUDIT, INJECT_PRELOAD };
 struct event_request {
     char *name;
     uint64_t period; /* 0: prun chooses */
+};
+
+struct meta_entry {
+    char *key;
+    char *value;
 };
 
 struct window_request {
@@ -43,11 +47,15 @@ struct options {
     bool strict;
     bool list_events;
     rank_set ranks; /* empty: all */
-    json_t *meta;
+    ARRAY(struct meta_entry) meta;
     enum inject_mode inject;
     size_t memory_bytes;
+    int64_t patience_ns;
     char **command; /* empty if none was given */
 };
 
 /* Returns NULL, or an allocated message. */
 char *options_parse(int argc, char **argv, struct options *options);
+
+/* The lowest that is profiled, which speaks for all. */
+unsigned options_first_rank(const struct options *options);

@@ -1,12 +1,13 @@
 #include "launcher/program.h"
 
+#include <fcntl.h>
 #include <sys/stat.h>
 #include <sys/xattr.h>
 
 #include "format/support.h"
 #include "format/text.h"
 #include "launcher/messages.h"
-#include "symbolize/elf_file.h"
+#include "shm/target.h"
 
 static int why_not_runnable(const char *path)
 {
@@ -18,8 +19,7 @@ static int why_not_runnable(const char *path)
     return access(path, X_OK) == 0 ? 0 : errno;
 }
 
-/* NULL, with errno set, if there is none. */
-static char *search(const char *name)
+char *program_search(const char *name)
 {
     if (strchr(name, '/') || !*name)
         return (errno = why_not_runnable(name)) ? NULL : xstrdup(name);
@@ -40,7 +40,7 @@ static char *search(const char *name)
 
 char *program_find(const char *name)
 {
-    char *path = search(name);
+    char *path = program_search(name);
     if (path)
         return path;
     if (errno != ENOENT)
@@ -52,6 +52,8 @@ char *program_find(const char *name)
     fail(EXIT_NOT_FOUND, "cannot run '%s': not found in PATH", name);
 }
 
+/* After a dot comes the implementation, as in mpirun.mpich or mpiexec.hydra. Anything else there
+ * makes it a user's program, as in flux.x. */
 bool program_is_parallel_launcher(const char *path)
 {
     static const char *const launchers[] = {
@@ -59,9 +61,9 @@ bool program_is_parallel_launcher(const char *path)
         "ibrun", "flux",   "salloc",  "sbatch",  "torchrun", "oshrun", "mpirun_rsh"};
     const char *name = file_name(path);
     TABLE_EACH (launcher, launchers)
-        if (starts_with(name, *launcher) && strchr(".", name[strlen(*launcher)]))
+        if (strcmp(name, *launcher) == 0)
             return true;
-    return false;
+    return starts_with(name, "mpirun.") || starts_with(name, "mpiexec.");
 }
 
 static char *append_words(char *line, char **first, char **end)
@@ -77,7 +79,7 @@ static char *append_words(char *line, char **first, char **end)
 static char **launched_program(char **command)
 {
     for (char **word = command + 1; *word; word++) {
-        AUTO_FREE char *path = **word == '-' ? NULL : search(*word);
+        AUTO_FREE char *path = **word == '-' ? NULL : program_search(*word);
         bool is_job_name = strcmp(word[-1], "-J") == 0 || strcmp(word[-1], "-p") == 0;
         if (path && !is_job_name)
             return word;
@@ -85,9 +87,26 @@ static char **launched_program(char **command)
     return NULL;
 }
 
+/* A program of the user's may have a launcher's very name. Flux needs a subcommand, and a path
+ * behind "--" is taken as it is meant. */
+static bool is_users_own(char **argv, char **command)
+{
+    static const char *const flux_commands[] = {"run",   "submit", "bulksubmit", "batch",
+                                                "alloc", "start",  "exec",       "mini"};
+    if (command > argv + 1 && strcmp(command[-1], "--") == 0 && strchr(command[0], '/'))
+        return true;
+    if (strcmp(file_name(command[0]), "flux") != 0)
+        return false;
+    for (char **word = command + 1; *word; word++)
+        TABLE_EACH (subcommand, flux_commands)
+            if (strcmp(*word, *subcommand) == 0)
+                return false;
+    return true;
+}
+
 void program_refuse_wrong_order(char **argv, char **command)
 {
-    if (!program_is_parallel_launcher(command[0]))
+    if (!program_is_parallel_launcher(command[0]) || is_users_own(argv, command))
         return;
     const char *name = file_name(command[0]);
     if (strcmp(name, "sbatch") == 0 || strcmp(name, "salloc") == 0)
@@ -112,22 +131,10 @@ static bool gains_privileges(const char *path)
 
 enum program_kind program_inspect(const char *path)
 {
-    extern const Elf64_Ehdr __ehdr_start;
-    Elf *elf = elf_file_open(path);
-    GElf_Ehdr header;
-    enum program_kind kind = PROGRAM_INJECTABLE;
-    if (gelf_getehdr(elf, &header)) {
-        const char *loader = elf_file_interpreter(elf);
-        AUTO_FREE char *real_path = loader ? NULL : realpath(path, NULL);
-        /* The loader itself has none, and can be run with the program as its argument. */
-        const char *loader_name = file_name(loader ? loader : real_path ? real_path : path);
-        if (gelf_getclass(elf) != ELFCLASS64 || header.e_machine != __ehdr_start.e_machine)
-            kind = PROGRAM_FOREIGN;
-        else if (gains_privileges(path))
-            kind = PROGRAM_PRIVILEGED;
-        else if (!starts_with(loader_name, "ld-") || starts_with(loader_name, "ld-musl"))
-            kind = PROGRAM_STATIC;
-    }
-    elf_end(elf);
-    return kind;
+    struct target target = target_inspect(AT_FDCWD, path);
+    if (target.kind == TARGET_FOREIGN)
+        return PROGRAM_FOREIGN;
+    if (!target.is_script && gains_privileges(path))
+        return PROGRAM_PRIVILEGED;
+    return target.kind == TARGET_STATIC ? PROGRAM_STATIC : PROGRAM_INJECTABLE;
 }

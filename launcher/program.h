@@ -3,7 +3,9 @@
 
 #include <stdbool.h>
 
-/* Searches PATH as a shell would. Ends prun with the shell's status if there is no such program. */
+/* Searches PATH as a shell would. NULL, with errno set, if there is no such program. */
+char *program_search(const char *name);
+/* The same, but ends prun with the shell's status instead. */
 char *program_find(const char *name);
 
 bool program_is_parallel_launcher(const char *path);

@@ -1,8 +1,8 @@
-/* All that the launcher knows about this rank's run. */
+/* All that the recorder knows about this rank's run. */
 #pragma once
 
 #include "format/job.h"
-#include "launcher/child.h"
+#include "launcher/protocol.h"
 #include "launcher/watch.h"
 
 struct run {
@@ -14,7 +14,7 @@ struct run {
     struct watch watch;
     char *program;
     bool called_abort;
-    bool was_killed;   /* prun itself: the rescuer is saving */
+    bool was_killed;   /* the supervisor, and the program with it */
     double start_date; /* seconds since 1970 */
     int64_t start_ns;
     int64_t end_ns; /* or the time of the latest save */

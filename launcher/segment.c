@@ -1,34 +1,27 @@
 #include "launcher/segment.h"
 
-#include <gnu/libc-version.h>
 #include <inttypes.h>
 #include <sys/mman.h>
 #include <sys/shm.h>
 #include <sys/utsname.h>
 
 #include "format/proc.h"
+#include "launcher/installation.h"
 #include "launcher/messages.h"
 #include "shm/injection.h"
 #include "shm/regions.h"
 #include "shm/trace.h"
 
-#define LIBRARY_VARIABLE "PRUN_LIBRARY_DIR"
+/* Since this release, CPU timers fire only on the way out of the kernel. */
+#ifdef __x86_64__
+#define FIRST_KERNEL_WITH_LATE_TIMERS "5.10"
+#else
+#define FIRST_KERNEL_WITH_LATE_TIMERS "5.16"
+#endif
 
-char *installed_path(const char *relative)
+static bool sampler_can_be_loaded(void)
 {
-    AUTO_FREE char *self = realpath("/proc/self/exe", NULL);
-    for (int up = 0; self && up < 2 && strchr(self, '/'); up++)
-        *strrchr(self, '/') = '\0';
-    return concat(self ? self : "..", "/", relative, NULL);
-}
-
-static char *find_libraries(void)
-{
-    const char *chosen = getenv(LIBRARY_VARIABLE);
-    AUTO_FREE char *folder =
-        chosen && *chosen ? realpath(chosen, NULL) : installed_path("lib/prun");
-    if (!folder)
-        folder = xstrdup(chosen);
+    AUTO_FREE char *folder = library_folder();
     AUTO_FREE char *sampler = concat(folder, "/" SAMPLER_LIBRARY, NULL);
     if (access(sampler, R_OK) != 0)
         warn("%s is missing, so the program is sampled from outside, with shorter stacks; "
@@ -39,8 +32,8 @@ static char *find_libraries(void)
              "from outside, with shorter stacks; move prun out of %s",
              folder);
     else
-        return concat(folder, "/", NULL);
-    return NULL;
+        return true;
+    return false;
 }
 
 static int64_t choose_period(unsigned frequency)
@@ -95,8 +88,7 @@ static char *create(struct segment *segment, const struct options *options, unsi
     shm->tick_ns = tick.tv_nsec;
     shm->entry_capacity = segment->entry_capacity;
     shm->perf_usable = segment->perf_usable;
-    /* Since then, CPU timers fire only on the way out of the kernel. */
-    shm->timer_sees_kernel = strverscmp(system.release, "5.10") >= 0;
+    shm->timer_sees_kernel = strverscmp(system.release, FIRST_KERNEL_WITH_LATE_TIMERS) >= 0;
     return formatted("%d.%" PRIu64, id, shm->token);
 }
 
@@ -133,8 +125,8 @@ bool segment_prepare(const struct options *options, const struct events *events,
         return false;
     segment->period_ns = choose_period(options->frequency);
     segment->perf_usable = probe_perf();
-    AUTO_FREE char *libraries = find_libraries();
-    segment->from_outside = kind == PROGRAM_STATIC || !libraries;
+    bool has_sampler = sampler_can_be_loaded();
+    segment->from_outside = kind == PROGRAM_STATIC || !has_sampler;
     if (segment->from_outside && !segment->perf_usable) {
         warn_from_any_rank("%s runs unprofiled: the sampler cannot be loaded into it, and perf "
                            "events are not available",
@@ -145,15 +137,6 @@ bool segment_prepare(const struct options *options, const struct events *events,
     if (!session)
         return false;
     pass_on_options(options, segment->shm);
-
-    /* Older loaders slow down every call between libraries once there is an auditor. */
-    bool preload = options->inject == INJECT_AUTO ? strverscmp(gnu_get_libc_version(), "2.35") < 0
-                                                  : options->inject == INJECT_PRELOAD;
-    struct injection injection = {session, libraries, preload, false};
-    /* A static program may start others; but another libc's loader would try to preload ours. */
-    segment->environment =
-        !libraries || (kind == PROGRAM_STATIC && preload)
-            ? environ
-            : injection_apply(&injection, environ, xmalloc(injection_space(&injection, environ)));
+    segment->session = has_sampler ? xstrdup(session) : NULL;
     return true;
 }

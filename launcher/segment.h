@@ -1,4 +1,4 @@
-/* Sets up the shared memory, and the environment that leads the program's sampler to it. */
+/* Sets up the shared memory. */
 #pragma once
 
 #include "launcher/events.h"
@@ -13,13 +13,10 @@ struct segment {
     uint32_t entry_capacity;
     int64_t period_ns;
     bool perf_usable;
-    char **environment;
+    char *session;     /* leads a sampler here; NULL if none can be loaded */
     bool from_outside; /* no sampler will start in the program */
 };
 
 /* False, after a warning, if this program cannot be profiled at all. */
 bool segment_prepare(const struct options *options, const struct events *events,
                      const char *program, struct segment *segment);
-
-/* A file beside this executable's folder, as in "lib/prun/". The caller frees it. */
-char *installed_path(const char *relative);

@@ -10,8 +10,10 @@ struct trace_file {
     const struct experiment *experiment;
     int fd; /* -1 until the first block */
     uint64_t limit;
-    uint64_t size;
-    bool has_stopped;
+    uint64_t size; /* with the blocks that wait for the worker */
+    _Atomic uint64_t written;
+    _Atomic bool has_stopped;
+    _Atomic bool has_failed;
     struct bytes block; /* records that are not yet written */
 };
 
@@ -21,7 +23,9 @@ static inline void trace_put(struct trace_file *file, enum trace_record kind, ui
 }
 
 bool trace_file_is_due(const struct trace_file *file);
+/* Hands the block to the worker, and returns at once. */
 void trace_file_flush(struct trace_file *file);
+uint64_t trace_file_size(const struct trace_file *file);
 
 /* 0 while all is kept. From 1 on there is room only for every so-manieth sample. */
 uint64_t trace_file_thinning(const struct trace_file *file);

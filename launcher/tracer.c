@@ -317,9 +317,9 @@ json_t *tracer_facts(const struct tracer *tracer)
 {
     if (!tracer)
         return json_null();
-    return json_pack("{sI so so sb}", "bytes", (json_int_t)tracer->file.size, "clock_error",
-                     seconds_or_null(tracer->clock_error_ns >= 0, tracer->clock_error_ns),
-                     "thinned_after",
-                     seconds_or_null(tracer->thinning, tracer->thinned_ns - tracer->start_ns),
-                     "stopped", tracer->file.has_stopped);
+    return json_pack(
+        "{sI so so sb}", "bytes", (json_int_t)trace_file_size(&tracer->file), "clock_error",
+        seconds_or_null(tracer->clock_error_ns >= 0, tracer->clock_error_ns), "thinned_after",
+        seconds_or_null(tracer->thinning, tracer->thinned_ns - tracer->start_ns), "stopped",
+        tracer->file.has_stopped);
 }

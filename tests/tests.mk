@@ -45,7 +45,7 @@ bench:
 	BUILD=$(BUILD) PYTHONPATH=tests/whole $(PYTHON) -B tests/bench/bench.py
 
 $(BUILD)/tests/unit: $(call objects,$(wildcard tests/unit/*.c)) $(UNWIND) $(FORMAT) $(SYMBOLIZE) \
-                     $(filter-out %/main.o,$(LAUNCHER) $(REPORTS))
+                     $(filter-out %main.o,$(LAUNCHER) $(REPORTS))
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LAUNCHER_LIBRARIES) $(OTF2_LIBRARIES) \
 	    $$(pkg-config --libs check)

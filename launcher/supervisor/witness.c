@@ -1,4 +1,4 @@
-#include "launcher/witness.h"
+#include "launcher/supervisor/witness.h"
 
 #include <poll.h>
 #include <signal.h>
@@ -103,7 +103,7 @@ static _Noreturn void stand_by(int socket, int timer, pid_t launcher, pid_t prog
     _exit(0);
 }
 
-struct witness witness_start(pid_t program, char **argv)
+struct witness witness_start(pid_t program, int unwanted, char **argv)
 {
     int ends[2], timer = timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC | TFD_NONBLOCK);
     pid_t launcher = getpid();
@@ -117,6 +117,7 @@ struct witness witness_start(pid_t program, char **argv)
         return witness;
     }
     close(STDERR_FILENO);
+    close(unwanted);
     prctl(PR_SET_NAME, "signal-witness");
     for (; *argv; argv++)
         memset(*argv, 0, strlen(*argv));

@@ -1,16 +1,16 @@
-#include "launcher/child.h"
+#include "launcher/supervisor/child.h"
 
 #include <fcntl.h>
 #include <signal.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/syscall.h>
-#include <sys/time.h>
 #include <sys/wait.h>
 
 #include "format/proc.h"
 #include "format/support.h"
 #include "launcher/messages.h"
+#include "shm/layout.h"
 
 /* A closed stderr or a file size limit must not end prun. */
 static struct {
@@ -53,45 +53,46 @@ static void let_go_of_descriptors(void)
     dup3(nothing, STDIN_FILENO, O_CLOEXEC);
     dup3(nothing, STDOUT_FILENO, O_CLOEXEC);
     close_inherited_descriptors(STDERR_FILENO + 1);
-    /* There is a perf event for each thread and counter. */
-    struct rlimit files;
-    if (getrlimit(RLIMIT_NOFILE, &files) == 0)
-        setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max});
 }
 
-struct child child_start(const char *path, char **arguments, char **environment)
+pid_t child_start(const char *path, char **arguments, char **environment, pid_t recorder, int *gate)
 {
     sigset_t all, inherited;
     sigfillset(&all);
     sigprocmask(SIG_SETMASK, &all, &inherited);
-    pid_t launcher = getpid();
-    int gate[2];
+    pid_t supervisor = getpid();
+    int ends[2];
     char byte;
-    struct child child = {
-        .pid = socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, gate) == 0 ? fork() : -1};
-    if (child.pid == 0 &&
-        (prctl(PR_SET_PDEATHSIG, SIGKILL), getppid() != launcher || read(gate[1], &byte, 1) != 1))
+    pid_t child = socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) == 0 ? fork() : -1;
+    if (child == 0 &&
+        (prctl(PR_SET_PDEATHSIG, SIGKILL), getppid() != supervisor || read(ends[1], &byte, 1) != 1))
         _exit(EXIT_REFUSED);
-    if (child.pid < 0)
+    /* Otherwise Yama lets only a process's ancestors look into it. */
+    if (child == 0)
+        prctl(PR_SET_PTRACER, recorder);
+    if (child < 0) {
         warn_from_any_rank("the program runs unprofiled: cannot fork (%s)", strerror(errno));
-    if (child.pid <= 0) {
-        sigprocmask(SIG_SETMASK, &inherited, NULL);
-        execute(path, arguments, child.pid == 0 ? environment : environ);
+        kill(recorder, SIGKILL);
+        waitpid(recorder, NULL, 0);
     }
-    close(gate[1]);
-    child.gate = gate[0];
+    if (child <= 0) {
+        sigprocmask(SIG_SETMASK, &inherited, NULL);
+        execute(path, arguments, child == 0 ? environment : environ);
+    }
+    close(ends[1]);
+    *gate = ends[0];
     let_go_of_descriptors();
     return child;
 }
 
-void child_release(const struct child *child)
+void child_release(int gate)
 {
     char byte = 0;
-    send(child->gate, &byte, 1, MSG_NOSIGNAL);
+    send(gate, &byte, 1, MSG_NOSIGNAL);
     /* The other end closes at exec. */
-    while (read(child->gate, &byte, 1) > 0)
+    while (read(gate, &byte, 1) > 0)
         continue;
-    close(child->gate);
+    close(gate);
 }
 
 void child_note_end(struct child *child)
@@ -101,13 +102,7 @@ void child_note_end(struct child *child)
     syscall(SYS_waitid, P_PID, child->pid, &end, WEXITED | WNOWAIT, &child->usage);
     child->status = end.si_code == CLD_EXITED ? W_EXITCODE(end.si_status, 0) : end.si_status;
     child->ended = true;
-}
-
-int64_t child_cpu_ns(const struct child *child)
-{
-    struct timeval sum;
-    timeradd(&child->usage.ru_utime, &child->usage.ru_stime, &sum);
-    return (sum.tv_sec * INT64_C(1000000) + sum.tv_usec) * 1000;
+    child->end_ns = clock_ns(CLOCK_MONOTONIC);
 }
 
 void child_exit_alike(const struct child *child)

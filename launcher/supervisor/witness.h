@@ -14,8 +14,9 @@ struct witness {
     int64_t rests_until_ns;
 };
 
-/* All signals must be blocked. The witness blanks its copy of `argv`, to escape `pkill -f prun`. */
-struct witness witness_start(pid_t program, char **argv);
+/* All signals must be blocked. The witness closes the descriptor `unwanted`, and blanks its copy
+ * of `argv` to escape `pkill -f prun`. */
+struct witness witness_start(pid_t program, int unwanted, char **argv);
 void witness_stop(struct witness *witness);
 
 /* prun will be back by then. Until it is overdue, the witness takes no time from the program. */

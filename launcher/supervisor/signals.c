@@ -1,6 +1,5 @@
-#include "launcher/signals.h"
+#include "launcher/supervisor/signals.h"
 
-#include <sys/syscall.h>
 #include <sys/wait.h>
 
 #include "format/support.h"
@@ -11,12 +10,8 @@ enum signal_meaning signals_await(int64_t deadline_ns, siginfo_t *info)
     sigset_t all;
     sigfillset(&all);
     struct timespec timeout = timespec_of(MAX(deadline_ns - clock_ns(CLOCK_MONOTONIC), 0));
-    /* libc's wrapper would turn SI_TKILL into SI_USER. */
-    if (syscall(SYS_rt_sigtimedwait, &all, info, &timeout, sizeof(uint64_t)) < 0)
+    if (sigtimedwait(&all, info, &timeout) < 0)
         return SIGNAL_NOTHING;
-    /* With the user's signal queue full, the kernel drops who sent it and how. */
-    if (info->si_signo == SAMPLE_SIGNAL && (info->si_code == SI_TKILL || !info->si_pid))
-        return SIGNAL_FROM_SAMPLER;
     if (info->si_signo == SIGCHLD && info->si_code > 0)
         return SIGNAL_CHILD_CHANGED;
     /* Our own SIGPIPE or SIGXFSZ. */

@@ -1,11 +1,8 @@
-#include "launcher/epilogue.h"
-
-#include <spawn.h>
-#include <sys/wait.h>
+#include "launcher/short_report.h"
 
 #include "format/folder.h"
 #include "format/profile.h"
-#include "format/text.h"
+#include "launcher/installation.h"
 #include "launcher/messages.h"
 
 enum { SECONDS_FOR_OTHER_RANKS = 5, LOOK_INTERVAL_US = 20000 };
@@ -34,31 +31,13 @@ static void await_other_ranks(const struct run *run, const char *folder)
             usleep(LOOK_INTERVAL_US);
 }
 
-static void print_report(char *folder)
+void short_report_become(const struct run *run, char *folder)
 {
-    AUTO_FREE char *beside = installed_path("bin/prun-report");
+    await_other_ranks(run, folder);
+    AUTO_FREE char *beside = library_path("../../bin/prun-report");
     char *arguments[] = {access(beside, X_OK) == 0 ? beside : "prun-report", "--brief", folder,
                          NULL};
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);
-    pid_t reporter;
-    int error = posix_spawnp(&reporter, arguments[0], &actions, NULL, arguments, environ);
-    posix_spawn_file_actions_destroy(&actions);
-    if (error)
-        warn("cannot run prun-report: %s", strerror(error));
-    else
-        waitpid(reporter, NULL, 0);
-}
-
-void epilogue_print(const struct run *run, const struct experiment *experiment)
-{
-    if (!messages_is_speaker())
-        return;
-    if (run->options.report) {
-        await_other_ranks(run, experiment->folder);
-        print_report(experiment->folder);
-    }
-    AUTO_FREE char *word = text_shell_word(experiment->name);
-    say("profile written; read it with: prun-report %s", word);
+    dup2(STDERR_FILENO, STDOUT_FILENO);
+    execvp(arguments[0], arguments);
+    warn("cannot run prun-report: %s", strerror(errno));
 }

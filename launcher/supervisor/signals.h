@@ -4,11 +4,10 @@
 #include <signal.h>
 #include <stdint.h>
 
-#include "launcher/witness.h"
+#include "launcher/supervisor/witness.h"
 
 enum signal_meaning {
     SIGNAL_NOTHING,
-    SIGNAL_FROM_SAMPLER,
     SIGNAL_CHILD_CHANGED,
     SIGNAL_FOR_PROGRAM,
 };
