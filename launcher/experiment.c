@@ -10,7 +10,7 @@
 enum { MOST_ATTEMPTS = 10000, LONGEST_PROGRAM_NAME = 128 };
 enum claim { CLAIMED, TAKEN, FAILED };
 
-struct experiment experiment_plan(const struct job *job, const char *asked, const char *program)
+struct experiment experiment_plan(struct job *job, const char *asked, const char *program)
 {
     char *home = getcwd(NULL, 0);
     return (struct experiment){
@@ -43,16 +43,30 @@ static enum claim claim_folder(const char *folder, const char *identity)
     return found.size == ours.size && memcmp(found.data, line, ours.size) == 0 ? CLAIMED : TAKEN;
 }
 
+static bool publish_rank(struct job *job, const char *folder, const struct bytes *file)
+{
+    for (;; job->rank++) {
+        AUTO_FREE char *path = folder_rank_path(folder, job->rank);
+        if (job->takes_free_rank && access(path, F_OK) == 0)
+            continue;
+        if (file_publish(path, file, PUBLISH_NEW))
+            return true;
+        if (errno != EEXIST || !job->takes_free_rank)
+            return false;
+    }
+}
+
 static enum claim claim(struct experiment *experiment, const char *name, const struct bytes *file)
 {
     AUTO_FREE char *folder = absolute(experiment, name);
-    AUTO_FREE char *path = folder_rank_path(folder, experiment->job->rank);
     enum claim outcome = claim_folder(folder, experiment->job->identity);
     if (outcome != CLAIMED)
         return outcome;
     /* Our rank is there already if one task runs prun twice. */
-    if (!file_publish(path, file, PUBLISH_NEW))
+    if (!publish_rank(experiment->job, folder, file))
         return errno == EEXIST ? TAKEN : FAILED;
+    if (experiment->job->takes_free_rank)
+        messages_set_speaker(experiment->job->rank == 0);
     experiment->name = xstrdup(name);
     experiment->folder = xstrdup(folder);
     return CLAIMED;

@@ -6,7 +6,7 @@
 #include "format/job.h"
 
 struct experiment {
-    const struct job *job;
+    struct job *job;
     const char *asked; /* by -o, or NULL */
     char *usual;       /* PROGRAM+ID */
     char *home;        /* where prun was started */
@@ -15,7 +15,7 @@ struct experiment {
     char *signpost;    /* ours to remove at the end, or NULL */
 };
 
-struct experiment experiment_plan(const struct job *job, const char *asked, const char *program);
+struct experiment experiment_plan(struct job *job, const char *asked, const char *program);
 
 /* Writes this rank's file. The first success claims the folder. Warns of the first failure. */
 bool experiment_write(struct experiment *experiment, const struct bytes *rank_file, bool durably);

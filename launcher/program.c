@@ -54,7 +54,7 @@ char *program_find(const char *name)
 
 /* After a dot comes the implementation, as in mpirun.mpich or mpiexec.hydra. Anything else there
  * makes it a user's program, as in flux.x. */
-bool program_is_parallel_launcher(const char *path)
+static bool is_parallel_launcher(const char *path)
 {
     static const char *const launchers[] = {
         "srun",  "mpirun", "mpiexec", "orterun", "prterun",  "aprun",  "jsrun",     "lrun",
@@ -64,6 +64,17 @@ bool program_is_parallel_launcher(const char *path)
         if (strcmp(name, *launcher) == 0)
             return true;
     return starts_with(name, "mpirun.") || starts_with(name, "mpiexec.");
+}
+
+void program_warn_if_launcher(const char *path)
+{
+    /* Flux is known by its library, since users give their own programs that name. */
+    bool is_flux = starts_with(file_name(path), "libflux-optparse.");
+    const char *name = is_flux ? "flux" : file_name(path);
+    if (is_flux || (is_parallel_launcher(path) && strcmp(name, "flux") != 0))
+        warn("%s ran under prun, which sees only its processes on this host, as one rank; "
+             "put prun inside: %s ... prun PROGRAM",
+             name, name);
 }
 
 static char *append_words(char *line, char **first, char **end)
@@ -106,7 +117,7 @@ static bool is_users_own(char **argv, char **command)
 
 void program_refuse_wrong_order(char **argv, char **command)
 {
-    if (!program_is_parallel_launcher(command[0]) || is_users_own(argv, command))
+    if (!is_parallel_launcher(command[0]) || is_users_own(argv, command))
         return;
     const char *name = file_name(command[0]);
     if (strcmp(name, "sbatch") == 0 || strcmp(name, "salloc") == 0)

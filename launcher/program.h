@@ -8,7 +8,8 @@ char *program_search(const char *name);
 /* The same, but ends prun with the shell's status instead. */
 char *program_find(const char *name);
 
-bool program_is_parallel_launcher(const char *path);
+/* For a module that was loaded under prun. */
+void program_warn_if_launcher(const char *path);
 /* Refuses `prun srun ./app`, with the command that was meant. */
 void program_refuse_wrong_order(char **argv, char **command);
 

@@ -58,7 +58,7 @@ struct answer {
         ANSWER_NONE,
         ANSWER_READY,    /* with the value of PRUN_SESSION; empty if no sampler is to be loaded */
         ANSWER_DECLINED, /* after a warning: the program is to run unprofiled */
-        ANSWER_WRITTEN,  /* with the folder's name, after the last save */
+        ANSWER_WRITTEN,  /* after the last save; with the folder's name if this rank speaks */
         ANSWER_FAILED,   /* with the reason */
     } kind;
     char text[PATH_MAX];

@@ -1,5 +1,6 @@
 #include "launcher/remote.h"
 
+#include "launcher/mapped_modules.h"
 #include "symbolize/eh_frame.h"
 #include "symbolize/elf_file.h"
 
@@ -92,43 +93,14 @@ static void index_program(struct remote *remote, pid_t pid, struct code_range *r
     elf_end(elf);
 }
 
-static struct code_range *add_mapping(struct remote *remote, uintptr_t start, const char *path)
-{
-    struct memory *memory = &remote->walker.memory;
-    struct loaded_module module = {.path = path, .flags = path[0] == '[' ? MODULE_VDSO : 0};
-    if (!module_read_elf_header(memory, start, &module))
-        return NULL;
-    ElfW(Phdr) first = {0};
-    for (size_t i = 0; first.p_type != PT_LOAD; i++)
-        if (i == module.header_count ||
-            !memory_copy(memory, module.headers + i * sizeof first, &first, sizeof first))
-            return NULL;
-    module.bias = start - (first.p_vaddr - first.p_offset);
-    for (uint32_t i = 0; i < remote->map.count; i++)
-        if (remote->map.ranges[i].end && remote->map.ranges[i].bias == module.bias)
-            return NULL;
-    return code_map_add(&remote->map, remote->shm, memory, &module);
-}
-
 uint32_t remote_read_maps(struct remote *remote, pid_t pid)
 {
-    AUTO_FREE char *maps_path = formatted("/proc/%d/maps", pid);
-    AUTO_FREE char *program_link = formatted("/proc/%d/exe", pid);
-    AUTO_FREE char *program = realpath(program_link, NULL);
-    AUTO_FCLOSE FILE *maps = fopen(maps_path, "re");
-    AUTO_FREE char *line = NULL;
     remote->walker.memory.pid = pid;
-    memory_forget(&remote->walker.memory);
-    for (size_t size; maps && getline(&line, &size, maps) > 0;) {
-        line[strcspn(line, "\n")] = '\0';
-        const char *path = strstr(line, "[vdso]") ? "[vdso]" : strchr(line, '/');
-        if (!path || !strstr(line, "p 00000000 "))
-            continue;
-        struct code_range *range = add_mapping(remote, strtoull(line, NULL, 16), path);
-        if (range && program && !remote->program && strcmp(path, program) == 0) {
-            remote->program = range->module;
-            index_program(remote, pid, range);
-        }
+    struct code_range *range =
+        mapped_modules_add(&remote->map, remote->shm, &remote->walker.memory);
+    if (range && !remote->program) {
+        remote->program = range->module;
+        index_program(remote, pid, range);
     }
     return remote->program;
 }

@@ -1,5 +1,6 @@
 #include "launcher/saver.h"
 
+#include "launcher/messages.h"
 #include "launcher/supervisor_link.h"
 #include "launcher/worker.h"
 
@@ -37,7 +38,7 @@ static void write_waiting(void *argument)
     bool written = experiment_write(&saver->experiment, &file, save->kind == SAVE_DURABLY);
     saver->saved_bytes = written ? file.size : 0;
     if (written && save->kind == SAVE_LAST)
-        supervisor_answer(ANSWER_WRITTEN, saver->experiment.name);
+        supervisor_answer(ANSWER_WRITTEN, messages_is_speaker() ? saver->experiment.name : "");
     if (written)
         keepsakes_store(&saver->keepsakes, &save->profile, saver->experiment.folder);
     save_free(save);

@@ -44,10 +44,6 @@ static void copy_modules(const struct shm *shm, struct profile *profile)
         char *path = shared_module_path(shm, number), *id = shared_module_id(shm, number);
         *ARRAY_ADD(profile->modules) = (struct profile_module){
             path ? path : xstrdup(""), id ? id : xstrdup(""), shm->modules[number - 1].flags};
-        if (path && program_is_parallel_launcher(path))
-            warn("%s ran under prun, which sees only its processes on this host, as one rank; "
-                 "put prun inside: %s ... prun PROGRAM",
-                 file_name(path), file_name(path));
     }
 }
 
@@ -119,6 +115,14 @@ static uint32_t copy_tree(const struct run *run, const struct watched_thread *ma
     return last == UNUSABLE ? 0 : last;
 }
 
+/* The command itself has been checked before the start. */
+static void warn_of_other_starters(const struct run *run, const struct profile *profile)
+{
+    ARRAY_EACH (module, profile->modules)
+        if (strcmp(file_name(module->path), file_name(run->program)) != 0)
+            program_warn_if_launcher(module->path);
+}
+
 #define NOTICE_TEXT(name, text) text,
 
 static void warn_of_notices(const struct run *run)
@@ -150,6 +154,7 @@ struct profile snapshot_take(struct run *run)
     if (run->options.call_groups && run->watch.saw_outside)
         warn("-g counts no calls in a static program, or one without the sampler");
     warn_of_notices(run);
+    warn_of_other_starters(run, &profile);
     if (run->child.ended && !main)
         warn("nothing was sampled: the sampler did not start in the program; try --inject preload");
     profile.facts = facts_collect(run, main, &balance);

@@ -98,7 +98,9 @@ static uint32_t function_of(struct catalog *catalog, const struct catalog_module
     struct function function = {.name = mpi_name, .module = module->name};
     if (!mpi_name)
         function = (struct function){frame->name, module->name, frame->file, frame->line, 0, 0};
-    function.key = function_key(mpi_name ? "MPI" : module->name, function.name, function.file);
+    /* Before glibc 2.34, some of libc's functions are in libpthread, and some in both. */
+    const char *library = starts_with(module->name, "libpthread") ? "libc.so.6" : module->name;
+    function.key = function_key(mpi_name ? "MPI" : library, function.name, function.file);
     if (!*function_number(catalog, function.key, function.line))
         function.group = groups_classify(catalog->groups, module->name, function.name);
     return catalog_function(catalog, &function);

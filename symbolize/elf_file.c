@@ -110,16 +110,3 @@ Elf_Data *elf_file_data_from(Elf *elf, uint64_t address, Elf_Type type)
     }
     return NULL;
 }
-
-const char *elf_file_interpreter(Elf *elf)
-{
-    GElf_Phdr segment;
-    for (int i = 0; gelf_getphdr(elf, i, &segment); i++) {
-        const unsigned char *path = segment.p_type == PT_INTERP
-                                        ? file_bytes(elf, segment.p_offset, segment.p_filesz)
-                                        : NULL;
-        if (path && memchr(path, '\0', segment.p_filesz))
-            return (const char *)path;
-    }
-    return NULL;
-}

@@ -23,5 +23,3 @@ const unsigned char *elf_file_bytes_at(Elf *elf, uint64_t address, size_t size);
 bool elf_file_segment(Elf *elf, GElf_Word type, GElf_Phdr *segment);
 /* What is loaded from `address` to the end of its segment, or NULL. It lives as long as `elf`. */
 Elf_Data *elf_file_data_from(Elf *elf, uint64_t address, Elf_Type type);
-/* The path of the dynamic loader that it asks for, or NULL. */
-const char *elf_file_interpreter(Elf *elf);

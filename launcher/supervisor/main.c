@@ -67,7 +67,7 @@ static void run(void)
                              : environ;
     struct child child = supervise(program, options.command, environment, &recorder, arguments);
     recorder_finish(&recorder, &child, options.patience_ns);
-    if (answer->kind == ANSWER_WRITTEN)
+    if (answer->kind == ANSWER_WRITTEN && *answer->text)
         say("profile written; read it with: prun-report %s", text_shell_word(answer->text));
     waitpid(child.pid, NULL, 0);
     child_exit_alike(&child);

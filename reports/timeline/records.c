@@ -139,7 +139,9 @@ static void read_timed(struct decoder *decoder, enum trace_record kind, uint64_t
                    (struct timeline_frame){replay->model->regions.nodes.items[region].function,
                                            region, MAX(thread->time_ns - bounded(length, 1), 0)});
     else if ((kind == TRACE_SEND || kind == TRACE_RECEIVE) && sink->message)
-        sink->message(sink, track_at(replay, thread, false, thread->time_ns),
+        /* A send is written once it has succeeded, and belongs at the begin of its call. */
+        sink->message(sink,
+                      track_at(replay, thread, false, kind == TRACE_SEND ? 0 : thread->time_ns),
                       &(struct timeline_message){kind == TRACE_SEND, subject, tag, length});
 }
 

@@ -16,7 +16,9 @@ def stolen_seconds():
     return int(Path("/proc/stat").read_text().split()[8]) / os.sysconf("SC_CLK_TCK")
 
 
-def with_attempts(test, excuse_for):
+def with_attempts_for_a_busy_host(test):
+    """For known answers in wall time. Stolen time stretches sleeps and waits, and no thread can tell."""
+
     @functools.wraps(test)
     def attempts(*arguments, **fixtures):
         for _ in range(2):
@@ -24,21 +26,11 @@ def with_attempts(test, excuse_for):
             try:
                 return test(*arguments, **fixtures)
             except AssertionError as failure:
-                excuse = excuse_for(round(stolen_seconds() - before, 2))
-                if not excuse:
+                stolen = round(stolen_seconds() - before, 2)
+                if stolen < NOTICEABLE_SECONDS:
                     raise
-                warnings.warn(f"tried again, since {excuse}: {failure}")
+                warnings.warn(f"tried again, since the host withheld the cores for {stolen} s: {failure}")
                 os.chdir(tempfile.mkdtemp(dir="."))
         return test(*arguments, **fixtures)
 
     return attempts
-
-
-def with_attempts_for_a_busy_launcher(test):
-    """A SIGKILL that lands in the launcher's own work, under 1% of the time, leaves only its last save."""
-    return with_attempts(test, lambda _: "the kill may have landed in the launcher's work")
-
-
-def with_attempts_for_a_busy_host(test):
-    """For known answers in wall time. Stolen time stretches sleeps and waits, and no thread can tell."""
-    return with_attempts(test, lambda stolen: stolen >= NOTICEABLE_SECONDS and f"the host withheld the cores for {stolen} s")

@@ -33,6 +33,8 @@ from harness import BUILD, PRUN, REPORT, ROOT, Report, build, near, need_perf_ev
         (["./no-such-program"], 127, "no such file"),
         (["/etc/passwd"], 126, "Permission denied"),
         (["/tmp"], 126, "directory"),
+        (["--patience", "0", "true"], 125, "seconds from 1"),
+        (["flux", "run", "-n2", "true"], 125, "prun goes inside flux"),
         (["-F", "99", "srun", "-n", "2", "true", "a b"], 125, f"run: srun -n 2 {PRUN} -F 99 true 'a b'"),
         (["/opt/mpi/bin/mpirun.mpich", "-np", "4", "./missing"], 125, "prun goes inside mpirun.mpich"),
     ],

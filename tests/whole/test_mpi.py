@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from attempts import with_attempts_for_a_busy_host, with_attempts_for_a_busy_launcher
+from attempts import with_attempts_for_a_busy_host
 from harness import PRUN, Report, build, near, need, run, start, wait_until
 
 FAMILIES = ["openmpi", "mpich"]
@@ -83,7 +83,6 @@ def test_short_report_waits_for_all_ranks(family):
 
 
 @pytest.mark.parametrize("family", FAMILIES)
-@with_attempts_for_a_busy_launcher
 def test_mpi_abort(family):
     assert run(f"mpirun.{family}", "-n", 2, PRUN, ranks_program(family), "abort").returncode != 0
     # Hydra does not wait for the last save.

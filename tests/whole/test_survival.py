@@ -10,7 +10,6 @@ from pathlib import Path
 
 import pytest
 
-from attempts import with_attempts_for_a_busy_launcher
 from harness import PRUN, Report, build, near, need, process_state, profile, run, start, wait_until
 
 KILLS = int(os.environ.get("RANDOM_KILLS", "25"))
@@ -68,7 +67,6 @@ def test_a_running_job_can_be_read_and_its_last_save_survives():
 
 
 @pytest.mark.parametrize("send", [os.kill, os.killpg])
-@with_attempts_for_a_busy_launcher
 def test_sigkill_to_prun_or_its_group_loses_nothing(send):
     with working("keeps_working") as process:
         send(process.pid, signal.SIGKILL)
