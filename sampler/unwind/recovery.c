@@ -57,6 +57,9 @@ uintptr_t recover_frame_pointer(struct walker *walker, const struct code_range *
 struct rule rule_from_prologue(struct walker *walker, const struct code_range *range, uintptr_t pc)
 {
     unsigned char code[CHUNK_BYTES + ASSEMBLY_PROLOGUE_BYTES];
+    /* lld and mold write no table for a PLT. */
+    if (memory_copy(&walker->memory, pc, code, PROLOGUE_BYTES) && arch_is_stub(code))
+        return (struct rule){.kind = RULE_LIKELY_FROM_SP, .frame_size = PUSHED_BY_CALL};
     struct assembly_frame frame;
     for (uintptr_t start = pc / CHUNK_BYTES * CHUNK_BYTES;
          start >= range->start && pc - start < LONGEST_KERNEL &&

@@ -13,7 +13,7 @@ uintptr_t recover_frame_pointer(struct walker *walker, const struct code_range *
 
 /* OpenBLAS's kernels, where many jobs spend most of their time, have no unwind tables but all start
  * alike. Looks back from `pc` for such a start, and gives RULE_NO_TABLE if there is none.
- * With a link register it then suggests no frame at all, as in a PLT, which has no table there. */
+ * In a PLT it suggests no frame at all, and with a link register it does so instead of failing. */
 struct rule rule_from_prologue(struct walker *walker, const struct code_range *range, uintptr_t pc);
 
 /* Whether a function whose caller's stack pointer is `caller_sp` returns to just behind a call. */
