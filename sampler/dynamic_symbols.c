@@ -12,6 +12,8 @@ enum { VERSION_HIDDEN = 0x8000 };
 
 /* The words at the start of a DT_GNU_HASH table. */
 enum { HASH_BUCKETS, HASH_FIRST_SYMBOL, HASH_BLOOM_WORDS, HASH_HEADER_WORDS = 4 };
+/* And of a DT_HASH table, whose first is the same. */
+enum { SYSV_HEADER_WORDS = 2 };
 
 struct dynamic_symbols dynamic_symbols_of(const struct link_map *map)
 {
@@ -19,13 +21,16 @@ struct dynamic_symbols dynamic_symbols_of(const struct link_map *map)
     for (const ElfW(Dyn) *entry = map->l_ld; entry && entry->d_tag != DT_NULL; entry++) {
         /* The loader has added the bias already, unless the section is read-only. */
         ElfW(Addr) address = entry->d_un.d_ptr;
-        void *pointer = (void *)(address < map->l_addr ? address + map->l_addr : address);
+        bool is_relocated = library_segment(map, PT_LOAD, (void *)address);
+        void *pointer = (void *)(is_relocated ? address : address + map->l_addr);
         if (entry->d_tag == DT_SYMTAB)
             table.symbols = pointer;
         else if (entry->d_tag == DT_STRTAB)
             table.names = pointer;
         else if (entry->d_tag == DT_GNU_HASH)
             table.gnu_hash = pointer;
+        else if (entry->d_tag == DT_HASH)
+            table.sysv_hash = pointer;
         else if (entry->d_tag == DT_VERSYM)
             table.versions = pointer;
         else if (entry->d_tag == DT_RELA || entry->d_tag == DT_JMPREL)
@@ -78,26 +83,45 @@ void dynamic_symbols_rebind(const struct link_map *map, void *(*replace)(void *t
         }
 }
 
+/* Each gives the symbol behind `after` in the chain of `name`, or its first for 0; 0 at the end. */
+static uint32_t next_in_gnu_chain(const uint32_t *header, const char *name, uint32_t after)
+{
+    const uint32_t *buckets = (const uint32_t *)((const ElfW(Addr) *)(header + HASH_HEADER_WORDS) +
+                                                 header[HASH_BLOOM_WORDS]);
+    const uint32_t *chains = buckets + header[HASH_BUCKETS];
+    if (after)
+        return chains[after - header[HASH_FIRST_SYMBOL]] & 1 ? 0 : after + 1;
+    uint32_t hash = 5381;
+    for (const char *at = name; *at; at++)
+        hash = hash * 33 + (unsigned char)*at;
+    return buckets[hash % header[HASH_BUCKETS]];
+}
+
+static uint32_t next_in_sysv_chain(const uint32_t *header, const char *name, uint32_t after)
+{
+    const uint32_t *buckets = header + SYSV_HEADER_WORDS, *chains = buckets + header[HASH_BUCKETS];
+    if (after)
+        return chains[after];
+    uint32_t hash = 0;
+    for (const char *at = name; *at; at++) {
+        hash = (hash << 4) + (unsigned char)*at;
+        hash = (hash ^ (hash >> 24 & 0xf0)) & 0x0fffffff;
+    }
+    return buckets[hash % header[HASH_BUCKETS]];
+}
+
 /* The index of the next definition of `name` behind `after`, or 0. */
 static uint32_t next_definition(const struct dynamic_symbols *table, const char *name,
                                 uint32_t after)
 {
-    const uint32_t *header = table->gnu_hash;
+    const uint32_t *header = table->gnu_hash ? table->gnu_hash : table->sysv_hash;
     if (!header || !header[HASH_BUCKETS] || !table->symbols || !table->names)
         return 0;
-    const uint32_t *buckets = (const uint32_t *)((const ElfW(Addr) *)(header + HASH_HEADER_WORDS) +
-                                                 header[HASH_BLOOM_WORDS]);
-    const uint32_t *chains = buckets + header[HASH_BUCKETS];
-    uint32_t hash = 5381;
-    for (const char *at = name; *at; at++)
-        hash = hash * 33 + (unsigned char)*at;
-    for (uint32_t index = buckets[hash % header[HASH_BUCKETS]]; index; index++) {
+    __auto_type next = table->gnu_hash ? next_in_gnu_chain : next_in_sysv_chain;
+    for (uint32_t index = after; (index = next(header, name, index));) {
         const ElfW(Sym) *symbol = &table->symbols[index];
-        if (index > after && symbol->st_shndx != SHN_UNDEF &&
-            strcmp(table->names + symbol->st_name, name) == 0)
+        if (symbol->st_shndx != SHN_UNDEF && strcmp(table->names + symbol->st_name, name) == 0)
             return index;
-        if (chains[index - header[HASH_FIRST_SYMBOL]] & 1)
-            break;
     }
     return 0;
 }
@@ -145,12 +169,12 @@ void dynamic_symbols_redirect(const struct dynamic_symbols *table, const char *n
 bool dynamic_symbols_imports_tls(const struct dynamic_symbols *user,
                                  const struct dynamic_symbols *owner)
 {
-    /* Imports come before the hashed symbols. */
-    for (uint32_t index = 1; user->gnu_hash && index < user->gnu_hash[HASH_FIRST_SYMBOL]; index++) {
-        const ElfW(Sym) *symbol = &user->symbols[index];
-        if (ELF64_ST_TYPE(symbol->st_info) == STT_TLS &&
-            definition(owner, user->names + symbol->st_name, false))
-            return true;
-    }
+    TABLE_EACH (list, user->relocations)
+        for (size_t i = 0; list->first && i < list->bytes / sizeof *list->first; i++) {
+            const ElfW(Sym) *symbol = &user->symbols[ELF64_R_SYM(list->first[i].r_info)];
+            if (ELF64_ST_TYPE(symbol->st_info) == STT_TLS && symbol->st_shndx == SHN_UNDEF &&
+                definition(owner, user->names + symbol->st_name, false))
+                return true;
+        }
     return false;
 }

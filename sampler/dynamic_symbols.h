@@ -9,6 +9,7 @@ struct dynamic_symbols {
     ElfW(Sym) * symbols;
     const char *names;
     const uint32_t *gnu_hash;
+    const uint32_t *sysv_hash;
     const ElfW(Half) * versions;
     bool uses_static_tls;
     struct relocations {

@@ -59,7 +59,8 @@ bool arch_is_stub(const unsigned char *code)
 {
     if (memcmp(code, ENDBR64, sizeof ENDBR64) == 0)
         code += sizeof ENDBR64;
-    code += *code == 0xf2; /* the bnd prefix */
+    code += code[0] == 0x41 && code[1] == 0xbb ? 6 : 0; /* mold's mov $index, %r11d */
+    code += *code == 0xf2;                              /* the bnd prefix */
     return code[0] == 0xff && code[1] == 0x25;
 }
 
