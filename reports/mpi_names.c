@@ -27,11 +27,13 @@ char *mpi_c_name(const char *name, bool in_mpi_library)
     AUTO_FREE char *operation = xstrdup(name + 4);
     while (cut_suffix(operation, "_"))
         continue;
-    bool is_binding = false;
+    bool is_binding = cut_suffix(operation, "_large");
     TABLE_EACH (suffix, fortran_suffixes)
         is_binding |= cut_suffix(operation, *suffix);
     if (is_internal && !is_binding)
         return NULL;
+    /* The forms for large counts. */
+    cut_suffix(operation, "_c");
     for (char *at = operation; *at; at++)
         *at = (char)(at == operation ? toupper((unsigned char)*at) : tolower((unsigned char)*at));
     return concat("MPI_", operation, NULL);

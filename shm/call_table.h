@@ -8,8 +8,10 @@
 #define MPI_CALLS(X) \
     X(Init, NONE, 0, 0, NO, NO, 0) \
     X(Init_thread, NONE, 0, 0, NO, NO, 0) \
+    X(Session_init, NONE, 0, 0, NO, NO, 0) \
     X(Abort, NONE, 0, 0, NO, NO, 0) \
     X(Finalize, NONE, 0, 0, NO, NO, 0) \
+    X(Session_finalize, NONE, 0, 0, NO, NO, 0) \
     X(Send, PLAIN, 1, 2, 3, NO, 0) \
     X(Bsend, PLAIN, 1, 2, 3, NO, 0) \
     X(Ssend, PLAIN, 1, 2, 3, NO, 0) \
@@ -18,10 +20,12 @@
     X(Ibsend, PLAIN, 1, 2, 3, NO, 0) \
     X(Issend, PLAIN, 1, 2, 3, NO, 0) \
     X(Irsend, PLAIN, 1, 2, 3, NO, 0) \
-    X(Irecv, PLAIN, 1, 2, NO, NO, 0) \
+    X(Irecv, PLAIN, 1, 2, 3, NO, 0) \
     X(Sendrecv, PLAIN, 1, 2, 3, NO, 0) \
     X(Sendrecv_replace, PLAIN, 1, 2, 3, NO, 0) \
-    X(Recv, RECEIVED, 1, 2, NO, NO, 0) \
+    X(Isendrecv, PLAIN, 1, 2, 3, NO, 0) \
+    X(Isendrecv_replace, PLAIN, 1, 2, 3, NO, 0) \
+    X(Recv, RECEIVED, 1, 2, 3, NO, 0) \
     X(Mrecv, PLAIN, 1, 2, NO, NO, 0) \
     X(Imrecv, PLAIN, 1, 2, NO, NO, 0) \
     X(Probe, NONE, 0, 0, NO, NO, 0) \
@@ -40,6 +44,7 @@
     X(Startall, NONE, 0, 0, NO, NO, 0) \
     X(Send_init, NONE, 0, 0, NO, NO, 0) \
     X(Recv_init, NONE, 0, 0, NO, NO, 0) \
+    X(Request_free, NONE, 0, 0, NO, NO, 0) \
     X(Barrier, NONE, 0, 0, NO, 0, 1) \
     X(Bcast, PLAIN, 1, 2, 3, 4, 1) \
     X(Reduce, PLAIN, 2, 3, 5, 6, 1) \
@@ -79,6 +84,11 @@
     X(Neighbor_alltoall, PLAIN, 1, 2, NO, NO, 0) \
     X(Neighbor_alltoallv, NONE, 0, 0, NO, NO, 0) \
     X(Neighbor_alltoallw, NONE, 0, 0, NO, NO, 0) \
+    X(Ineighbor_allgather, PLAIN, 1, 2, NO, NO, 0) \
+    X(Ineighbor_allgatherv, PLAIN, 1, 2, NO, NO, 0) \
+    X(Ineighbor_alltoall, PLAIN, 1, 2, NO, NO, 0) \
+    X(Ineighbor_alltoallv, NONE, 0, 0, NO, NO, 0) \
+    X(Ineighbor_alltoallw, NONE, 0, 0, NO, NO, 0) \
     X(Put, PLAIN, 1, 2, 3, NO, 0) \
     X(Get, PLAIN, 1, 2, 3, NO, 0) \
     X(Accumulate, PLAIN, 1, 2, 3, NO, 0) \
@@ -150,6 +160,7 @@
     X(Comm_split_type, NONE, 0, 0, NO, NO, 0) \
     X(Comm_create, NONE, 0, 0, NO, NO, 0) \
     X(Comm_create_group, NONE, 0, 0, NO, NO, 0) \
+    X(Comm_create_from_group, NONE, 0, 0, NO, NO, 0) \
     X(Comm_free, NONE, 0, 0, NO, NO, 0) \
     X(Cart_create, NONE, 0, 0, NO, NO, 0) \
     X(Cart_sub, NONE, 0, 0, NO, NO, 0) \

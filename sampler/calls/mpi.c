@@ -1,26 +1,42 @@
-/* Wrappers for MPI. Each function is wrapped under both its names, since Fortran bindings and other
+/* Wrappers for MPI. Each function is wrapped under all its names, since Fortran bindings and other
  * tools call PMPI_*; the outermost call is the one that counts. */
 #include "format/table.h"
-#include "sampler/calls/mpi_bytes.h"
 #include "sampler/calls/mpi_messages.h"
+#include "sampler/calls/mpi_world.h"
 #include "sampler/sources.h"
 #include "sampler/timeline.h"
 
-enum { AS_MPI, AS_PMPI, STATUS_WORDS = 8 };
+/* Any function may have a form for large counts; one that has none is just not found. */
+enum spelling { AS_MPI, AS_PMPI, AS_LARGE_MPI, AS_LARGE_PMPI, SPELLINGS };
+#define EACH_SPELLING(X, name)                       \
+    X(MPI_##name, CALL_MPI_##name, AS_MPI)           \
+    X(PMPI_##name, CALL_MPI_##name, AS_PMPI)         \
+    X(MPI_##name##_c, CALL_MPI_##name, AS_LARGE_MPI) \
+        X(PMPI_##name##_c, CALL_MPI_##name, AS_LARGE_PMPI)
 
 #define SHAPE(name, bytes, ...) [CALL_MPI_##name] = {MPI_BYTES_##bytes, __VA_ARGS__},
 static const struct mpi_shape shapes[] = {MPI_CALLS(SHAPE)};
 
+/* These follow the order of MPI_CALLS. */
+#define STARTS_MPI(id) ((id) <= CALL_MPI_Session_init)
+#define IS_ALWAYS_ON(id) ((id) <= CALL_MPI_Finalize)
+#define IS_FILE_CALL(id) ((id) >= CALL_MPI_File_open && (id) <= CALL_MPI_File_write_at_all_end)
+
 #define MPI_WORDS SIX_WORDS, long a6, long a7, long a8, long a9, long a10, long a11, long a12
-static int (*originals[COUNT_OF(shapes)][2])(MPI_WORDS);
+static int (*originals[COUNT_OF(shapes)][SPELLINGS])(MPI_WORDS);
 
 /* Not in `struct thread`: a thread that is not sampled must still add the same barriers. */
-static THREAD_LOCAL uintptr_t outer_sp;
+static THREAD_LOCAL struct {
+    uintptr_t sp;
+    enum call_id id;
+    uint32_t first_argument;
+} outer;
 
-static inline int pass_on(enum call_id id, int spelling, const long *a)
+static inline int pass_on(const struct mpi_call *call)
 {
-    return originals[id][spelling](a[0], a[1], a[2], a[3], a[4], a[5], a[6], a[7], a[8], a[9],
-                                   a[10], a[11], a[12]);
+    const long *a = call->arguments;
+    return call->original(a[0], a[1], a[2], a[3], a[4], a[5], a[6], a[7], a[8], a[9], a[10], a[11],
+                          a[12]);
 }
 
 static unsigned size_bin(uint64_t bytes)
@@ -29,52 +45,81 @@ static unsigned size_bin(uint64_t bytes)
     return MIN(digits, SIZE_BINS - 1);
 }
 
-static void synchronize(struct thread *thread, uint64_t site, enum call_id id, long communicator)
+/* The error of a call without a communicator is to be that call's own, and raised once. */
+static bool can_synchronize(const struct mpi_call *call)
 {
-    uintptr_t function = (uintptr_t)originals[id][AS_PMPI];
+    return originals[CALL_MPI_Barrier][AS_PMPI] && mpi_is_running() &&
+           !mpi_is_null_communicator(call->abi, call->arguments[call->shape->communicator]);
+}
+
+static void synchronize(struct thread *thread, uint64_t site, const struct mpi_call *call)
+{
+    uintptr_t function = (uintptr_t)originals[call->id][AS_PMPI];
     const struct code_range *range = thread ? code_map_find(&process.map, function) : NULL;
     if (range)
         thread->slot->syncing_for = frame_key(range->module, function - range->bias);
-    int64_t start = call_begin(thread, id, true);
-    pass_on(CALL_MPI_Barrier, AS_PMPI, (long[MPI_MOST_ARGUMENTS]){communicator});
+    int64_t start = call_begin(thread, call->id, true);
+    long arguments[MPI_MOST_ARGUMENTS] = {call->arguments[call->shape->communicator]};
+    pass_on(&(struct mpi_call){.original = originals[CALL_MPI_Barrier][AS_PMPI],
+                               .arguments = arguments});
     if (!thread)
         return;
     thread->slot->syncing_for = 0;
-    call_count(thread, site, id, DETAIL_SYNC, call_end(thread, id, true, start), 0);
+    call_count(thread, site, call->id, DETAIL_SYNC, call_end(thread, call->id, true, start), 0);
 }
 
 /* Not inlined, so that only a run with a timeline needs the stack for it. */
-static __attribute__((noinline)) int pass_on_with_messages(struct thread *thread, enum call_id id,
-                                                           int spelling, long *arguments)
+static __attribute__((noinline)) int pass_on_with_messages(struct thread *thread,
+                                                           const struct mpi_call *call)
 {
     struct message_watch watch;
-    messages_before_call(thread, id, arguments, &watch);
-    int error = pass_on(id, spelling, arguments);
-    messages_after_call(thread, id, arguments, error, &watch);
+    messages_before_call(call, &watch);
+    int error = pass_on(call);
+    messages_after_call(thread, call, error, &watch);
     return error;
 }
 
-static int measure(struct thread *thread, enum call_id id, int spelling, const struct frame *caller,
-                   long *arguments)
+static int measure(struct thread *thread, const struct frame *caller, const struct mpi_call *call)
 {
-    const struct mpi_shape *shape = &shapes[id];
     uint64_t site = thread ? call_site(thread, caller) : 0;
-    if (shape->syncs && process.shm->mpi_sync && originals[CALL_MPI_Barrier][AS_PMPI])
-        synchronize(thread, site, id, arguments[shape->communicator]);
-    /* MPI_STATUS_IGNORE is 0 or 1, but only the status tells how much came. */
-    long status[STATUS_WORDS], given = arguments[MPI_RECV_STATUS];
-    if (shape->bytes == MPI_BYTES_RECEIVED && (unsigned long)given <= 1)
-        arguments[MPI_RECV_STATUS] = (long)status;
-    int64_t start = call_begin(thread, id, false);
-    int error = thread && timeline_wants_details()
-                    ? pass_on_with_messages(thread, id, spelling, arguments)
-                    : pass_on(id, spelling, arguments);
-    int64_t took = call_end(thread, id, false, start);
-    if (thread) {
-        uint64_t bytes = error || !shape->bytes ? 0 : mpi_bytes(shape, arguments);
-        call_count(thread, site, id, size_bin(bytes), took, bytes);
+    if (call->abi && call->shape->syncs && process.shm->mpi_sync && can_synchronize(call))
+        synchronize(thread, site, call);
+    /* Only the status tells how much came. */
+    long status[MPI_LARGEST_STATUS / sizeof(long)], given = call->arguments[MPI_RECV_STATUS];
+    if (call->abi && call->shape->bytes == MPI_BYTES_RECEIVED &&
+        given == call->abi->ignored_status) {
+        mpi_clear_status(call->abi, status);
+        call->arguments[MPI_RECV_STATUS] = (long)status;
     }
-    arguments[MPI_RECV_STATUS] = given;
+    int64_t start = call_begin(thread, call->id, false);
+    int error = thread && call->abi && timeline_wants_details()
+                    ? pass_on_with_messages(thread, call)
+                    : pass_on(call);
+    int64_t took = call_end(thread, call->id, false, start);
+    if (thread) {
+        uint64_t bytes = error || !call->shape->bytes || !call->abi ? 0 : mpi_bytes(call);
+        call_count(thread, site, call->id, size_bin(bytes), took, bytes);
+    }
+    call->arguments[MPI_RECV_STATUS] = given;
+    return error;
+}
+
+/* The evidence of the ABI is only complete once MPI has started. */
+static int follow(struct thread *thread, const struct frame *caller, struct mpi_call *call)
+{
+    enum { NEW_SESSION = 2 };
+    const long *a = call->arguments;
+    call->abi = STARTS_MPI(call->id) ? NULL : mpi_abi();
+    if (call->abi && call->id == CALL_MPI_Session_finalize && a[0]) {
+        messages_forget_all();
+        mpi_remove_session(mpi_handle_at(call->abi, a[0], 0));
+    }
+    int error = measure(thread, caller, call);
+    const struct mpi_abi *abi = mpi_abi();
+    if (!abi)
+        process.shm->notices[NOTICE_UNKNOWN_MPI] = true;
+    else if (call->id == CALL_MPI_Session_init && !error)
+        mpi_add_session(mpi_handle_at(abi, a[NEW_SESSION], 0), process.trace);
     return error;
 }
 
@@ -85,66 +130,73 @@ static void save_before_abort(int code)
     await_save();
 }
 
-/* These follow the order of MPI_CALLS. */
-#define IS_ALWAYS_ON(id) ((id) <= CALL_MPI_Finalize)
-#define IS_FILE_CALL(id) ((id) >= CALL_MPI_File_open && (id) <= CALL_MPI_File_write_at_all_end)
-
-static int wrap(enum call_id id, int spelling, const struct frame *caller, long *arguments)
+/* Callbacks nest other calls, but only a layer nests this question in itself. */
+static void look_for_translation(enum call_id id, long communicator)
 {
-    if (id == CALL_MPI_Init || id == CALL_MPI_Init_thread)
+    if ((id == CALL_MPI_Comm_rank || id == CALL_MPI_Comm_size) && id == outer.id &&
+        (uint32_t)communicator != outer.first_argument)
+        mpi_abi_note_translation();
+}
+
+static int wrap(enum call_id id, enum spelling spelling, const struct frame *caller,
+                long *arguments)
+{
+    struct mpi_call call = {id, &shapes[id], .has_large_counts = spelling >= AS_LARGE_MPI,
+                            .original = originals[id][spelling], .arguments = arguments};
+    if (STARTS_MPI(id))
         thread_add_flag(SLOT_STARTED_MPI);
+    if (STARTS_MPI(id) && group_is_on(CALLS_MPI))
+        mpi_abi_note_start((void *)call.original);
     if (id == CALL_MPI_Abort)
         save_before_abort((int)arguments[1]);
-    if (call_is_nested(outer_sp, caller))
-        return pass_on(id, spelling, arguments);
+    if (call_is_nested(outer.sp, caller)) {
+        look_for_translation(id, arguments[0]);
+        return pass_on(&call);
+    }
     struct thread *thread = counting_thread();
-    outer_sp = caller->sp;
+    outer.sp = caller->sp;
+    outer.id = id;
+    outer.first_argument = arguments[0];
     if (thread) {
         thread->wrapped_call_sp = caller->sp;
         thread->in_mpi_io = IS_FILE_CALL(id);
     }
-    int error = group_is_on(CALLS_MPI) ? measure(thread, id, spelling, caller, arguments)
-                                       : pass_on(id, spelling, arguments);
+    int error = group_is_on(CALLS_MPI) ? follow(thread, caller, &call) : pass_on(&call);
     if (thread)
         thread->wrapped_call_sp = 0;
-    outer_sp = 0;
+    outer.sp = 0;
     return error;
 }
 
-#define DEFINE_SPELLING(wrapper, id, spelling)                                      \
-    static int wrapper(MPI_WORDS)                                                   \
+#define DEFINE_WRAPPER(symbol, id, spelling)                                        \
+    static int wrap_##symbol(MPI_WORDS)                                             \
     {                                                                               \
         const struct frame caller = ARCH_CALLER_FRAME();                            \
         long arguments[] = {a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11, a12}; \
         return wrap(id, spelling, &caller, arguments);                              \
     }
-#define DEFINE_BOTH(name, ...)                                \
-    DEFINE_SPELLING(wrap_MPI_##name, CALL_MPI_##name, AS_MPI) \
-    DEFINE_SPELLING(wrap_PMPI_##name, CALL_MPI_##name, AS_PMPI)
-MPI_CALLS(DEFINE_BOTH)
+#define DEFINE_WRAPPERS(name, ...) EACH_SPELLING(DEFINE_WRAPPER, name)
+MPI_CALLS(DEFINE_WRAPPERS)
 
 #define ROW(symbol, id, spelling)                                                  \
     {#symbol, (void *)wrap_##symbol, (void **)&originals[id][spelling], CALLS_MPI, \
      IS_ALWAYS_ON(id)},
-#define BOTH_ROWS(name, ...) \
-    ROW(MPI_##name, CALL_MPI_##name, AS_MPI) ROW(PMPI_##name, CALL_MPI_##name, AS_PMPI)
-#define QUERY(symbol, field)                              \
-    {                                                     \
-        symbol, NULL, (void **)&(field), CALLS_MPI, false \
-    }
+#define ROWS(name, ...) EACH_SPELLING(ROW, name)
+#define LOOK_UP(symbol, field) {symbol, NULL, (void **)&mpi.field, CALLS_MPI, false},
+#define QUERY(name, ...) LOOK_UP("PMPI_" #name, name)
 
 /* The queries come first, so that they find the functions before those are redirected. */
+/* clang-format off */
 const struct wrapper mpi_wrappers[] = {
-    QUERY("PMPI_Type_size_x", mpi_queries.type_size),
-    QUERY("PMPI_Get_count", mpi_queries.get_count),
-    QUERY("PMPI_Comm_rank", mpi_queries.rank),
-    QUERY("PMPI_Comm_size", mpi_queries.size),
-    QUERY("PMPI_Comm_test_inter", mpi_queries.is_inter),
-    QUERY("PMPI_Comm_remote_size", mpi_queries.remote_size),
-    QUERY("ompi_mpi_comm_world", mpi_message_queries.open_mpi_world),
-    QUERY("PMPI_Comm_f2c", mpi_message_queries.communicator_of_fortran),
-    QUERY("PMPI_Comm_group", mpi_message_queries.group_of),
-    QUERY("PMPI_Comm_remote_group", mpi_message_queries.remote_group_of),
-    QUERY("PMPI_Group_translate_ranks", mpi_message_queries.translate),
-    QUERY("PMPI_Group_free", mpi_message_queries.free_group),
-    MPI_CALLS(BOTH_ROWS){0}};
+    MPI_QUERIES(QUERY)
+    QUERY(Abi_get_version)
+    QUERY(Group_from_session_pset)
+    QUERY(Comm_f2c)
+    QUERY(Type_f2c)
+    LOOK_UP("MPIR_Dup_fn", mark_of_mpich)
+    LOOK_UP("OMPI_C_MPI_COMM_DUP_FN", mark_of_open_mpi)
+    LOOK_UP("MPI_Comm_rank", programs_comm_rank)
+    MPI_CALLS(ROWS)
+    {0},
+};
+/* clang-format on */

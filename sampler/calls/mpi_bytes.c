@@ -1,86 +1,97 @@
 #include "sampler/calls/mpi_bytes.h"
 
-#include <stdbool.h>
-
-struct mpi_queries mpi_queries;
-
-/* Open MPI's constant, and MPICH's. Neither can be a buffer. */
-static bool is_in_place(long buffer)
-{
-    return buffer == 1 || buffer == -1;
-}
-
 /* With a count of 0 the datatype need not be valid. */
-uint64_t mpi_bytes_of(int64_t count, long type)
+static uint64_t bytes_of(const struct mpi_abi *abi, int64_t count, long type)
 {
     long long size = 0;
-    return count > 0 && mpi_queries.type_size && mpi_queries.type_size(type, &size) == 0 && size > 0
-               ? (uint64_t)count * size
+    if (count <= 0 || mpi_is_null_type(abi, type) || mpi.Type_size_x(type, &size) != 0)
+        return 0;
+    return size > 0 ? (uint64_t)count * size : 0;
+}
+
+uint64_t mpi_bytes_received(const struct mpi_abi *abi, long status)
+{
+    long long bytes = 0;
+    return status && mpi.Get_elements_x(status, mpi_byte(abi), &bytes) == 0 && bytes > 0 ? bytes
+                                                                                         : 0;
+}
+
+static int ask(int (*query)(long, int *), const struct mpi_call *call)
+{
+    int answer = 0;
+    long communicator = call->arguments[call->shape->communicator];
+    return !mpi_is_null_communicator(call->abi, communicator) && query(communicator, &answer) == 0
+               ? answer
                : 0;
 }
 
-static int ask(int (*query)(long, int *), long communicator)
+static int partners(const struct mpi_call *call)
 {
-    int answer = 0;
-    return query && query(communicator, &answer) == 0 ? answer : 0;
+    return ask(ask(mpi.Comm_test_inter, call) ? mpi.Comm_remote_size : mpi.Comm_size, call);
 }
 
-static int partners(long communicator)
+/* `count` and `type` are positions of arguments, here and below. */
+static uint64_t plain(const struct mpi_call *call, int count, int type)
 {
-    return ask(ask(mpi_queries.is_inter, communicator) ? mpi_queries.remote_size : mpi_queries.size,
-               communicator);
+    long given = count == NO ? 1 : call->arguments[count];
+    return bytes_of(call->abi, call->has_large_counts ? given : (int)given, call->arguments[type]);
 }
 
-static int64_t sum_of(long counts, int length)
+static uint64_t listed(const struct mpi_call *call, int counts, int type, int first, int length)
 {
+    long list = call->arguments[counts];
     int64_t sum = 0;
-    for (int i = 0; i < length; i++)
-        sum += ((const int *)counts)[i];
-    return sum;
+    for (int i = first; list && i < first + length; i++)
+        sum += call->has_large_counts ? ((const int64_t *)list)[i] : ((const int *)list)[i];
+    return bytes_of(call->abi, sum, call->arguments[type]);
 }
 
-static int own_count(long counts, long communicator)
+static uint64_t own_of_listed(const struct mpi_call *call, int counts, int type)
 {
-    return ((const int *)counts)[ask(mpi_queries.rank, communicator)];
+    return listed(call, counts, type, ask(mpi.Comm_rank, call), 1);
+}
+
+static bool is_in_place(const struct mpi_call *call, int buffer)
+{
+    return call->arguments[buffer] == call->abi->in_place;
+}
+
+/* The root of a gather or a scatter on an intercommunicator has no part of its own. */
+static bool takes_part(const struct mpi_call *call)
+{
+    int peer = call->shape->peer == NO ? 0 : (int)call->arguments[call->shape->peer];
+    return !mpi_is_no_process(call->abi, peer) &&
+           (peer != call->abi->root || call->shape->bytes == MPI_BYTES_PLAIN);
 }
 
 /* This rank's own part: what it sends, or for a scatter or a receive what it gets. With
  * MPI_IN_PLACE one pair of count and datatype is junk, and the other describes that part. */
-uint64_t mpi_bytes(const struct mpi_shape *shape, const long *a)
+uint64_t mpi_bytes(const struct mpi_call *call)
 {
-    /* MPI_PROC_NULL and MPI_ROOT are negative. */
-    if (shape->peer != NO && (int)a[shape->peer] < 0)
-        return 0;
-    long communicator = shape->communicator == NO ? 0 : a[shape->communicator];
-    long type = a[shape->type];
-    int count = shape->count == NO ? 1 : (int)a[shape->count];
-    switch (shape->bytes) {
+    int count = call->shape->count, type = call->shape->type;
+    switch (takes_part(call) ? call->shape->bytes : MPI_BYTES_NONE) {
     case MPI_BYTES_PLAIN:
-        return mpi_bytes_of(count, type);
+        return plain(call, count, type);
     case MPI_BYTES_RECEIVED:
-        if (count > 0 && mpi_queries.get_count)
-            mpi_queries.get_count(a[MPI_RECV_STATUS], type, &count);
-        return mpi_bytes_of(count, type);
+        return mpi_bytes_received(call->abi, call->arguments[MPI_RECV_STATUS]);
     case MPI_BYTES_GATHER:
-        return is_in_place(a[0]) ? mpi_bytes_of((int)a[4], a[5]) : mpi_bytes_of(count, type);
+        return is_in_place(call, 0) ? plain(call, 4, 5) : plain(call, count, type);
     case MPI_BYTES_GATHERV:
-        return is_in_place(a[0]) ? mpi_bytes_of(own_count(a[4], communicator), a[6])
-                                 : mpi_bytes_of(count, type);
+        return is_in_place(call, 0) ? own_of_listed(call, 4, 6) : plain(call, count, type);
     case MPI_BYTES_SCATTER:
-        return is_in_place(a[3]) ? mpi_bytes_of((int)a[1], a[2]) : mpi_bytes_of(count, type);
+        return is_in_place(call, 3) ? plain(call, 1, 2) : plain(call, count, type);
     case MPI_BYTES_SCATTERV:
-        return is_in_place(a[4]) ? mpi_bytes_of(own_count(a[1], communicator), a[3])
-                                 : mpi_bytes_of(count, type);
+        return is_in_place(call, 4) ? own_of_listed(call, 1, 3) : plain(call, count, type);
     case MPI_BYTES_ALLTOALL:
-        return partners(communicator) *
-               (is_in_place(a[0]) ? mpi_bytes_of((int)a[4], a[5]) : mpi_bytes_of(count, type));
+        return partners(call) *
+               (is_in_place(call, 0) ? plain(call, 4, 5) : plain(call, count, type));
     case MPI_BYTES_ALLTOALLV:
-        return is_in_place(a[0]) ? mpi_bytes_of(sum_of(a[5], partners(communicator)), a[7])
-                                 : mpi_bytes_of(sum_of(a[1], partners(communicator)), type);
+        return is_in_place(call, 0) ? listed(call, 5, 7, 0, partners(call))
+                                    : listed(call, count, type, 0, partners(call));
     case MPI_BYTES_SUM_OF_COUNTS:
-        return mpi_bytes_of(sum_of(a[shape->count], ask(mpi_queries.size, communicator)), type);
+        return listed(call, count, type, 0, ask(mpi.Comm_size, call));
     case MPI_BYTES_COUNT_FOR_EACH:
-        return ask(mpi_queries.size, communicator) * mpi_bytes_of(count, type);
+        return ask(mpi.Comm_size, call) * plain(call, count, type);
     default:
         return 0;
     }

@@ -1,8 +1,11 @@
-/* How many bytes an MPI call moved, without any MPI's header: handles are passed on as they came,
- * whether they are pointers (Open MPI) or integers (MPICH). */
+/* How many bytes an MPI call moved. All of this is only for a call that has succeeded: a question
+ * about a bad handle goes to another error handler than the call's own, and may end the job.
+ * MPICH 5 also reports success after a handler of the program's has returned, so null handles and
+ * pointers are still looked for. */
 #pragma once
 
-#include <stdint.h>
+#include "sampler/calls/mpi_abi.h"
+#include "shm/call_table.h"
 
 enum { MPI_MOST_ARGUMENTS = 13, MPI_RECV_STATUS = 6, NO = -1 };
 
@@ -27,16 +30,14 @@ struct mpi_shape {
     unsigned char syncs;
 };
 
-/* The library's own functions, past any other tool. */
-extern struct mpi_queries {
-    int (*type_size)(long type, long long *size);
-    int (*get_count)(long status, long type, int *count);
-    int (*rank)(long communicator, int *rank);
-    int (*size)(long communicator, int *size);
-    int (*is_inter)(long communicator, int *is_inter);
-    int (*remote_size)(long communicator, int *size);
-} mpi_queries;
+struct mpi_call {
+    enum call_id id;
+    const struct mpi_shape *shape;
+    const struct mpi_abi *abi; /* NULL if it is unknown; then no argument may be looked at */
+    bool has_large_counts;     /* the form whose name ends in _c */
+    int (*original)(long, long, long, long, long, long, long, long, long, long, long, long, long);
+    long *arguments;
+};
 
-/* Only for a call that has succeeded, so that the arguments that it used are valid. */
-uint64_t mpi_bytes(const struct mpi_shape *shape, const long *arguments);
-uint64_t mpi_bytes_of(int64_t count, long type);
+uint64_t mpi_bytes(const struct mpi_call *call);
+uint64_t mpi_bytes_received(const struct mpi_abi *abi, long status);

@@ -1,14 +1,10 @@
-/* Without any MPI's header: Open MPI's handles are pointers, MPICH's are integers, and each has its
- * own layout of MPI_Status. */
 #include "sampler/calls/mpi_messages.h"
 
 #include "format/table.h"
-#include "sampler/calls/mpi_bytes.h"
+#include "sampler/calls/mpi_world.h"
 #include "sampler/timeline.h"
 
-enum { MPICH_WORLD = 0x44000000, MPICH_STATUS_BYTES = 20, PENDING_SLOTS = 1 << 13, PROBES = 16 };
-
-struct mpi_message_queries mpi_message_queries;
+enum { PENDING_SLOTS = 1 << 13, PROBES = 16, LEAVING = -1, PEER = 3 };
 
 /* Positions of arguments; 0 for none, since no call has these first. */
 static const struct message_shape {
@@ -33,6 +29,7 @@ static const struct message_shape {
     [CALL_MPI_Sendrecv_replace] = {.send_tag = 4, .communicator = 7, .status = 8},
     [CALL_MPI_Recv] = {.communicator = 5, .status = 6},
     [CALL_MPI_Irecv] = {.communicator = 5, .new_request = 6},
+    [CALL_MPI_Request_free] = {.completes_one = true},
     [CALL_MPI_Wait] = {.status = 1, .completes_one = true},
     [CALL_MPI_Test] = {.status = 2, .flag = 1, .completes_one = true},
     [CALL_MPI_Waitall] = {.status = 2, .completes_list = true},
@@ -50,76 +47,6 @@ static struct pending {
     long group;
 } pending[PENDING_SLOTS];
 
-static bool is_open_mpi(void)
-{
-    return mpi_message_queries.open_mpi_world;
-}
-
-/* MPI_PROC_NULL. Receives from it may all share one request. */
-static int no_process(void)
-{
-    return is_open_mpi() ? -2 : -1;
-}
-
-static long handle_at(long array, int index)
-{
-    return is_open_mpi() ? ((const long *)array)[index] : ((const uint32_t *)array)[index];
-}
-
-static long world(void)
-{
-    return is_open_mpi() ? mpi_message_queries.communicator_of_fortran(0) : MPICH_WORLD;
-}
-
-static long group_of_peers(long communicator)
-{
-    long group = 0;
-    int is_inter = 0;
-    if ((is_open_mpi() ? communicator : (int)communicator) == world())
-        return 0;
-    mpi_queries.is_inter(communicator, &is_inter);
-    (is_inter ? mpi_message_queries.remote_group_of : mpi_message_queries.group_of)(communicator,
-                                                                                    &group);
-    return group;
-}
-
-/* Frees the group. Below 0 for no process, or one outside this job. */
-static int world_rank(long group, int rank)
-{
-    long all = 0;
-    int translated = -1;
-    if (!group)
-        return rank;
-    if (rank >= 0 && mpi_message_queries.group_of(world(), &all) == 0) {
-        mpi_message_queries.translate(group, 1, &rank, all, &translated);
-        mpi_message_queries.free_group(&all);
-    }
-    mpi_message_queries.free_group(&group);
-    return translated;
-}
-
-static void add_message(struct thread *thread, enum trace_record kind, int peer, int tag,
-                        uint64_t bytes)
-{
-    const struct shm_event events[] = {{(int64_t)bytes, tag, TRACE_LENGTH},
-                                       {clock_ns(CLOCK_MONOTONIC), peer, kind}};
-    if (peer >= 0 && thread_is_recording(thread))
-        timeline_add(thread, events, COUNT_OF(events));
-}
-
-static void add_received(struct thread *thread, long group, long statuses, int index)
-{
-    uint32_t words[MPI_STATUS_BYTES / sizeof(uint32_t)];
-    size_t size = is_open_mpi() ? MPI_STATUS_BYTES : MPICH_STATUS_BYTES;
-    memcpy(words, (const char *)statuses + index * size, size);
-    const uint32_t *source = &words[is_open_mpi() ? 0 : 2];
-    bool was_cancelled = is_open_mpi() ? words[3] : words[1] & 1;
-    uint64_t bytes = is_open_mpi() ? words[4] | (uint64_t)words[5] << 32
-                                   : words[0] | (uint64_t)(words[1] >> 1) << 32;
-    add_message(thread, TRACE_RECEIVE, world_rank(group, was_cancelled ? -1 : (int)source[0]),
-                (int)source[1], bytes);
-}
-
 /* The slot that held `holding`, and now holds `instead`; or NULL. */
 static struct pending *swap_pending(long request, long holding, long instead)
 {
@@ -134,81 +61,150 @@ static struct pending *swap_pending(long request, long holding, long instead)
     return NULL;
 }
 
-static void complete(struct thread *thread, const struct message_watch *watch, int request,
-                     long statuses, int status)
+/* The group is then the caller's to free. */
+static bool take_pending(long request, long *group)
 {
-    enum { LEAVING = -1 };
-    long handle = request >= 0 && request < watch->request_count ? watch->requests[request] : 0;
-    struct pending *slot = handle ? swap_pending(handle, handle, LEAVING) : NULL;
-    if (!slot)
+    struct pending *slot = request ? swap_pending(request, request, LEAVING) : NULL;
+    if (slot) {
+        *group = slot->group;
+        atomic_store(&slot->request, 0);
+    }
+    return slot;
+}
+
+/* Else a later request with the same handle would be taken for that receive. */
+static void forget(long request)
+{
+    long group;
+    if (take_pending(request, &group))
+        mpi_free_group(group);
+}
+
+void messages_forget_all(void)
+{
+    TABLE_EACH (slot, pending)
+        if (slot->request != LEAVING)
+            forget(slot->request);
+}
+
+static void add_pending(const struct mpi_abi *abi, long request, long communicator)
+{
+    forget(request);
+    struct pending *slot = swap_pending(request, 0, request);
+    if (slot)
+        slot->group = mpi_group_of_peers(abi, communicator);
+    else
+        atomic_fetch_add(&process.trace->dropped_events, 1);
+}
+
+static void add_message(struct thread *thread, enum trace_record kind, int64_t time_ns, int peer,
+                        int tag, uint64_t bytes)
+{
+    const struct shm_event events[] = {{(int64_t)bytes, tag, TRACE_LENGTH}, {time_ns, peer, kind}};
+    if (peer >= 0 && thread_is_recording(thread))
+        timeline_add(thread, events, COUNT_OF(events));
+}
+
+static void add_received(struct thread *thread, const struct mpi_abi *abi, long group, long status)
+{
+    const int *source = (const int *)(status + abi->source_offset);
+    int was_cancelled = 0;
+    if (status && mpi.Test_cancelled(status, &was_cancelled) == 0 && !was_cancelled)
+        add_message(thread, TRACE_RECEIVE, clock_ns(CLOCK_MONOTONIC),
+                    mpi_world_rank(abi, group, source[0]), source[1],
+                    mpi_bytes_received(abi, status));
+}
+
+static void complete(struct thread *thread, const struct mpi_call *call,
+                     const struct message_watch *watch, int request, int status)
+{
+    long group, statuses = call->arguments[shapes[call->id].status];
+    if (!statuses || request < 0 || request >= watch->request_count ||
+        !take_pending(watch->requests[request], &group))
         return;
-    long group = slot->group;
-    atomic_store(&slot->request, 0);
-    add_received(thread, group, statuses, status);
+    add_received(thread, call->abi, group, statuses + (long)status * call->abi->status_size);
+    mpi_free_group(group);
 }
 
-static bool can_follow(void)
+static int output(long pointer, int otherwise)
 {
-    return mpi_message_queries.translate && mpi_queries.is_inter &&
-           (!is_open_mpi() || mpi_message_queries.communicator_of_fortran);
+    return pointer ? *(const int *)pointer : otherwise;
 }
 
-void messages_before_call(struct thread *thread, enum call_id id, long *a,
-                          struct message_watch *watch)
-{
-    const struct message_shape *shape = &shapes[id];
-    long requests = shape->completes_list ? a[1] : a[0];
-    int count = shape->completes_list ? (int)a[0] : shape->completes_one;
-    bool is_followed = can_follow() && count <= MOST_FOLLOWED_REQUESTS;
-    watch->request_count = is_followed && requests ? MAX(count, 0) : 0;
-    for (int i = 0; i < watch->request_count; i++)
-        watch->requests[i] = handle_at(requests, i);
-    watch->status_argument = is_followed && shape->status ? shape->status : NO;
-    watch->given_status = a[shape->status];
-    /* MPI_STATUS_IGNORE is 0 or 1. */
-    if (watch->status_argument != NO && (unsigned long)watch->given_status <= 1)
-        a[shape->status] = (long)watch->statuses;
-    if (!is_followed)
-        atomic_fetch_add(&process.trace->dropped_events, shape->status > 0);
-    else if (shape->send_tag && (int)a[3] >= 0)
-        add_message(thread, TRACE_SEND,
-                    world_rank(group_of_peers(a[shape->communicator]), (int)a[3]),
-                    (int)a[shape->send_tag], mpi_bytes_of((int)a[1], a[2]));
-}
-
-static void add_completions(struct thread *thread, const struct message_shape *shape, const long *a,
+static void add_completions(struct thread *thread, const struct mpi_call *call,
                             const struct message_watch *watch)
 {
-    long statuses = a[shape->status];
-    if (shape->flag && !*(const int *)a[shape->flag])
+    const struct message_shape *shape = &shapes[call->id];
+    const long *a = call->arguments;
+    if (shape->flag && !output(a[shape->flag], 0))
         return;
     if (shape->index)
-        complete(thread, watch, *(const int *)a[shape->index], statuses, 0);
+        complete(thread, call, watch, output(a[shape->index], -1), 0);
     else if (shape->indices)
-        for (int i = 0; i < *(const int *)a[shape->indices - 1]; i++)
-            complete(thread, watch, ((const int *)a[shape->indices])[i], statuses, i);
+        for (int i = 0;
+             a[shape->indices] && i < MIN(output(a[shape->indices - 1], 0), watch->request_count);
+             i++)
+            complete(thread, call, watch, ((const int *)a[shape->indices])[i], i);
     else
         for (int i = 0; i < watch->request_count; i++)
-            complete(thread, watch, i, statuses, i);
+            complete(thread, call, watch, i, i);
 }
 
-void messages_after_call(struct thread *thread, enum call_id id, long *a, int error,
+/* For a call that names its communicator. */
+static void add_transfers(struct thread *thread, const struct mpi_call *call, int64_t start_ns)
+{
+    const struct message_shape *shape = &shapes[call->id];
+    const long *a = call->arguments;
+    long group = mpi_group_of_peers(call->abi, a[shape->communicator]);
+    if (shape->send_tag)
+        add_message(thread, TRACE_SEND, start_ns, mpi_world_rank(call->abi, group, (int)a[PEER]),
+                    (int)a[shape->send_tag], mpi_bytes(call));
+    if (shape->status)
+        add_received(thread, call->abi, group, a[shape->status]);
+    mpi_free_group(group);
+}
+
+void messages_before_call(const struct mpi_call *call, struct message_watch *watch)
+{
+    const struct message_shape *shape = &shapes[call->id];
+    long *a = call->arguments, requests = shape->completes_list ? a[1] : a[0];
+    int count = !requests ? 0 : shape->completes_list ? MAX((int)a[0], 0) : shape->completes_one;
+    bool has_room = count <= MOST_FOLLOWED_REQUESTS;
+    bool is_followed = has_room && shape->status;
+    watch->request_count = is_followed ? count : 0;
+    for (int i = 0; i < count; i++)
+        if (is_followed)
+            watch->requests[i] = mpi_handle_at(call->abi, requests, i);
+        else
+            forget(mpi_handle_at(call->abi, requests, i));
+    if (!has_room)
+        atomic_fetch_add(&process.trace->dropped_events, 1);
+    watch->given_status = a[shape->status];
+    if (is_followed && watch->given_status == call->abi->ignored_status) {
+        mpi_clear_status(call->abi, watch->statuses);
+        a[shape->status] = (long)watch->statuses;
+    }
+    watch->start_ns = shape->send_tag ? clock_ns(CLOCK_MONOTONIC) : 0;
+}
+
+void messages_after_call(struct thread *thread, const struct mpi_call *call, int error,
                          const struct message_watch *watch)
 {
-    const struct message_shape *shape = &shapes[id];
-    if (!can_follow())
-        return;
-    if (!error && shape->new_request && (int)a[3] != no_process()) {
-        long request = handle_at(a[shape->new_request], 0);
-        struct pending *slot = swap_pending(request, request, request);
-        if (slot || (slot = swap_pending(request, 0, request)))
-            slot->group = group_of_peers(a[shape->communicator]);
+    const struct message_shape *shape = &shapes[call->id];
+    long *a = call->arguments;
+    if (error ||
+        (shape->communicator && mpi_is_null_communicator(call->abi, a[shape->communicator]))) {
+        for (int i = 0; i < watch->request_count; i++)
+            forget(watch->requests[i]);
+    } else if (shape->new_request) {
+        /* Receives from MPI_PROC_NULL may all share one request. */
+        if (a[shape->new_request] && !mpi_is_no_process(call->abi, (int)a[PEER]))
+            add_pending(call->abi, mpi_handle_at(call->abi, a[shape->new_request], 0),
+                        a[shape->communicator]);
+    } else if (shape->communicator) {
+        add_transfers(thread, call, watch->start_ns);
+    } else if (watch->request_count) {
+        add_completions(thread, call, watch);
     }
-    if (watch->status_argument == NO)
-        return;
-    if (!error && shape->communicator)
-        add_received(thread, group_of_peers(a[shape->communicator]), a[shape->status], 0);
-    else if (!error)
-        add_completions(thread, shape, a, watch);
-    a[watch->status_argument] = watch->given_status;
+    a[shape->status] = watch->given_status;
 }

@@ -3,10 +3,12 @@ import resource
 
 import pytest
 
+pytest.register_assert_rewrite("mpis")
+
 from samples import lammps, odd_names, ten_thousand  # noqa: F401 (fixtures)
 from slurm import private_slurm
 
-OTHER_LAUNCHERS = ("PRUN_", "SLURM_", "OMPI_", "PMI", "PBS_", "LSB_", "FLUX_", "PALS_", "ALPS_")
+OTHER_LAUNCHERS = ("PRUN_", "SLURM_", "OMPI_", "PMI", "PBS_", "LSB_", "FLUX_", "PALS_", "ALPS_", "I_MPI_")
 
 
 def pytest_configure():

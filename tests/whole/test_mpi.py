@@ -10,7 +10,9 @@ from pathlib import Path
 import pytest
 
 from attempts import with_attempts_for_a_busy_host
-from harness import PRUN, Report, build, near, need, run, start, wait_until
+from harness import LIBRARY, MODES, PRUN, Report, build, near, need, need_library, profile, run, start, wait_until
+from mpis import (ALL_DETAIL, COUNTS, DEBIAN, FILES, START_AND_END, calls_and_bytes, check_bad_arguments, check_fortran,
+                  check_intercommunicator, check_large_counts, messages_of, messages_program)
 
 FAMILIES = ["openmpi", "mpich"]
 SLURM_PLUGINS = {"openmpi": "--mpi=pmix", "mpich": "--mpi=pmi2"}
@@ -104,12 +106,7 @@ def test_mpi_abort_under_srun(family, slurm):
 @pytest.mark.parametrize("binding", [1, 2, 3], ids=["mpif.h", "mpi", "mpi_f08"])
 @pytest.mark.parametrize("family", FAMILIES)
 def test_fortran_bindings_have_the_c_name(family, binding):
-    program = build("known/ranks.F90", f"-DBINDING={binding}", compiler=f"mpif90.{family}")
-    assert run(f"mpirun.{family}", "-n", 2, PRUN, "-g", "mpi", program).returncode == 0
-    report = only_experiment()
-    assert report.run["ranks"] == 2 and report.row("MPI_Barrier")[0] == "MPI"
-    (site,) = [site for site in report.json["mpi"]["sites"] if site["name"] == "MPI_Barrier"]
-    assert (site["calls"], site["caller"], site["line"]) == (2, "ranks", 19)
+    check_fortran(DEBIAN[family], binding, MODES[binding % len(MODES)])
 
 
 def test_mpi4py():
@@ -129,19 +126,8 @@ def test_mpich_loaded_late_and_privately():
     assert only_experiment().function("MPI_Barrier")["calls"] == 2
 
 
-def messages(family, *flags):
-    return build("known/messages.c", "-fopenmp", *flags, compiler=f"mpicc.{family}")
-
-
-CALLS_AND_BYTES = {
-    "Init": (2, 0), "Comm_rank": (2, 0), "Finalize": (2, 0),
-    "Send": (10, 8000), "Recv": (10, 8000), "Isend": (2, 1600000), "Irecv": (2, 1600000), "Waitall": (2, 0),
-    "Ssend": (2, 0), "Sendrecv": (2, 24),
-    "Allreduce": (10, 80), "Bcast": (2, 48), "Allgather": (2, 32), "Allgatherv": (2, 12), "Scatter": (2, 16),
-    "Alltoall": (2, 80), "Alltoallv": (2, 24),
-    "Win_allocate": (2, 0), "Win_fence": (4, 0), "Put": (2, 144), "Win_free": (2, 0),
-    "File_open": (2, 0), "File_write_at_all": (2, 16000), "File_close": (2, 0),
-}
+def messages(family):
+    return messages_program(DEBIAN[family])
 
 
 @pytest.mark.parametrize("beside_tool", [False, True], ids=["alone", "beside_tool"])
@@ -154,13 +140,42 @@ def test_calls_and_bytes_are_exact(family, mode, beside_tool):
     assert (result.returncode, result.stdout) == (0, "the tool saw 5\n" * 2 * beside_tool), result.stderr
     report = only_experiment()
     functions = {row["name"][4:]: row for row in report.json["mpi"]["functions"]}
-    assert {name: (row["calls"], row["bytes"]) for name, row in functions.items()} == CALLS_AND_BYTES
+    assert calls_and_bytes(report) == {**COUNTS, **FILES, **START_AND_END["init"]}
     assert functions["Send"]["size_bins"] == [0, 0, 10, 0, 0, 0, 0]
     assert functions["Isend"]["size_bins"] == [0, 0, 0, 0, 2, 0, 0]
     assert [site["caller"] for site in report.json["mpi"]["sites"] if site["name"] == "MPI_Allreduce"] == ["collect"]
     files = report.json["io"]["files"]
     assert sum(row["bytes"] for row in files if row["path"].endswith("shared.dat") and "write" in row["name"]) == 16000
     assert "MPI_Isend in exchange (messages.c:" in report.text("-O", "mpi", "-T")
+
+
+def test_large_counts():
+    check_large_counts(DEBIAN["mpich"])
+
+
+@pytest.mark.parametrize("family", FAMILIES)
+def test_intercommunicator(family):
+    check_intercommunicator(DEBIAN[family])
+
+
+def test_bad_arguments():
+    check_bad_arguments(DEBIAN["mpich"], "returned")
+
+
+def test_a_handle_that_is_used_again_makes_no_message():
+    report = DEBIAN["mpich"].profile(messages("mpich"), "reused_handles", ranks=1)
+    assert [message for message, _ in messages_of(report, "receive")] == [(0, 0, 2, 4)] * 600
+
+
+@pytest.mark.parametrize("under", [None, "MPI_", "PMPI_"], ids=["serial", "layer", "layer_like_a_tool"])
+@pytest.mark.parametrize("mode", MODES)
+def test_an_unknown_mpi_gets_calls_and_a_note(mode, under):
+    layer = [f'-DUNDER="{under}"', "-Wl,--no-as-needed", f"-l:{need_library('libmpich.so.12')}"] if under else []
+    library = build("known/strange_mpi.c", *LIBRARY, *layer, name="libmpi.so")
+    report = profile(build("known/strange_mpi.c", "-DPROGRAM", library), options=[*ALL_DETAIL, "--inject", mode])
+    once, thrice = dict.fromkeys(["Init", "Comm_rank", "Finalize"], (1, 0)), dict.fromkeys(["Send", "Recv", "Bcast"], (3, 0))
+    assert calls_and_bytes(report) == {**once, **thrice} and not messages_of(report, "send")
+    assert "does not know this MPI's ABI" in report.notes
 
 
 @pytest.mark.parametrize("family", FAMILIES)

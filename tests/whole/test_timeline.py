@@ -12,6 +12,7 @@ import pytest
 from annotated import SAMPLERS_FAULTS, own_timings, region, regions_program
 from attempts import with_attempts_for_a_busy_host
 from harness import PRUN, REPORT, Report, build, near, need, need_perf_events, profile, run, start, wait_until
+from mpis import DEBIAN, EXCHANGES, assert_messages, messages_of, messages_program
 
 Slice = collections.namedtuple("Slice", "rank track category name begin end depth")
 TRACE = Path("experiment/ranks/0/0.trace")
@@ -91,22 +92,19 @@ def test_events_view_has_the_counters():
 def test_messages_pair_up_in_world_ranks(mpi):
     need(f"mpirun.{mpi}")
     report = profile(build("known/exchanges.c", compiler=f"mpicc.{mpi}"), options=["-t"], under=[f"mpirun.{mpi}", "-n", 3])
-    expected = sorted(
-        (rank, (rank + step) % 3, tag, tag) for rank in range(3) for step, first in ((1, 1), (2, 21)) for tag in range(first, first + 10)
-    )
-    times = {}
+    assert_messages(report, EXCHANGES)
     printed = otf2_events(report)
-    for kind, name in (("SEND", "send"), ("RECV", "receive")):
-        events = [event for event in chrome_events(report) if event.get("cat") == "message" and event["name"] == name]
-        ends = [(event["pid"], event["args"]["peer"])[:: 1 if kind == "SEND" else -1] for event in events]
-        keys = [(*pair, event["args"]["tag"], event["args"]["bytes"]) for pair, event in zip(ends, events)]
-        assert sorted(keys) == expected
-        times[kind] = dict(zip(keys, (event["ts"] for event in events)))
-        assert len(re.findall(rf"(?m)^MPI_{kind} ", printed)) == len(expected)
+    assert [len(re.findall(rf"(?m)^MPI_{kind} ", printed)) for kind in ("SEND", "RECV")] == [len(EXCHANGES)] * 2
     # ViTE takes a peer's rank for its location.
     assert set(re.findall(r"(?m)^MPI_SEND +(\d+) ", printed)) == {"0", "1", "2"}
-    assert all(times["SEND"][key] <= times["RECV"][key] + 1 for key in expected)
     assert {piece.rank for piece in slices_of(chrome_events(report)) if piece.name == "MPI_Waitall"} == {0, 1, 2}
+
+
+def test_a_long_send_is_drawn_where_it_began():
+    report = DEBIAN["mpich"].profile(messages_program(DEBIAN["mpich"]), "long_send")
+    (call,) = [piece for piece in slices_of(chrome_events(report)) if piece.name == "MPI_Ssend" and piece.depth == 0]
+    ((_, sent),) = messages_of(report, "send")
+    assert call.end - call.begin > 0.1 and sent / 1e6 == near(call.begin, 1e-6)
 
 
 def test_hosts_share_one_axis_whenever_they_booted():

@@ -1,7 +1,6 @@
 /* Three ranks send messages by every route. Each message has its own tag, and as many bytes. */
-#include <mpi.h>
-
 #include "../burn.h"
+#include "mpi_start.h"
 
 enum { RANKS = 3, BYTES = 64 };
 
@@ -53,15 +52,17 @@ static void circulate(MPI_Comm ring, int first_tag)
                  MPI_STATUS_IGNORE);
 }
 
-int main(int argc, char **argv)
+int main(void)
 {
     int rank;
     MPI_Comm backwards;
-    MPI_Init(&argc, &argv);
-    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
-    MPI_Comm_split(MPI_COMM_WORLD, 0, -rank, &backwards);
-    circulate(MPI_COMM_WORLD, 1);
+    start_mpi();
+    MPI_Comm_rank(world, &rank);
+    MPI_Comm_split(world, 0, -rank, &backwards);
+    circulate(world, 1);
     circulate(backwards, 21);
     BURN(0.15);
-    return MPI_Finalize();
+    MPI_Comm_free(&backwards);
+    end_mpi();
+    return 0;
 }

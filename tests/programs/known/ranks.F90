@@ -17,5 +17,15 @@ program ranks
   do while (rank == 1 .and. MPI_Wtime() < start + 0.4d0)
   end do
   call MPI_Barrier(MPI_COMM_WORLD, error)
+  call exchange(rank)
   call MPI_Finalize(error)
+contains
+  ! The bindings have their own MPI_IN_PLACE and MPI_STATUS_IGNORE.
+  subroutine exchange(rank)
+    integer :: rank, error, numbers(10)
+    numbers = rank
+    if (rank == 0) call MPI_Send(numbers, 3, MPI_INTEGER, 1, 5, MPI_COMM_WORLD, error)
+    if (rank == 1) call MPI_Recv(numbers, 10, MPI_INTEGER, MPI_ANY_SOURCE, 5, MPI_COMM_WORLD, MPI_STATUS_IGNORE, error)
+    call MPI_Allgather(MPI_IN_PLACE, 0, MPI_DATATYPE_NULL, numbers, 4, MPI_INTEGER, MPI_COMM_WORLD, error)
+  end subroutine
 end program

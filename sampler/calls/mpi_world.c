@@ -1,0 +1,92 @@
+#include "sampler/calls/mpi_world.h"
+
+#include <stdatomic.h>
+
+#include "format/table.h"
+
+enum { MOST_SESSIONS = 64 };
+
+static struct session {
+    _Atomic long handle; /* 0 while the slot is free */
+    _Atomic long world_group;
+} sessions[MOST_SESSIONS];
+static _Atomic int session_count;
+
+static bool has_world(void)
+{
+    int has_begun = 0, has_ended = 1;
+    mpi.Initialized(&has_begun);
+    mpi.Finalized(&has_ended);
+    return has_begun && !has_ended;
+}
+
+bool mpi_is_running(void)
+{
+    return session_count || has_world();
+}
+
+void mpi_add_session(long session, bool wants_ranks)
+{
+    TABLE_EACH (slot, sessions) {
+        long free = 0, group = 0;
+        if (!atomic_compare_exchange_strong(&slot->handle, &free, session))
+            continue;
+        if (wants_ranks && mpi.Group_from_session_pset &&
+            mpi.Group_from_session_pset(session, "mpi://WORLD", &group) == 0)
+            slot->world_group = group;
+        session_count++;
+        return;
+    }
+}
+
+void mpi_remove_session(long session)
+{
+    TABLE_EACH (slot, sessions)
+        if (session && slot->handle == session) {
+            session_count--;
+            mpi_free_group(atomic_exchange(&slot->world_group, 0));
+            slot->handle = 0;
+        }
+}
+
+long mpi_group_of_peers(const struct mpi_abi *abi, long communicator)
+{
+    long group = 0;
+    int is_inter = 0;
+    if (has_world() && mpi_handle(abi, communicator) == mpi_world(abi))
+        return 0;
+    mpi.Comm_test_inter(communicator, &is_inter);
+    (is_inter ? mpi.Comm_remote_group : mpi.Comm_group)(communicator, &group);
+    return group;
+}
+
+static long world_group_of_a_session(void)
+{
+    TABLE_EACH (slot, sessions) {
+        long group = slot->world_group;
+        if (group)
+            return group;
+    }
+    return 0;
+}
+
+int mpi_world_rank(const struct mpi_abi *abi, long group, int rank)
+{
+    if (!group || rank < 0)
+        return rank;
+    long own = 0;
+    int size = 0, translated = -1;
+    if (has_world())
+        mpi.Comm_group(mpi_world(abi), &own);
+    long all = own ? own : world_group_of_a_session();
+    if (all && mpi.Group_size(group, &size) == 0 && rank < size)
+        mpi.Group_translate_ranks(group, 1, &rank, all, &translated);
+    mpi_free_group(own);
+    return translated;
+}
+
+void mpi_free_group(long group)
+{
+    if (group)
+        mpi.Group_free(&group);
+}
