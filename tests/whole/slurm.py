@@ -1,4 +1,4 @@
-"""A private one-node Slurm on the loopback interface, for any user."""
+"""A private Slurm: for any user with one node on the loopback interface, or on given hosts."""
 
 import contextlib
 import getpass
@@ -9,10 +9,11 @@ import tempfile
 from pathlib import Path
 
 from harness import need, run, start, wait_until
+from hosts import Host
 
 CONFIGURATION = """
 ClusterName=test
-SlurmctldHost={host}(127.0.0.1)
+SlurmctldHost={head.name}({head.address})
 SlurmctldPort={ports[0]}
 SlurmdPort={ports[1]}
 AuthType=auth/munge
@@ -21,9 +22,10 @@ SlurmUser={user}
 SlurmdUser={user}
 MailProg=/bin/true
 StateSaveLocation={folder}/state
-SlurmdSpoolDir={folder}/spool
+SlurmdSpoolDir={folder}/%n
+TmpFS={folder}/%n
 SlurmctldPidFile={folder}/slurmctld.pid
-SlurmdPidFile={folder}/slurmd.pid
+SlurmdPidFile={folder}/%n.pid
 ProctrackType=proctrack/linuxproc
 TaskPlugin=task/none
 JobAcctGatherType=jobacct_gather/none
@@ -31,8 +33,8 @@ SelectType=select/cons_tres
 SchedulerParameters=sched_interval=1,batch_sched_delay=0
 CommunicationParameters=NoInAddrAny,NoCtldInAddrAny
 SlurmdParameters=config_overrides
-NodeName={host} NodeAddr=127.0.0.1 CPUs=8
-PartitionName=all Nodes={host} Default=YES State=UP
+{nodes}
+PartitionName=all Nodes=ALL Default=YES State=UP
 """
 
 
@@ -42,30 +44,34 @@ def free_ports():
 
 
 @contextlib.contextmanager
-def private_slurm():
+def private_slurm(hosts=None):
+    """The controller and the clients belong on the first host."""
+    hosts = hosts or [Host(socket.gethostname().split(".")[0], "127.0.0.1")]
+    head = hosts[0]
     os.environ["PATH"] += ":/usr/sbin"
     need("munged", "slurmctld", "slurmd", "srun")
     with tempfile.TemporaryDirectory() as name, contextlib.ExitStack() as daemons:
         folder = Path(name)
-        for part in ("state", "spool"):
+        for part in ("state", *(host.name for host in hosts)):
             (folder / part).mkdir()
         (folder / "munge.key").write_bytes(os.urandom(128))
         (folder / "munge.key").chmod(0o600)
-        host = socket.gethostname().split(".")[0]
+        nodes = "\n".join(f"NodeName={host.name} NodeAddr={host.address} CPUs=8" for host in hosts)
         (folder / "slurm.conf").write_text(
-            CONFIGURATION.format(folder=folder, host=host, ports=free_ports(), user=getpass.getuser())
+            CONFIGURATION.format(folder=folder, head=head, nodes=nodes, ports=free_ports(), user=getpass.getuser())
         )
         environment = {"SLURM_CONF": folder / "slurm.conf"}
 
-        def start_daemon(*command):
-            log = daemons.enter_context(open(folder / f"{command[0]}.log", "w"))
-            daemon = daemons.enter_context(start(*command, env=environment, stdout=log, stderr=subprocess.STDOUT))
+        def start_daemon(host, *command):
+            log = daemons.enter_context(open(folder / f"{host.name}.{command[0]}.log", "w"))
+            daemon = daemons.enter_context(start(*host.enter, *command, env=environment, stdout=log, stderr=subprocess.STDOUT))
             daemons.callback(daemon.terminate)
 
         files = {"key-file": "key", "socket": "socket", "pid-file": "pid", "seed-file": "seed"}
-        start_daemon("munged", "-F", "-f", *(f"--{key}={folder}/munge.{end}" for key, end in files.items()))
+        start_daemon(head, "munged", "-F", "-f", *(f"--{key}={folder}/munge.{end}" for key, end in files.items()))
         wait_until((folder / "munge.socket").exists)
-        start_daemon("slurmctld", "-D")
-        start_daemon("slurmd", "-D")
-        wait_until(lambda: run("sinfo", "-h", "-o", "%t", env=environment).stdout.strip() == "idle")
+        start_daemon(head, "slurmctld", "-D")
+        for host in hosts:
+            start_daemon(host, "slurmd", "-D")
+        wait_until(lambda: run(*head.enter, "sinfo", "-h", "-o", "%t", env=environment).stdout.strip() == "idle")
         yield environment
