@@ -71,6 +71,24 @@ def test_two_launches_never_share(family):
     assert [Report(folder).run["ranks"] for folder in os.listdir()] == [2, 2]
 
 
+@pytest.mark.parametrize("launcher", [*FAMILIES, "srun"])
+def test_ranks_whose_environment_was_cleaned(launcher, slurm):
+    command = launcher if launcher == "srun" else f"mpirun.{launcher}"
+    need(command)
+    assert run(command, "-n", 3, "env", "-i", PRUN, "/bin/true", env=slurm).returncode == 0
+    report = only_experiment()
+    assert (report.run["ranks"], report.run["ranks_expected"]) == (3, None)
+    assert re.search("numbered as they arrive.*pass on (OMPI_COMM_WORLD_RANK|PMI_RANK|SLURM_PROCID)", report.notes)
+
+
+def test_ranks_that_cannot_see_their_launcher_say_so():
+    own_pids = ["unshare", "--map-root-user", "--pid", "--fork", "--mount-proc"]
+    if run(*own_pids, "true").returncode:
+        pytest.skip("pid namespaces are not available here")
+    said = run(*own_pids, "env", "-i", "APPTAINER_CONTAINER=image", PRUN, "/bin/true").stderr
+    assert "hides any launcher" in said and "pass on the launcher's variables" in said
+
+
 @pytest.mark.parametrize("family", FAMILIES)
 def test_one_rank_without_prun(family):
     program = ranks_program(family)
