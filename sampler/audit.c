@@ -9,6 +9,7 @@
 #include "sampler/hooks/hooks.h"
 #include "sampler/modules.h"
 #include "sampler/process.h"
+#include "sampler/withdrawal.h"
 
 static struct dynamic_symbols program, libc;
 static bool starting = true;
@@ -47,7 +48,7 @@ EXPORTED unsigned la_version(unsigned version)
 EXPORTED unsigned la_objopen(struct link_map *map, Lmid_t namespace, uintptr_t *cookie)
 {
     *cookie = (uintptr_t)map;
-    if (!process.shm)
+    if (!process.shm || sampler_is_withdrawn())
         return 0;
     if (starting && namespace == LM_ID_BASE) {
         audit_limits_check(map);
@@ -65,7 +66,7 @@ EXPORTED unsigned la_objopen(struct link_map *map, Lmid_t namespace, uintptr_t *
 EXPORTED unsigned la_objclose(uintptr_t *cookie)
 {
     const struct link_map *map = (const struct link_map *)*cookie;
-    if (process.shm && modules_remove(map))
+    if (process.shm && !sampler_is_withdrawn() && modules_remove(map))
         wrappers_forget(map);
     return 0;
 }

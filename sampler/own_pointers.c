@@ -1,7 +1,7 @@
 #include "sampler/own_pointers.h"
 
 #include "format/system_calls.h"
-#include "sampler/thread.h"
+#include "sampler/withdrawal.h"
 
 /* Most such pointers lead to a caller's frame, which spares the system call. */
 static bool is_in_callers_frame(uintptr_t start, size_t size)
@@ -15,12 +15,14 @@ static bool is_in_callers_frame(uintptr_t start, size_t size)
 bool own_pointer_is_readable(const void *pointer, size_t size)
 {
     uintptr_t start = (uintptr_t)pointer, end = start + size;
-    if (is_in_callers_frame(start, size))
+    if (is_in_callers_frame(start, size) || sampler_is_withdrawn())
         return true;
+    if (end < start)
+        return false;
     for (uintptr_t page = start / SMALLEST_PAGE * SMALLEST_PAGE; page < end; page += SMALLEST_PAGE)
         if (!own_page_is_readable(page))
             return false;
-    return end >= start;
+    return true;
 }
 
 static bool word_is_writable(char *word)
@@ -30,7 +32,7 @@ static bool word_is_writable(char *word)
 
 bool own_pointer_is_writable(void *pointer, size_t size)
 {
-    return is_in_callers_frame((uintptr_t)pointer, size) ||
+    return is_in_callers_frame((uintptr_t)pointer, size) || sampler_is_withdrawn() ||
            (word_is_writable(pointer) &&
             word_is_writable((char *)pointer + size - sizeof(uint64_t)));
 }

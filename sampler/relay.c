@@ -7,30 +7,15 @@
 #include "sampler/sample.h"
 #include "sampler/signal_view.h"
 #include "sampler/sources.h"
-
-static void send_again(siginfo_t *info)
-{
-    /* A thread may forge a sender only to its own id, which also addresses its whole process. */
-    if (info->si_code == SI_TKILL)
-        syscall(SYS_rt_tgsigqueueinfo, getpid(), own_thread_id(), SAMPLE_SIGNAL, info);
-    else
-        syscall(SYS_rt_sigqueueinfo, own_thread_id(), SAMPLE_SIGNAL, info);
-}
+#include "sampler/withdrawal.h"
 
 /* The program has blocked the sample signal, and one of its own has come. Make it really blocked
  * and pending, with none of ours beside it for sigwait or signalfd to find. */
 static void leave_pending(siginfo_t *info, ucontext_t *context)
 {
-    sources_pause();
-    uint64_t only_sample = SIGNAL_BIT(SAMPLE_SIGNAL);
-    siginfo_t queued, other = {0};
-    while (syscall(SYS_rt_sigtimedwait, &only_sample, &queued, &(struct timespec){0},
-                   sizeof only_sample) == SAMPLE_SIGNAL)
-        if (signal_is_for_program(&queued))
-            other = queued;
-    send_again(info);
-    if (other.si_signo)
-        send_again(&other);
+    sources_pause(this_thread);
+    drop_pending_samples();
+    signal_send_again(info);
     sigaddset(&context->uc_sigmask, SAMPLE_SIGNAL);
 }
 
@@ -111,18 +96,27 @@ static intptr_t move_frame(const struct sigaction *action, ucontext_t *context, 
     return shift;
 }
 
+/* In this order, withdraw_from_process() either keeps a sample from starting or sees its end. */
+static void take_sample(struct thread *thread, siginfo_t *info, ucontext_t *context)
+{
+    atomic_store(&thread->takes_sample, true);
+    if (atomic_load(&withdrawal) != WITHDRAWN_FROM_ALL)
+        thread_call_on_own_stack(thread, sample_take, info, context);
+    atomic_store_explicit(&thread->takes_sample, false, memory_order_release);
+}
+
 static bool reaches_program(siginfo_t *info, ucontext_t *context)
 {
     const struct sigaction *action = &program_actions[SAMPLE_SIGNAL];
     if (signal_is_sample(info) && this_thread && this_thread->slot)
-        thread_call_on_own_stack(this_thread, sample_take, info, context);
+        take_sample(this_thread, info, context);
     bool is_blocked = mask_is_virtually_blocked(mask_bits(&context->uc_sigmask));
     bool is_programs = signal_is_for_program(info);
     if (is_programs && !is_blocked && action_is_function(action)) {
         interrupted_call_follow(action, context);
         return true;
     }
-    if (this_thread)
+    if (this_thread && !sampler_is_withdrawn())
         interrupted_call_mend(info, context);
     if (is_programs && is_blocked)
         leave_pending(info, context);

@@ -6,6 +6,7 @@
 
 #include "format/table.h"
 #include "sampler/sources.h"
+#include "sampler/withdrawal.h"
 
 #define SAMPLE_BIT SIGNAL_BIT(SAMPLE_SIGNAL)
 
@@ -112,7 +113,7 @@ void mask_make_real(void)
     if (!belief.blocked)
         return;
     /* A vfork child shares the belief with its parent, so it leaves it alone and acts once. */
-    pid_t pid = getpid();
+    pid_t pid = sampler_is_withdrawn() ? process.pid : getpid();
     if (pid == belief.made_real_in_child)
         return;
     if (mask_is_virtually_blocked(mask_change(SIG_BLOCK, 0)))
@@ -125,14 +126,14 @@ void mask_make_real(void)
 
 void mask_make_virtual(void)
 {
-    if (!process_is_current())
+    if (!sampler_is_at_work())
         return;
     if (belief.made_real_in_child == process.pid) {
         belief.made_real_in_child = 0;
         belief.blocked = false;
     }
     uint64_t mask = mask_change(SIG_BLOCK, 0);
-    sources_resume();
+    sources_resume(this_thread);
     if (mask & SAMPLE_BIT) {
         belief.blocked_with = mask & ~SAMPLE_BIT;
         belief.blocked = true;

@@ -3,10 +3,10 @@
 
 #include <linux/futex.h>
 #include <sys/resource.h>
-#include <sys/syscall.h>
-#include <unistd.h>
 
+#include "format/system_calls.h"
 #include "format/table.h"
+#include "sampler/signal_view.h"
 
 /* A timer takes one of the user's queued signals; when those are scarce, the program gets them. */
 enum { AMPLE_QUEUED_SIGNALS = 1024, TICKS_PER_PERIOD = 4, SAVE_LIMIT_SECONDS = 10 };
@@ -31,6 +31,30 @@ bool signal_is_for_program(siginfo_t *info)
     info->si_pid = getpid();
     info->si_uid = getuid();
     return true;
+}
+
+void signal_send_again(siginfo_t *info)
+{
+    /* A thread may forge a sender only to its own id, which also addresses its whole process. */
+    if (info->si_code == SI_TKILL)
+        syscall(SYS_rt_tgsigqueueinfo, getpid(), own_thread_id(), SAMPLE_SIGNAL, info);
+    else
+        syscall(SYS_rt_sigqueueinfo, own_thread_id(), SAMPLE_SIGNAL, info);
+}
+
+bool drop_pending_samples(void)
+{
+    uint64_t only_sample = SIGNAL_BIT(SAMPLE_SIGNAL);
+    /* The program can have one for this thread and one for the process. */
+    siginfo_t queued, kept[2] = {0};
+    while (syscall(SYS_rt_sigtimedwait, &only_sample, &queued, &(struct timespec){0},
+                   sizeof only_sample) == SAMPLE_SIGNAL)
+        if (signal_is_for_program(&queued))
+            kept[queued.si_code == SI_TKILL] = queued;
+    TABLE_EACH (info, kept)
+        if (info->si_signo)
+            signal_send_again(info);
+    return kept[0].si_signo || kept[1].si_signo;
 }
 
 void sources_set_timer(const struct thread *thread, int64_t first_ns)
@@ -112,9 +136,8 @@ void sources_start(struct thread *thread, struct shm_thread *slot)
         process_wake_launcher();
 }
 
-void sources_pause(void)
+void sources_pause(struct thread *thread)
 {
-    struct thread *thread = this_thread;
     if (!thread || !thread->slot || thread->paused)
         return;
     thread->paused = true;
@@ -124,9 +147,8 @@ void sources_pause(void)
     await_launcher(state, SLOT_PAUSING, 1);
 }
 
-void sources_resume(void)
+void sources_resume(struct thread *thread)
 {
-    struct thread *thread = this_thread;
     if (!thread || !thread->paused)
         return;
     thread->paused = false;

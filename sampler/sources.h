@@ -13,9 +13,9 @@ void sources_start(struct thread *thread, struct shm_thread *slot);
 void sources_set_timer(const struct thread *thread, int64_t first_ns);
 void sources_delete_timer(struct thread *thread);
 
-/* After a pause returns, no more sample signals are sent to the calling thread. */
-void sources_pause(void);
-void sources_resume(void);
+/* After a pause returns, no more sample signals are sent to the thread, which may be NULL. */
+void sources_pause(struct thread *thread);
+void sources_resume(struct thread *thread);
 
 /* Wakes the launcher, and waits at most `seconds` for it to change `state` from `request`. */
 void await_launcher(_Atomic uint32_t *state, uint32_t request, int seconds);
@@ -27,3 +27,7 @@ uint64_t await_save(void);
  * second then rewrites `info` to what the program would have got. */
 bool signal_is_sample(const siginfo_t *info);
 bool signal_is_for_program(siginfo_t *info);
+void signal_send_again(siginfo_t *info);
+
+/* While SAMPLE_SIGNAL is really blocked. Returns whether one of the program's stays pending. */
+bool drop_pending_samples(void);

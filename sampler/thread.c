@@ -17,12 +17,31 @@ THREAD_LOCAL struct thread *this_thread;
 static struct thread *_Atomic pool[POOL_SIZE];
 static _Atomic uint32_t pool_count, pool_cursor;
 
+uint32_t thread_pool_size(void)
+{
+    return MIN(atomic_load(&pool_count), POOL_SIZE);
+}
+
+struct thread *thread_pool_entry(uint32_t index)
+{
+    return atomic_load(&pool[index]);
+}
+
+static bool has_ended(pid_t tid)
+{
+    return tid == RELEASED ||
+           (tid && syscall(SYS_tgkill, process.pid, tid, 0) != 0 && errno == ESRCH);
+}
+
+bool thread_is_alive(const struct thread *thread)
+{
+    return thread->tid && !has_ended(thread->tid);
+}
+
 static bool take_if_ended(struct thread *thread)
 {
     pid_t tid = atomic_load(&thread->tid);
-    bool ended =
-        tid == RELEASED || (tid && syscall(SYS_tgkill, process.pid, tid, 0) != 0 && errno == ESRCH);
-    if (!ended || !atomic_compare_exchange_strong(&thread->tid, &tid, 0))
+    if (!has_ended(tid) || !atomic_compare_exchange_strong(&thread->tid, &tid, 0))
         return false;
     sources_delete_timer(thread);
     return true;
@@ -34,11 +53,16 @@ static struct thread *map_thread(void)
     if (atomic_load(&pool_count) >= POOL_SIZE)
         return NULL;
     /* MAP_STACK also keeps huge pages away: most of this is never touched. */
-    char *base = mmap(NULL, size, PROT_READ | PROT_WRITE,
-                      MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);
+    char *base =
+        mmap(NULL, size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);
     if (base == MAP_FAILED)
         return NULL;
-    mprotect(base, guard, PROT_NONE);
+    /* After mlockall(), it would count against the program's limit. */
+    munlock(base, size);
+    if (mprotect(base + guard, size - guard, PROT_READ | PROT_WRITE) != 0) {
+        munmap(base, size);
+        return NULL;
+    }
     struct thread *thread = (struct thread *)(base + guard + THREAD_STACK_BYTES);
     thread->timer = NO_TIMER;
     uint32_t index = atomic_fetch_add(&pool_count, 1);
@@ -49,7 +73,7 @@ static struct thread *map_thread(void)
 
 struct thread *thread_reserve(void)
 {
-    uint32_t count = MIN(atomic_load(&pool_count), POOL_SIZE);
+    uint32_t count = thread_pool_size();
     for (uint32_t i = 0; i < MIN(count, REUSE_ATTEMPTS); i++) {
         struct thread *thread = atomic_load(&pool[atomic_fetch_add(&pool_cursor, 1) % count]);
         if (thread && take_if_ended(thread))
@@ -72,6 +96,7 @@ static void enlist(struct thread *thread)
     thread->pid = process.pid;
     thread->timer = NO_TIMER;
     thread->paused = false;
+    thread->restrictions = 0;
     thread->descriptor = pthread_self();
     thread->is_owed_signal = false;
     thread->walker.memory.pid = tid;
@@ -129,7 +154,7 @@ void thread_start_first(uintptr_t stack_top)
 void thread_restart_after_fork(void)
 {
     /* The threads that did not come along have left their memory behind. */
-    for (uint32_t i = 0; i < MIN(pool_count, POOL_SIZE); i++)
+    for (uint32_t i = 0; i < thread_pool_size(); i++)
         if (pool[i] && pool[i] != this_thread)
             thread_release(pool[i]);
     if (this_thread) {

@@ -36,6 +36,12 @@ struct thread {
     bool paused;
     struct shm_thread *slot;
 
+    /* See withdrawal.h. */
+    unsigned restrictions;
+    struct shm_thread *parked_slot;
+    bool was_paused_for_all;
+    _Atomic bool takes_sample;
+
     /* What the new thread is to run, and the creator's view of the sample signal. */
     void (*routine)(void);
     void *argument;
@@ -136,6 +142,11 @@ static inline struct window thread_stack_window(const struct thread *thread, uin
 /* Memory for a thread that is about to be created; NULL if there is none. */
 struct thread *thread_reserve(void);
 void thread_release(struct thread *thread);
+
+/* All such memory. An entry may be NULL, or belong to a thread that has ended. */
+uint32_t thread_pool_size(void);
+struct thread *thread_pool_entry(uint32_t index);
+bool thread_is_alive(const struct thread *thread);
 
 /* These run on the thread itself. */
 void thread_start(struct thread *thread, uintptr_t stack_top);

@@ -2,12 +2,17 @@
  * never prints. */
 #pragma once
 
-#define NOTICES(X)                                                                               \
-    X(LATE_RUNTIME, "-g counts no calls to an MPI or OpenMP library that a preloaded program "   \
-                    "loads later; put that library in LD_PRELOAD")                               \
-    X(LATE_ANNOTATIONS, "the regions of an annotation library that a preloaded program loads "   \
-                        "later are not recorded; put that library in LD_PRELOAD")                \
-    X(UNKNOWN_MPI, "prun does not know this MPI's ABI, so its calls have counts and times, but " \
+#define NOTICES(X)                                                                                 \
+    X(LATE_RUNTIME, "-g counts no calls to an MPI or OpenMP library that a preloaded program "     \
+                    "loads later; put that library in LD_PRELOAD")                                 \
+    X(LATE_ANNOTATIONS, "the regions of an annotation library that a preloaded program loads "     \
+                        "later are not recorded; put that library in LD_PRELOAD")                  \
+    X(RESTRICTED, "the program forbade itself system calls or the clock (seccomp, prctl), so its " \
+                  "threads were not sampled from then on; turn its sandbox off to see that time")  \
+    X(LOCKED_MEMORY,                                                                               \
+      "the program's mlockall failed, perhaps because of the memory that prun adds; "              \
+      "raise ulimit -l by 2 MB")                                                                   \
+    X(UNKNOWN_MPI, "prun does not know this MPI's ABI, so its calls have counts and times, but "   \
                    "no bytes, messages or --mpi-sync")
 
 #define NOTICE_NAME(name, text) NOTICE_##name,

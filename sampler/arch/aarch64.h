@@ -7,6 +7,7 @@
 
 #define ARCH_HAS_LINK_REGISTER 1
 #define ARCH_SIGNS_RETURN_ADDRESSES 1
+#define ARCH_IN_SECCOMP AUDIT_ARCH_AARCH64
 
 enum {
     REGISTER_SAVED_SP = 29, /* where hand-written code keeps sp while it aligns the stack */

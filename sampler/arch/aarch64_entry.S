@@ -85,4 +85,18 @@
 1:      ret
         finish  arch_relay_signal
 
+        begin   hook_dl_iterate_phdr
+        open_frame
+        stp     x0, x1, [sp, -16]!
+        mov     x2, x30
+        bl      offer_sampler_to_unwinder
+        mov     x16, x1
+        ldp     x2, x1, [sp]
+        close_frame
+        cbnz    x0, 1f
+        mov     x0, x2
+        br      x16
+1:      ret
+        finish  hook_dl_iterate_phdr
+
         .section .note.GNU-stack, "", %progbits

@@ -7,6 +7,7 @@
 
 #define ARCH_HAS_LINK_REGISTER 0
 #define ARCH_SIGNS_RETURN_ADDRESSES 0
+#define ARCH_IN_SECCOMP AUDIT_ARCH_X86_64
 
 enum {
     REGISTER_SAVED_SP = 3, /* where hand-written code keeps sp while it aligns the stack */

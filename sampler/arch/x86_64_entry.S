@@ -87,4 +87,27 @@ arch_relay_signal:
         .cfi_endproc
         .size   arch_relay_signal, . - arch_relay_signal
 
+        .globl  hook_dl_iterate_phdr
+        .hidden hook_dl_iterate_phdr
+        .type   hook_dl_iterate_phdr, @function
+hook_dl_iterate_phdr:
+        .cfi_startproc
+        _CET_ENDBR
+        mov     (%rsp), %rdx
+        .irp    register, rdi, rsi, rdx
+        push    %\register
+        .cfi_adjust_cfa_offset 8
+        .endr
+        call    offer_sampler_to_unwinder
+        .irp    register, rcx, rsi, rdi
+        pop     %\register
+        .cfi_adjust_cfa_offset -8
+        .endr
+        test    %rax, %rax
+        jnz     1f
+        jmp     *%rdx
+1:      ret
+        .cfi_endproc
+        .size   hook_dl_iterate_phdr, . - hook_dl_iterate_phdr
+
         .section .note.GNU-stack, "", @progbits

@@ -1,5 +1,4 @@
-/* The hooks, and the functions that they stand in for. A hook that may be cancelled in the real
- * function makes that a tail call where it can: old libgccs cannot unwind through our namespace. */
+/* The hooks, and the functions that they stand in for. */
 #pragma once
 
 #include <link.h>
@@ -10,6 +9,8 @@
 #include <threads.h>
 
 #include "sampler/hooks/table.h"
+
+typedef int module_visitor(struct dl_phdr_info *module, size_t size, void *data);
 
 #define DECLARE_HOOK(name, result, ...) result hook_##name(__VA_ARGS__);
 HOOKS(DECLARE_HOOK)
@@ -34,6 +35,12 @@ extern struct real_functions {
     int *(*errno_location)(void); /* the program's errno, not ours */
 } real;
 
+static inline int hook_fails_with(int error)
+{
+    *real.errno_location() = error;
+    return -1;
+}
+
 struct hook {
     const char *symbol;
     void *replacement;
@@ -56,3 +63,15 @@ bool wait_hook_is_needed(const struct hook *hook);
 void inner_hooks_install(const struct link_map *map);
 /* The same for a list of modules that are relocated already. */
 void inner_hooks_install_late(const struct link_map *first);
+
+/* prctl or seccomp, by the system call's number. */
+long restriction_call(long number, long a0, long a1, long a2, long a3, long a4);
+
+/* hook_dl_iterate_phdr() is in assembly, since libc goes by the caller's address. It asks this
+ * first, and jumps to `next` if `result` is 0. */
+struct offer {
+    long result;
+    __typeof__(hook_dl_iterate_phdr) *next;
+};
+
+struct offer offer_sampler_to_unwinder(module_visitor *visitor, void *data, uintptr_t caller);

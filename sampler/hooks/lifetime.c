@@ -4,13 +4,13 @@
 #include "sampler/hooks/hooks.h"
 #include "sampler/modules.h"
 #include "sampler/signal_view.h"
-#include "sampler/thread.h"
+#include "sampler/withdrawal.h"
 
 enum { SMALL_STACK_BYTES = 1 << 20, STACK_COMPENSATION = 2 * STATIC_TLS_ADDED };
 
 static struct thread *reserve(void (*routine)(void), void *argument)
 {
-    struct thread *thread = process_is_current() ? thread_reserve() : NULL;
+    struct thread *thread = sampler_is_at_work() ? thread_reserve() : NULL;
     if (thread) {
         thread->routine = routine;
         thread->argument = argument;
@@ -78,14 +78,19 @@ int hook_thrd_create(thrd_t *id, thrd_start_t routine, void *argument)
     return result;
 }
 
+/* Returns 0 if the child is to be left alone. */
 static pid_t before_fork(void)
 {
+    if (sampler_is_withdrawn())
+        return 0;
     rules_before_fork();
     return getpid();
 }
 
 static int after_fork(pid_t parent, int result)
 {
+    if (!parent)
+        return result;
     bool in_child = getpid() != parent;
     rules_after_fork(in_child);
     if (in_child)
@@ -121,6 +126,7 @@ pid_t hook_forkpty(int *master, char *name, const void *terminal, const void *wi
 int hook_dlclose(void *handle)
 {
     int result = real.dlclose(handle);
-    modules_rescan();
+    if (!sampler_is_withdrawn())
+        modules_rescan();
     return result;
 }

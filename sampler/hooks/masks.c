@@ -2,12 +2,14 @@
 #include <errno.h>
 
 #include "sampler/hooks/hooks.h"
+#include "sampler/own_pointers.h"
 #include "sampler/signal_view.h"
 #include "sampler/sources.h"
+#include "sampler/withdrawal.h"
 
 static bool has_sample_signal(const sigset_t *set)
 {
-    return set && sigismember(set, SAMPLE_SIGNAL);
+    return set && own_pointer_is_readable(set, sizeof(uint64_t)) && sigismember(set, SAMPLE_SIGNAL);
 }
 
 static int change_mask(__typeof__(hook_sigprocmask) *original, int how, const sigset_t *set,
@@ -31,22 +33,43 @@ int hook_pthread_sigmask(int how, const sigset_t *set, sigset_t *old)
     return change_mask(real.pthread_sigmask, how, set, old);
 }
 
-static int change_bsd_mask(int (*original)(int), int mask)
+/* libc's older ways to change the mask do not go through sigprocmask's symbol. */
+static int change_in_old_way(int (*original)(int), int argument)
 {
     mask_make_real();
-    int old = original(mask);
+    int result = original(argument);
     mask_make_virtual();
-    return old;
+    return result;
 }
 
 int hook_sigblock(int mask)
 {
-    return change_bsd_mask(real.sigblock, mask);
+    return change_in_old_way(real.sigblock, mask);
 }
 
 int hook_sigsetmask(int mask)
 {
-    return change_bsd_mask(real.sigsetmask, mask);
+    return change_in_old_way(real.sigsetmask, mask);
+}
+
+int hook_sighold(int number)
+{
+    return change_in_old_way(real.sighold, number);
+}
+
+int hook_sigrelse(int number)
+{
+    return change_in_old_way(real.sigrelse, number);
+}
+
+/* Samples stay pending where the kernel has blocked the signal, as in a handler. */
+int hook_sigpending(sigset_t *set)
+{
+    int result = real.sigpending(set);
+    if (result == 0 && sigismember(set, SAMPLE_SIGNAL) && !sampler_is_withdrawn() &&
+        !drop_pending_samples())
+        sigdelset(set, SAMPLE_SIGNAL);
+    return result;
 }
 
 int hook_sigtimedwait(const sigset_t *set, siginfo_t *info, const struct timespec *timeout)
@@ -61,6 +84,8 @@ int hook_sigtimedwait(const sigset_t *set, siginfo_t *info, const struct timespe
         number = real.sigtimedwait(set, &received, timeout);
     while (number == SAMPLE_SIGNAL && !signal_is_for_program(&received));
     mask_make_virtual();
+    if (number > 0 && info && !own_pointer_is_writable(info, sizeof *info))
+        return hook_fails_with(EFAULT);
     if (number > 0 && info)
         *info = received;
     return number;

@@ -4,12 +4,12 @@
  * and be lost. So it is noted on the thread, and whichever of the two arrives delivers it. */
 #include "format/system_calls.h"
 #include "sampler/hooks/hooks.h"
-#include "sampler/thread.h"
+#include "sampler/withdrawal.h"
 
 /* False if the real function has to send it, or to say why it cannot. */
 static bool send_beside_samples(pthread_t id, int number, int code, union sigval value)
 {
-    if (number != SAMPLE_SIGNAL || !id || !this_thread || !process_is_current())
+    if (number != SAMPLE_SIGNAL || !id || !this_thread || !sampler_is_at_work())
         return false;
     /* Static TLS lies at the same distance from every thread's descriptor. A thread that has ended
      * still points to its memory, which may be another's by now. */

@@ -30,6 +30,7 @@
     X(sysv_signal, sighandler_t, int, sighandler_t) \
     X(sigset, sighandler_t, int, sighandler_t) \
     X(sigignore, int, int) \
+    X(siginterrupt, int, int, int) \
     X(sigaltstack, int, const stack_t *, stack_t *) \
     X(sigprocmask, int, int, const sigset_t *, sigset_t *) \
     X(pthread_sigmask, int, int, const sigset_t *, sigset_t *) \
@@ -38,6 +39,9 @@
     X(raise, int, int) \
     X(sigblock, int, int) \
     X(sigsetmask, int, int) \
+    X(sighold, int, int) \
+    X(sigrelse, int, int) \
+    X(sigpending, int, sigset_t *) \
     X(sigwait, int, const sigset_t *, int *) \
     X(sigwaitinfo, int, const sigset_t *, siginfo_t *) \
     X(sigtimedwait, int, const sigset_t *, siginfo_t *, const struct timespec *)
@@ -45,7 +49,10 @@
 /* The preload library does not export these, since allocators and sanitizers call them before it can
  * look anything up. In both modes libc's symbols are redirected, as for wait_table.h's. */
 #define INNER_HOOKS(X) \
-    X(syscall, long, long, long, long, long, long, long, long)
+    X(syscall, long, long, long, long, long, long, long, long) \
+    X(prctl, int, int, long, long, long, long) \
+    X(mlockall, int, int) \
+    X(dl_iterate_phdr, int, module_visitor *, void *)
 
 /* Other names of the same functions. */
 #define HOOK_ALIASES(X) \

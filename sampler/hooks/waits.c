@@ -8,7 +8,7 @@
 #include "sampler/interrupted_call.h"
 #include "sampler/own_pointers.h"
 #include "sampler/signal_view.h"
-#include "sampler/thread.h"
+#include "sampler/withdrawal.h"
 
 enum { NS_PER_US = 1000 };
 
@@ -144,8 +144,7 @@ static long hand_over_remainder(const struct attempts *attempts, struct timespec
     enum failure_kind failure = attempts->call->wait->failure;
     if (failure != FAILS_WITH_ERRNO)
         return failure == FAILS_WITH_ERROR ? EFAULT : -2;
-    *real.errno_location() = EFAULT;
-    return -1;
+    return hook_fails_with(EFAULT);
 }
 
 /* sleep() takes only whole seconds, so nanosleep() has to finish for it. */
@@ -158,7 +157,7 @@ static void go_on_by_nanosleep(struct attempts *attempts)
 
 long wait_through_samples(struct waiting_call *call)
 {
-    if (!this_thread || !(samples_can_interrupt() || has_mask(call)))
+    if (!this_thread || sampler_is_withdrawn() || !(samples_can_interrupt() || has_mask(call)))
         return make_call(call);
     enum timeout_kind timeout = timeout_of(call);
     long *word = &call->words[call->wait->timeout_at], result;

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import LIBRARY, MODES, PROGRAMS, PRUN, Report, build, cached, need, need_library, need_perf_events, run
+from harness import LIBRARY, MODES, PROGRAMS, PRUN, Report, build, cached, need, need_library, need_perf_events, profile, run
 
 AWKWARD = PROGRAMS / "awkward"
 ROUNDS = int(os.environ.get("CORPUS_ROUNDS", "1"))
@@ -55,19 +55,24 @@ def injection_of(report):
     return report.run["injection"][0]["text"]
 
 
-SOURCES = ["calls.c", "signals.c", "processes.c", "frames.c", "loader.cpp", "versions.c"]
+SOURCES = ["calls.c", "signals.c", "processes.c", "frames.c", "loader.cpp", "versions.c", "restrictions.c", "arguments.c"]
 CUT_ON_PURPOSE = {"coroutines", "generated_code", "wrong_unwind_tables", "ten_thousand_deep", "survives_stack_overflow"}
 
 
 @pytest.mark.parametrize("mode", MODES)
 @pytest.mark.parametrize("source,case", [pair for source in SOURCES for pair in cases_of(source)])
 def test_case(source, case, mode):
-    flags = ["-ldl"]
+    flags = []
     if source == "loader.cpp":
-        flags += [f"-Wl,--enable-new-dtags,-rpath,$ORIGIN/../{plugins().parent.name}/plugins"]
+        flags = [f"-Wl,--enable-new-dtags,-rpath,$ORIGIN/../{plugins().parent.name}/plugins"]
     report = compare(mode, build(f"awkward/{source}", *flags), case)
     if case not in CUT_ON_PURPOSE:
         assert [stack for stack, _ in report.stacks() if "work" in stack and stack[0] == "[cut]"] == []
+
+
+@pytest.mark.parametrize("case,is_stopped", [("filter_on_all_threads", True), ("harmless_filter", False)])
+def test_a_restriction_that_stops_sampling_is_named(case, is_stopped):
+    assert ("seccomp" in profile(build("awkward/restrictions.c"), case).launch.stderr) == is_stopped
 
 
 def functions_in(library):
@@ -188,7 +193,7 @@ def test_openmp(compiler, mode):
 
 
 def test_two_thousand_execs():
-    compare("audit", build("awkward/processes.c"), "exec_chain", 2000 if ROUNDS == 1 else 200)
+    compare(MODES[0], build("awkward/processes.c"), "exec_chain", 2000 if ROUNDS == 1 else 200)
 
 
 @pytest.mark.parametrize("mode", MODES)
@@ -236,5 +241,8 @@ def test_rust(mode):
 @pytest.mark.parametrize("flag", ["-static", "-static-pie"])
 def test_static(flag):
     need_perf_events()
-    report = compare("audit", build("awkward/calls.c", flag), "keys_are_kept")
+    program = build("awkward/calls.c", flag)
+    if run(program).returncode != 0:
+        pytest.skip(f"a {flag} build does not run on this machine, even alone")
+    report = compare(MODES[0], program, "keys_are_kept")
     assert injection_of(report) == "outside" and "static program" in report.notes

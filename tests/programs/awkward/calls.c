@@ -69,7 +69,7 @@ static void *use_keys(void *unused)
     }
     WORK();
     for (int i = 0; i < 8; i++)
-        printf("key %u holds %ld\n", keys[i], (long)pthread_getspecific(keys[i]));
+        printf("key %d holds %ld\n", i, (long)pthread_getspecific(keys[i]));
     return unused;
 }
 
