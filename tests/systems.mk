@@ -10,10 +10,16 @@ SYSTEM_TESTS ?= tests/whole/test_corpus.py
 
 .PHONY: check-systems check-all-systems check-portable unpacked-portable corpus-from-oldest
 
-check-systems: check-portable corpus-portable-$(OLDEST) corpus-portable-$(NEWEST)
+# Runs its targets side by side, also without -j.
+TOGETHER = $(MAKE) --output-sync $(if $(findstring jobserver,$(MAKEFLAGS)),,-j2)
 
-check-all-systems: check-portable $(SYSTEMS:%=corpus-portable-%) $(SYSTEMS:%=corpus-native-%) \
-                   corpus-from-oldest
+# The main job's known answer is a wall time, so it has the machine to itself.
+check-systems: check-portable
+	+$(TOGETHER) corpus-portable-$(NEWEST) corpus-portable-$(OLDEST)
+
+check-all-systems: check-portable
+	+$(TOGETHER) --keep-going $(SYSTEMS:%=corpus-portable-%) corpus-from-oldest
+	+$(TOGETHER) --keep-going $(SYSTEMS:%=corpus-native-%)
 
 # One at a time, also under -j: they share the sandbox and conda's cache.
 system-%:
@@ -25,8 +31,9 @@ unpacked-portable: portable
 	rm -rf $(UNPACKED) && mkdir -p $(ON_SYSTEMS)
 	tar -C $(ON_SYSTEMS) -xf $(PORTABLE_TARBALL)
 
-check-portable: unpacked-portable system-$(OLDEST) system-$(NEWEST)
+check-portable: portable-packages
 	contrib/packages.sh install systems
+	+$(TOGETHER) unpacked-portable system-$(OLDEST) system-$(NEWEST)
 	TESTED_PREFIX=$(UNPACKED) $(PYTEST) tests/whole/portable.py
 
 enter = tests/systems/enter.sh $(SYSTEMS_FOLDER)/$(1)

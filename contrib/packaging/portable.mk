@@ -10,9 +10,11 @@ SEARCH_PATHS := CPATH C_INCLUDE_PATH LIBRARY_PATH LD_LIBRARY_PATH LD_RUN_PATH
 # gcc 7 takes a local variable for the function, and overlooks that members left out are zero.
 FALSE_WARNINGS := -Wno-main -Wno-missing-field-initializers -Wno-missing-braces
 
-.PHONY: portable
-portable:
+.PHONY: portable portable-packages
+portable-packages:
 	CONDA_FOLDER=$(PORTABLE)/conda contrib/packages.sh conda build portable
+
+portable: portable-packages
 	rm -rf $(PORTABLE)/$(PORTABLE_NAME)
 	env $(addprefix -u ,$(SEARCH_PATHS)) $(MAKE) install BUILD=$(PORTABLE) \
 	    CONDA_FOLDER=$(PORTABLE)/conda CC=$(PORTABLE_TOOL)gcc STRIP=$(PORTABLE_TOOL)strip \
