@@ -12,7 +12,7 @@ enum spelling { AS_MPI, AS_PMPI, AS_LARGE_MPI, AS_LARGE_PMPI, SPELLINGS };
     X(MPI_##name, CALL_MPI_##name, AS_MPI)           \
     X(PMPI_##name, CALL_MPI_##name, AS_PMPI)         \
     X(MPI_##name##_c, CALL_MPI_##name, AS_LARGE_MPI) \
-        X(PMPI_##name##_c, CALL_MPI_##name, AS_LARGE_PMPI)
+    X(PMPI_##name##_c, CALL_MPI_##name, AS_LARGE_PMPI)
 
 #define SHAPE(name, bytes, ...) [CALL_MPI_##name] = {MPI_BYTES_##bytes, __VA_ARGS__},
 static const struct mpi_shape shapes[] = {MPI_CALLS(SHAPE)};

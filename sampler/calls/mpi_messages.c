@@ -4,7 +4,7 @@
 #include "sampler/calls/mpi_world.h"
 #include "sampler/timeline.h"
 
-enum { PENDING_SLOTS = 1 << 13, PROBES = 16, LEAVING = -1, PEER = 3 };
+enum { PENDING_SLOTS = 1 << 13, PROBES = 16, HELD = -1, PEER = 3 };
 
 /* Positions of arguments; 0 for none, since no call has these first. */
 static const struct message_shape {
@@ -61,40 +61,49 @@ static struct pending *swap_pending(long request, long holding, long instead)
     return NULL;
 }
 
-/* The group is then the caller's to free. */
-static bool take_pending(long request, long *group)
+/* Hides it from other threads, whose requests may get its handle the moment that it completes. */
+static struct pending *hold(long request)
 {
-    struct pending *slot = request ? swap_pending(request, request, LEAVING) : NULL;
-    if (slot) {
-        *group = slot->group;
-        atomic_store(&slot->request, 0);
-    }
-    return slot;
+    return request ? swap_pending(request, request, HELD) : NULL;
+}
+
+static void release(struct pending *slot)
+{
+    mpi_free_group(slot->group);
+    atomic_store(&slot->request, 0);
 }
 
 /* Else a later request with the same handle would be taken for that receive. */
 static void forget(long request)
 {
-    long group;
-    if (take_pending(request, &group))
-        mpi_free_group(group);
+    struct pending *slot = hold(request);
+    if (slot)
+        release(slot);
 }
 
 void messages_forget_all(void)
 {
     TABLE_EACH (slot, pending)
-        if (slot->request != LEAVING)
+        if (slot->request != HELD)
             forget(slot->request);
 }
 
-static void add_pending(const struct mpi_abi *abi, long request, long communicator)
+static void add_pending(const struct mpi_call *call)
 {
+    const struct message_shape *shape = &shapes[call->id];
+    const long *a = call->arguments;
+    /* Receives from MPI_PROC_NULL may all share one request. */
+    if (!a[shape->new_request] || mpi_is_no_process(call->abi, (int)a[PEER]))
+        return;
+    long request = mpi_handle_at(call->abi, a[shape->new_request], 0);
     forget(request);
-    struct pending *slot = swap_pending(request, 0, request);
-    if (slot)
-        slot->group = mpi_group_of_peers(abi, communicator);
-    else
+    struct pending *slot = swap_pending(request, 0, HELD);
+    if (slot) {
+        slot->group = mpi_group_of_peers(call->abi, a[shape->communicator]);
+        atomic_store(&slot->request, request);
+    } else {
         atomic_fetch_add(&process.trace->dropped_events, 1);
+    }
 }
 
 static void add_message(struct thread *thread, enum trace_record kind, int64_t time_ns, int peer,
@@ -116,14 +125,16 @@ static void add_received(struct thread *thread, const struct mpi_abi *abi, long 
 }
 
 static void complete(struct thread *thread, const struct mpi_call *call,
-                     const struct message_watch *watch, int request, int status)
+                     struct message_watch *watch, int request, int status)
 {
-    long group, statuses = call->arguments[shapes[call->id].status];
+    long statuses = call->arguments[shapes[call->id].status];
     if (!statuses || request < 0 || request >= watch->request_count ||
-        !take_pending(watch->requests[request], &group))
+        !watch->requests[request].receive)
         return;
-    add_received(thread, call->abi, group, statuses + (long)status * call->abi->status_size);
-    mpi_free_group(group);
+    struct pending *slot = watch->requests[request].receive;
+    watch->requests[request].receive = NULL;
+    add_received(thread, call->abi, slot->group, statuses + (long)status * call->abi->status_size);
+    release(slot);
 }
 
 static int output(long pointer, int otherwise)
@@ -132,7 +143,7 @@ static int output(long pointer, int otherwise)
 }
 
 static void add_completions(struct thread *thread, const struct mpi_call *call,
-                            const struct message_watch *watch)
+                            struct message_watch *watch)
 {
     const struct message_shape *shape = &shapes[call->id];
     const long *a = call->arguments;
@@ -172,11 +183,13 @@ void messages_before_call(const struct mpi_call *call, struct message_watch *wat
     bool has_room = count <= MOST_FOLLOWED_REQUESTS;
     bool is_followed = has_room && shape->status;
     watch->request_count = is_followed ? count : 0;
-    for (int i = 0; i < count; i++)
+    for (int i = 0; i < count; i++) {
+        long handle = mpi_handle_at(call->abi, requests, i);
         if (is_followed)
-            watch->requests[i] = mpi_handle_at(call->abi, requests, i);
+            watch->requests[i] = (struct watched_request){handle, hold(handle)};
         else
-            forget(mpi_handle_at(call->abi, requests, i));
+            forget(handle);
+    }
     if (!has_room)
         atomic_fetch_add(&process.trace->dropped_events, 1);
     watch->given_status = a[shape->status];
@@ -187,24 +200,31 @@ void messages_before_call(const struct mpi_call *call, struct message_watch *wat
     watch->start_ns = shape->send_tag ? clock_ns(CLOCK_MONOTONIC) : 0;
 }
 
+/* After an error, there is no telling which of them are still under way. */
+static void put_back_receives(const struct message_watch *watch, int error)
+{
+    for (int i = 0; i < watch->request_count; i++) {
+        struct pending *slot = watch->requests[i].receive;
+        if (slot && error)
+            release(slot);
+        else if (slot)
+            atomic_store(&slot->request, watch->requests[i].handle);
+    }
+}
+
 void messages_after_call(struct thread *thread, const struct mpi_call *call, int error,
-                         const struct message_watch *watch)
+                         struct message_watch *watch)
 {
     const struct message_shape *shape = &shapes[call->id];
     long *a = call->arguments;
-    if (error ||
-        (shape->communicator && mpi_is_null_communicator(call->abi, a[shape->communicator]))) {
-        for (int i = 0; i < watch->request_count; i++)
-            forget(watch->requests[i]);
-    } else if (shape->new_request) {
-        /* Receives from MPI_PROC_NULL may all share one request. */
-        if (a[shape->new_request] && !mpi_is_no_process(call->abi, (int)a[PEER]))
-            add_pending(call->abi, mpi_handle_at(call->abi, a[shape->new_request], 0),
-                        a[shape->communicator]);
-    } else if (shape->communicator) {
+    bool has_communicator = !error && shape->communicator &&
+                            !mpi_is_null_communicator(call->abi, a[shape->communicator]);
+    if (has_communicator && shape->new_request)
+        add_pending(call);
+    else if (has_communicator)
         add_transfers(thread, call, watch->start_ns);
-    } else if (watch->request_count) {
+    else if (!error && watch->request_count)
         add_completions(thread, call, watch);
-    }
+    put_back_receives(watch, error);
     a[shape->status] = watch->given_status;
 }

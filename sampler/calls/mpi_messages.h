@@ -12,13 +12,16 @@ struct message_watch {
     int64_t start_ns;
     long given_status;
     int request_count;
-    long requests[MOST_FOLLOWED_REQUESTS];
+    struct watched_request {
+        long handle;
+        struct pending *receive; /* NULL for other requests, and once it has completed */
+    } requests[MOST_FOLLOWED_REQUESTS];
     _Alignas(8) char statuses[MOST_FOLLOWED_REQUESTS * MPI_LARGEST_STATUS];
 };
 
 void messages_before_call(const struct mpi_call *call, struct message_watch *watch);
 void messages_after_call(struct thread *thread, const struct mpi_call *call, int error,
-                         const struct message_watch *watch);
+                         struct message_watch *watch);
 
 /* Lets go of the receives under way. MPICH refuses to end a session whose groups are held. */
 void messages_forget_all(void);

@@ -6,7 +6,7 @@ import pytest
 
 from harness import MODES, PRUN, Report, need, run, start
 from mpis import (CONDA, DEBIAN, EXCHANGES, assert_messages, check_bad_arguments, check_counts, check_fortran,
-                  check_intercommunicator, check_large_counts)
+                  check_intercommunicator, check_large_counts, messages_program)
 
 MPIS = [*DEBIAN.values(), *CONDA]
 WAYS = [("init", "preload"), ("thread", "audit"), ("session", "audit"), ("session", "preload")]
@@ -24,6 +24,12 @@ def test_calls_bytes_and_barriers(mpi, start, mode):
 @pytest.mark.parametrize("mpi,start,mode", ways([("init", "audit"), WAYS[3]]), ids=str)
 def test_messages_by_every_route(mpi, start, mode):
     assert_messages(mpi.profile(mpi.build("exchanges.c"), ranks=3, start=start, mode=mode), EXCHANGES)
+
+
+@pytest.mark.parametrize("mpi", DEBIAN.values(), ids=str)
+def test_messages_of_several_threads(mpi):
+    report = mpi.profile(messages_program(mpi), "threads", ranks=1, start="thread")
+    assert_messages(report, [(0, 0, tag, 4) for tag in range(4)] * 5000)
 
 
 @pytest.mark.parametrize("mpi", [mpi for mpi in CONDA if mpi.has_large_counts], ids=str)

@@ -147,6 +147,22 @@ static void reused_handles(char **arguments)
     end_mpi();
 }
 
+/* Threads send to themselves. A handle that one has finished with is at once another's. */
+static void threads(char **arguments)
+{
+    start();
+#pragma omp parallel for num_threads(4)
+    for (int tag = 0; tag < 4; tag++)
+        for (int i = 0; i < 5000; i++) {
+            MPI_Request receive, send;
+            MPI_Irecv(&in[tag], 1, MPI_INT, rank, tag, world, &receive);
+            MPI_Issend(out, 1, MPI_INT, rank, tag, world, &send);
+            MPI_Wait(&receive, MPI_STATUS_IGNORE);
+            MPI_Wait(&send, MPI_STATUS_IGNORE);
+        }
+    end_mpi();
+}
+
 /* Rank 0 is stuck in a receive, and the others in a barrier. */
 static void deadlock(char **arguments)
 {
@@ -176,4 +192,4 @@ static void hybrid(char **arguments)
 }
 
 RUN_CASES(CASE(counts), CASE(large_counts), CASE(two_sides), CASE(long_send), CASE(reused_handles),
-          CASE(deadlock), CASE(hybrid))
+          CASE(threads), CASE(deadlock), CASE(hybrid))

@@ -4,6 +4,16 @@
 
 static int reductions;
 
+int MPI_Init(int *argc, char ***argv)
+{
+    return PMPI_Init(argc, argv);
+}
+
+int MPI_Comm_rank(MPI_Comm communicator, int *rank)
+{
+    return PMPI_Comm_rank(communicator, rank);
+}
+
 int MPI_Allreduce(const void *out, void *in, int count, MPI_Datatype type, MPI_Op operation,
                   MPI_Comm communicator)
 {
