@@ -19,6 +19,12 @@ char *mpi_c_name(const char *name, bool in_mpi_library)
     /* Open MPI's MPI_Finalize jumps here, and so leaves no frame of its own. */
     if (strcmp(name, "ompi_mpi_finalize") == 0)
         return xstrdup("MPI_Finalize");
+    /* So do some of MPICH's functions, to a twin that does all their work. */
+    static const char twin[] = "internal_";
+    if (in_mpi_library && starts_with(name, twin) && isupper((unsigned char)name[strlen(twin)])) {
+        AUTO_FREE char *outer = concat("MPI_", name + strlen(twin), NULL);
+        return mpi_c_name(outer, true);
+    }
     bool is_internal = starts_with(name, "ompi_");
     name += is_internal || tolower((unsigned char)name[0]) == 'p';
     if (strncasecmp(name, "MPI_", 4) != 0 || !isalpha((unsigned char)name[4]) ||

@@ -26,6 +26,13 @@ def test_messages_by_every_route(mpi, start, mode):
     assert_messages(mpi.profile(mpi.build("exchanges.c"), ranks=3, start=start, mode=mode), EXCHANGES)
 
 
+@pytest.mark.parametrize("mpi", CONDA, ids=str)
+def test_samples_are_named_after_the_function_that_was_called(mpi):
+    report = mpi.profile(messages_program(mpi), "late_partner", options=["-F", 2000])
+    callees = {stack[stack.index("late_partner") + 1] for stack, _ in report.stacks() if "late_partner" in stack[:-1]}
+    assert {"MPI_Allreduce", "MPI_Sendrecv", "MPI_Waitall"} <= callees
+
+
 @pytest.mark.parametrize("mpi", DEBIAN.values(), ids=str)
 def test_messages_of_several_threads(mpi):
     report = mpi.profile(messages_program(mpi), "threads", ranks=1, start="thread")

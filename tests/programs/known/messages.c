@@ -125,6 +125,22 @@ static void long_send(char **arguments)
     end_mpi();
 }
 
+/* Rank 0 waits for rank 1 in three functions. */
+static void late_partner(char **arguments)
+{
+    MPI_Request request;
+    MPI_Status status;
+    start();
+    BURN(0.1 * rank);
+    MPI_Allreduce(out, in, 1, MPI_INT, MPI_SUM, world);
+    BURN(0.1 * rank);
+    MPI_Sendrecv(out, 1, MPI_INT, 1 - rank, 0, in, 1, MPI_INT, 1 - rank, 0, world, &status);
+    BURN(0.1 * rank);
+    MPI_Ibarrier(world, &request);
+    MPI_Waitall(1, &request, &status);
+    end_mpi();
+}
+
 /* Receives end where the timeline does not follow them, and sends then get the same handles. */
 static void reused_handles(char **arguments)
 {
@@ -191,5 +207,5 @@ static void hybrid(char **arguments)
     printf("%f %f\n", serial, seconds_on(CLOCK_MONOTONIC) - begin);
 }
 
-RUN_CASES(CASE(counts), CASE(large_counts), CASE(two_sides), CASE(long_send), CASE(reused_handles),
-          CASE(threads), CASE(deadlock), CASE(hybrid))
+RUN_CASES(CASE(counts), CASE(large_counts), CASE(two_sides), CASE(long_send), CASE(late_partner),
+          CASE(reused_handles), CASE(threads), CASE(deadlock), CASE(hybrid))
