@@ -59,6 +59,8 @@ struct shm_call *call_count(const struct thread *thread, uint64_t site, enum cal
 
 int64_t call_begin(struct thread *thread, enum call_id id, bool is_sync)
 {
+    if (sampler_is_withdrawn())
+        return 0;
     int64_t now = clock_ns(CLOCK_MONOTONIC);
     if (timeline_wants_details() && thread && thread_is_recording(thread))
         timeline_add(thread, &(struct shm_event){now, call_code(id, is_sync), TRACE_CALL_BEGIN}, 1);
@@ -67,6 +69,8 @@ int64_t call_begin(struct thread *thread, enum call_id id, bool is_sync)
 
 int64_t call_end(struct thread *thread, enum call_id id, bool is_sync, int64_t start_ns)
 {
+    if (sampler_is_withdrawn())
+        return 0;
     int64_t now = clock_ns(CLOCK_MONOTONIC);
     if (!thread || !thread->slot)
         return now - start_ns;

@@ -47,11 +47,12 @@ bool function_is_libcs(const void *function)
     return (uintptr_t)function - libc_code.start < libc_code.size;
 }
 
-/* A variable may bear a function's name. */
+/* A variable may bear a function's name. A hooked function's lies in the sampler. */
 static bool is_code(const struct link_map *map, const void *address)
 {
     const ElfW(Phdr) *segment = library_segment(map, PT_LOAD, address);
-    return segment && (segment->p_flags & PF_X);
+    return segment ? segment->p_flags & PF_X
+                   : code_map_find(&process.map, (uintptr_t)address) != NULL;
 }
 
 void wrappers_install(const struct link_map *map)

@@ -39,7 +39,7 @@ static void open_region(struct opened_region *opened)
 
 static void close_region(const struct opened_region *opened)
 {
-    if (opened->site)
+    if (opened->site && counting_thread())
         call_count(this_thread, opened->site, CALL_PARALLEL_REGION, 0,
                    clock_ns(CLOCK_MONOTONIC) - opened->start_ns, 0);
 }

@@ -3,7 +3,7 @@
  * functions, signal handlers included: they take no lock and allocate nothing. */
 #pragma once
 
-#include "sampler/thread.h"
+#include "sampler/withdrawal.h"
 #include "shm/calls.h"
 
 /* Every wrapped function takes only integers and pointers, so one shape of call serves a family.
@@ -36,7 +36,7 @@ static inline bool group_is_on(unsigned group)
 static inline struct thread *counting_thread(void)
 {
     struct thread *thread = this_thread;
-    return thread && thread->slot ? thread : NULL;
+    return thread && thread->slot && !sampler_is_withdrawn() ? thread : NULL;
 }
 
 /* The innermost frame from `caller` outwards that is the program's and not a runtime's. */

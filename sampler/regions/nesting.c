@@ -3,6 +3,7 @@
 #include "format/table.h"
 #include "sampler/regions/state.h"
 #include "sampler/timeline.h"
+#include "sampler/withdrawal.h"
 
 /* Timing a shorter function would add over a twentieth to it. */
 enum { THROTTLE_CALLS = 10000, THROTTLE_NS = 2000 };
@@ -11,7 +12,7 @@ static inline struct thread *enter(void)
 {
     struct thread *thread = this_thread;
     uintptr_t sp = (uintptr_t)__builtin_frame_address(0);
-    if (!thread || !thread->slot || !region_state_of(thread)) {
+    if (!thread || !thread->slot || sampler_is_withdrawn() || !region_state_of(thread)) {
         atomic_fetch_or(&process.regions->troubles, REGIONS_WITHOUT_THREAD);
         return NULL;
     }

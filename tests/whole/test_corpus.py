@@ -75,6 +75,14 @@ def test_a_restriction_that_stops_sampling_is_named(case, is_stopped):
     assert ("seccomp" in profile(build("awkward/restrictions.c"), case).launch.stderr) == is_stopped
 
 
+@pytest.mark.parametrize("mode", MODES)
+def test_calls_are_counted_beside_counters(mode):
+    need_perf_events()
+    options = ["--inject", mode, "-g", "io", "-E", "page-faults"]
+    report = profile(build("awkward/calls.c"), "closes_every_descriptor", options=options)
+    assert report.function("read")["calls"]["sum"] == 2000
+
+
 def functions_in(library):
     """For each name, the addresses of its versions."""
     addresses = {}

@@ -28,7 +28,7 @@ static void strict_seccomp(char **arguments)
     /* It is refused under a container's filter. */
     int result = prctl(PR_SET_SECCOMP, SECCOMP_MODE_STRICT);
     SPIN_A_WHILE();
-    syscall(SYS_exit, syscall(SYS_write, 1, result ? "refused\n" : "granted\n", 8) != 8);
+    syscall(SYS_exit, write(1, result ? "refused\n" : "granted\n", 8) != 8);
 }
 
 static void *spin_through_filter(void *unused)
@@ -105,7 +105,7 @@ static void lifted_restrictions(char **arguments)
     static volatile char blocks_calls;
     int clock = prctl(PR_SET_TSC, PR_TSC_SIGSEGV);
     SPIN_A_WHILE();
-    REQUIRE(syscall(SYS_write, 1, "no clock\n", 9) == 9);
+    REQUIRE(write(1, "no clock\n", 9) == 9);
     prctl(PR_SET_TSC, PR_TSC_ENABLE);
     long dispatch = syscall(SYS_prctl, SET_DISPATCH, ON, 0L, 0L, &blocks_calls);
     blocks_calls = 1;
