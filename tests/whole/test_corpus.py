@@ -80,7 +80,7 @@ def test_calls_are_counted_beside_counters(mode):
     need_perf_events()
     options = ["--inject", mode, "-g", "io", "-E", "page-faults"]
     report = profile(build("awkward/calls.c"), "closes_every_descriptor", options=options)
-    assert report.function("read")["calls"]["sum"] == 2000
+    assert report.function("read")["calls"] == 2000
 
 
 def functions_in(library):
