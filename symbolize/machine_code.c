@@ -29,8 +29,11 @@ void machine_code_add_ifunc_targets(struct symbol_table *table, Elf *elf,
         uint64_t target = decoder->loaded_address(code, at);
         const struct span *function = target ? spans_find(functions, target) : NULL;
         if (function && function->start == target)
-            *ARRAY_ADD(table->symbols) = (struct symbol){resolver.name,    target, function->end,
-                                                         resolver.binding, true,   false};
+            *ARRAY_ADD(table->symbols) = (struct symbol){.name = resolver.name,
+                                                         .start = target,
+                                                         .end = function->end,
+                                                         .binding = resolver.binding,
+                                                         .is_public_name = true};
     }
 }
 
@@ -87,8 +90,11 @@ void machine_code_add_stubs(struct symbol_table *table, Elf *elf)
             struct stub stub = decoder->stub(code, at, header.sh_entsize);
             uint32_t name = stub.slot ? *map_at(&slots, 0, stub.slot) : 0;
             if (name && names.items[name - 1])
-                *ARRAY_ADD(table->symbols) = (struct symbol){
-                    names.items[name - 1], stub.start, stub.end, STB_LOCAL, false, true};
+                *ARRAY_ADD(table->symbols) = (struct symbol){.name = names.items[name - 1],
+                                                             .start = stub.start,
+                                                             .end = stub.end,
+                                                             .binding = STB_LOCAL,
+                                                             .is_stub = true};
         }
     }
     map_free(&slots);

@@ -10,6 +10,7 @@ static int compare_preference(const void *left, const void *right)
     const struct symbol *a = left, *b = right;
     int order = COMPARE(a->start, b->start);
     order = order ? order : COMPARE(a->is_public_name, b->is_public_name);
+    order = order ? order : COMPARE(b->is_label, a->is_label);
     order = order ? order : COMPARE(strspn(b->name, "_"), strspn(a->name, "_"));
     order = order ? order : COMPARE(a->binding == STB_GLOBAL, b->binding == STB_GLOBAL);
     order = order ? order : COMPARE(strlen(b->name), strlen(a->name));
@@ -20,14 +21,17 @@ static void add_symbol(struct symbol_table *table, Elf *elf, const span_list *fu
                        const GElf_Sym *entry, const char *name)
 {
     unsigned type = GELF_ST_TYPE(entry->st_info);
-    /* Arm's $x and $d only mark where code and data begin. */
-    if (!name || !*name || (*name == '$' && type == STT_NOTYPE) || entry->st_shndx == SHN_UNDEF ||
+    /* Arm's $x and $d only mark where code and data begin, and Red Hat's .annobin_* where a source
+     * file's code does. */
+    if (!name || !*name || (strchr("$.", *name) && type == STT_NOTYPE) ||
+        entry->st_shndx == SHN_UNDEF ||
         (type != STT_FUNC && type != STT_GNU_IFUNC && type != STT_NOTYPE))
         return;
     struct symbol symbol = {.name = name,
                             .start = entry->st_value,
                             .end = entry->st_value + entry->st_size,
-                            .binding = GELF_ST_BIND(entry->st_info)};
+                            .binding = GELF_ST_BIND(entry->st_info),
+                            .is_label = type == STT_NOTYPE};
     /* Hand-written code often states no size, but its unwind table does. */
     const struct span *function = entry->st_size ? NULL : spans_find(functions, symbol.start);
     if (function && function->start == symbol.start)

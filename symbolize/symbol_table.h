@@ -12,6 +12,7 @@ struct symbol {
     unsigned binding;
     bool is_public_name; /* of an IFUNC, given to one of its implementations */
     bool is_stub;        /* a PLT entry that leads to `name` */
+    bool is_label;       /* it has no type, so a function at the same address has the better name */
 };
 
 struct symbol_table {

@@ -21,7 +21,7 @@ unpack_el() {
     ln -sfn usr/lib64 "$root/lib64"
     ln -sfn usr/bin "$root/bin"
     ln -sf bash "$root/usr/bin/sh"
-    for tool in gcc g++ ld.bfd objcopy readelf strip; do ln -sf "$target-$tool" "$root/usr/bin/$tool"; done
+    for tool in gcc g++ ld.bfd nm objcopy objdump readelf strip; do ln -sf "$target-$tool" "$root/usr/bin/$tool"; done
     for library in libgcc_s.so.1 libstdc++.so.6 libjemalloc.so.2; do
         ln -sfr "$root/usr/lib/$library" "$root/usr/lib64/"
     done

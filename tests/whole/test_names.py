@@ -76,6 +76,18 @@ def test_stripped_library_never_borrows_a_neighbours_name():
     assert names - {"clock_gettime@plt"} == {"enter", f"libplugin.so+{start:#x}"}
 
 
+def test_labels_at_a_functions_start_do_not_name_it():
+    """Red Hat's compilers leave such labels in all that they build, libc and its start files too."""
+    program = build("known/split.c", "-no-pie", debug="-g0")
+    starts = {name: start for start, name in re.findall(r"(\w+) [Tt] (\w+)", run("nm", program).stdout)}
+    labels = {".annobin_init.c": starts["_start"], "a": starts["main"], ".annobin_split.c": starts["half"]}
+    text = int(re.search(r"\.text +\w+ +(\w+)", run("objdump", "-h", program).stdout)[1], 16)
+    added = [f"--add-symbol={name}=.text:{int(start, 16) - text}" for name, start in labels.items()]
+    subprocess.run(["objcopy", "--strip-symbol=half", *added, program, "app"], check=True)
+    (stack,) = {tuple(stack) for stack, _ in profile("./app", 0.1).stacks() if stack[-1].startswith("app+0x")}
+    assert stack[0] == "_start" and stack[-2] == "main"
+
+
 def test_fortran_without_debug_information():
     report = profile(build("known/split.f90", debug="-g0"))
     assert report.seconds("physics::advance") > 0.4 and report.seconds("legacy_") > 0.2
