@@ -5,7 +5,7 @@
 CONDA_MPIS := mpich5 openmpi5 intel-mpi
 
 check-mpis:
-	contrib/packages.sh install build check
+	contrib/packages.sh install build clusters
 	for mpi in $(CONDA_MPIS); do \
 	    CONDA_FOLDER=$(abspath $(BUILD))/mpis/$$mpi contrib/packages.sh conda $$mpi || exit; \
 	done
@@ -13,6 +13,6 @@ check-mpis:
 	$(PYTEST) tests/whole/other_mpis.py
 
 check-hosts:
-	contrib/packages.sh install build check
+	contrib/packages.sh install build clusters
 	$(MAKE) all
 	$(PYTEST) tests/whole/two_hosts.py
