@@ -7,8 +7,6 @@ PORTABLE_TARBALL = $(BUILD)/$(PORTABLE_NAME)-linux-$(MACHINE).tar.gz
 PORTABLE_TOOL := $(PORTABLE)/conda/bin/$(MACHINE)-conda-linux-gnu-
 # A cluster's modules set these, and would lead the compiler to the machine's own libraries.
 SEARCH_PATHS := CPATH C_INCLUDE_PATH LIBRARY_PATH LD_LIBRARY_PATH LD_RUN_PATH
-# gcc 7 takes a local variable for the function, and overlooks that members left out are zero.
-FALSE_WARNINGS := -Wno-main -Wno-missing-field-initializers -Wno-missing-braces
 
 .PHONY: portable portable-packages
 portable-packages:
@@ -18,7 +16,7 @@ portable: portable-packages
 	rm -rf $(PORTABLE)/$(PORTABLE_NAME)
 	env $(addprefix -u ,$(SEARCH_PATHS)) $(MAKE) install BUILD=$(PORTABLE) \
 	    CONDA_FOLDER=$(PORTABLE)/conda CC=$(PORTABLE_TOOL)gcc STRIP=$(PORTABLE_TOOL)strip \
-	    CFLAGS='$(CFLAGS) $(FALSE_WARNINGS)' CPPFLAGS= LDFLAGS= OTF2_LIBRARIES= \
+	    CFLAGS='$(CFLAGS)' CPPFLAGS= LDFLAGS= OTF2_LIBRARIES= \
 	    DESTDIR= PREFIX=$(PORTABLE)/$(PORTABLE_NAME)
 	tar -C $(PORTABLE) --owner=0 --group=0 --numeric-owner --sort=name \
 	    -czf $(PORTABLE_TARBALL) $(PORTABLE_NAME)

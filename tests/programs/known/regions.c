@@ -78,7 +78,8 @@ static void faults(char **arguments)
     if (!arguments[2])
         return;
     /* Files of its own under every number that the counters might have had. */
-    closefrom(3);
+    for (int fd = 3; fd < 5000; fd++)
+        close(fd);
     int file = open(arguments[2], O_RDONLY);
     for (int fd = file + 1; fd < 5000; fd++)
         dup2(file, fd);
