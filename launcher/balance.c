@@ -1,8 +1,12 @@
 #include "launcher/balance.h"
 
+#include "launcher/throttle.h"
+
 /* How far samples may be scaled up: more where they cover kernel time too, since then no whole
  * kind of time can be missing from them. */
 static const double MOST_SCALE = 1.25, MOST_SCALE_WITHOUT_KERNEL = 1.05;
+
+static const double WELL_SAMPLED_SHARE = 0.9;
 
 /* A thread that ran for fewer periods was hit or missed by luck. Scaling each to its own CPU time
  * would lose the time of all that were missed, so their samples stay as they are. */
@@ -10,6 +14,7 @@ enum { BRIEF_PERIODS = 10, SLACK_PERIODS = 3, LONGEST_TICK_NS = 4 * NS_PER_MS };
 
 struct account {
     double own[METRIC_COUNT];
+    double samples[METRIC_COUNT];
     double factors[METRIC_COUNT];
 };
 
@@ -21,6 +26,7 @@ struct books {
     size_t sampled_cells;
     uint32_t marker_nodes[MARKER_COUNT];
     double pool_correction[METRIC_COUNT];
+    double unsampled_counts[MAX_COUNTERS];
 };
 
 static void add_row(struct books *books, uint32_t thread, enum marker marker, enum metric metric,
@@ -92,15 +98,31 @@ static enum marker marker_of_rest(const struct counter *counter)
     return perf_is_kernel_only(&counter->event) ? MARKER_KERNEL : MARKER_NOT_SAMPLED;
 }
 
-static void balance_counter(struct books *books, uint32_t index, unsigned counter)
+/* Two overflows that come before the thread has taken the first one's signal give one sample. Each
+ * new period also drops a part of one, so a small gap is no loss. */
+static uint64_t merged_samples(const struct account *account, enum metric metric, double weight,
+                               double count)
+{
+    if (account->own[metric] <= 0 || weight >= WELL_SAMPLED_SHARE * count)
+        return 0;
+    return (uint64_t)((count - weight) * account->samples[metric] / account->own[metric]);
+}
+
+static void balance_counter(struct books *books, uint32_t index, unsigned counter,
+                            struct balance *balance)
 {
     const struct source *source = &books->run->watch.threads.items[index]->sources[1 + counter];
     enum metric metric = METRIC_FIRST_COUNTER + counter;
     double weight = sampled(books, index, metric), count = (double)source->count.value;
     double factor = factor_towards(count, weight, MOST_SCALE, 0);
     enum marker rest = marker_of_rest(&source->counter);
-    if (count > 0)
+    if (count > 0) {
         factor *= source_estimate(source) / count;
+        books->unsampled_counts[counter] += MAX(1 - weight / count, 0) * source_estimate(source);
+    }
+    /* A ring buffer counts its own losses. */
+    if (!(books->run->watch.threads.items[index]->copy.flags & SLOT_OUTSIDE))
+        balance->lost_samples += merged_samples(&books->accounts[index], metric, weight, count);
     books->accounts[index].factors[metric] = factor;
     add_row(books, index, rest, metric, source_estimate(source) - weight * factor);
 }
@@ -120,18 +142,25 @@ static void add_tally(struct books *books, uint32_t index, const struct shm_tall
     balance->skipped_samples += tally->skipped_samples;
 }
 
-static void total_counters(const struct run *run, struct balance *balance)
+static void total_counters(const struct books *books, struct balance *balance)
 {
+    const struct run *run = books->run;
     for (unsigned counter = 0; counter < run->events.counter_count; counter++) {
-        double enabled = 0, running = 0;
+        double enabled = 0, running = 0, throttled = 0;
         balance->counts[counter] = run->watch.folded.counts[counter];
         ARRAY_EACH (thread, run->watch.threads) {
             const struct source *source = &(*thread)->sources[1 + counter];
             balance->counts[counter] += source_estimate(source);
             enabled += (double)source->count.enabled_ns;
             running += (double)source->count.running_ns;
+            throttled += (double)throttle_time_ns(source);
         }
         balance->running_shares[counter] = enabled > 0 ? running / enabled : 0;
+        balance->throttled_shares[counter] = throttled / MAX(running, 1);
+        balance->sampled_shares[counter] =
+            perf_is_kernel_only(&run->events.counters[counter].event)
+                ? 1
+                : 1 - books->unsampled_counts[counter] / MAX(balance->counts[counter], 1);
     }
 }
 
@@ -199,8 +228,10 @@ struct balance balance_profile(const struct run *run, const struct watched_threa
     for (uint32_t index = 0; index <= pool; index++)
         for (int metric = 0; metric < METRIC_COUNT; metric++)
             accounts[index].factors[metric] = 1;
-    ARRAY_EACH (cell, profile->cells)
+    ARRAY_EACH (cell, profile->cells) {
         accounts[cell->thread].own[cell->metric] += (double)cell->weight;
+        accounts[cell->thread].samples[cell->metric] += (double)cell->samples;
+    }
 
     for (uint32_t index = 0; index < pool; index++) {
         const struct watched_thread *thread = run->watch.threads.items[index];
@@ -208,11 +239,11 @@ struct balance balance_profile(const struct run *run, const struct watched_threa
         if (thread == main)
             balance_wall(&books, index);
         for (unsigned counter = 0; counter < run->events.counter_count; counter++)
-            balance_counter(&books, index, counter);
+            balance_counter(&books, index, counter, &balance);
         add_tally(&books, index, &thread->copy.tally, thread == main, &balance);
     }
     add_tally(&books, pool, &run->watch.folded.tally, false, &balance);
-    total_counters(run, &balance);
+    total_counters(&books, &balance);
     close_books(&books, &balance);
     if (!main)
         add_row(&books, pool, MARKER_NOT_SAMPLED, METRIC_OFF_CPU,

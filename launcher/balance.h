@@ -10,7 +10,9 @@ struct balance {
     uint64_t lost_samples;
     uint64_t skipped_samples;
     double counts[MAX_COUNTERS];
-    double running_shares[MAX_COUNTERS]; /* below 1 if hardware counters had to be shared */
+    double running_shares[MAX_COUNTERS];   /* below 1 if hardware counters had to be shared */
+    double sampled_shares[MAX_COUNTERS];   /* of the count, before samples were scaled to it */
+    double throttled_shares[MAX_COUNTERS]; /* of the running time, at most */
 };
 
 /* Takes cells that index watch.threads, then the pool. Fills in the profile's threads. */

@@ -50,7 +50,7 @@ static char *why_unavailable(const struct event_meaning *meaning)
 
 /* Events that share a term share its counter. MAX_COUNTERS if none is left. */
 static unsigned counter_for(struct events *events, const struct perf_event_attr *event,
-                            uint64_t period)
+                            const struct event_request *request)
 {
     unsigned index = 0;
     for (; index < events->counter_count; index++) {
@@ -61,7 +61,8 @@ static unsigned counter_for(struct events *events, const struct perf_event_attr 
             return index;
     }
     if (index < MAX_COUNTERS)
-        events->counters[events->counter_count++] = (struct counter){*event, period};
+        events->counters[events->counter_count++] =
+            (struct counter){*event, request->period, request->name};
     return index;
 }
 
@@ -78,8 +79,7 @@ static void add_event(struct events *events, const struct event_request *request
     for (; event->term_count < meaning->term_count; event->term_count++) {
         const struct event_term *term = &meaning->terms[event->term_count];
         event->terms[event->term_count].factor = term->factor;
-        event->terms[event->term_count].counter =
-            counter_for(events, &term->event, request->period);
+        event->terms[event->term_count].counter = counter_for(events, &term->event, request);
         if (event->terms[event->term_count].counter == MAX_COUNTERS)
             refuse("-E: these events need more than %d counters; ask for fewer", MAX_COUNTERS);
         if (term->event.type != PERF_TYPE_SOFTWARE &&

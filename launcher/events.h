@@ -8,6 +8,7 @@
 struct counter {
     struct perf_event_attr event;
     uint64_t fixed_period; /* 0: follows the event's rate */
+    const char *name;      /* of the first event that needs it; NULL for the clock of the times */
 };
 
 struct event {

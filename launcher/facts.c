@@ -58,8 +58,10 @@ static void add_events(json_t *facts, const struct run *run, const struct balanc
 {
     json_t *counters = json_array(), *events = json_array();
     for (unsigned i = 0; i < run->events.counter_count; i++)
-        json_array_append_new(counters, json_pack("{sfsf}", "total", balance->counts[i],
-                                                  "running_share", balance->running_shares[i]));
+        json_array_append_new(counters, json_pack("{sfsfsfsf}", "total", balance->counts[i],
+                                                  "running_share", balance->running_shares[i],
+                                                  "sampled_share", balance->sampled_shares[i],
+                                                  "throttled_share", balance->throttled_shares[i]));
     ARRAY_EACH (event, run->events.list) {
         json_t *terms = json_array();
         const char *reason = event->why_unavailable;

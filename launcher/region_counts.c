@@ -70,14 +70,15 @@ static bool copy_counts(const struct run *run, uint32_t number, const struct wat
     const struct shm_regions *regions = run->segment.regions;
     unsigned stride = run->events.counter_count;
     for (unsigned i = 0; i < stride; i++) {
-        int64_t sum = regions->counts[number * stride + i];
-        const struct source *source = thread ? &thread->sources[1 + i] : NULL;
+        const struct counter_sums *sums = &regions->counts[number * stride + i];
         if (regions->records[number].lacks_counts ||
-            ((sum & 1) && (!source || thread->copy.recording)))
+            ((sums->value & 1) && (!thread || thread->copy.recording)))
             return false;
-        double counted = source ? (double)source->count.value : 0;
-        double scale = counted > 0 ? source_estimate(source) / counted : 1;
-        time->counts[i] = (uint64_t)(scale * (double)MAX(interval_total(sum, (int64_t)counted), 0));
+        struct perf_count count = thread ? thread->sources[1 + i].count : (struct perf_count){0};
+        struct counter_reading whole = {(int64_t)count.value, (int64_t)count.running_ns,
+                                        (int64_t)(count.enabled_ns - count.running_ns)};
+        struct counter_reading own = counter_sums_total(sums, whole);
+        time->counts[i] = counter_estimate(own, thread ? counter_rate_basis(own, whole) : own);
     }
     return true;
 }

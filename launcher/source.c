@@ -5,6 +5,8 @@
 #include <sys/mman.h>
 #include <sys/resource.h>
 
+#include "launcher/messages.h"
+#include "launcher/throttle.h"
 #include "sampler/arch/arch.h"
 
 enum {
@@ -20,7 +22,8 @@ enum {
     FEWEST_RING_PAGES = 8,
 };
 
-static uint64_t first_period(const struct counter *counter, int64_t period_ns, unsigned index)
+static uint64_t wanted_first_period(const struct counter *counter, int64_t period_ns,
+                                    unsigned index)
 {
     bool is_clock = perf_is_clock(&counter->event);
     /* Signals that coincide merge into one, so two events must not keep in step. */
@@ -31,6 +34,21 @@ static uint64_t first_period(const struct counter *counter, int64_t period_ns, u
         return varied(period_ns);
     return index + (counter->event.type == PERF_TYPE_SOFTWARE ? LEAST_SOFTWARE_PERIOD
                                                               : FIRST_HARDWARE_PERIOD);
+}
+
+static uint64_t allowed_period(const struct source *source, uint64_t wanted)
+{
+    uint64_t least = throttle_least_period(source);
+    if (wanted < least && source->counter.fixed_period)
+        warn("%s is sampled less often than every %llu, to stay under "
+             "kernel.perf_event_max_sample_rate; give it a longer period, or none",
+             source->counter.name, (unsigned long long)source->counter.fixed_period);
+    return MAX(wanted, least);
+}
+
+static uint64_t first_period(const struct source *source, int64_t period_ns, unsigned index)
+{
+    return allowed_period(source, wanted_first_period(&source->counter, period_ns, index));
 }
 
 static bool open_event(struct source *source, struct perf_event_attr event, pid_t tid)
@@ -45,18 +63,27 @@ static bool open_event(struct source *source, struct perf_event_attr event, pid_
     return source->fd >= 0;
 }
 
+/* How many samples may pass before the launcher must look; 0 for any number. */
+static uint32_t samples_between_looks(const struct counter *counter)
+{
+    if (!counter->fixed_period)
+        return perf_is_clock(&counter->event) ? 0 : SAMPLES_PER_RETIME;
+    return counter->event.type == PERF_TYPE_SOFTWARE
+               ? 0
+               : MAX(throttle_budget() / 2, SAMPLES_PER_RETIME);
+}
+
 static void publish_period(const struct source *source, struct shm_source *shared)
 {
-    bool adapts = !source->counter.fixed_period && !perf_is_clock(&source->counter.event);
     shared->fired = 0;
-    shared->wake_at = adapts ? SAMPLES_PER_RETIME : 0;
+    shared->wake_at = samples_between_looks(&source->counter);
     shared->period = source->period;
 }
 
 bool source_open_signalling(struct source *source, pid_t tid, int64_t period_ns, unsigned index,
                             struct shm_source *shared)
 {
-    source->period = first_period(&source->counter, period_ns, index);
+    source->period = first_period(source, period_ns, index);
     if (!open_event(source, source->counter.event, tid))
         return false;
     if (fcntl(source->fd, F_SETOWN_EX, &(struct f_owner_ex){F_OWNER_TID, tid}) != 0 ||
@@ -77,7 +104,7 @@ bool source_open_ring(struct source *source, pid_t tid, int64_t period_ns)
     event.sample_type = PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
     event.sample_regs_user = ARCH_PERF_REGISTERS;
     event.sample_stack_user = RING_STACK_BYTES;
-    source->period = first_period(&source->counter, period_ns, 0);
+    source->period = first_period(source, period_ns, 0);
     /* Without signals, samples in the kernel interrupt nothing; but few may take them. */
     source->samples_kernel = perf_is_clock(&event);
     if (!open_event(source, event, tid)) {
@@ -138,10 +165,15 @@ static uint64_t steered_period(struct source *source, int64_t period_ns, bool ha
     double elapsed = (double)(source->count.running_ns - source->count_at_retime.running_ns);
     if (!has_enough && elapsed < 2.0 * SAMPLES_PER_RETIME * (double)period_ns)
         return source->period;
-    source->count_at_retime = source->count;
+    throttle_end_stretch(source);
+    if (source->counter.fixed_period)
+        return source->period;
+    if (source->counter.event.type != PERF_TYPE_SOFTWARE)
+        period_ns = MAX(period_ns, throttle_least_interval_ns());
     double ideal = events / MAX(elapsed, 1) * (double)period_ns, old = (double)source->period;
     uint64_t least = source->counter.event.type == PERF_TYPE_SOFTWARE ? LEAST_SOFTWARE_PERIOD
                                                                       : LEAST_HARDWARE_PERIOD;
+    least = MAX(least, throttle_least_period(source));
     if (source->period <= least + MAX_COUNTERS && ideal < old)
         return source->period;
     uint64_t period =
@@ -155,11 +187,13 @@ void source_retime(struct source *source, struct shm_source *shared, int64_t per
     /* A new period drops the progress made towards the next sample, so it must be rare. */
     bool has_enough = shared->fired >= SAMPLES_PER_RETIME;
     bool is_clock = perf_is_clock(&source->counter.event);
-    if (source->fd < 0 || source->counter.fixed_period ||
-        perf_is_kernel_only(&source->counter.event) || (!has_enough && (is_clock || !routine)))
+    if (source->fd < 0 || perf_is_kernel_only(&source->counter.event) ||
+        (!has_enough && (is_clock || !routine)))
         return;
-    uint64_t period =
-        is_clock ? (uint64_t)varied(period_ns) : steered_period(source, period_ns, has_enough);
+    uint64_t period = !is_clock                      ? steered_period(source, period_ns, has_enough)
+                      : source->counter.fixed_period ? source->period
+                                                     : (uint64_t)varied(period_ns);
+    period = allowed_period(source, period);
     if (period == source->period && !has_enough)
         return;
     if (period != source->period && ioctl(source->fd, PERF_EVENT_IOC_PERIOD, &period) == 0)

@@ -11,6 +11,8 @@ struct source {
     uint64_t period;
     struct perf_count count; /* when last read */
     struct perf_count count_at_retime;
+    uint64_t safe_period;  /* for the fastest that the event has been seen to come */
+    uint64_t throttled_ns; /* at most, up to the last retiming */
     bool samples_kernel;
     struct perf_event_mmap_page *ring; /* only for threads sampled from outside */
 };
@@ -35,6 +37,7 @@ void source_read(struct source *source);
 double source_estimate(const struct source *source);
 
 /* Varies a clock's period, so that a periodic loop does not alias, and steers a counter's towards
- * one sample in `period_ns`. `routine` is false when the sampler asked for it. */
+ * one sample in `period_ns`. A fixed one changes only to escape throttling. `routine` is false when
+ * the sampler asked for it. */
 void source_retime(struct source *source, struct shm_source *shared, int64_t period_ns,
                    bool routine);

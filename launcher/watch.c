@@ -117,9 +117,10 @@ struct watched_thread *watch_adopt(struct watch *watch, struct shm_thread *slot,
     thread->outside = outside;
     memcpy(&thread->copy, slot, sizeof *slot);
     for (size_t i = 0; i < sources; i++)
-        thread->sources[i] = (struct source){.fd = -1,
-                                             .counter = i ? watch->events->counters[i - 1]
-                                                          : (struct counter){perf_task_clock(), 0}};
+        thread->sources[i] =
+            (struct source){.fd = -1,
+                            .counter = i ? watch->events->counters[i - 1]
+                                         : (struct counter){.event = perf_task_clock()}};
     bool overtaken = retire_older_images(watch, thread);
     *ARRAY_ADD(watch->threads) = watch->by_slot[index] = thread;
     watch->slots_used = MAX(watch->slots_used, index + 1);

@@ -78,12 +78,12 @@ uint32_t catalog_marker(struct catalog *catalog, enum marker marker)
     static const char *const names[MARKER_COUNT] = {
         [MARKER_CUT] = CUT_NAME,
         [MARKER_GENERATED_CODE] = "[generated code]",
-        [MARKER_NOT_SAMPLED] = "[not sampled]",
+        [MARKER_NOT_SAMPLED] = NOT_SAMPLED_NAME,
         [MARKER_TABLE_FULL] = "[table full]",
         [MARKER_WAITING_FOR_CORE] = WAITING_FOR_CORE_NAME,
         [MARKER_BLOCKED] = "[blocked]",
         [MARKER_OUTSIDE_PROGRAM] = "[outside the program]",
-        [MARKER_KERNEL] = "[kernel]",
+        [MARKER_KERNEL] = KERNEL_NAME,
         [MARKER_MPI_SYNC] = "[sync]",
     };
     return catalog_bracket_row(catalog, names[marker],

@@ -23,6 +23,8 @@ struct function {
 
 #define NO_FUNCTION UINT32_MAX
 #define CUT_NAME "[cut]"
+#define NOT_SAMPLED_NAME "[not sampled]"
+#define KERNEL_NAME "[kernel]"
 #define WAITING_FOR_CORE_NAME "[waiting for a core]"
 
 static inline bool function_is_mpi(const struct function *function)

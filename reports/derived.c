@@ -53,26 +53,67 @@ static size_t find_event(const struct overview *overview, const char *names, con
     return NO_EVENT;
 }
 
-derived_metrics derived_metrics_of(const struct overview *overview)
+static bool is_row(const struct function *function, const char *name)
 {
+    return !function->module && strcmp(function->name, name) == 0;
+}
+
+/* Of an event, or of CPU time. What is counted in the kernel is never sampled, and lacks nothing.
+ */
+static double placed_share(const struct model *model, size_t event)
+{
+    double placed = 0, unplaced = 0;
+    ARRAY_EACH (profile, model->profiles) {
+        const struct function *function = model_function(model, profile - model->profiles.items);
+        double amount =
+            event == PER_CPU_SECOND ? profile->self[CLOCK_CPU].sum : profile->events[event];
+        if (is_row(function, NOT_SAMPLED_NAME))
+            unplaced += amount;
+        else if (!is_row(function, KERNEL_NAME))
+            placed += amount;
+    }
+    return placed + unplaced > 0 ? placed / (placed + unplaced) : 1;
+}
+
+static double correction_of(const struct model *model, const struct derived_metric *metric)
+{
+    static const double LEAST_PLACED = 0.25;
+    double above = placed_share(model, metric->numerator);
+    double below = placed_share(model, metric->denominator);
+    /* Time without samples is mostly that of threads without counters. */
+    if (metric->denominator == PER_CPU_SECOND)
+        below = MAX(below, above);
+    return MIN(above, below) < LEAST_PLACED ? NAN : below / above;
+}
+
+derived_metrics derived_metrics_of(const struct model *model)
+{
+    const struct overview *overview = &model->overview;
     derived_metrics metrics = {0};
     TABLE_EACH (rule, rules)
         TABLE_EACH (mode, modes) {
             struct derived_metric metric = {
                 rule->name, find_event(overview, rule->numerator, *mode),
                 rule->denominator ? find_event(overview, rule->denominator, *mode) : PER_CPU_SECOND,
-                rule->scale};
+                rule->scale, 1};
             bool is_repeat =
                 metrics.count && strcmp(metrics.items[metrics.count - 1].name, rule->name) == 0;
             if (metric.numerator != NO_EVENT && metric.denominator != NO_EVENT && !is_repeat)
                 *ARRAY_ADD(metrics) = metric;
         }
+    ARRAY_EACH (metric, metrics)
+        metric->correction = correction_of(model, metric);
     return metrics;
 }
 
-double derived_value(const struct derived_metric *metric, const double *events, double cpu_seconds)
+double derived_value(const struct derived_metric *metric, const struct function *function,
+                     const double *events, double cpu_seconds)
 {
+    double correction = !function || is_row(function, KERNEL_NAME) ? 1
+                        : is_row(function, NOT_SAMPLED_NAME)       ? NAN
+                                                                   : metric->correction;
     double denominator =
         metric->denominator == PER_CPU_SECOND ? cpu_seconds : events[metric->denominator];
-    return denominator > 0 ? metric->scale * events[metric->numerator] / denominator : NAN;
+    return denominator > 0 ? correction * metric->scale * events[metric->numerator] / denominator
+                           : NAN;
 }

@@ -1,5 +1,7 @@
 #include "reports/overview.h"
 
+#include <math.h>
+
 #include "format/signal_name.h"
 
 /* Past this, notes that differ on every rank would only bury the report. */
@@ -108,6 +110,12 @@ static void add_event(struct overview *overview, const json_t *facts, const json
         event->total += fact_number(term, "factor") * fact_number(counter, "total");
         event->least_running_share =
             MIN(event->least_running_share, fact_number(counter, "running_share"));
+        event->most_throttled_share =
+            MAX(event->most_throttled_share, fact_number(counter, "throttled_share"));
+        double magnitude = fabs(fact_number(term, "factor") * fact_number(counter, "total"));
+        event->magnitude += magnitude;
+        if (json_object_get(counter, "sampled_share"))
+            event->unsampled += magnitude * (1 - fact_number(counter, "sampled_share"));
     }
 }
 
@@ -208,6 +216,11 @@ bool overview_has_group(const struct overview *overview, enum call_group group)
 bool event_is_scaled(const struct overview_event *event)
 {
     return event->least_running_share < 0.999;
+}
+
+double event_sampled_share(const struct overview_event *event)
+{
+    return event->magnitude > 0 ? 1 - event->unsampled / event->magnitude : 1;
 }
 
 bool overview_is_complete(const struct overview *overview)

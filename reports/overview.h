@@ -21,6 +21,10 @@ struct overview_event {
     size_t counting_ranks;
     double total;
     double least_running_share;
+    double most_throttled_share;
+    /* Over its terms, whatever their signs. */
+    double magnitude;
+    double unsampled;
 };
 
 /* An event is the sum of counters, each times its factor. Ranks on unlike hosts may differ. */
@@ -73,6 +77,8 @@ void overview_find_missing(struct overview *overview, const rank_list *present,
                            const rank_set *wanted);
 bool overview_has_group(const struct overview *overview, enum call_group group);
 bool event_is_scaled(const struct overview_event *event);
+/* The share of its count that samples stood for, before they were scaled. */
+double event_sampled_share(const struct overview_event *event);
 bool overview_is_complete(const struct overview *overview);
 void overview_free(struct overview *overview);
 

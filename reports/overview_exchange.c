@@ -33,6 +33,9 @@ static void exchange_event_list(struct exchange *x, struct overview *overview)
         exchange_sum(x, &event->total);
         double share = exchange_real(x, event->least_running_share);
         event->least_running_share = MIN(event->least_running_share, share);
+        exchange_max(x, &event->most_throttled_share);
+        exchange_sum(x, &event->magnitude);
+        exchange_sum(x, &event->unsampled);
     }
 }
 

@@ -111,3 +111,27 @@ uint32_t regions_new_record(struct shm_regions *regions, uint32_t thread_id, uin
     atomic_store(&regions->records[number].path, path);
     return number;
 }
+
+struct counter_reading counter_sums_total(const struct counter_sums *sums,
+                                          struct counter_reading now)
+{
+    struct counter_reading total = {interval_total(sums->value, now.value),
+                                    interval_total(sums->running_ns, now.running_ns),
+                                    interval_total(sums->idle_ns, now.idle_ns)};
+    return (struct counter_reading){MAX(total.value, 0), MAX(total.running_ns, 0),
+                                    MAX(total.idle_ns, 0)};
+}
+
+struct counter_reading counter_rate_basis(struct counter_reading own, struct counter_reading wider)
+{
+    enum { MOST_SCALE = 32 };
+    return own.running_ns > own.idle_ns / MOST_SCALE ? own : wider;
+}
+
+/* In integers, which leave the program's floating-point flags alone. */
+int64_t counter_estimate(struct counter_reading reading, struct counter_reading basis)
+{
+    if (reading.idle_ns <= 0 || basis.running_ns <= 0)
+        return reading.value;
+    return (int64_t)(reading.value + (__int128)reading.idle_ns * basis.value / basis.running_ns);
+}

@@ -51,6 +51,27 @@ static inline int64_t interval_total(int64_t sum, int64_t reading)
     return sum & 1 ? (sum - 1) / 2 + reading : sum / 2;
 }
 
+/* What a counter saw over some of a thread's time. It is idle while others have its hardware. */
+struct counter_reading {
+    int64_t value;
+    int64_t running_ns;
+    int64_t idle_ns;
+};
+
+struct counter_sums {
+    interval_sum value;
+    interval_sum running_ns;
+    interval_sum idle_ns;
+};
+
+/* With an open interval ending at `now`. */
+struct counter_reading counter_sums_total(const struct counter_sums *sums,
+                                          struct counter_reading now);
+/* `own`, unless the counter ran for too little of that time to show the event's rate. */
+struct counter_reading counter_rate_basis(struct counter_reading own, struct counter_reading wider);
+/* The value, and for the idle time what the rate of `basis` gives. */
+int64_t counter_estimate(struct counter_reading reading, struct counter_reading basis);
+
 /* Only its thread writes to it. Record 0 is nobody's. */
 struct shm_record {
     uint32_t thread_id;
@@ -82,13 +103,13 @@ struct shm_regions {
     struct shm_path paths[MAX_REGION_PATHS];
     struct shm_record records[SHM_MAX_RECORDS];
     char texts[SHM_REGION_TEXT_BYTES];
-    interval_sum counts[]; /* for each record, one for each counter */
+    struct counter_sums counts[]; /* for each record, one for each counter */
 };
 
 static inline size_t shm_regions_size(unsigned counter_count)
 {
     return sizeof(struct shm_regions) +
-           (size_t)SHM_MAX_RECORDS * counter_count * sizeof(interval_sum);
+           (size_t)SHM_MAX_RECORDS * counter_count * sizeof(struct counter_sums);
 }
 
 struct region_name {

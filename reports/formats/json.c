@@ -121,10 +121,13 @@ static json_t *events_json(const struct overview *overview)
         bool available = event->counting_ranks;
         json_array_append_new(
             list,
-            json_pack("{so sb so so so}", "name", text_to_json(event->name), "available", available,
-                      "reason", text_to_json(event->reason), "total",
-                      available ? whole_number_json(event->total) : json_null(), "running_share",
-                      available ? json_real(event->least_running_share) : json_null()));
+            json_pack(
+                "{so sb so so so so so}", "name", text_to_json(event->name), "available", available,
+                "reason", text_to_json(event->reason), "total",
+                available ? whole_number_json(event->total) : json_null(), "running_share",
+                available ? json_real(event->least_running_share) : json_null(), "sampled_share",
+                available ? json_real(event_sampled_share(event)) : json_null(), "throttled_share",
+                available ? json_real(event->most_throttled_share) : json_null()));
     }
     return list;
 }
@@ -140,25 +143,26 @@ json_t *event_counts_json(const struct overview *overview, const double *counts)
     return events;
 }
 
-static json_t *function_json(const struct model *model, uint32_t number)
+static json_t *function_json(const struct model *model, const derived_metrics *metrics,
+                             uint32_t number)
 {
     const struct function *function = &model->catalog.functions.items[number];
     const struct function_profile *profile = &model->profiles.items[number];
     const struct overview *overview = &model->overview;
-    return json_pack("{so so so so so so so so so so so so so so}", "name",
-                     text_to_json(function->name), "group",
-                     text_to_json(model->catalog.groups->names.items[function->group]), "module",
-                     text_to_json(function->module), "file", text_to_json(function->file), "line",
-                     function->line ? json_integer(function->line) : json_null(), "samples",
-                     whole_number_json(profile->samples), "calls",
-                     profile->calls > 0 ? whole_number_json(profile->calls) : json_null(), "self",
-                     spread_json(profile->self[CLOCK_WALL], &overview->ranks), "total",
-                     spread_json(profile->total[CLOCK_WALL], &overview->ranks), "cpu_self",
-                     spread_json(profile->self[CLOCK_CPU], &overview->ranks), "cpu_total",
-                     spread_json(profile->total[CLOCK_CPU], &overview->ranks), "charged",
-                     spread_json(profile->charged, &overview->ranks), "events",
-                     event_counts_json(overview, profile->events), "derived",
-                     derived_json(overview, profile->events, profile->self[CLOCK_CPU].sum));
+    return json_pack(
+        "{so so so so so so so so so so so so so so}", "name", text_to_json(function->name),
+        "group", text_to_json(model->catalog.groups->names.items[function->group]), "module",
+        text_to_json(function->module), "file", text_to_json(function->file), "line",
+        function->line ? json_integer(function->line) : json_null(), "samples",
+        whole_number_json(profile->samples), "calls",
+        profile->calls > 0 ? whole_number_json(profile->calls) : json_null(), "self",
+        spread_json(profile->self[CLOCK_WALL], &overview->ranks), "total",
+        spread_json(profile->total[CLOCK_WALL], &overview->ranks), "cpu_self",
+        spread_json(profile->self[CLOCK_CPU], &overview->ranks), "cpu_total",
+        spread_json(profile->total[CLOCK_CPU], &overview->ranks), "charged",
+        spread_json(profile->charged, &overview->ranks), "events",
+        event_counts_json(overview, profile->events), "derived",
+        derived_json(metrics, function, profile->events, profile->self[CLOCK_CPU].sum));
 }
 
 static int compare_by_self_time(const void *left, const void *right)
@@ -178,8 +182,11 @@ static json_t *functions_json(const struct model *model)
             *ARRAY_ADD(sorted) = profile;
     ARRAY_SORT(sorted, compare_by_self_time);
     json_t *list = json_array();
+    derived_metrics metrics = derived_metrics_of(model);
     ARRAY_EACH (profile, sorted)
-        json_array_append_new(list, function_json(model, *profile - model->profiles.items));
+        json_array_append_new(list,
+                              function_json(model, &metrics, *profile - model->profiles.items));
+    free(metrics.items);
     free(sorted.items);
     return list;
 }

@@ -1,6 +1,7 @@
 /* The pieces that the parts of the JSON report share. */
 #pragma once
 
+#include "reports/derived.h"
 #include "reports/model.h"
 
 enum { JSON_SCHEMA_VERSION = 1 };
@@ -12,7 +13,8 @@ json_t *ranks_json(const rank_set *ranks);
 /* Adds the data of the views other than the profile to `report`. */
 void add_views_json(json_t *report, const struct model *model);
 /* The derived metrics of one set of counts, by name. */
-json_t *derived_json(const struct overview *overview, const double *events, double cpu_seconds);
+json_t *derived_json(const derived_metrics *metrics, const struct function *function,
+                     const double *events, double cpu_seconds);
 json_t *event_counts_json(const struct overview *overview, const double *counts);
 /* To a microsecond, for what a digest holds. */
 json_t *rounded_json(double seconds);

@@ -112,16 +112,14 @@ static json_t *positions_json(const struct model *model)
     return list;
 }
 
-json_t *derived_json(const struct overview *overview, const double *events, double cpu_seconds)
+json_t *derived_json(const derived_metrics *metrics, const struct function *function,
+                     const double *events, double cpu_seconds)
 {
     json_t *values = json_object();
-    derived_metrics metrics =
-        overview->events.count ? derived_metrics_of(overview) : (derived_metrics){0};
-    ARRAY_EACH (metric, metrics) {
-        double value = derived_value(metric, events, cpu_seconds);
+    ARRAY_EACH (metric, *metrics) {
+        double value = derived_value(metric, function, events, cpu_seconds);
         json_object_set_new(values, metric->name, isfinite(value) ? json_real(value) : json_null());
     }
-    free(metrics.items);
     return values;
 }
 
@@ -134,5 +132,7 @@ void add_views_json(json_t *report, const struct model *model)
     json_object_set_new(report, "threads", threads_json(model));
     json_object_set_new(report, "now", positions_json(model));
     double totals[MAX_COUNTERS], cpu_seconds = model_totals(model, totals);
-    json_object_set_new(report, "derived", derived_json(&model->overview, totals, cpu_seconds));
+    derived_metrics metrics = derived_metrics_of(model);
+    json_object_set_new(report, "derived", derived_json(&metrics, NULL, totals, cpu_seconds));
+    free(metrics.items);
 }

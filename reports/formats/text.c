@@ -75,6 +75,21 @@ static void print_quality(FILE *out, const struct model *model)
         margin);
 }
 
+static void print_event_doubts(FILE *out, const struct overview_event *event)
+{
+    static const double LEAST_THROTTLING = 0.001, WELL_SAMPLED = 0.9;
+    if (event->most_throttled_share >= LEAST_THROTTLING)
+        print_field(out, "",
+                    "this may be too low: the kernel throttled its counter for up to %.1f%% of the "
+                    "time; give it a longer period",
+                    100 * event->most_throttled_share);
+    if (event_sampled_share(event) < WELL_SAMPLED)
+        print_field(out, "",
+                    "samples stand for only %.0f%% of it, so its counts and ratios by function are "
+                    "rough",
+                    floor(100 * event_sampled_share(event)));
+}
+
 static void print_events(FILE *out, const struct overview *overview)
 {
     ARRAY_EACH (event, overview->events) {
@@ -92,17 +107,18 @@ static void print_events(FILE *out, const struct overview *overview)
                         scaled);
         else
             print_field(out, "Event:", "%s %s in all%s", event->name, total, scaled);
+        print_event_doubts(out, event);
     }
 }
 
 static void print_derived(FILE *out, const struct model *model)
 {
     double totals[MAX_COUNTERS], cpu_seconds = model_totals(model, totals);
-    derived_metrics metrics = derived_metrics_of(&model->overview);
+    derived_metrics metrics = derived_metrics_of(model);
     ARRAY_EACH (metric, metrics)
-        if (!isnan(derived_value(metric, totals, cpu_seconds)))
+        if (!isnan(derived_value(metric, NULL, totals, cpu_seconds)))
             print_field(out, "Derived:", "%s %.2f%s", metric->name,
-                        derived_value(metric, totals, cpu_seconds),
+                        derived_value(metric, NULL, totals, cpu_seconds),
                         metric->denominator == PER_CPU_SECOND ? " for each busy core" : "");
     free(metrics.items);
 }

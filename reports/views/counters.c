@@ -7,14 +7,14 @@
 static const double SMALLEST_SHARE = 0.01;
 
 static void add_row(grid *lines, const struct overview *overview, const derived_metrics *metrics,
-                    const struct row *row)
+                    const struct function *function, const struct row *row)
 {
     grid_add_cell(lines, formatted("%.6f", row->time.sum));
     for (size_t event = 0; event < overview->events.count; event++)
         if (overview->events.items[event].counting_ranks)
             grid_add_cell(lines, count_text(row->events[event]));
     ARRAY_EACH (metric, *metrics) {
-        double value = derived_value(metric, row->events, row->time.sum);
+        double value = derived_value(metric, function, row->events, row->time.sum);
         grid_add_cell(lines, isnan(value) ? xstrdup("--") : formatted("%.2f", value));
     }
 }
@@ -32,13 +32,14 @@ static void print_table(FILE *out, const struct model *model, const struct table
     ARRAY_EACH (metric, *metrics)
         grid_add_cell(&lines, xstrdup(metric->name));
     grid_add_line(&lines, 0, xstrdup("Total"));
-    add_row(&lines, overview, metrics, &table->total);
+    add_row(&lines, overview, metrics, NULL, &table->total);
     row_pointers rows = table_sorted(table);
     ARRAY_EACH (row, rows) {
         if (!shows_all && row_is_small(table, *row, SMALLEST_SHARE))
             continue;
-        grid_add_line(&lines, 1, row_label(model_function(model, (*row)->subject)));
-        add_row(&lines, overview, metrics, *row);
+        const struct function *function = model_function(model, (*row)->subject);
+        grid_add_line(&lines, 1, row_label(function));
+        add_row(&lines, overview, metrics, function, *row);
     }
     free(rows.items);
     grid_print(out, &lines);
@@ -58,7 +59,7 @@ void write_counters_view(const struct report *report, const struct view *view)
         fputs("\nThis run counted no events; for that, run prun -E EVENT.\n", out);
         return;
     }
-    derived_metrics metrics = derived_metrics_of(&model->overview);
+    derived_metrics metrics = derived_metrics_of(model);
     ARRAY_EACH (program, model->programs) {
         fputs("\nCounters by Function\nSummed over all threads and ranks; rates are for a second "
               "of CPU time\n\n",
@@ -68,5 +69,13 @@ void write_counters_view(const struct report *report, const struct view *view)
     }
     if (has_scaled)
         fputs("* scaled up, because it had to share a hardware counter.\n", out);
+    ARRAY_EACH (metric, metrics)
+        if (isnan(metric->correction))
+            fprintf(out, "Functions have no %s, since most of its counts are in %s.\n",
+                    metric->name, NOT_SAMPLED_NAME);
+        else if (fabs(metric->correction - 1) > SMALLEST_SHARE)
+            fprintf(out,
+                    "Functions' %s is multiplied by %.2f, as if %s were spread like the rest.\n",
+                    metric->name, metric->correction, NOT_SAMPLED_NAME);
     free(metrics.items);
 }

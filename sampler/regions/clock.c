@@ -3,9 +3,23 @@
 #include "sampler/regions/state.h"
 #include "sampler/timeline.h"
 
+static void open_sums(struct counter_sums *sums, struct counter_reading reading)
+{
+    interval_open(&sums->value, reading.value);
+    interval_open(&sums->running_ns, reading.running_ns);
+    interval_open(&sums->idle_ns, reading.idle_ns);
+}
+
+static void close_sums(struct counter_sums *sums, struct counter_reading reading)
+{
+    interval_close(&sums->value, reading.value);
+    interval_close(&sums->running_ns, reading.running_ns);
+    interval_close(&sums->idle_ns, reading.idle_ns);
+}
+
 /* A reading cannot be split at the instant at which recording was switched. */
 static void switch_counts(struct region_state *state, uint32_t next, int64_t word,
-                          const int64_t *counts)
+                          const struct counter_reading *counts)
 {
     struct shm_regions *regions = process.regions;
     unsigned stride = process.counter_count;
@@ -15,9 +29,9 @@ static void switch_counts(struct region_state *state, uint32_t next, int64_t wor
     if (next && !counts && recording_is_on(word))
         regions->records[next].lacks_counts = true;
     for (unsigned i = 0; counts && i < stride; i++) {
-        interval_close(&regions->counts[last * stride + i], counts[i]);
+        close_sums(&regions->counts[last * stride + i], counts[i]);
         if (next)
-            interval_open(&regions->counts[next * stride + i], counts[i]);
+            open_sums(&regions->counts[next * stride + i], counts[i]);
     }
     state->running_word = word;
 }
@@ -41,14 +55,15 @@ int64_t region_switch_to(struct thread *thread, struct place place)
     struct region_state *state = thread->regions;
     struct shm_record *records = process.regions->records;
     int64_t word = atomic_load_explicit(&thread->slot->recording, memory_order_relaxed);
-    int64_t readings[MAX_COUNTERS];
-    const int64_t *counts = NULL;
+    struct counter_reading readings[MAX_COUNTERS];
+    const struct counter_reading *counts = NULL;
+    uint32_t last = state->running_record;
     if (process.counter_count) {
         counts = recording_is_on(word) && region_counters_read(thread, readings) ? readings : NULL;
         switch_counts(state, place.record, word, counts);
     }
     int64_t now = clock_ns(CLOCK_MONOTONIC), recorded = recorded_ns(word, now);
-    interval_close(&records[state->running_record].self_ns, recorded);
+    interval_close(&records[last].self_ns, recorded);
     if (place.record) {
         records[place.record].opened_ns = recorded;
         interval_open(&records[place.record].self_ns, recorded);
@@ -57,6 +72,7 @@ int64_t region_switch_to(struct thread *thread, struct place place)
     atomic_store_explicit(&thread->slot->region, place.record ? place.path : 0,
                           memory_order_relaxed);
     if (timeline_wants_details())
-        add_to_timeline(thread, place.record ? place.path : 0, now, recording_is_on(word), counts);
+        add_to_timeline(thread, place.record ? place.path : 0, now, recording_is_on(word),
+                        counts ? region_counters_estimate(&state->counters, last, counts) : NULL);
     return recorded;
 }

@@ -23,8 +23,7 @@ void region_counters_close(struct region_counters *counters)
     for (unsigned i = 0; i < counters->open_count; i++)
         if (is_still_ours(counters, i))
             syscall(SYS_close, counters->fds[i]);
-    counters->open_count = 0;
-    counters->were_sought = false;
+    *counters = (struct region_counters){0};
 }
 
 /* High numbers, so that the program's own files get the ones that they would have got. */
@@ -54,19 +53,38 @@ static void borrow_all(const struct shm_thread *slot, struct region_counters *co
     counters->were_sought = true;
 }
 
-bool region_counters_read(struct thread *thread, int64_t *values)
+bool region_counters_read(struct thread *thread, struct counter_reading *readings)
 {
     struct region_counters *counters = &thread->regions->counters;
     if (!counters->were_sought)
         borrow_all(thread->slot, counters);
     bool is_whole = counters->open_count == process.counter_count;
     for (unsigned i = 0; is_whole && i < counters->open_count; i++) {
-        int64_t value_and_times[3] = {0};
+        struct {
+            int64_t value, enabled_ns, running_ns;
+        } count = {0};
         is_whole = is_still_ours(counters, i) &&
-                   syscall(SYS_read, counters->fds[i], value_and_times, sizeof value_and_times) > 0;
-        values[i] = value_and_times[0];
+                   syscall(SYS_read, counters->fds[i], &count, sizeof count) > 0;
+        readings[i] = (struct counter_reading){count.value, count.running_ns,
+                                               count.enabled_ns - count.running_ns};
     }
     if (!is_whole)
         atomic_fetch_or(&process.regions->troubles, REGIONS_WITHOUT_COUNTERS);
     return is_whole;
+}
+
+const int64_t *region_counters_estimate(struct region_counters *counters, uint32_t record,
+                                        const struct counter_reading *readings)
+{
+    for (unsigned i = 0; i < process.counter_count; i++) {
+        struct counter_reading now = readings[i], last = counters->readings[i];
+        struct counter_reading step = {now.value - last.value, now.running_ns - last.running_ns,
+                                       now.idle_ns - last.idle_ns};
+        struct counter_reading of_record =
+            counter_sums_total(&process.regions->counts[record * process.counter_count + i], now);
+        counters->estimates[i] +=
+            counter_estimate(step, counter_rate_basis(step, counter_rate_basis(of_record, now)));
+        counters->readings[i] = now;
+    }
+    return counters->estimates;
 }

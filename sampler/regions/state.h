@@ -33,6 +33,9 @@ struct region_counters {
     uint64_t ids[MAX_COUNTERS];
     unsigned open_count;
     bool were_sought;
+    /* As last put into the timeline. */
+    struct counter_reading readings[MAX_COUNTERS];
+    int64_t estimates[MAX_COUNTERS];
 };
 
 struct region_state {
@@ -79,7 +82,11 @@ static inline struct place place_of_mark(struct region_state *state, uint32_t pa
 int64_t region_switch_to(struct thread *thread, struct place place);
 
 /* In counters.c. False if they cannot be read. */
-bool region_counters_read(struct thread *thread, int64_t *values);
+bool region_counters_read(struct thread *thread, struct counter_reading *readings);
+/* The thread's counts so far. What a shared counter missed since the last call is made up for at
+ * the rate of that stretch, or else of `record`, which had it. */
+const int64_t *region_counters_estimate(struct region_counters *counters, uint32_t record,
+                                        const struct counter_reading *readings);
 void region_counters_close(struct region_counters *counters);
 
 /* In switches.c. The first returns whether this region opens the window of --window-region. */
