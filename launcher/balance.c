@@ -100,12 +100,17 @@ static enum marker marker_of_rest(const struct counter *counter)
 
 /* Two overflows that come before the thread has taken the first one's signal give one sample. Each
  * new period also drops a part of one, so a small gap is no loss. */
-static uint64_t merged_samples(const struct account *account, enum metric metric, double weight,
-                               double count)
+static uint64_t merged_samples(const struct source *source, const struct account *account,
+                               enum metric metric, double weight)
 {
-    if (account->own[metric] <= 0 || weight >= WELL_SAMPLED_SHARE * count)
+    double count = (double)source->count.value, samples = account->samples[metric];
+    double period = samples > 0                    ? account->own[metric] / samples
+                    : source->counter.fixed_period ? (double)source->period
+                                                   : 0;
+    if (period <= 0 || weight >= WELL_SAMPLED_SHARE * count ||
+        perf_is_kernel_only(&source->counter.event))
         return 0;
-    return (uint64_t)((count - weight) * account->samples[metric] / account->own[metric]);
+    return (uint64_t)((count - weight) / period);
 }
 
 static void balance_counter(struct books *books, uint32_t index, unsigned counter,
@@ -122,7 +127,7 @@ static void balance_counter(struct books *books, uint32_t index, unsigned counte
     }
     /* A ring buffer counts its own losses. */
     if (!(books->run->watch.threads.items[index]->copy.flags & SLOT_OUTSIDE))
-        balance->lost_samples += merged_samples(&books->accounts[index], metric, weight, count);
+        balance->lost_samples += merged_samples(source, &books->accounts[index], metric, weight);
     books->accounts[index].factors[metric] = factor;
     add_row(books, index, rest, metric, source_estimate(source) - weight * factor);
 }

@@ -1,5 +1,7 @@
 #include "launcher/throttle.h"
 
+#include <math.h>
+
 #include "format/proc.h"
 
 enum {
@@ -21,11 +23,16 @@ static double max_rate(void)
     return (double)MAX(rate, 1);
 }
 
-uint64_t throttle_budget(void)
+static double tick_ns(void)
 {
     struct timespec tick = {0};
     clock_getres(CLOCK_MONOTONIC_COARSE, &tick);
-    return (uint64_t)MAX(max_rate() * (double)tick.tv_nsec / 1e9, 1);
+    return (double)MAX(tick.tv_nsec, 1);
+}
+
+uint64_t throttle_budget(void)
+{
+    return (uint64_t)ceil(max_rate() / round(1e9 / tick_ns()));
 }
 
 int64_t throttle_least_interval_ns(void)
@@ -80,7 +87,11 @@ static bool may_be_throttled(const struct source *source)
 
 uint64_t throttle_time_ns(const struct source *source)
 {
-    return source->throttled_ns + (may_be_throttled(source) ? stretch_ns(source) : 0);
+    if (may_be_throttled(source))
+        return source->throttled_ns + stretch_ns(source);
+    /* At the lowest limit, newer kernels stop a counter at every overflow. */
+    double stops = is_hardware(source) && throttle_budget() == 1 ? stretch_overflows(source) : 0;
+    return source->throttled_ns + MIN((uint64_t)(stops * tick_ns()), stretch_ns(source));
 }
 
 void throttle_end_stretch(struct source *source)

@@ -124,8 +124,9 @@ struct counter_reading counter_sums_total(const struct counter_sums *sums,
 
 struct counter_reading counter_rate_basis(struct counter_reading own, struct counter_reading wider)
 {
-    enum { MOST_SCALE = 32 };
-    return own.running_ns > own.idle_ns / MOST_SCALE ? own : wider;
+    /* Far longer than the readings themselves take. */
+    enum { TELLING_NS = NS_PER_MS };
+    return own.running_ns >= MIN(own.idle_ns, TELLING_NS) ? own : wider;
 }
 
 /* In integers, which leave the program's floating-point flags alone. */

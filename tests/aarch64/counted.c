@@ -38,6 +38,11 @@ static void functions(char **arguments)
     run_half(NULL);
 }
 
+static void billion(char **arguments)
+{
+    big(1000 * MILLION);
+}
+
 static void threads(char **arguments)
 {
     pthread_t workers[2];
@@ -57,8 +62,8 @@ static void run_region(const char *name, long instructions)
     PAT_region_pop(name);
 }
 
-/* The kernel passes shared counters on every 4 million cycles. So each "once" sees only a part of
- * a round, and most entries of "brief" see none of it. */
+/* The kernel passes shared counters on every 4 million cycles. So "once" sees only a part of a
+ * round, and in many entries of "brief" a counter is idle throughout. */
 static void *run_regions(void *unused)
 {
     PAT_region_push("outer");
@@ -66,7 +71,7 @@ static void *run_regions(void *unused)
     run_region("once", 22 * MILLION);
     PAT_region_pop("outer");
     for (int i = 0; i < 100; i++)
-        run_region("brief", MILLION);
+        run_region("brief", 2 * MILLION);
     return unused;
 }
 
@@ -112,4 +117,4 @@ static void sleeps(char **arguments)
     printf("%d\n", failed);
 }
 
-RUN_CASES(CASE(functions), CASE(threads), CASE(regions), CASE(calls), CASE(sleeps))
+RUN_CASES(CASE(functions), CASE(billion), CASE(threads), CASE(regions), CASE(calls), CASE(sleeps))

@@ -1,6 +1,7 @@
 #include "launcher/formula.h"
 #include "launcher/saver.h"
 #include "launcher/source.h"
+#include "shm/regions.h"
 #include "tests/unit/suites.h"
 
 static const struct {
@@ -53,10 +54,21 @@ START_TEST(a_shared_counter_is_scaled_up)
 }
 END_TEST
 
+START_TEST(idle_time_counts_at_the_nearest_rate_that_is_known)
+{
+    const int64_t ms = NS_PER_MS;
+    struct counter_reading thread = {1000, 100 * ms, 100 * ms};
+    struct counter_reading measured = {300, 3 * ms, 9 * ms}, glimpsed = {1, 1000, 4 * ms};
+    ck_assert_int_eq(counter_estimate(measured, counter_rate_basis(measured, thread)), 1200);
+    ck_assert_int_eq(counter_estimate(glimpsed, counter_rate_basis(glimpsed, thread)), 41);
+}
+END_TEST
+
 void add_launcher_tests(TCase *tests)
 {
     ADD_FOR_EACH(tests, formulas_become_weighted_sums, formulas);
     tcase_add_test(tests, a_sudden_end_loses_no_more_than_promised);
     tcase_add_test(tests, large_jobs_save_rarely_and_not_at_once);
     tcase_add_test(tests, a_shared_counter_is_scaled_up);
+    tcase_add_test(tests, idle_time_counts_at_the_nearest_rate_that_is_known);
 }

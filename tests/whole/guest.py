@@ -43,13 +43,12 @@ class Guest:
         return GuestReport(self, self.run(*under, "prun", "-o", "experiment", "-E", events, *options, *command))
 
     @contextmanager
-    def setting(self, name, value):
-        before = self.run("sysctl", "-n", name).strip()
-        self.run("sysctl", "-w", f"{name}={value}")
+    def setting(self, file, value):
+        before = self.run("sh", "-c", f"cat {file} && echo {value} | tee {file}").split()[0]
         try:
             yield
         finally:
-            self.run("sysctl", "-w", f"{name}={before}")
+            self.run("sh", "-c", f"echo {before} | tee {file}")
 
 
 class GuestReport(Report):

@@ -168,7 +168,7 @@ def test_node_without_papi_or_libpfm(library):
 def test_the_ioctl_that_freezes_some_kernels_is_never_used():
     need_perf_events()
     need("strace")
-    trace = run("strace", "-e", "trace=ioctl", PRUN, "-E", "page-faults", build("known/split.c"), 0.5).stderr
+    trace = run("strace", "-f", "-e", "trace=ioctl", "-e", "signal=none", PRUN, "-E", "page-faults", build("known/split.c"), 0.5).stderr
     if "PERF_EVENT_IOC" not in trace and "PTRACE" in trace:
         pytest.skip("ptrace is forbidden here")
     assert "PERF_EVENT_IOC_PERIOD" in trace and "PERF_EVENT_IOC_REFRESH" not in trace
@@ -238,3 +238,25 @@ def test_ratios_and_the_mark_of_a_shared_counter():
     assert report.function("touch_many")["derived"] == {"IPC": near(3, 0.2)}
     text = report.text("-O", "counters")
     assert "Cycles* |" in text and "IPC 3.0" in text and "as little as 50%" in text
+    assert "throttled" not in text and "rough" not in text
+
+
+@pytest.mark.parametrize("period,share,lost,ratio", [(30, 0.5, 1170, near(1, 0.05)), (40, 0, 1750, None)])
+def test_ratios_when_one_event_loses_samples(period, share, lost, ratio):
+    """Where both overflow at one fault, only the first signal arrives."""
+    need_perf_events()
+    profile(build("known/waits.c"), "faults", options=["-E", f"page-faults@20,minor-faults@{period}"])
+
+    def as_hardware(facts):
+        facts["events"][0]["name"], facts["events"][1]["name"] = "instructions:u", "cycles"
+
+    rewrite_facts(Path("experiment/ranks/0/0.rank"), as_hardware)
+    report = Report("experiment")
+    first, second = report.json["events"]
+    if second["sampled_share"] > 0.9:
+        pytest.skip("the two counters did not start at the same fault")
+    assert (first["sampled_share"], second["sampled_share"]) == near((1, share), 0.05)
+    assert report.quality["lost"] == near(lost, 50) and report.text().count("samples stand for only") == 1
+    assert report.function("touch_many")["derived"] == {"IPC": ratio}
+    assert report.function("[not sampled]")["derived"] == {"IPC": None}
+    assert ("IPC is multiplied by" if share else "Functions have no IPC") in report.text("-O", "counters")
