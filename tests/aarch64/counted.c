@@ -95,7 +95,7 @@ static void calls(char **arguments)
     int device = open("/dev/zero", O_RDONLY);
     for (int i = 0; i < 200; i++) {
         small(MILLION / 2);
-        REQUIRE(read(device, zeros, sizeof zeros) > 0);
+        REQUIRE(read(device, zeros, sizeof zeros) == sizeof zeros);
     }
 }
 
