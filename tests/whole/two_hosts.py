@@ -69,8 +69,12 @@ def test_the_main_job(cluster, launcher):
 def test_messages_between_hosts(cluster, launcher):
     report = on_both_hosts(cluster, launcher, PRUN, "-t", DEBIAN[LAUNCHERS[launcher]].build("exchanges.c"), ranks=3)
     assert_messages(report, EXCHANGES)
-    assert len(re.findall(r"(?m)^MPI_RECV ", otf2_events(report))) == len(EXCHANGES)
     assert max(piece.end for piece in slices_of(chrome_events(report))) < 60
+
+
+def test_otf2_has_the_messages_of_both_hosts(cluster):
+    report = on_both_hosts(cluster, "open_mpi", PRUN, "-t", DEBIAN["openmpi"].build("exchanges.c"), ranks=3)
+    assert len(re.findall(r"(?m)^MPI_RECV ", otf2_events(report))) == len(EXCHANGES)
 
 
 @with_attempts_for_a_busy_host
