@@ -183,14 +183,18 @@ def test_counters_do_no_harm_either(mode):
         compare(mode, build(f"awkward/{source}"), case, options=options)
 
 
-@pytest.mark.parametrize("mode", MODES)
-@pytest.mark.parametrize("source,case", cases_of("waits.c"))
-def test_samples_inside_system_calls(source, case, mode):
+def with_late_counter():
+    """The words to put before prun, so that the samples of -E cycles land inside system calls."""
     need_perf_events()
     if os.getuid() != 0 and int(Path("/proc/sys/kernel/perf_event_paranoid").read_text()) > 1:
         pytest.skip("the stand-in for a counter has to sample the kernel, which perf_event_paranoid forbids")
-    late_counter = ["env", f"LD_PRELOAD={build('awkward/late_counter.c', *LIBRARY)}"]
-    report = compare(mode, build(f"awkward/{source}"), case, options=["-E", "cycles@100000"], under=late_counter)
+    return ["env", f"LD_PRELOAD={build('awkward/late_counter.c', *LIBRARY)}"]
+
+
+@pytest.mark.parametrize("mode", MODES)
+@pytest.mark.parametrize("source,case", cases_of("waits.c"))
+def test_samples_inside_system_calls(source, case, mode):
+    report = compare(mode, build(f"awkward/{source}"), case, options=["-E", "cycles@100000"], under=with_late_counter())
     assert report.json["events"][0]["total"] > 0
 
 
