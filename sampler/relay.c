@@ -3,6 +3,7 @@
 
 #include "format/system_calls.h"
 #include "format/table.h"
+#include "sampler/hooks/hooks.h"
 #include "sampler/interrupted_call.h"
 #include "sampler/sample.h"
 #include "sampler/signal_view.h"
@@ -15,6 +16,7 @@ static void leave_pending(siginfo_t *info, ucontext_t *context)
 {
     sources_pause(this_thread);
     drop_pending_samples();
+    signal_files_widen();
     signal_send_again(info);
     sigaddset(&context->uc_sigmask, SAMPLE_SIGNAL);
 }

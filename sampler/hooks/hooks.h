@@ -64,6 +64,9 @@ void inner_hooks_install(const struct link_map *map);
 /* The same for a list of modules that are relocated already. */
 void inner_hooks_install_late(const struct link_map *first);
 
+/* Lets each signalfd take all that the program asked for. */
+void signal_files_widen(void);
+
 /* prctl or seccomp, by the system call's number. */
 long restriction_call(long number, long a0, long a1, long a2, long a3, long a4);
 

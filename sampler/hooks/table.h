@@ -51,6 +51,7 @@
 #define INNER_HOOKS(X) \
     X(syscall, long, long, long, long, long, long, long, long) \
     X(prctl, int, int, long, long, long, long) \
+    X(signalfd, int, int, const sigset_t *, int) \
     X(mlockall, int, int) \
     X(dl_iterate_phdr, int, module_visitor *, void *)
 

@@ -52,7 +52,7 @@ static void load_sampler(void)
         return;
     while (first->l_prev)
         first = first->l_prev;
-    char path[PATH_MAX];
+    static char path[PATH_MAX];
     snprintf(path, sizeof path, "%.*s" SAMPLER_LIBRARY,
              (int)(file_name(self.dli_fname) - self.dli_fname), self.dli_fname);
     void *sampler = dlmopen(LM_ID_NEWLM, path, RTLD_NOW);

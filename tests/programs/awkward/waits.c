@@ -6,6 +6,7 @@
 #include <sys/prctl.h>
 #include <sys/random.h>
 #include <sys/sem.h>
+#include <sys/signalfd.h>
 #include <sys/socket.h>
 #include <sys/syscall.h>
 #include <sys/time.h>
@@ -137,6 +138,18 @@ static void is_woken_by_its_own_signals(char **arguments)
     WORK();
 }
 
+static void reads_only_its_own_signals(char **arguments)
+{
+    sigset_t all = block_all();
+    struct signalfd_siginfo info;
+    struct pollfd file = {signalfd(-1, &all, SFD_NONBLOCK), POLLIN, 0};
+    for (int i = 0; i < 10000; i++)
+        REQUIRE(poll(&file, 1, 0) == 0 && read(file.fd, &info, sizeof info) < 0 && errno == EAGAIN);
+    WORK();
+    kill(getpid(), SIGURG);
+    REQUIRE(read(file.fd, &info, sizeof info) == sizeof info && info.ssi_signo == SIGURG);
+}
+
 enum { BYTES = 1 << 20, WAYS_TO_MOVE = 4, MOVES = 5 * WAYS_TO_MOVE };
 
 static char sent[BYTES], received[BYTES];
@@ -178,4 +191,5 @@ static void moves_every_byte(char **arguments)
     WORK();
 }
 
-RUN_CASES(CASE(sleeps_to_the_end), CASE(is_woken_by_its_own_signals), CASE(moves_every_byte))
+RUN_CASES(CASE(sleeps_to_the_end), CASE(is_woken_by_its_own_signals),
+          CASE(reads_only_its_own_signals), CASE(moves_every_byte))
