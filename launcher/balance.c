@@ -71,8 +71,13 @@ static void balance_cpu(struct books *books, uint32_t index, bool is_main)
     double factor =
         factor_towards(covered, weight, has_kernel ? MOST_SCALE : MOST_SCALE_WITHOUT_KERNEL,
                        SLACK_PERIODS * period);
-    books->accounts[index].factors[METRIC_USER] = factor;
-    books->accounts[index].factors[METRIC_KERNEL] = factor;
+    /* A thread that a timer wakes in step with the ticks is charged a whole tick for each moment
+     * in the kernel. So a large excess is the kernel time's. */
+    double user = sampled(books, index, METRIC_USER), kernel = weight - user;
+    double user_factor = user > 0 ? MAX(factor, MIN(1 / MOST_SCALE, covered / user)) : factor;
+    books->accounts[index].factors[METRIC_USER] = user_factor;
+    books->accounts[index].factors[METRIC_KERNEL] =
+        kernel > 0 ? MAX(weight * factor - user * user_factor, 0) / kernel : factor;
     add_row(books, index, MARKER_NOT_SAMPLED, METRIC_USER, cpu - weight * factor);
 }
 
