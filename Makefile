@@ -23,12 +23,14 @@ SYMBOLIZE := $(call objects,$(wildcard symbolize/*.c))
 UNWIND := $(call objects,$(wildcard shm/*.c sampler/unwind/*.c) sampler/arch/$(ARCH).c)
 LAUNCHER := $(call objects,$(wildcard launcher/*.c symbolize/elf_file.c symbolize/eh_frame.c \
                                       symbolize/spans.c))
-SUPERVISOR := $(call objects,$(wildcard launcher/supervisor/*.c) shm/injection.c shm/target.c \
+SUPERVISOR := $(call objects,$(wildcard launcher/supervisor/*.c) \
+    $(addprefix shm/,container_command.c injection.c route.c target.c) \
     $(addprefix launcher/,installation.c large_stack.c messages.c options.c program.c region_options.c))
 REPORTS := $(call objects,$(wildcard reports/*.c reports/*/*.c))
 SAMPLER := $(call objects,$(wildcard sampler/*.c sampler/hooks/*.c sampler/calls/*.c \
                                      sampler/regions/*.c) sampler/arch/$(ARCH)_entry.S)
 SHIM := $(call objects,sampler/shim/shim.c sampler/arch/$(ARCH)_stubs.S)
+GUARD := $(call objects,sampler/guard/guard.c sampler/restart.c shm/injection.c shm/target.c)
 API := $(call objects,$(wildcard sampler/api/*.c))
 COLLECTOR := $(call objects,$(wildcard sampler/collector/*.c) sampler/api/find_bridge.c)
 CATALOG := $(call objects,$(wildcard launcher/catalog/*.c) launcher/formula.c format/allocation.c)
@@ -41,7 +43,7 @@ LAUNCHER_LIBRARIES := -lunwind-$(ARCH) $(REPORT_LIBRARIES) -ldl
 # Nothing may be bound lazily in a signal handler.
 SHARED := -shared -Wl,-z,now,-z,defs
 
-PRODUCTS := bin/prun bin/prun-record bin/prun-report lib/prun/prun-recorder \
+PRODUCTS := bin/prun bin/prun-record bin/prun-report lib/prun/prun-recorder lib/prun/libprun-guard.so \
             lib/prun/libprun-sampler.so \
             lib/prun/libprun-preload.so lib/prun/libprun-collector.so lib/libprun.so.0 \
             lib/libprun.so lib/prun/libprun-events.so $(wildcard include/*.h)
@@ -82,10 +84,16 @@ $(BUILD)/lib/prun/libprun-sampler.so: $(SAMPLER) $(UNWIND)
 	$(CC) $(CFLAGS) $(LDFLAGS) $(SHARED) $(SAMPLER_NAME) -o $@ $^ -lunwind-$(ARCH) -ldl
 
 # Before glibc 2.34, it brings along the libraries whose functions it stands in for.
+# A loader ends the program if a preloaded library needs a newer glibc. So this one is linked
+# without libc, which leaves its imports without versions.
 $(BUILD)/lib/prun/libprun-preload.so: $(SHIM) sampler/shim/versions.map
 	@mkdir -p $(@D)
-	$(CC) $(CFLAGS) $(LDFLAGS) $(SHARED) -o $@ $(SHIM) -Wl,--version-script=$(lastword $^) \
-	    -Wl,--no-as-needed -lpthread -lutil -ldl
+	$(CC) $(CFLAGS) $(LDFLAGS) -shared -Wl,-z,now -o $@ $(SHIM) -Wl,--version-script=$(lastword $^) \
+	    -nodefaultlibs -lgcc -Wl,--no-as-needed -l:libpthread.so.0 -l:libutil.so.1 -l:libdl.so.2
+
+$(BUILD)/lib/prun/libprun-guard.so: $(GUARD)
+	@mkdir -p $(@D)
+	$(CC) $(CFLAGS) $(LDFLAGS) $(SHARED) -o $@ $^
 
 # Programs keep pointers into it after they have closed it.
 $(BUILD)/lib/prun/libprun-collector.so: $(COLLECTOR)

@@ -110,6 +110,7 @@ static void do_what_is_due(struct recorder *recorder)
     if (tracer_wants_meters(run->watch.tracer, now))
         meters_record(&run->watch, now);
     if (round_is_due) {
+        run->segment.shm->boot_date_ns = boot_date_ns();
         outside_round(&recorder->outside);
         watch_serve(&run->watch, true);
         keepsakes_notice(&recorder->saver->keepsakes, &run->segment, false);

@@ -1,5 +1,6 @@
 #include "launcher/segment.h"
 
+#include <fcntl.h>
 #include <inttypes.h>
 #include <sys/mman.h>
 #include <sys/shm.h>
@@ -74,6 +75,7 @@ static char *create(struct segment *segment, const struct options *options, unsi
     struct utsname system;
     uname(&system);
     segment->shm = shm;
+    segment->id = id;
     segment->regions = (struct shm_regions *)((char *)shm + regions_offset);
     segment->trace = options->traces ? (struct shm_trace *)((char *)shm + trace_offset) : NULL;
     shm->regions_offset = regions_offset;
@@ -82,6 +84,9 @@ static char *create(struct segment *segment, const struct options *options, unsi
     segment->entry_capacity = (size - sizeof *shm) / sizeof shm->entries[0];
     shm->token = clock_ns(CLOCK_REALTIME);
     shm->launcher_pid = getpid();
+    shm->launchers_loader = target_inspect(AT_FDCWD, "/proc/self/exe").loader;
+    shm->boot_date_ns = boot_date_ns();
+    shm->needs_ptracer = proc_number("/proc/sys/kernel/yama/ptrace_scope", 0) == 1;
     shm->period_ns = segment->period_ns;
     struct timespec tick = {0};
     clock_getres(CLOCK_MONOTONIC_COARSE, &tick);

@@ -7,6 +7,7 @@
 
 struct segment {
     struct shm *shm;
+    int id;
     struct shm_regions *regions;
     struct shm_trace *trace; /* NULL without -t */
     /* Our own copies: the program can overwrite those in the segment. */

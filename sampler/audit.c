@@ -9,6 +9,7 @@
 #include "sampler/hooks/hooks.h"
 #include "sampler/modules.h"
 #include "sampler/process.h"
+#include "sampler/restart.h"
 #include "sampler/withdrawal.h"
 
 static struct dynamic_symbols program, libc;
@@ -40,9 +41,9 @@ static void hook_libc(const struct link_map *map)
 /* An old loader aborts if an auditor declines. So one that has nothing to do stays, and is idle. */
 EXPORTED unsigned la_version(unsigned version)
 {
-    if (audit_limits_check_glibc() && process_attach(environ, false))
+    if (loader_allows_auditing(process.arguments) && process_attach(environ, false))
         process_start();
-    return MIN(version, LAV_CURRENT);
+    return MIN(version, AUDIT_VERSION);
 }
 
 EXPORTED unsigned la_objopen(struct link_map *map, Lmid_t namespace, uintptr_t *cookie)

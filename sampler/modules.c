@@ -143,7 +143,7 @@ static struct code_range *add(const struct link_map *map, const struct link_map 
     range->is_runtime = module.flags || (traits & IS_RUNTIME);
     if (!name[0])
         thread_set_program(range->module);
-    if (!permanent && process.injection.preload && (traits & IS_WRAPPED))
+    if (!permanent && process.misses_loads && (traits & IS_WRAPPED))
         process.shm->notices[traits & IS_RUNTIME ? NOTICE_LATE_RUNTIME : NOTICE_LATE_ANNOTATIONS] =
             true;
     if (traits & IS_MPI)

@@ -17,6 +17,8 @@ struct preload_request {
     const struct link_map *first_module;
     void *(*find_next)(const char *symbol, bool is_old);
     struct preload_stub *stubs;
+    bool tells_of_loads;
+    void (*library_loaded)(void); /* set by the sampler; runs under the loader's lock */
 };
 
-void prun_start_preloaded(const struct preload_request *request);
+void prun_start_preloaded(struct preload_request *request);

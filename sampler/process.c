@@ -4,6 +4,7 @@
 #include <limits.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/shm.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -34,6 +35,19 @@ static bool shares_pids_with_launcher(const struct shm *shm)
     return shmctl(segment, IPC_STAT, &status) == 0 && status.shm_cpid == shm->launcher_pid;
 }
 
+/* In another time namespace, our times would mean nothing to the launcher. */
+static bool shares_namespaces_with_launcher(const struct shm *shm)
+{
+    return shares_pids_with_launcher(shm) &&
+           llabs(boot_date_ns() - shm->boot_date_ns) < NS_PER_SECOND / 2;
+}
+
+static void let_launcher_look_in(void)
+{
+    if (process.shm->needs_ptracer)
+        syscall(SYS_prctl, PR_SET_PTRACER, process.shm->launcher_pid, 0, 0, 0);
+}
+
 static struct shm *attach(const char *name)
 {
     char *end;
@@ -45,7 +59,7 @@ static struct shm *attach(const char *name)
     struct shm *shm = shmat(segment, NULL, 0);
     if (shm == MAP_FAILED)
         return NULL;
-    if (shm->token != strtoull(end + 1, NULL, 10) || !shares_pids_with_launcher(shm)) {
+    if (shm->token != strtoull(end + 1, NULL, 10) || !shares_namespaces_with_launcher(shm)) {
         shmdt(shm);
         return NULL;
     }
@@ -62,7 +76,11 @@ bool process_attach(char *const *environment, bool preload)
         return false;
     memcpy(library_folder, self.dli_fname, file_name(self.dli_fname) - self.dli_fname);
     stpcpy(session, name);
-    process.injection = (struct injection){session, library_folder, preload, true};
+    process.injection = (struct injection){.session = session,
+                                           .library_folder = library_folder,
+                                           .preload = preload,
+                                           .hide = true,
+                                           .known_loader = process.shm->launchers_loader};
     char *base = (char *)process.shm;
     process.regions = (struct shm_regions *)(base + process.shm->regions_offset);
     process.trace =
@@ -74,18 +92,33 @@ bool process_attach(char *const *environment, bool preload)
     return true;
 }
 
+void process_announce_exec(pid_t pid)
+{
+    if (!shares_pids_with_launcher(process.shm))
+        return;
+    if (pid == getpid())
+        let_launcher_look_in();
+    atomic_store(&process.shm->execs[pid % SHM_MAX_EXECS], pid);
+}
+
+void process_withdraw_exec(pid_t pid)
+{
+    atomic_compare_exchange_strong(&process.shm->execs[pid % SHM_MAX_EXECS], &pid, 0);
+}
+
 void process_start(void)
 {
-    int32_t expected = process.pid;
-    atomic_compare_exchange_strong(&process.shm->execs[process.pid % SHM_MAX_EXECS], &expected, 0);
+    process_withdraw_exec(process.pid);
+    let_launcher_look_in();
     signal_view_start();
     thread_start_first(roundup(process.root_sp, SMALLEST_PAGE));
 }
 
 void process_start_after_fork(void)
 {
-    if (!shares_pids_with_launcher(process.shm))
+    if (!shares_namespaces_with_launcher(process.shm))
         return;
+    let_launcher_look_in();
     process.pid = getpid();
     modules_after_fork();
     heap_after_fork();

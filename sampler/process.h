@@ -18,6 +18,7 @@ struct process {
     struct shm_regions *regions;
     struct shm_trace *trace; /* NULL without -t */
     unsigned counter_count;
+    bool misses_loads; /* so a library that is loaded later gets no wrappers */
     pid_t pid;
     uint32_t image;
     uint32_t program;
@@ -36,6 +37,10 @@ bool process_attach(char *const *environment, bool preload);
 /* Starts to sample the calling thread, once the modules are known. */
 void process_start(void);
 void process_start_after_fork(void);
+
+/* Has the launcher see whether a sampler starts in that process's next program. */
+void process_announce_exec(pid_t pid);
+void process_withdraw_exec(pid_t pid);
 
 /* False in a child of vfork or of a bare clone, whose memory may still be its parent's. */
 bool process_is_current(void);

@@ -16,21 +16,25 @@ struct variable {
     const char *unless; /* an item that starts so makes the wanted one needless; or NULL */
     const char *folder; /* the wanted item is this and... */
     const char *item;   /* ...this; NULL if none is wanted */
+    const char *guard;  /* another file in that folder, which goes right before it; or NULL */
 };
 
 static void describe(const struct injection *injection, struct variable *variables)
 {
     const char *folder = injection->library_folder;
-    bool preload = injection->preload;
+    bool is_wanted = injection->route != ROUTE_NONE;
+    bool preload = is_wanted && injection->preload, audit = is_wanted && !preload;
     const struct variable rows[VARIABLE_COUNT] = {
-        {SESSION_VARIABLE, "", "", NULL, "", injection->session},
-        {"LD_AUDIT", ":", SAMPLER_LIBRARY, NULL, folder, preload ? NULL : SAMPLER_LIBRARY},
-        {"LD_PRELOAD", ": ", PRELOAD_LIBRARY, NULL, folder, preload ? PRELOAD_LIBRARY : NULL},
+        {SESSION_VARIABLE, "", is_wanted ? "" : NULL, NULL, "",
+         is_wanted ? injection->session : NULL, NULL},
+        {"LD_AUDIT", ":", "libprun-", NULL, folder, audit ? SAMPLER_LIBRARY : NULL,
+         audit && injection->route == ROUTE_GUARDED ? GUARD_LIBRARY : NULL},
+        {"LD_PRELOAD", ": ", PRELOAD_LIBRARY, NULL, folder, preload ? PRELOAD_LIBRARY : NULL, NULL},
         {"GLIBC_TUNABLES", ":", NULL, "glibc.rtld.optional_static_tls=", "",
-         "glibc.rtld.optional_static_tls=3072"},
+         is_wanted ? "glibc.rtld.optional_static_tls=3072" : NULL, NULL},
         /* AddressSanitizer otherwise refuses to start behind any preloaded library. */
         {"ASAN_OPTIONS", ": ", NULL, "verify_asan_link_order=", "",
-         preload ? "verify_asan_link_order=0" : NULL},
+         preload ? "verify_asan_link_order=0" : NULL, NULL},
     };
     memcpy(variables, rows, sizeof rows);
 }
@@ -69,7 +73,7 @@ size_t injection_space(const struct injection *injection, char *const *environme
     size_t size = pointer_count(environment) * sizeof(char *) + strlen(injection->session);
     TABLE_EACH (variable, variables) {
         const char *value = environment_value(environment, variable->name);
-        size += SLACK_PER_VARIABLE + strlen(variable->folder) + (value ? strlen(value) : 0);
+        size += SLACK_PER_VARIABLE + 2 * strlen(variable->folder) + (value ? strlen(value) : 0);
     }
     return size;
 }
@@ -83,7 +87,7 @@ static bool rewrite(const struct variable *variable, const char *old, char *out)
         length = strcspn(old, variable->separators);
         char *item = end > start ? stpcpy(end, ":") : end;
         *(char *)mempcpy(item, old, length) = '\0';
-        bool wanted = variable->item && starts_with(item, variable->folder) &&
+        bool wanted = variable->item && !variable->guard && starts_with(item, variable->folder) &&
                       strcmp(item + strlen(variable->folder), variable->item) == 0;
         satisfied |= wanted || (variable->unless && starts_with(item, variable->unless));
         if (!wanted && variable->drop && starts_with(file_name(item), variable->drop))
@@ -92,8 +96,10 @@ static bool rewrite(const struct variable *variable, const char *old, char *out)
             end = item + length;
     }
     *end = '\0';
-    if (!satisfied)
-        stpcpy(stpcpy(end > start ? stpcpy(end, ":") : end, variable->folder), variable->item);
+    const char *added[] = {variable->guard, variable->item};
+    TABLE_EACH (item, added)
+        if (!satisfied && *item)
+            end = stpcpy(stpcpy(end > start ? stpcpy(end, ":") : end, variable->folder), *item);
     return changed || !satisfied;
 }
 
@@ -112,7 +118,10 @@ char **injection_apply(const struct injection *injection, char *const *environme
         char **entry = (char **)find_entry(given, variable->name);
         if (!rewrite(variable, entry ? environment_value(entry, variable->name) : "", text))
             continue;
-        *(entry ? entry : --first) = text;
+        if (entry && !text[strlen(variable->name) + 1])
+            memmove(entry, entry + 1, (given + count-- - entry) * sizeof *entry);
+        else
+            *(entry ? entry : --first) = text;
         text += strlen(text) + 1;
     }
     if (injection->hide && first < given) {

@@ -5,8 +5,11 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+#include "shm/target.h"
+
 #define SAMPLER_LIBRARY "libprun-sampler.so"
 #define PRELOAD_LIBRARY "libprun-preload.so"
+#define GUARD_LIBRARY "libprun-guard.so"
 #define COLLECTOR_LIBRARY "libprun-collector.so"
 
 /* These name the tool that receives a program's NVTX or ITT calls. */
@@ -18,11 +21,19 @@
  * whose libraries need more than the allowance is preloaded instead. */
 enum { STATIC_TLS_ALLOWANCE = 2048, STATIC_TLS_ADDED = 4096 };
 
+enum route {
+    ROUTE_DIRECT,
+    ROUTE_GUARDED, /* an auditing sampler gets the guard in front of it */
+    ROUTE_NONE,    /* prun's libraries are taken out of the environment */
+};
+
 struct injection {
     const char *session;
     const char *library_folder; /* ends in a slash */
     bool preload;
     bool hide; /* ask the new program's sampler to hide the variables that had to be added */
+    enum route route;
+    struct file_identity known_loader; /* prun's own, which can load the sampler */
 };
 
 /* The bytes that injection_apply() needs. `environment` may be NULL. */

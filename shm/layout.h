@@ -15,6 +15,7 @@
 #include "shm/call_table.h"
 #include "shm/notices.h"
 #include "shm/recording.h"
+#include "shm/target.h"
 
 /* Ignored by default, so one that outlives its handler (across exec) harms nobody; not real-time,
  * so it cannot fill a queue; and programs that do use it must expect spurious ones. */
@@ -48,6 +49,8 @@ struct shm_module {
     uint8_t build_id_size;
     uint8_t build_id[SHM_BUILD_ID_BYTES];
     uint32_t path; /* an offset into paths */
+    _Atomic int32_t
+        pid; /* a thread of the last process to load it, which gives the path its root */
     uint64_t fingerprint;
 };
 
@@ -148,6 +151,9 @@ struct shm_thread {
 struct shm {
     uint64_t token;
     int32_t launcher_pid;
+    struct file_identity launchers_loader;
+    _Atomic int64_t boot_date_ns; /* by the launcher's monotonic clock */
+    bool needs_ptracer;           /* Yama lets only a process's ancestors look into it */
     uint32_t counter_count;
     uint64_t period_ns;
     int64_t tick_ns; /* the kernel's */
@@ -202,6 +208,11 @@ static inline int64_t clock_ns(clockid_t clock)
     struct timespec time = {0};
     clock_gettime(clock, &time);
     return time.tv_sec * NS_PER_SECOND + time.tv_nsec;
+}
+
+static inline int64_t boot_date_ns(void)
+{
+    return clock_ns(CLOCK_REALTIME) - clock_ns(CLOCK_MONOTONIC);
 }
 
 static inline struct timespec timespec_of(int64_t ns)

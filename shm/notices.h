@@ -4,9 +4,10 @@
 
 #define NOTICES(X)                                                                                 \
     X(LATE_RUNTIME, "-g counts no calls to an MPI or OpenMP library that a preloaded program "     \
-                    "loads later; put that library in LD_PRELOAD")                                 \
-    X(LATE_ANNOTATIONS, "the regions of an annotation library that a preloaded program loads "     \
-                        "later are not recorded; put that library in LD_PRELOAD")                  \
+                    "built with -pg loads later; put that library in LD_PRELOAD")                  \
+    X(LATE_ANNOTATIONS,                                                                            \
+      "the regions of an annotation library that a preloaded program built with -pg loads "        \
+      "later are not recorded; put that library in LD_PRELOAD")                                    \
     X(RESTRICTED, "the program forbade itself system calls or the clock (seccomp, prctl), so its " \
                   "threads were not sampled from then on; turn its sandbox off to see that time")  \
     X(LOCKED_MEMORY,                                                                               \

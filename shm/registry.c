@@ -17,8 +17,10 @@ uint32_t registry_add_module(struct shm *shm, const struct module_identity *iden
     fingerprint = hash_bytes(fingerprint, identity->build_id, identity->build_id_size);
     uint32_t count = MIN(atomic_load(&shm->module_count), SHM_MAX_MODULES);
     for (uint32_t i = 0; i < count; i++)
-        if (atomic_load(&shm->modules[i].ready) && shm->modules[i].fingerprint == fingerprint)
+        if (atomic_load(&shm->modules[i].ready) && shm->modules[i].fingerprint == fingerprint) {
+            shm->modules[i].pid = identity->pid;
             return i + 1;
+        }
     if (count == SHM_MAX_MODULES || atomic_load(&shm->path_bytes_used) >= SHM_PATH_BYTES)
         return 0;
 
@@ -29,6 +31,7 @@ uint32_t registry_add_module(struct shm *shm, const struct module_identity *iden
     struct shm_module *module = &shm->modules[index];
     memcpy(&shm->paths[path], identity->path, path_size);
     module->path = path;
+    module->pid = identity->pid;
     module->flags = identity->flags;
     module->fingerprint = fingerprint;
     module->build_id_size = MIN(identity->build_id_size, SHM_BUILD_ID_BYTES);

@@ -12,6 +12,7 @@ struct module_identity {
     size_t build_id_size;
     uint64_t layout_hash; /* tells apart builds that have no id */
     unsigned flags;
+    int32_t pid;
 };
 
 /* The module's number, the same for every process of the rank; 0 if the table is full. */

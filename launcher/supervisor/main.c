@@ -1,4 +1,5 @@
 /* prun: runs a program and stands for it, while the recorder finds out where its time goes. */
+#include <fcntl.h>
 #include <gnu/libc-version.h>
 #include <sys/wait.h>
 
@@ -10,7 +11,7 @@
 #include "launcher/program.h"
 #include "launcher/supervisor/child.h"
 #include "launcher/supervisor/supervise.h"
-#include "shm/injection.h"
+#include "shm/route.h"
 
 static int argument_count;
 static char **arguments;
@@ -40,10 +41,12 @@ static char **environment_with_sampler(const struct options *options, const char
     /* Older loaders slow down every call between libraries once there is an auditor. */
     bool preload = options->inject == INJECT_AUTO ? strverscmp(gnu_get_libc_version(), "2.35") < 0
                                                   : options->inject == INJECT_PRELOAD;
-    struct injection injection = {session, library_path(""), preload, false};
-    /* A static program may start others; but another libc's loader would try to preload ours. */
-    if (preload && program_inspect(program) == PROGRAM_STATIC)
-        return environ;
+    struct injection usual = {.session = session,
+                              .library_folder = library_path(""),
+                              .preload = preload,
+                              .known_loader = target_inspect(AT_FDCWD, "/proc/self/exe").loader};
+    struct injection injection =
+        injection_for(usual, &(struct exec_call){AT_FDCWD, program, options->command, environ});
     return injection_apply(&injection, environ, xmalloc(injection_space(&injection, environ)));
 }
 

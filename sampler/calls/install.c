@@ -92,11 +92,60 @@ static void *replacement_for(void *original)
     return NULL;
 }
 
+static bool is_listed(const struct link_map *first, const struct link_map *wanted)
+{
+    while (first && first != wanted)
+        first = first->l_next;
+    return first;
+}
+
+/* A library may have been unloaded and loaded again, even at the same addresses. Returns whether
+ * any wrapper has lost its place. */
+static bool forget_unloaded(const struct link_map *first)
+{
+    size_t count_before = installed_count;
+    const struct link_map *definer = NULL;
+    struct dynamic_symbols table = {0};
+    for (size_t i = installed_count; i--;) {
+        const struct wrapper *wrapper = installed[i].wrapper;
+        if (installed[i].definer != definer) {
+            definer = installed[i].definer;
+            table = is_listed(first, definer) ? dynamic_symbols_of(definer)
+                                              : (struct dynamic_symbols){0};
+        }
+        if (dynamic_symbols_find(&table, wrapper->symbol) !=
+            (wrapper->replacement ? wrapper->replacement : *wrapper->original))
+            installed[i] = installed[--installed_count];
+    }
+    return installed_count < count_before;
+}
+
+/* The loader appends to its list, so the new modules are those from the first difference on. */
+static const struct link_map *first_new(const struct link_map *map)
+{
+    static uint64_t seen[MAX_CODE_RANGES + 1];
+    const struct link_map *found = NULL;
+    size_t count = 0;
+    for (; map && count < MAX_CODE_RANGES; map = map->l_next) {
+        uint64_t mark = hash_bytes((uintptr_t)map->l_ld, map->l_name, strlen(map->l_name));
+        if (!found && seen[count] != mark)
+            found = map;
+        seen[count++] = mark;
+    }
+    seen[count] = 0;
+    return found ? found : map;
+}
+
 void wrappers_install_late(const struct link_map *first)
 {
-    for (const struct link_map *map = first; map; map = map->l_next)
+    const struct link_map *from = first_new(first);
+    if (forget_unloaded(first))
+        from = first;
+    size_t count_before = installed_count;
+    for (const struct link_map *map = from; map; map = map->l_next)
         wrappers_install(map);
-    for (const struct link_map *map = first; installed_count && map; map = map->l_next)
+    for (const struct link_map *map = from; installed_count > count_before && map;
+         map = map->l_next)
         dynamic_symbols_rebind(map, replacement_for);
 }
 

@@ -5,7 +5,7 @@
 
 /* For a module that nothing is bound to yet. */
 void wrappers_install(const struct link_map *map);
-/* For a whole list of modules that are bound to each other already. */
+/* For those modules of the list that are new since the last call, and bound already. */
 void wrappers_install_late(const struct link_map *first);
 /* For a module that is about to be unloaded, so that its next load is wrapped afresh. */
 void wrappers_forget(const struct link_map *map);

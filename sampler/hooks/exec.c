@@ -1,30 +1,51 @@
 /* Hooks that carry the sampler, and the program's own signal state, into a new program. They may
  * run in a vfork child, so they build everything on the stack. */
 #include <alloca.h>
+#include <fcntl.h>
+#include <limits.h>
 #include <stdarg.h>
 #include <string.h>
-#include <unistd.h>
 
+#include "format/system_calls.h"
 #include "sampler/hooks/hooks.h"
 #include "sampler/process.h"
 #include "sampler/signal_view.h"
+#include "shm/route.h"
 
 /* Under an inner prun, the program is that one's to profile. */
-static char *const *inject(char *const *environment, void *space)
+static char *const *inject(const struct exec_call *call, void *space)
 {
-    const char *session = environment_value(environment, SESSION_VARIABLE);
+    const char *session = environment_value(call->environment, SESSION_VARIABLE);
     if (session && strcmp(session, process.injection.session) != 0)
-        return environment;
-    return injection_apply(&process.injection, environment, space);
+        return call->environment;
+    struct injection fitted = injection_for(process.injection, call);
+    return injection_apply(&fitted, call->environment, space);
 }
 
-#define INJECTED(environment) \
-    inject(environment, alloca(injection_space(&process.injection, environment)))
-
-static void announce_exec(pid_t pid)
+/* Finds the file as execvp does, only to see what kind of program it is. */
+static char *const *inject_by_name(const struct exec_call *call, void *space)
 {
-    atomic_store(&process.shm->execs[pid % SHM_MAX_EXECS], pid);
+    const char *folders = environment_value(*process.environment, "PATH"), *name = call->path;
+    if (strchr(name, '/'))
+        return inject(call, space);
+    char path[PATH_MAX];
+    struct exec_call found = *call;
+    found.path = path;
+    for (const char *at = folders ? folders : "/bin:/usr/bin", *end;; at = end + 1) {
+        end = strchrnul(at, ':');
+        if (end - at + strlen("./") + strlen(name) < sizeof path) {
+            stpcpy(stpcpy(mempcpy(path, at, end - at), end > at ? "/" : "./"), name);
+            if (syscall(SYS_faccessat, AT_FDCWD, path, X_OK) == 0)
+                return inject(&found, space);
+        }
+        if (!*end)
+            return call->environment;
+    }
 }
+
+#define INJECTED(how, folder, path, arguments, environment)        \
+    how(&(struct exec_call){folder, path, arguments, environment}, \
+        alloca(injection_space(&process.injection, environment)))
 
 /* A handler becomes the default action by itself; only "ignored" is inherited. */
 static struct sigaction before_exec(void)
@@ -35,12 +56,13 @@ static struct sigaction before_exec(void)
         program_actions[SAMPLE_SIGNAL].sa_handler == SIG_IGN)
         sigaction(SAMPLE_SIGNAL, &program_actions[SAMPLE_SIGNAL], NULL);
     mask_make_real();
-    announce_exec(getpid());
+    process_announce_exec(getpid());
     return ours;
 }
 
 static int after_failed_exec(const struct sigaction *ours, int result)
 {
+    process_withdraw_exec(getpid());
     sigaction(SAMPLE_SIGNAL, ours, NULL);
     mask_make_virtual();
     return result;
@@ -48,21 +70,21 @@ static int after_failed_exec(const struct sigaction *ours, int result)
 
 int hook_execve(const char *path, char *const *arguments, char *const *environment)
 {
-    char *const *injected = INJECTED(environment);
+    char *const *injected = INJECTED(inject, AT_FDCWD, path, arguments, environment);
     struct sigaction ours = before_exec();
     return after_failed_exec(&ours, real.execve(path, arguments, injected));
 }
 
 int hook_execvpe(const char *name, char *const *arguments, char *const *environment)
 {
-    char *const *injected = INJECTED(environment);
+    char *const *injected = INJECTED(inject_by_name, AT_FDCWD, name, arguments, environment);
     struct sigaction ours = before_exec();
     return after_failed_exec(&ours, real.execvpe(name, arguments, injected));
 }
 
 int hook_fexecve(int fd, char *const *arguments, char *const *environment)
 {
-    char *const *injected = environment ? INJECTED(environment) : NULL;
+    char *const *injected = environment ? INJECTED(inject, fd, "", arguments, environment) : NULL;
     struct sigaction ours = before_exec();
     return after_failed_exec(&ours, real.fexecve(fd, arguments, injected));
 }
@@ -70,7 +92,7 @@ int hook_fexecve(int fd, char *const *arguments, char *const *environment)
 int hook_execveat(int folder, const char *path, char *const *arguments, char *const *environment,
                   int flags)
 {
-    char *const *injected = INJECTED(environment);
+    char *const *injected = INJECTED(inject, folder, path, arguments, environment);
     struct sigaction ours = before_exec();
     return after_failed_exec(&ours, real.execveat(folder, path, arguments, injected, flags));
 }
@@ -122,23 +144,25 @@ static int spawn(__typeof__(hook_posix_spawn) *original, pid_t *pid, const char 
 {
     pid_t unwanted, *child = pid ? pid : &unwanted;
     mask_make_real();
-    int error = original(child, path, actions, attributes, arguments, INJECTED(environment));
+    int error = original(child, path, actions, attributes, arguments, environment);
     mask_make_virtual();
     if (!error)
-        announce_exec(*child);
+        process_announce_exec(*child);
     return error;
 }
 
 int hook_posix_spawn(pid_t *pid, const char *path, const void *actions, const void *attributes,
                      char *const *arguments, char *const *environment)
 {
-    return spawn(real.posix_spawn, pid, path, actions, attributes, arguments, environment);
+    return spawn(real.posix_spawn, pid, path, actions, attributes, arguments,
+                 INJECTED(inject, AT_FDCWD, path, arguments, environment));
 }
 
 int hook_posix_spawnp(pid_t *pid, const char *name, const void *actions, const void *attributes,
                       char *const *arguments, char *const *environment)
 {
-    return spawn(real.posix_spawnp, pid, name, actions, attributes, arguments, environment);
+    return spawn(real.posix_spawnp, pid, name, actions, attributes, arguments,
+                 INJECTED(inject_by_name, AT_FDCWD, name, arguments, environment));
 }
 
 int hook_system(const char *command)

@@ -10,6 +10,13 @@
 #include "sampler/preload.h"
 #include "shm/injection.h"
 
+/* musl lacks these. A program that prun could not inspect may be linked with it. */
+#pragma weak dladdr1
+#pragma weak dlmopen
+#pragma weak dlvsym
+
+static struct preload_request request;
+
 extern struct preload_stub preload_stubs[];
 void *preload_resolve(struct preload_stub *stub);
 
@@ -36,7 +43,7 @@ static void *find_next(const char *symbol, bool is_old)
 {
     const char *version = version_of(symbol, is_old);
     void *next = dlsym(RTLD_NEXT, symbol);
-    void *exact = version ? dlvsym(RTLD_NEXT, symbol, version) : next;
+    void *exact = version && dlvsym ? dlvsym(RTLD_NEXT, symbol, version) : next;
     /* Also keeps those from being tail calls: RTLD_NEXT goes by the caller's address. */
     if (!exact)
         dlerror();
@@ -48,7 +55,7 @@ static void load_sampler(void)
 {
     Dl_info self;
     struct link_map *first;
-    if (!dladdr1(preload_stubs, &self, (void **)&first, RTLD_DL_LINKMAP))
+    if (!dlmopen || !dladdr1(preload_stubs, &self, (void **)&first, RTLD_DL_LINKMAP))
         return;
     while (first->l_prev)
         first = first->l_prev;
@@ -58,8 +65,10 @@ static void load_sampler(void)
     void *sampler = dlmopen(LM_ID_NEWLM, path, RTLD_NOW);
     __typeof__(prun_start_preloaded) *start =
         sampler ? (__typeof__(start))dlsym(sampler, "prun_start_preloaded") : NULL;
+    request = (struct preload_request){
+        &environ, first, find_next, preload_stubs, request.tells_of_loads, NULL};
     if (start)
-        start(&(struct preload_request){&environ, first, find_next, preload_stubs});
+        start(&request);
     else
         dlerror();
 }
@@ -84,4 +93,16 @@ void *preload_resolve(struct preload_stub *stub)
     if (!stub->target)
         stub->target = find_next(stub->symbol, stub->is_old);
     return stub->target;
+}
+
+/* The start-up code of every library calls this hook of gprof's, if there is one: after dlopen has
+ * bound the new libraries, and before their constructors. A hook on dlopen itself would become the
+ * caller, and the real caller's RUNPATH would be lost. A program built with -pg has its own. */
+__attribute__((visibility("default"))) void __gmon_start__(void);
+
+void __gmon_start__(void)
+{
+    request.tells_of_loads = true;
+    if (request.library_loaded)
+        request.library_loaded();
 }

@@ -117,6 +117,7 @@ struct code_range *code_map_add(struct code_map *map, struct shm *shm, struct me
         .path = module->path,
         .build_id = build_id,
         .flags = module->flags,
+        .pid = memory->pid,
     };
     uintptr_t end = 0;
     ElfW(Phdr) segment;
