@@ -3,9 +3,11 @@
 #include <dirent.h>
 #include <fcntl.h>
 #include <stdarg.h>
+#include <time.h>
 
 #include "format/support.h"
 #include "format/text.h"
+#include "format/vocabulary.h"
 
 ssize_t proc_read(char *buffer, size_t size, const char *path_format, ...)
 {
@@ -59,4 +61,21 @@ void close_inherited_descriptors(int lowest)
         if (text_to_number(entry->d_name, lowest, INT32_MAX, &fd) && fcntl((int)fd, F_GETFD) == 0)
             close((int)fd);
     closedir(folder);
+}
+
+int64_t process_cpu_ns(pid_t pid)
+{
+    clockid_t clock;
+    struct timespec time;
+    if (clock_getcpuclockid(pid, &clock) != 0 || clock_gettime(clock, &time) != 0)
+        return -1;
+    return time.tv_sec * NS_PER_SECOND + time.tv_nsec;
+}
+
+int64_t task_cpu_ns(pid_t pid, pid_t tid)
+{
+    char text[128];
+    return proc_read(text, sizeof text, "/proc/%d/task/%d/schedstat", pid, tid) > 0
+               ? strtoll(text, NULL, 10)
+               : -1;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <stdbool.h>
+#include <stdint.h>
 #include <sys/types.h>
 
 /* Reads up to `size` - 1 bytes and ends them with a NUL. Returns the length, or -1. */
@@ -21,6 +22,12 @@ struct task_status {
 };
 
 bool proc_task_status(pid_t pid, struct task_status *status);
+
+/* Of all its threads, without its children; -1 if there is no such process. Anyone may ask. */
+int64_t process_cpu_ns(pid_t pid);
+
+/* Of one thread; -1 likewise. */
+int64_t task_cpu_ns(pid_t pid, pid_t tid);
 
 /* Closes the descriptors from `lowest` up that this process was started with. */
 void close_inherited_descriptors(int lowest);

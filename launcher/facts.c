@@ -113,9 +113,9 @@ json_t *facts_collect(const struct run *run, const struct watched_thread *main,
     json_object_set_new(facts, "wall_seconds",
                         json_real((double)(run->end_ns - run->start_ns) / 1e9));
     json_object_set_new(facts, "injection",
-                        json_string(watch->saw_outside   ? "outside"
-                                    : watch->saw_preload ? "preload"
-                                                         : "audit"));
+                        json_string(watch_relies_on_outside(watch, main) ? "outside"
+                                    : watch->saw_preload                 ? "preload"
+                                                                         : "audit"));
     set_count(facts, "peak_memory_bytes",
               MAX(run->child.usage.ru_maxrss * 1024LL, main ? main->waits.peak_memory_bytes : 0));
     set_count(facts, "threads", watch->thread_count);

@@ -1,6 +1,7 @@
 #include "launcher/keepsakes.h"
 
 #include <elf.h>
+#include <fcntl.h>
 #include <linux/fs.h>
 #include <sys/auxv.h>
 #include <sys/ioctl.h>
@@ -8,6 +9,7 @@
 #include <sys/stat.h>
 
 #include "format/folder.h"
+#include "launcher/containers.h"
 #include "launcher/snapshot.h"
 #include "shm/regions.h"
 #include "symbolize/elf_file.h"
@@ -23,33 +25,78 @@ static bool user_could_replace(const char *path)
     return access(path, W_OK) == 0 || access(folder, W_OK) == 0;
 }
 
-static void notice_module(struct keepsakes *keepsakes, const struct shm *shm, uint32_t number)
+static void open_if_contained(struct keepsake *module, pid_t pid, const char *path)
 {
-    if (number > SHM_MAX_MODULES || keepsakes->modules[number].is_sampled)
-        return;
-    AUTO_FREE char *path = shared_module_path(shm, number);
-    if (!path)
-        return;
-    struct keepsake *module = &keepsakes->modules[number];
-    bool wanted = !shm->modules[number - 1].flags && user_could_replace(path);
-    module->fd = wanted ? file_open_regular(path) : -1;
-    atomic_store(&module->is_sampled, true);
+    AUTO_CLOSE int fd = process_open_file(pid, path);
+    struct stat status;
+    module->is_located = fstat(fd, &status) == 0;
+    module->is_contained =
+        module->is_located &&
+        !is_same_file(file_identity_of(path), (struct file_identity){status.st_dev, status.st_ino});
+    if (module->is_contained)
+        module->fd = fcntl(fd, F_DUPFD_CLOEXEC, 0);
 }
 
-void keepsakes_notice(struct keepsakes *keepsakes, const struct segment *segment,
+void keepsakes_locate(struct keepsakes *keepsakes, const struct shm *shm)
+{
+    uint32_t count = MIN(atomic_load(&shm->module_count), SHM_MAX_MODULES);
+    pid_t pid = 0;
+    enum file_view view = VIEW_UNKNOWN;
+    for (uint32_t number = keepsakes->modules_located + 1; number <= count; number++) {
+        struct keepsake *module = &keepsakes->modules[number];
+        const struct shm_module *shared = &shm->modules[number - 1];
+        if (!module->is_located && !module->is_sampled && shared->ready &&
+            module->tried_pid != shared->pid) {
+            if (pid != shared->pid)
+                view = process_file_view(pid = shared->pid);
+            module->tried_pid = pid;
+            module->is_located = view == VIEW_SAME || shared->flags;
+            AUTO_FREE char *path = shared_module_path(shm, number);
+            if (!module->is_located && view == VIEW_DIFFERENT && path)
+                open_if_contained(module, pid, path);
+        }
+        if (number == keepsakes->modules_located + 1 && (module->is_located || module->is_sampled))
+            keepsakes->modules_located = number;
+    }
+}
+
+/* Returns whether it is new and contained. */
+static bool notice_module(struct keepsakes *keepsakes, const struct shm *shm, uint32_t number)
+{
+    if (number > SHM_MAX_MODULES || keepsakes->modules[number].is_sampled)
+        return false;
+    AUTO_FREE char *path = shared_module_path(shm, number);
+    if (!path)
+        return false;
+    struct keepsake *module = &keepsakes->modules[number];
+    bool is_contained = module->is_contained;
+    bool wanted =
+        !shm->modules[number - 1].flags && (keepsakes->is_in_container || user_could_replace(path));
+    if (!is_contained)
+        module->fd = wanted ? file_open_regular(path) : -1;
+    atomic_store(&module->is_sampled, true);
+    return is_contained;
+}
+
+bool keepsakes_notice(struct keepsakes *keepsakes, const struct segment *segment,
                       bool with_call_sites)
 {
+    const struct shm *shm = segment->shm;
     /* The newest entries may be half written, so each call goes back over a few. */
     uint32_t count = shared_entry_count(segment);
+    bool is_urgent = false;
+    keepsakes_locate(keepsakes, shm);
     for (uint32_t i = keepsakes->entries_seen - MIN(keepsakes->entries_seen, 64); i < count; i++)
-        notice_module(keepsakes, segment->shm, frame_module(segment->shm->entries[i].key));
+        is_urgent |= notice_module(keepsakes, shm, frame_module(shm->entries[i].key));
     keepsakes->entries_seen = count;
-    for (size_t i = 0; with_call_sites && segment->shm->call_groups && i < SHM_MAX_CALLS; i++)
-        notice_module(keepsakes, segment->shm, frame_module(segment->shm->calls[i].site));
+    for (size_t i = 0; with_call_sites && shm->call_groups && i < SHM_MAX_CALLS; i++)
+        is_urgent |= notice_module(keepsakes, shm, frame_module(shm->calls[i].site));
     for (uint32_t i = 1;
          with_call_sites && i <= MIN(segment->regions->path_count, MAX_REGION_PATHS - 1); i++)
         if (segment->regions->paths[i].kind == REGION_FUNCTION)
-            notice_module(keepsakes, segment->shm, frame_module(segment->regions->paths[i].number));
+            is_urgent |=
+                notice_module(keepsakes, shm, frame_module(segment->regions->paths[i].number));
+    return is_urgent;
 }
 
 void keepsakes_identify(struct keepsakes *keepsakes, struct profile *profile)

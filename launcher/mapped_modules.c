@@ -1,33 +1,39 @@
 #include "launcher/mapped_modules.h"
 
-#include "format/support.h"
+#include <limits.h>
+
+#include "launcher/containers.h"
 #include "symbolize/elf_file.h"
 
-struct mapping {
-    uintptr_t start;
-    uintptr_t end;
-    uint64_t offset;
-    bool is_executable;
-    const char *path; /* empty for anonymous memory */
-};
-
-static struct mapping parse_mapping(char *line)
+/* Those of files, and the vDSO. */
+static mapping_list read_mappings(pid_t pid)
 {
-    line[strcspn(line, "\n")] = '\0';
-    const char *path = strstr(line, "[vdso]") ? "[vdso]" : strchrnul(line, '/');
-    char *at;
-    struct mapping mapping = {.start = strtoull(line, &at, 16), .path = path};
-    mapping.end = strtoull(at + strlen("-"), &at, 16);
-    mapping.is_executable = at[strlen(" rw")] == 'x';
-    mapping.offset = strtoull(at + strlen(" rwxp "), NULL, 16);
-    return mapping;
+    mapping_list mappings = {0};
+    AUTO_FREE char *maps_path = formatted("/proc/%d/maps", pid);
+    AUTO_FCLOSE FILE *maps = fopen(maps_path, "re");
+    AUTO_FREE char *line = NULL;
+    for (size_t size; maps && getline(&line, &size, maps) > 0;) {
+        line[strcspn(line, "\n")] = '\0';
+        const char *path = strstr(line, "[vdso]") ? "[vdso]" : strchr(line, '/');
+        if (!path)
+            continue;
+        char *at;
+        struct mapping *mapping = ARRAY_ADD(mappings);
+        mapping->path = xstrdup(path);
+        mapping->start = strtoull(line, &at, 16);
+        mapping->end = strtoull(at + strlen("-"), &at, 16);
+        mapping->is_writable = at[strlen(" r")] == 'w';
+        mapping->is_executable = at[strlen(" rw")] == 'x';
+        mapping->offset = strtoull(at + strlen(" rwxp "), NULL, 16);
+    }
+    return mappings;
 }
 
 /* For a file whose program headers were moved, or are in no segment. The caller frees them. */
 static ElfW(Phdr) * headers_from_file(pid_t pid, const char *path, size_t *count)
 {
-    AUTO_FREE char *seen_from_here = formatted("/proc/%d/root%s", pid, path);
-    Elf *elf = elf_file_open(seen_from_here);
+    AUTO_CLOSE int fd = process_open_file(pid, path);
+    Elf *elf = elf_file_from_descriptor(fd);
     const ElfW(Phdr) *headers = elf64_getphdr(elf);
     if (!headers || elf_getphdrnum(elf, count) != 0)
         *count = 0;
@@ -80,31 +86,31 @@ static struct code_range *add_module(struct code_map *map, struct shm *shm, stru
     return code_map_add(map, shm, memory, &module);
 }
 
-struct code_range *mapped_modules_add(struct code_map *map, struct shm *shm, struct memory *memory)
+struct code_range *mapped_modules_add(struct code_map *map, struct shm *shm, struct memory *memory,
+                                      mirror_list *mirrors)
 {
-    AUTO_FREE char *maps_path = formatted("/proc/%d/maps", memory->pid);
     AUTO_FREE char *program_link = formatted("/proc/%d/exe", memory->pid);
-    AUTO_FREE char *program = realpath(program_link, NULL);
-    AUTO_FCLOSE FILE *maps = fopen(maps_path, "re");
-    AUTO_FREE char *line = NULL;
-    AUTO_FREE char *path = xstrdup("");
-    struct placement file = {.lowest.path = path};
-    struct code_range *program_range = NULL;
+    char program[PATH_MAX] = "";
+    bool has_program = readlink(program_link, program, sizeof program - 1) > 0;
+    mapping_list mappings = read_mappings(memory->pid);
+    if (mirrors)
+        mirrors_update(mirrors, &mappings, memory);
     memory_forget(memory);
-    for (size_t size; maps && getline(&line, &size, maps) > 0;) {
-        struct mapping mapping = parse_mapping(line);
-        if (!*mapping.path)
+    struct placement file = {.lowest.path = ""};
+    struct code_range *program_range = NULL;
+    ARRAY_EACH (mapping, mappings) {
+        if (strcmp(mapping->path, file.lowest.path) != 0 ||
+            (file.end && mapping->start >= file.end))
+            file = (struct placement){.lowest = *mapping};
+        if (file.end || !mapping->is_executable)
             continue;
-        if (strcmp(mapping.path, path) != 0 || (file.end && mapping.start >= file.end)) {
-            file = (struct placement){.lowest = mapping};
-            file.lowest.path = path = reconcat(path, mapping.path, NULL);
-        }
-        if (file.end || !mapping.is_executable)
-            continue;
-        file.end = mapping.end;
+        file.end = mapping->end;
         struct code_range *range = add_module(map, shm, memory, &file);
-        if (range && program && strcmp(path, program) == 0)
+        if (range && has_program && strcmp(mapping->path, program) == 0)
             program_range = range;
     }
+    ARRAY_EACH (mapping, mappings)
+        free(mapping->path);
+    free(mappings.items);
     return program_range;
 }

@@ -1,12 +1,24 @@
 #include "launcher/outside.h"
 
 #include <dirent.h>
-#include <sys/stat.h>
+#include <limits.h>
+#include <poll.h>
 #include <sys/syscall.h>
 
 #include "format/text.h"
+#include "launcher/process_facts.h"
 
-enum { MOST_LOOKS = 25 };
+/* A ring takes locked memory, which idle threads would use up. */
+enum { PERIODS_BEFORE_RING = 2 };
+
+struct outside_process {
+    pid_t pid;
+    uint32_t image;
+    uint64_t program_inode;
+    struct remote *remote;
+    bool is_over; /* /proc no longer shows the program that the rings' samples are of */
+    bool has_new_code;
+};
 
 /* A record's layout follows from the sample_type in source_open_ring(). */
 struct ring_sample {
@@ -24,17 +36,19 @@ struct ring_loss {
     uint64_t lost;
 };
 
-static char *program_link(pid_t pid)
-{
-    return formatted("/proc/%d/exe", pid);
-}
+struct ring_mapping {
+    struct perf_event_header header;
+    uint32_t pid, tid;
+    uint64_t start, length, offset;
+    char path[PATH_MAX + sizeof(uint64_t)];
+};
 
-static ino_t program_inode(pid_t pid)
-{
-    AUTO_FREE char *link = program_link(pid);
-    struct stat status;
-    return stat(link, &status) == 0 ? status.st_ino : 0;
-}
+union ring_record {
+    struct perf_event_header header;
+    struct ring_sample sample;
+    struct ring_loss loss;
+    struct ring_mapping mapping;
+};
 
 static void adopt_thread(struct watch *watch, struct outside_process *process, pid_t tid)
 {
@@ -42,38 +56,44 @@ static void adopt_thread(struct watch *watch, struct outside_process *process, p
     struct shm_thread *slot = registry_claim_thread(shm);
     if (!slot)
         return;
-    clockid_t cpu_clock;
     if (tid == process->pid) {
         process->image = slot->id;
-        if (clock_getcpuclockid(tid, &cpu_clock) == 0)
-            slot->start_cpu_ns = clock_ns(cpu_clock);
+        slot->start_cpu_ns = MAX(task_cpu_ns(tid, tid), 0);
     }
     slot->image = process->image;
     slot->pid = process->pid;
     slot->tid = tid;
+    slot->program = remote_program(process->remote);
     slot->flags = SLOT_OUTSIDE;
     slot->start_ns = clock_ns(CLOCK_MONOTONIC);
     atomic_store(slot_state(shm, slot), SLOT_WATCHED);
     watch_adopt(watch, slot, process->remote);
 }
 
-void outside_attach(struct outside *outside, pid_t pid)
+struct outside_process *outside_attach(struct watch *watch, pid_t pid)
 {
-    ARRAY_EACH (known, outside->processes)
-        if (known->pid == pid)
-            return;
-    struct outside_process *process = ARRAY_ADD(outside->processes);
+    AUTO_CLOSE int probe = perf_open(perf_task_clock(), pid, 0, false);
+    if (probe < 0 && (errno == EACCES || errno == EPERM))
+        return NULL;
+    struct outside_process *process = xcalloc(1, sizeof *process);
     process->pid = pid;
-    process->program_inode = program_inode(pid);
-    process->remote = remote_new(outside->watch->segment->shm);
-    adopt_thread(outside->watch, process, pid);
+    process->program_inode = process_program_inode(pid);
+    process->remote = remote_new(watch->segment->shm, true);
+    process->has_new_code = true;
+    adopt_thread(watch, process, pid);
+    remote_read_maps(process->remote, pid);
+    return process;
 }
 
-static void count_sample(struct watch *watch, struct watched_thread *thread, unsigned source,
+static void count_sample(struct watch *watch, const struct outside_process *process,
+                         struct watched_thread *thread, unsigned source,
                          const struct ring_sample *sample)
 {
     struct registers registers;
     arch_registers_from_perf(sample->registers, &registers);
+    /* Its library may have been loaded after the last look. */
+    if (process->is_over && !remote_knows_code(process->remote, registers.value[REGISTER_PC]))
+        return;
     uintptr_t sp = registers.value[REGISTER_SP];
     struct window stack = {sp, sp + MIN(sample->stack_used, RING_STACK_BYTES), sample->stack};
     uint32_t node = remote_walk(thread->outside, &registers, &stack, 0);
@@ -97,24 +117,50 @@ static void copy_from_ring(const struct perf_event_mmap_page *ring, uint64_t at,
     memcpy(mempcpy(to, data + offset, first), data, size - first);
 }
 
-static void drain(struct watch *watch, struct watched_thread *thread, unsigned source)
+static uint64_t ring_head(const struct perf_event_mmap_page *ring)
+{
+    return ring ? __atomic_load_n(&ring->data_head, __ATOMIC_ACQUIRE) : 0;
+}
+
+static bool is_exec(const struct perf_event_header *header)
+{
+    return header->type == PERF_RECORD_COMM && (header->misc & PERF_RECORD_MISC_COMM_EXEC);
+}
+
+/* Returns whether the thread has started another program. */
+static bool look_ahead(struct outside_process *process, const struct perf_event_mmap_page *ring)
+{
+    struct perf_event_header header;
+    for (uint64_t at = ring ? ring->data_tail : 0, head = ring_head(ring); at < head;
+         at += header.size) {
+        copy_from_ring(ring, at, &header, sizeof header);
+        if (is_exec(&header))
+            return true;
+        process->has_new_code |= header.type == PERF_RECORD_MMAP;
+    }
+    return false;
+}
+
+/* Stops at an exec, which the next look ahead then finds. */
+static void drain(struct watch *watch, struct outside_process *process,
+                  struct watched_thread *thread, unsigned source)
 {
     struct perf_event_mmap_page *ring = thread->sources[source].ring;
-    uint64_t head = ring ? __atomic_load_n(&ring->data_head, __ATOMIC_ACQUIRE) : 0;
-    while (ring && ring->data_tail < head) {
-        union {
-            struct perf_event_header header;
-            struct ring_sample sample;
-            struct ring_loss loss;
-        } record;
+    for (uint64_t head = ring_head(ring); ring && ring->data_tail < head;) {
+        union ring_record record;
         copy_from_ring(ring, ring->data_tail, &record, sizeof record.header);
+        if (is_exec(&record.header))
+            return;
         size_t size = record.header.size;
         copy_from_ring(ring, ring->data_tail, &record, MIN(size, sizeof record));
         __atomic_store_n(&ring->data_tail, ring->data_tail + size, __ATOMIC_RELEASE);
         if (record.header.type == PERF_RECORD_SAMPLE && size == sizeof record.sample)
-            count_sample(watch, thread, source, &record.sample);
+            count_sample(watch, process, thread, source, &record.sample);
         else if (record.header.type == PERF_RECORD_LOST)
             thread->slot->tally.lost_samples += record.loss.lost;
+        else if (record.header.type == PERF_RECORD_MMAP && source == SOURCE_CLOCK)
+            remote_note_mapping(process->remote, record.mapping.start, record.mapping.length,
+                                record.mapping.path);
     }
 }
 
@@ -135,64 +181,69 @@ static void adopt_new_threads(struct watch *watch, struct outside_process *proce
     long long tid;
     for (const struct dirent *entry; (entry = readdir(tasks));)
         if (text_to_number(entry->d_name, 1, INT32_MAX, &tid) && tid != process->pid &&
-            !is_watched(watch, (pid_t)tid))
+            !is_watched(watch, (pid_t)tid) &&
+            task_cpu_ns(process->pid, (pid_t)tid) >=
+                PERIODS_BEFORE_RING * watch->segment->period_ns)
             adopt_thread(watch, process, (pid_t)tid);
     closedir(tasks);
 }
 
-/* Returns whether the process still runs the same program. */
-static bool follow_process(struct watch *watch, struct outside_process *process)
+static struct watched_thread *thread_in_slot(const struct watch *watch, uint32_t index,
+                                             const struct outside_process *process)
 {
-    ino_t inode = program_inode(process->pid);
-    bool replaced = inode && inode != process->program_inode, any_left = false;
+    struct watched_thread *thread = watch->by_slot[index];
+    return thread && thread->outside == process->remote ? thread : NULL;
+}
+
+/* An exec that gains privileges leaves no record: the kernel takes our events away. */
+static bool was_cut_off(const struct watched_thread *thread)
+{
+    struct pollfd event = {thread->sources[SOURCE_CLOCK].fd, 0, 0};
+    return thread_is_leader(thread) && poll(&event, 1, 0) > 0;
+}
+
+static bool has_started_other_program(const struct watch *watch, struct outside_process *process)
+{
+    uint64_t inode = process_program_inode(process->pid);
+    bool is_closed = !inode && errno == EACCES, is_other = inode && inode != process->program_inode;
     for (uint32_t i = 0; i < watch->slots_used; i++) {
-        struct watched_thread *thread = watch->by_slot[i];
-        if (!thread || thread->outside != process->remote)
+        const struct watched_thread *thread = thread_in_slot(watch, i, process);
+        is_other |= thread && (look_ahead(process, thread->sources[SOURCE_CLOCK].ring) ||
+                               (is_closed && was_cut_off(thread)));
+    }
+    process->is_over = is_other || (!inode && !is_closed);
+    return is_other;
+}
+
+bool outside_follow(struct watch *watch, struct outside_process *process)
+{
+    bool is_replaced = has_started_other_program(watch, process), any_left = false;
+    if (process->is_over)
+        remote_stop_reading_maps(process->remote);
+    if (process->has_new_code)
+        remote_read_maps(process->remote, process->pid);
+    process->has_new_code = false;
+    for (uint32_t i = 0; i < watch->slots_used; i++) {
+        struct watched_thread *thread = thread_in_slot(watch, i, process);
+        if (!thread)
             continue;
-        if (!thread->slot->program && !replaced)
-            thread->slot->program = remote_read_maps(process->remote, process->pid);
-        for (unsigned source = 0; !replaced && source < watch_source_count(watch); source++)
-            drain(watch, thread, source);
-        if (replaced || syscall(SYS_tgkill, process->pid, thread->copy.tid, 0) != 0)
+        thread->slot->program = remote_program(process->remote);
+        /* Only the clock's ring says where the old program's samples end. */
+        for (unsigned source = 0; source < (is_replaced ? 1 : watch_source_count(watch)); source++)
+            drain(watch, process, thread, source);
+        if (is_replaced ||
+            (syscall(SYS_tgkill, process->pid, thread->copy.tid, 0) != 0 && errno == ESRCH))
             watch_retire(watch, thread);
         else
             any_left = true;
     }
-    if (any_left)
+    if (any_left) {
         adopt_new_threads(watch, process);
-    if (replaced)
-        watch->segment->shm->execs[process->pid % SHM_MAX_EXECS] = process->pid;
-    return any_left;
-}
-
-/* A sampler withdraws its process's announcement. One that stays is of a static program, or of
- * one that is still on its way through exec, or of one that nothing can sample. */
-static void attach_announced(struct outside *outside)
-{
-    TABLE_EACH (announcement, outside->watch->segment->shm->execs) {
-        int32_t pid = atomic_load(announcement);
-        if (pid <= 0)
-            continue;
-        AUTO_FREE char *link = program_link(pid);
-        bool is_static = program_inspect(link) == PROGRAM_STATIC;
-        if (is_static && outside->watch->segment->perf_usable)
-            outside_attach(outside, pid);
-        uint8_t *looks = &outside->looks[pid % SHM_MAX_EXECS];
-        if (is_static || !program_inode(pid) || ++*looks > MOST_LOOKS) {
-            atomic_compare_exchange_strong(announcement, &pid, 0);
-            *looks = 0;
-        }
+        return true;
     }
-}
-
-void outside_round(struct outside *outside)
-{
-    for (size_t i = outside->processes.count; i--;) {
-        struct outside_process *process = &outside->processes.items[i];
-        if (follow_process(outside->watch, process))
-            continue;
-        remote_free(process->remote);
-        *process = outside->processes.items[--outside->processes.count];
-    }
-    attach_announced(outside);
+    if (!is_replaced && !process->is_over)
+        watch_note_late_sampler(watch, process->image);
+    remote_free(process->remote);
+    free(process);
+    return false;
 }

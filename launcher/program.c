@@ -77,6 +77,17 @@ void program_warn_if_launcher(const char *path)
              name, name);
 }
 
+void program_warn_if_client(const char *path)
+{
+    static const char *const clients[] = {"docker", "podman",      "nerdctl", "ssh",
+                                          "pdsh",   "systemd-run", "rsh",     "machinectl"};
+    TABLE_EACH (client, clients)
+        if (strcmp(file_name(path), *client) == 0)
+            warn("what %s starts is not sampled: a service runs it, outside the job's processes; "
+                 "put prun inside: %s ... prun PROGRAM",
+                 *client, *client);
+}
+
 static char *append_words(char *line, char **first, char **end)
 {
     for (char **word = first; word != end && *word; word++) {

@@ -10,6 +10,8 @@ char *program_find(const char *name);
 
 /* For a module that was loaded under prun. */
 void program_warn_if_launcher(const char *path);
+/* Likewise, of a program that has a service start its work. */
+void program_warn_if_client(const char *path);
 /* Refuses `prun srun ./app`, with the command that was meant. */
 void program_refuse_wrong_order(char **argv, char **command);
 

@@ -4,9 +4,10 @@
 #include <sys/prctl.h>
 #include <sys/syscall.h>
 
+#include "launcher/containers.h"
+#include "launcher/descendants.h"
 #include "launcher/messages.h"
 #include "launcher/meters.h"
-#include "launcher/outside.h"
 #include "launcher/pauses.h"
 #include "launcher/snapshot.h"
 #include "launcher/supervisor_link.h"
@@ -27,7 +28,7 @@ enum {
 struct recorder {
     struct run *run;
     struct saver *saver;
-    struct outside outside;
+    struct descendants descendants;
     int64_t next_round_ns;
     int64_t next_poll_ns;
     int64_t next_save_ns;
@@ -38,12 +39,13 @@ struct recorder {
 static void bring_up_to_date(struct recorder *recorder)
 {
     struct run *run = recorder->run;
-    outside_round(&recorder->outside);
+    watch_serve(&run->watch, false);
+    descendants_round(&recorder->descendants);
     watch_refresh(&run->watch);
     if (!run->child.ended)
         run->end_ns = clock_ns(CLOCK_MONOTONIC);
     tracer_flush(run->watch.tracer);
-    keepsakes_notice(&recorder->saver->keepsakes, &run->segment, true);
+    saver_notice_modules(recorder->saver, &run->segment, true);
 }
 
 static void schedule_save(struct recorder *recorder)
@@ -93,8 +95,7 @@ static int64_t round_length(const struct recorder *recorder, int64_t now)
     int64_t elapsed = now - run->start_ns;
     int64_t length = MIN(MAX(elapsed / 2, SHORTEST_ROUND_NS), USUAL_ROUND_NS);
     length = MIN(MAX(length, elapsed / ROUNDS_PER_RUN), LONGEST_ROUND_NS);
-    if (recorder->outside.processes.count)
-        return MIN(length, run->segment.period_ns * RING_SAMPLES / 3);
+    length = MIN(length, recorder->descendants.longest_round_ns);
     /* The timeline has its meters from the rounds. */
     return run->watch.tracer ? MIN(length, MAX(elapsed / 200, USUAL_ROUND_NS)) : length;
 }
@@ -111,10 +112,10 @@ static void do_what_is_due(struct recorder *recorder)
         meters_record(&run->watch, now);
     if (round_is_due) {
         run->segment.shm->boot_date_ns = boot_date_ns();
-        outside_round(&recorder->outside);
         watch_serve(&run->watch, true);
-        keepsakes_notice(&recorder->saver->keepsakes, &run->segment, false);
-        recorder->next_round_ns = now + length;
+        descendants_round(&recorder->descendants);
+        saver_notice_modules(recorder->saver, &run->segment, false);
+        recorder->next_round_ns = now + MIN(length, recorder->descendants.longest_round_ns);
     }
     if (round_is_due || now >= recorder->next_poll_ns) {
         int64_t interval = watch_poll_waits(&run->watch, false);
@@ -136,11 +137,9 @@ static int sleep_until(int64_t deadline_ns)
 
 static void note_start(struct recorder *recorder, pid_t pid)
 {
-    struct run *run = recorder->run;
-    if (run->segment.from_outside)
-        outside_attach(&recorder->outside, pid);
-    else if (!run->segment.shm->last_thread_id)
-        run->segment.shm->execs[pid % SHM_MAX_EXECS] = pid;
+    descendants_add_first(&recorder->descendants, pid);
+    if (recorder->run->segment.from_outside)
+        descendants_round(&recorder->descendants);
 }
 
 static void follow_until_end(struct recorder *recorder)
@@ -155,8 +154,10 @@ static void follow_until_end(struct recorder *recorder)
         run->child = news.child;
         if (news.child.ended || news.is_gone)
             return;
-        if (number == SAMPLE_SIGNAL)
+        if (number == SAMPLE_SIGNAL) {
             watch_serve(&run->watch, false);
+            keepsakes_locate(&recorder->saver->keepsakes, run->segment.shm);
+        }
         if (news.wants_save)
             save(recorder);
         do_what_is_due(recorder);
@@ -168,14 +169,17 @@ static void claim_folder(struct run *run, struct saver *saver)
 {
     run->start_date = (double)clock_ns(CLOCK_REALTIME) / 1e9;
     saver_post(saver, snapshot_take(run), SAVE_QUICKLY);
-    worker_await(clock_ns(CLOCK_MONOTONIC) +
-                 (run->options.strict ? run->options.patience_ns : SLOW_DISK_NS));
+    int64_t longest_ns = run->options.strict ? run->options.patience_ns : SLOW_DISK_NS;
+    if (worker_await(clock_ns(CLOCK_MONOTONIC) + longest_ns) && saver->saved_bytes &&
+        folder_ends_with_container(saver->experiment.folder))
+        warn("%s will vanish with the container; give -o a folder that is bound from the host",
+             saver->experiment.folder);
     messages_set_policy(run->options.quiet, false);
 }
 
 bool record(struct run *run, struct saver *saver)
 {
-    struct recorder recorder = {.run = run, .saver = saver, .outside.watch = &run->watch};
+    struct recorder recorder = {.run = run, .saver = saver};
     run->watch.segment = &run->segment;
     run->watch.events = &run->events;
     if (run->options.traces)
@@ -192,6 +196,7 @@ bool record(struct run *run, struct saver *saver)
     run->end_ns = run->start_ns = clock_ns(CLOCK_MONOTONIC);
     pauses_prepare(run);
     tracer_start(run->watch.tracer, run->start_ns);
+    recorder.descendants = descendants_prepare(&run->watch, &run->unsampled);
     supervisor_answer(ANSWER_READY, run->segment.session ? run->segment.session : "");
     recorder.next_round_ns = recorder.next_poll_ns = run->start_ns + SHORTEST_ROUND_NS;
     schedule_save(&recorder);

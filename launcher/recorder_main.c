@@ -2,6 +2,7 @@
 #include <malloc.h>
 #include <sys/prctl.h>
 
+#include "launcher/containers.h"
 #include "launcher/large_stack.h"
 #include "launcher/messages.h"
 #include "launcher/record.h"
@@ -78,6 +79,7 @@ static void run_recorder(void)
         supervisor_answer(ANSWER_DECLINED, "");
         return;
     }
+    saver.keepsakes.is_in_container = prun_is_in_container();
     saver.experiment = experiment_plan(&run.job, run.options.output, run.options.command[0]);
     if (record(&run, &saver) && run.options.report && run.child.ended && messages_is_speaker())
         short_report_become(&run, saver.experiment.folder);

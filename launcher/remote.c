@@ -1,6 +1,7 @@
 #include "launcher/remote.h"
 
 #include "launcher/mapped_modules.h"
+#include "launcher/snapshot.h"
 #include "symbolize/eh_frame.h"
 #include "symbolize/elf_file.h"
 
@@ -12,6 +13,9 @@ struct remote {
     uint32_t generation; /* of the sampler's map, when it was copied */
     uint32_t program;
     int64_t maps_read_ns;
+    bool is_lasting;
+    bool maps_are_final;
+    mirror_list mirrors;
     unsigned char *own_tables;
     struct walker walker;
     struct code_map map;
@@ -19,11 +23,12 @@ struct remote {
     struct tree_path path;
 };
 
-struct remote *remote_new(struct shm *shm)
+struct remote *remote_new(struct shm *shm, bool lasting)
 {
     rules_start();
     struct remote *remote = xcalloc(1, sizeof *remote);
     remote->shm = shm;
+    remote->is_lasting = lasting;
     remote->walker.map = &remote->map;
     remote->walker.cache = xcalloc(1, sizeof *remote->walker.cache);
     return remote;
@@ -35,6 +40,7 @@ void remote_free(struct remote *remote)
         return;
     free(remote->walker.cache);
     free(remote->own_tables);
+    mirrors_free(&remote->mirrors);
     free(remote);
 }
 
@@ -93,16 +99,48 @@ static void index_program(struct remote *remote, pid_t pid, struct code_range *r
     elf_end(elf);
 }
 
-uint32_t remote_read_maps(struct remote *remote, pid_t pid)
+void remote_read_maps(struct remote *remote, pid_t pid)
 {
+    if (remote->maps_are_final)
+        return;
     remote->walker.memory.pid = pid;
-    struct code_range *range =
-        mapped_modules_add(&remote->map, remote->shm, &remote->walker.memory);
-    if (range && !remote->program) {
-        remote->program = range->module;
+    struct code_range *range = mapped_modules_add(&remote->map, remote->shm, &remote->walker.memory,
+                                                  remote->is_lasting ? &remote->mirrors : NULL);
+    if (!range || remote->program)
+        return;
+    remote->program = range->module;
+    if (!range->index)
         index_program(remote, pid, range);
+}
+
+void remote_stop_reading_maps(struct remote *remote)
+{
+    remote->maps_are_final = true;
+}
+
+void remote_note_mapping(struct remote *remote, uintptr_t start, size_t length, const char *path)
+{
+    for (uint32_t i = 0; i < remote->map.count; i++) {
+        struct code_range *range = &remote->map.ranges[i];
+        if (range->end <= start || range->start >= start + length)
+            continue;
+        AUTO_FREE char *known = shared_module_path(remote->shm, range->module);
+        if (known && strcmp(file_name(known), file_name(path)) == 0)
+            continue;
+        rule_cache_forget(remote->walker.cache, range->start, range->end);
+        code_map_remove(&remote->map, range);
+        remote->maps_read_ns = 0;
     }
+}
+
+uint32_t remote_program(const struct remote *remote)
+{
     return remote->program;
+}
+
+bool remote_knows_code(const struct remote *remote, uintptr_t address)
+{
+    return code_map_find(&remote->map, address);
 }
 
 uint32_t remote_walk(struct remote *remote, const struct registers *registers,

@@ -3,6 +3,7 @@
 
 #include "format/job.h"
 #include "launcher/protocol.h"
+#include "launcher/unsampled.h"
 #include "launcher/watch.h"
 
 struct run {
@@ -12,6 +13,7 @@ struct run {
     struct segment segment;
     struct child child;
     struct watch watch;
+    struct unsampled unsampled;
     char *program;
     bool called_abort;
     bool was_killed;   /* the supervisor, and the program with it */

@@ -1,6 +1,7 @@
 #include "launcher/saver.h"
 
 #include "launcher/messages.h"
+#include "launcher/snapshot.h"
 #include "launcher/supervisor_link.h"
 #include "launcher/worker.h"
 
@@ -50,4 +51,29 @@ void saver_post(struct saver *saver, struct profile profile, enum save_kind kind
     *save = (struct save){profile, kind};
     save_free(atomic_exchange(&saver->waiting, save));
     worker_post(write_waiting, saver);
+}
+
+struct urgent_copy {
+    struct saver *saver;
+    struct profile profile; /* has only modules */
+};
+
+static void copy_modules(void *argument)
+{
+    AUTO_FREE struct urgent_copy *copy = argument;
+    struct saver *saver = copy->saver;
+    keepsakes_identify(&saver->keepsakes, &copy->profile);
+    if (saver->experiment.folder)
+        keepsakes_store(&saver->keepsakes, &copy->profile, saver->experiment.folder);
+    profile_free(&copy->profile);
+}
+
+void saver_notice_modules(struct saver *saver, const struct segment *segment, bool with_call_sites)
+{
+    if (!keepsakes_notice(&saver->keepsakes, segment, with_call_sites))
+        return;
+    struct urgent_copy *copy = xcalloc(1, sizeof *copy);
+    copy->saver = saver;
+    shared_modules_copy(segment->shm, &copy->profile);
+    worker_post(copy_modules, copy);
 }

@@ -37,7 +37,7 @@ uint32_t shared_entry_count(const struct segment *segment)
     return MIN(atomic_load(&segment->shm->entry_count), segment->entry_capacity - 1) + 1;
 }
 
-static void copy_modules(const struct shm *shm, struct profile *profile)
+void shared_modules_copy(const struct shm *shm, struct profile *profile)
 {
     uint32_t count = MIN(atomic_load(&shm->module_count), SHM_MAX_MODULES);
     for (uint32_t number = 1; number <= count; number++) {
@@ -81,7 +81,7 @@ static uint32_t copy_tree(const struct run *run, const struct watched_thread *ma
     uint32_t count = shared_entry_count(&run->segment), pool = run->watch.threads.count;
     /* After the count, so that every module that those entries name is there. */
     regions_copy_paths(&run->segment, profile);
-    copy_modules(shm, profile);
+    shared_modules_copy(shm, profile);
     AUTO_FREE uint32_t *numbers = xcalloc(count, sizeof *numbers);
     AUTO_FREE uint16_t *depths = xcalloc(count, sizeof *depths);
     struct copier copier = {shm, profile, numbers, depths};
@@ -115,12 +115,26 @@ static uint32_t copy_tree(const struct run *run, const struct watched_thread *ma
     return last == UNUSABLE ? 0 : last;
 }
 
-/* The command itself has been checked before the start. */
 static void warn_of_other_starters(const struct run *run, const struct profile *profile)
 {
-    ARRAY_EACH (module, profile->modules)
+    ARRAY_EACH (module, profile->modules) {
+        /* The command itself has been checked before the start. */
         if (strcmp(file_name(module->path), file_name(run->program)) != 0)
             program_warn_if_launcher(module->path);
+        program_warn_if_client(module->path);
+    }
+}
+
+static void warn_of_outside(const struct run *run, const struct watched_thread *main)
+{
+    if (!watch_relies_on_outside(&run->watch, main))
+        return;
+    if (run->options.traces)
+        warn("the timeline has no samples of a static program, or one without the sampler; in a "
+             "container, put prun inside");
+    if (run->options.call_groups)
+        warn("-g counts no calls in a static program, or one without the sampler; in a container, "
+             "put prun inside");
 }
 
 #define NOTICE_TEXT(name, text) text,
@@ -144,18 +158,16 @@ struct profile snapshot_take(struct run *run)
     int64_t paused_ns = pauses_remove(run, main, &profile, &balance);
     regions_copy_times(run, main, &profile);
     regions_warn(run, &profile);
-    if (run->options.traces && run->watch.saw_outside)
-        warn("the timeline has no samples of a static program, or one without the sampler");
+    warn_of_outside(run, main);
+    unsampled_warn(&run->unsampled, &run->watch, &run->child);
     if (balance.lost_samples && shared_entry_count(&run->segment) == run->segment.entry_capacity)
         warn("the sample table is full, and later stacks are counted as [table full]; "
              "raise --memory");
     if (run->segment.shm->unsampled_threads)
         warn("some threads are not sampled: there were more than %d at once", SHM_MAX_THREADS);
-    if (run->options.call_groups && run->watch.saw_outside)
-        warn("-g counts no calls in a static program, or one without the sampler");
     warn_of_notices(run);
     warn_of_other_starters(run, &profile);
-    if (run->child.ended && !main)
+    if (run->child.ended && !main && !run->unsampled.programs.count)
         warn("nothing was sampled: the sampler did not start in the program; try --inject preload");
     profile.facts = facts_collect(run, main, &balance);
     json_object_set_new(profile.facts, "last_node", json_integer(last_node));

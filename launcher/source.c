@@ -104,6 +104,8 @@ bool source_open_ring(struct source *source, pid_t tid, int64_t period_ns)
     event.sample_type = PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
     event.sample_regs_user = ARCH_PERF_REGISTERS;
     event.sample_stack_user = RING_STACK_BYTES;
+    /* These tell when the samples' addresses change their meaning. */
+    event.mmap = event.comm = event.comm_exec = perf_is_clock(&event);
     source->period = first_period(source, period_ns, 0);
     /* Without signals, samples in the kernel interrupt nothing; but few may take them. */
     source->samples_kernel = perf_is_clock(&event);

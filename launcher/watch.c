@@ -13,6 +13,7 @@ enum {
     MOST_IDLE_RECORDS = 256,
     /* Forking and exiting alone can take this much CPU time. */
     IDLE_FORK_MS = 20,
+    NOTICEABLE_PART = 20,
 };
 
 static void refresh(const struct watch *watch, struct watched_thread *thread)
@@ -101,8 +102,12 @@ static bool retire_older_images(struct watch *watch, const struct watched_thread
         struct watched_thread *other = watch->by_slot[i];
         if (!other || other->copy.pid != thread->copy.pid)
             continue;
-        overtaken |= other->copy.image > thread->copy.image;
-        if (other->copy.image < thread->copy.image)
+        /* A sampler may have started just as its process was taken up from outside. */
+        int order = !thread->outside != !other->outside
+                        ? (thread->outside ? -1 : 1)
+                        : COMPARE(thread->copy.image, other->copy.image);
+        overtaken |= order < 0;
+        if (order > 0)
             watch_retire(watch, other);
     }
     return overtaken;
@@ -127,7 +132,6 @@ struct watched_thread *watch_adopt(struct watch *watch, struct shm_thread *slot,
     watch->thread_count++;
     watch->process_count += thread_is_leader(thread);
     watch->saw_preload |= (thread->copy.flags & SLOT_PRELOADED) != 0;
-    watch->saw_outside |= outside != NULL;
     if (overtaken || thread->copy.tid <= 0) {
         watch_retire(watch, thread);
         return NULL;
@@ -136,6 +140,16 @@ struct watched_thread *watch_adopt(struct watch *watch, struct shm_thread *slot,
         waits_start(&thread->waits, &thread->copy);
     open_sources(watch, thread);
     return thread;
+}
+
+void watch_note_late_sampler(struct watch *watch, uint32_t image)
+{
+    ARRAY_EACH (thread, watch->threads)
+        if ((*thread)->copy.image == image) {
+            (*thread)->got_sampler = true;
+            watch->thread_count--;
+            watch->process_count -= thread_is_leader(*thread);
+        }
 }
 
 static void answer(struct watch *watch, uint32_t index)
@@ -215,7 +229,7 @@ struct watched_thread *watch_main_thread(const struct watch *watch)
     }
     uint64_t best_score = 0;
     ARRAY_EACH (candidate, watch->threads) {
-        if (!thread_is_leader(*candidate))
+        if (!thread_is_leader(*candidate) || (*candidate)->got_sampler)
             continue;
         uint32_t image = (*candidate)->copy.image, cpu = *map_at(&cpu_ms, image, 0);
         bool is_idle_fork = (latest_of(*candidate)->flags & SLOT_FORKED) && cpu < IDLE_FORK_MS;
@@ -232,11 +246,22 @@ struct watched_thread *watch_main_thread(const struct watch *watch)
     return best;
 }
 
+bool watch_relies_on_outside(const struct watch *watch, const struct watched_thread *main)
+{
+    int64_t outside_ns = 0, all_ns = 0;
+    ARRAY_EACH (thread, watch->threads) {
+        all_ns += thread_cpu_ns(*thread);
+        if (((*thread)->copy.flags & SLOT_OUTSIDE) && !(*thread)->got_sampler)
+            outside_ns += thread_cpu_ns(*thread);
+    }
+    return (main && (main->copy.flags & SLOT_OUTSIDE)) || outside_ns * NOTICEABLE_PART > all_ns;
+}
+
 static void poll_waits(struct watch *watch, struct watched_thread *thread, bool thorough)
 {
     struct waits *waits = &thread->waits;
     if (!watch->remote)
-        watch->remote = remote_new(watch->segment->shm);
+        watch->remote = remote_new(watch->segment->shm, false);
     int64_t placed = waits->placed_ns;
     if (!waits->is_gone)
         waits_poll(waits, watch->segment->shm, thread->slot,

@@ -13,6 +13,7 @@ struct watched_thread {
     int64_t metered_cpu_ns;
     struct waits waits;      /* only for a process's first thread */
     struct remote *outside;  /* its process's, borrowed; NULL if it has a sampler */
+    bool got_sampler;        /* this record is only of its start, as seen from outside */
     struct source sources[]; /* the clock, then the counters */
 };
 
@@ -28,7 +29,7 @@ struct watch {
     size_t thread_count;
     size_t process_count;
     bool saw_preload;
-    bool saw_outside;
+    bool saw_process_without_sampler;
     /* What is left of the threads that got no record of their own. */
     struct {
         double counts[MAX_COUNTERS];
@@ -52,6 +53,8 @@ void watch_serve(struct watch *watch, bool routine);
 struct watched_thread *watch_adopt(struct watch *watch, struct shm_thread *slot,
                                    struct remote *outside);
 void watch_retire(struct watch *watch, struct watched_thread *thread);
+/* For a process that was sampled from outside until its own sampler started. */
+void watch_note_late_sampler(struct watch *watch, uint32_t image);
 
 /* Looks at the threads that may turn out to be the main one. Returns the time until the next look,
  * or INT64_MAX if the next round is soon enough. */
@@ -62,3 +65,5 @@ void watch_refresh(struct watch *watch);
 int64_t thread_cpu_ns(const struct watched_thread *thread);
 /* Of the process that started MPI, else loaded it, else used most CPU. NULL if none was seen. */
 struct watched_thread *watch_main_thread(const struct watch *watch);
+/* Whether the main thread, or a twentieth of the CPU time, is sampled from outside. */
+bool watch_relies_on_outside(const struct watch *watch, const struct watched_thread *main);

@@ -116,8 +116,10 @@ void process_start(void)
 
 void process_start_after_fork(void)
 {
-    if (!shares_namespaces_with_launcher(process.shm))
+    if (!shares_namespaces_with_launcher(process.shm)) {
+        process.shm->lost_the_sampler = true;
         return;
+    }
     let_launcher_look_in();
     process.pid = getpid();
     modules_after_fork();

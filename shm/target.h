@@ -18,13 +18,15 @@ static inline bool is_same_file(struct file_identity one, struct file_identity o
     return one.device == other.device && one.inode == other.inode;
 }
 
+enum target_kind {
+    TARGET_UNKNOWN, /* missing, unreadable, or a script without a #! line */
+    TARGET_GLIBC,
+    TARGET_STATIC,  /* or with another libc's loader, which cannot load the sampler either */
+    TARGET_FOREIGN, /* for another word size or CPU */
+};
+
 struct target {
-    enum {
-        TARGET_UNKNOWN, /* missing, unreadable, or a script without a #! line */
-        TARGET_GLIBC,
-        TARGET_STATIC,  /* or with another libc's loader, which cannot load the sampler either */
-        TARGET_FOREIGN, /* for another word size or CPU */
-    } kind;
+    enum target_kind kind;
     bool is_script; /* the rest then describes its interpreter */
     struct file_identity loader;
 };

@@ -5,11 +5,12 @@
 #include <sys/socket.h>
 #include <sys/wait.h>
 
+#include "format/proc.h"
 #include "format/signal_name.h"
 #include "format/text.h"
+#include "format/vocabulary.h"
 #include "launcher/messages.h"
 #include "launcher/supervisor/recorder_exec.h"
-#include "shm/layout.h"
 
 enum {
     /* Thousands of ranks load the recorder's libraries and PAPI at the same moment. */
@@ -137,14 +138,12 @@ void recorder_check(struct recorder *recorder)
 /* One that waits for a stalled disk uses no CPU time. False if it seems to do that. */
 static bool await_end(struct recorder *recorder, int64_t patience_ns)
 {
-    clockid_t cpu_clock = CLOCK_MONOTONIC;
-    clock_getcpuclockid(recorder->pid, &cpu_clock);
     int64_t cpu_ns = 0, waited_ns = 0, stalled_ns = 0;
     while (stalled_ns < patience_ns && waited_ns < MOST_PATIENCES * patience_ns) {
         if (await_message(recorder) && !receive(recorder))
             return true;
         int64_t before = cpu_ns;
-        cpu_ns = clock_ns(cpu_clock);
+        cpu_ns = process_cpu_ns(recorder->pid);
         waited_ns += LOOK_INTERVAL_MS * NS_PER_MS;
         stalled_ns = cpu_ns == before ? stalled_ns + LOOK_INTERVAL_MS * NS_PER_MS : 0;
     }

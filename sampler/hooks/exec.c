@@ -19,6 +19,8 @@ static char *const *inject(const struct exec_call *call, void *space)
     if (session && strcmp(session, process.injection.session) != 0)
         return call->environment;
     struct injection fitted = injection_for(process.injection, call);
+    if (fitted.route != ROUTE_DIRECT)
+        process.shm->lost_the_sampler = true;
     return injection_apply(&fitted, call->environment, space);
 }
 
@@ -165,8 +167,16 @@ int hook_posix_spawnp(pid_t *pid, const char *name, const void *actions, const v
                  INJECTED(inject_by_name, AT_FDCWD, name, arguments, environment));
 }
 
+/* libc starts the shell by itself, with the program's environment as it is. */
+static void note_shell(void)
+{
+    if (!environment_value(*process.environment, SESSION_VARIABLE))
+        process.shm->lost_the_sampler = true;
+}
+
 int hook_system(const char *command)
 {
+    note_shell();
     if (!mask_is_virtually_blocked(UINT64_MAX))
         return real.system(command);
     mask_make_real();
@@ -177,6 +187,7 @@ int hook_system(const char *command)
 
 FILE *hook_popen(const char *command, const char *mode)
 {
+    note_shell();
     mask_make_real();
     FILE *stream = real.popen(command, mode);
     mask_make_virtual();

@@ -21,10 +21,24 @@ void memory_forget(struct memory *memory)
         memory->chunk_addresses[i] = 1;
 }
 
+static bool fetch_from_mirror(const struct memory *memory, uintptr_t address, void *chunk)
+{
+    for (size_t i = 0; i < memory->mirror_count; i++) {
+        const struct window *mirror = &memory->mirrors[i];
+        if (address < mirror->start || address >= mirror->end)
+            continue;
+        struct iovec to = {chunk, CHUNK_BYTES};
+        struct iovec from = {(void *)(mirror->data + (address - mirror->start)), CHUNK_BYTES};
+        return process_vm_readv(getpid(), &to, 1, &from, 1, 0) == CHUNK_BYTES;
+    }
+    return false;
+}
+
 static bool fetch(const struct memory *memory, uintptr_t address, void *chunk)
 {
     struct iovec to = {chunk, CHUNK_BYTES}, from = {(void *)address, CHUNK_BYTES};
-    if (process_vm_readv(memory->pid, &to, 1, &from, 1, 0) == CHUNK_BYTES)
+    if (fetch_from_mirror(memory, address, chunk) ||
+        process_vm_readv(memory->pid, &to, 1, &from, 1, 0) == CHUNK_BYTES)
         return true;
     /* Some containers forbid that call. A probe is second best: the page can go just after it. */
     if (!memory->is_own || errno == EFAULT || !own_page_is_readable(address))

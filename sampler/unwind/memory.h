@@ -22,6 +22,9 @@ struct memory {
     bool stack_is_copy; /* the real stack has moved on, so only the window counts */
     struct window stack;
     struct window tables;
+    /* For another process: our own mappings of its files. Reading one can fail, as a file can. */
+    const struct window *mirrors;
+    size_t mirror_count;
     /* The kernel copies everything else, a chunk at a time. */
     uintptr_t chunk_addresses[CHUNK_COUNT];
     unsigned char chunks[CHUNK_COUNT][CHUNK_BYTES];
