@@ -27,9 +27,8 @@ static bool fetch_from_mirror(const struct memory *memory, uintptr_t address, vo
         const struct window *mirror = &memory->mirrors[i];
         if (address < mirror->start || address >= mirror->end)
             continue;
-        struct iovec to = {chunk, CHUNK_BYTES};
-        struct iovec from = {(void *)(mirror->data + (address - mirror->start)), CHUNK_BYTES};
-        return process_vm_readv(getpid(), &to, 1, &from, 1, 0) == CHUNK_BYTES;
+        const unsigned char *from = mirror->data + (address - mirror->start);
+        return own_page_is_readable((uintptr_t)from) && memcpy(chunk, from, CHUNK_BYTES);
     }
     return false;
 }
