@@ -181,7 +181,9 @@ static void read_record(struct decoder *decoder)
         uint64_t date = read_number(in), seconds = date / NS_PER_SECOND;
         double offset = ((double)seconds - whole) * 1e9 + (double)(date % NS_PER_SECOND) -
                         (origin - whole) * 1e9;
-        decoder->start_ns = (int64_t)MIN(MAX(offset, 0), (double)LATEST_NS);
+        /* The origin is kept to 10 us, and may lie behind the first rank's start. To cut off that
+         * one offset would move its rank against the others. */
+        decoder->start_ns = (int64_t)MIN(MAX(offset + 10 * NS_PER_US, 0), (double)LATEST_NS);
     } else if (kind == TRACE_THINNING) {
         decoder->replay->sample_ns = bounded(read_number(in), decoder->period_ns);
         decoder->is_whole = false;
