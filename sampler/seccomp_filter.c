@@ -29,7 +29,8 @@ static const short may_fail[] = {
     SYS_mprotect,     SYS_munlock,       SYS_madvise,      SYS_prlimit64,  SYS_shmctl,
     SYS_shmat,        SYS_shmdt,         SYS_fstat,        SYS_newfstatat, SYS_getsockopt,
     SYS_pidfd_open,   SYS_pidfd_getfd,   SYS_ioctl,        SYS_fcntl,      SYS_read,
-    SYS_close,        SYS_openat,        SYS_mlock2,       SYS_munmap,     SYS_signalfd4,
+    SYS_close,        SYS_openat,        SYS_mlock2,       SYS_munmap,     SYS_pread64,
+    SYS_faccessat,    SYS_prctl,         SYS_signalfd4,
 #ifdef SYS_readlink
     SYS_readlink,
 #endif

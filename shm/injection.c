@@ -1,5 +1,7 @@
 #include "shm/injection.h"
 
+#include <alloca.h>
+
 #include "format/table.h"
 #include "shm/layout.h"
 
@@ -66,16 +68,23 @@ static size_t pointer_count(char *const *environment)
     return 1 + VARIABLE_COUNT + count_entries(environment) + 1;
 }
 
+static size_t text_space(const struct variable *variables, char *const *environment)
+{
+    size_t size = 0;
+    for (const struct variable *variable = variables; variable < variables + VARIABLE_COUNT;
+         variable++) {
+        const char *value = environment_value(environment, variable->name);
+        size += SLACK_PER_VARIABLE + 2 * strlen(variable->folder) + (value ? strlen(value) : 0) +
+                (variable->item ? strlen(variable->item) : 0);
+    }
+    return size;
+}
+
 size_t injection_space(const struct injection *injection, char *const *environment)
 {
     struct variable variables[VARIABLE_COUNT];
     describe(injection, variables);
-    size_t size = pointer_count(environment) * sizeof(char *) + strlen(injection->session);
-    TABLE_EACH (variable, variables) {
-        const char *value = environment_value(environment, variable->name);
-        size += SLACK_PER_VARIABLE + 2 * strlen(variable->folder) + (value ? strlen(value) : 0);
-    }
-    return size;
+    return pointer_count(environment) * sizeof(char *) + text_space(variables, environment);
 }
 
 /* Writes "NAME=VALUE" at `out`, and returns whether the value differs from `old`. */
@@ -103,6 +112,46 @@ static bool rewrite(const struct variable *variable, const char *old, char *out)
     return changed || !satisfied;
 }
 
+bool injection_changes(const struct injection *injection, char *const *environment)
+{
+    struct variable variables[VARIABLE_COUNT];
+    describe(injection, variables);
+    char *text = alloca(text_space(variables, environment));
+    TABLE_EACH (variable, variables) {
+        const char *value = environment_value(environment, variable->name);
+        if (rewrite(variable, value ? value : "", text))
+            return true;
+    }
+    return false;
+}
+
+static bool is_empty(const struct variable *variable, const char *text)
+{
+    return !text[strlen(variable->name) + strlen("=")];
+}
+
+static void remove_entry(char **entry)
+{
+    for (; *entry; entry++)
+        entry[0] = entry[1];
+}
+
+void injection_remove(char **environment)
+{
+    struct variable variables[VARIABLE_COUNT];
+    describe(&(struct injection){.library_folder = "", .route = ROUTE_NONE}, variables);
+    char *text = alloca(text_space(variables, environment));
+    TABLE_EACH (variable, variables) {
+        char **entry = (char **)find_entry(environment, variable->name);
+        if (!entry || !rewrite(variable, environment_value(entry, variable->name), text))
+            continue;
+        if (is_empty(variable, text))
+            remove_entry(entry);
+        else
+            stpcpy(*entry, text);
+    }
+}
+
 char **injection_apply(const struct injection *injection, char *const *environment, void *space)
 {
     struct variable variables[VARIABLE_COUNT];
@@ -118,8 +167,8 @@ char **injection_apply(const struct injection *injection, char *const *environme
         char **entry = (char **)find_entry(given, variable->name);
         if (!rewrite(variable, entry ? environment_value(entry, variable->name) : "", text))
             continue;
-        if (entry && !text[strlen(variable->name) + 1])
-            memmove(entry, entry + 1, (given + count-- - entry) * sizeof *entry);
+        if (entry && is_empty(variable, text))
+            remove_entry(entry);
         else
             *(entry ? entry : --first) = text;
         text += strlen(text) + 1;

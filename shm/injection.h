@@ -36,11 +36,16 @@ struct injection {
     struct file_identity known_loader; /* prun's own, which can load the sampler */
 };
 
-/* The bytes that injection_apply() needs. `environment` may be NULL. */
+/* Whether injection_apply() has anything to do. `environment` may be NULL. */
+bool injection_changes(const struct injection *injection, char *const *environment);
+/* The bytes that injection_apply() needs. */
 size_t injection_space(const struct injection *injection, char *const *environment);
 /* Builds the new environment in `space`, which is aligned for pointers. The user's own entries in
  * each variable stay. */
 char **injection_apply(const struct injection *injection, char *const *environment, void *space);
+
+/* Takes prun's libraries out, in place. */
+void injection_remove(char **environment);
 
 /* Skips the variables that injection_apply() marked as hidden. */
 char **injection_skip_hidden(char **environment);

@@ -20,7 +20,10 @@ struct injection injection_for(struct injection usual, const struct exec_call *c
     /* Only a sampler can hide the variables that had to be added. */
     bool would_show = target.kind == TARGET_STATIC && usual.hide &&
                       !environment_value(call->environment, SESSION_VARIABLE);
-    if (target.kind == TARGET_FOREIGN || would_show || !can_reach(usual.library_folder) ||
+    /* Any auditor breaks the program that valgrind runs. */
+    bool is_valgrind = environment_value(call->environment, "VALGRIND_LAUNCHER");
+    if (target.kind == TARGET_FOREIGN || would_show || is_valgrind ||
+        !can_reach(usual.library_folder) ||
         (is_runtime &&
          !container_will_see(usual.library_folder, call->arguments, call->environment)))
         fitted.route = ROUTE_NONE;

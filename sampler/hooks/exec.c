@@ -1,92 +1,62 @@
 /* Hooks that carry the sampler, and the program's own signal state, into a new program. They may
  * run in a vfork child, so they build everything on the stack. */
-#include <alloca.h>
 #include <fcntl.h>
-#include <limits.h>
 #include <stdarg.h>
-#include <string.h>
+#include <unistd.h>
 
-#include "format/system_calls.h"
+#include "sampler/hooks/exec_environment.h"
 #include "sampler/hooks/hooks.h"
-#include "sampler/process.h"
 #include "sampler/signal_view.h"
-#include "shm/route.h"
-
-/* Under an inner prun, the program is that one's to profile. */
-static char *const *inject(const struct exec_call *call, void *space)
-{
-    const char *session = environment_value(call->environment, SESSION_VARIABLE);
-    if (session && strcmp(session, process.injection.session) != 0)
-        return call->environment;
-    struct injection fitted = injection_for(process.injection, call);
-    if (fitted.route != ROUTE_DIRECT)
-        process.shm->lost_the_sampler = true;
-    return injection_apply(&fitted, call->environment, space);
-}
-
-/* Finds the file as execvp does, only to see what kind of program it is. */
-static char *const *inject_by_name(const struct exec_call *call, void *space)
-{
-    const char *folders = environment_value(*process.environment, "PATH"), *name = call->path;
-    if (strchr(name, '/'))
-        return inject(call, space);
-    char path[PATH_MAX];
-    struct exec_call found = *call;
-    found.path = path;
-    for (const char *at = folders ? folders : "/bin:/usr/bin", *end;; at = end + 1) {
-        end = strchrnul(at, ':');
-        if (end - at + strlen("./") + strlen(name) < sizeof path) {
-            stpcpy(stpcpy(mempcpy(path, at, end - at), end > at ? "/" : "./"), name);
-            if (syscall(SYS_faccessat, AT_FDCWD, path, X_OK) == 0)
-                return inject(&found, space);
-        }
-        if (!*end)
-            return call->environment;
-    }
-}
-
-#define INJECTED(how, folder, path, arguments, environment)        \
-    how(&(struct exec_call){folder, path, arguments, environment}, \
-        alloca(injection_space(&process.injection, environment)))
+#include "sampler/withdrawal.h"
 
 /* A handler becomes the default action by itself; only "ignored" is inherited. */
 static struct sigaction before_exec(void)
 {
-    struct sigaction ours;
+    struct sigaction ours = {0};
+    mask_make_real();
+    if (sampler_is_withdrawn())
+        return ours;
     sigaction(SAMPLE_SIGNAL, NULL, &ours);
     if (ours.sa_sigaction == arch_relay_signal &&
         program_actions[SAMPLE_SIGNAL].sa_handler == SIG_IGN)
         sigaction(SAMPLE_SIGNAL, &program_actions[SAMPLE_SIGNAL], NULL);
-    mask_make_real();
     process_announce_exec(getpid());
     return ours;
 }
 
 static int after_failed_exec(const struct sigaction *ours, int result)
 {
-    process_withdraw_exec(getpid());
-    sigaction(SAMPLE_SIGNAL, ours, NULL);
+    if (!sampler_is_withdrawn()) {
+        process_withdraw_exec(getpid());
+        sigaction(SAMPLE_SIGNAL, ours, NULL);
+    }
     mask_make_virtual();
     return result;
 }
 
 int hook_execve(const char *path, char *const *arguments, char *const *environment)
 {
-    char *const *injected = INJECTED(inject, AT_FDCWD, path, arguments, environment);
+    struct environment_plan plan =
+        plan_for_path((struct exec_call){AT_FDCWD, path, arguments, environment});
+    char *const *injected = PLANNED_ENVIRONMENT(plan);
     struct sigaction ours = before_exec();
     return after_failed_exec(&ours, real.execve(path, arguments, injected));
 }
 
 int hook_execvpe(const char *name, char *const *arguments, char *const *environment)
 {
-    char *const *injected = INJECTED(inject_by_name, AT_FDCWD, name, arguments, environment);
+    struct environment_plan plan =
+        plan_for_name((struct exec_call){AT_FDCWD, name, arguments, environment});
+    char *const *injected = PLANNED_ENVIRONMENT(plan);
     struct sigaction ours = before_exec();
     return after_failed_exec(&ours, real.execvpe(name, arguments, injected));
 }
 
 int hook_fexecve(int fd, char *const *arguments, char *const *environment)
 {
-    char *const *injected = environment ? INJECTED(inject, fd, "", arguments, environment) : NULL;
+    struct environment_plan plan =
+        plan_for_path((struct exec_call){fd, "", arguments, environment});
+    char *const *injected = environment ? PLANNED_ENVIRONMENT(plan) : NULL;
     struct sigaction ours = before_exec();
     return after_failed_exec(&ours, real.fexecve(fd, arguments, injected));
 }
@@ -94,7 +64,9 @@ int hook_fexecve(int fd, char *const *arguments, char *const *environment)
 int hook_execveat(int folder, const char *path, char *const *arguments, char *const *environment,
                   int flags)
 {
-    char *const *injected = INJECTED(inject, folder, path, arguments, environment);
+    struct environment_plan plan =
+        plan_for_path((struct exec_call){folder, path, arguments, environment});
+    char *const *injected = PLANNED_ENVIRONMENT(plan);
     struct sigaction ours = before_exec();
     return after_failed_exec(&ours, real.execveat(folder, path, arguments, injected, flags));
 }
@@ -140,43 +112,39 @@ DEFINE_LIST_HOOK(hook_execl, hook_execve, false)
 DEFINE_LIST_HOOK(hook_execlp, hook_execvpe, false)
 DEFINE_LIST_HOOK(hook_execle, hook_execve, true)
 
-static int spawn(__typeof__(hook_posix_spawn) *original, pid_t *pid, const char *path,
-                 const void *actions, const void *attributes, char *const *arguments,
-                 char *const *environment)
+static int spawn(__typeof__(hook_posix_spawn) *original, pid_t *pid, const void *actions,
+                 const void *attributes, const struct exec_call *call, bool searches)
 {
     pid_t unwanted, *child = pid ? pid : &unwanted;
+    struct environment_plan plan = searches ? plan_for_name(*call) : plan_for_path(*call);
+    char *const *injected = PLANNED_ENVIRONMENT(plan);
     mask_make_real();
-    int error = original(child, path, actions, attributes, arguments, environment);
+    int error = original(child, call->path, actions, attributes, call->arguments, injected);
     mask_make_virtual();
-    if (!error)
+    if (!error && !sampler_is_withdrawn())
         process_announce_exec(*child);
     return error;
 }
 
-int hook_posix_spawn(pid_t *pid, const char *path, const void *actions, const void *attributes,
-                     char *const *arguments, char *const *environment)
-{
-    return spawn(real.posix_spawn, pid, path, actions, attributes, arguments,
-                 INJECTED(inject, AT_FDCWD, path, arguments, environment));
-}
+#define DEFINE_SPAWN_HOOK(name, searches)                                                      \
+    int hook_##name(pid_t *pid, const char *path, const void *actions, const void *attributes, \
+                    char *const *arguments, char *const *environment)                          \
+    {                                                                                          \
+        return spawn(real.name, pid, actions, attributes,                                      \
+                     &(struct exec_call){AT_FDCWD, path, arguments, environment}, searches);   \
+    }
 
-int hook_posix_spawnp(pid_t *pid, const char *name, const void *actions, const void *attributes,
-                      char *const *arguments, char *const *environment)
-{
-    return spawn(real.posix_spawnp, pid, name, actions, attributes, arguments,
-                 INJECTED(inject_by_name, AT_FDCWD, name, arguments, environment));
-}
-
-/* libc starts the shell by itself, with the program's environment as it is. */
-static void note_shell(void)
-{
-    if (!environment_value(*process.environment, SESSION_VARIABLE))
-        process.shm->lost_the_sampler = true;
-}
+DEFINE_SPAWN_HOOK(posix_spawn, false)
+DEFINE_SPAWN_HOOK(posix_spawnp, true)
+/* The first versions, which give a file without "#!" to the shell. */
+#ifdef __x86_64__
+DEFINE_SPAWN_HOOK(old_posix_spawn, false)
+DEFINE_SPAWN_HOOK(old_posix_spawnp, true)
+#endif
 
 int hook_system(const char *command)
 {
-    note_shell();
+    prepare_environment_for_shell();
     if (!mask_is_virtually_blocked(UINT64_MAX))
         return real.system(command);
     mask_make_real();
@@ -187,7 +155,7 @@ int hook_system(const char *command)
 
 FILE *hook_popen(const char *command, const char *mode)
 {
-    note_shell();
+    prepare_environment_for_shell();
     mask_make_real();
     FILE *stream = real.popen(command, mode);
     mask_make_virtual();

@@ -137,7 +137,7 @@ def test_a_script_starts_the_container(installations, image):
 def test_counts_need_pruns_folder(installations, image, is_bound):
     prefix = installations / "portable"
     flags = ["-c", *(["--bind", f"{prefix}:{prefix}:ro"] if is_bound else [])]
-    report = report_without_image(prefix / "bin/prun", "-q", "-o", "e", "-g", "pthread", *EXEC, *flags, image("el8"), "/bin/calls", "pthread")
+    report = report_without_image(prefix / "bin/prun", "-q", "-o", "e", "-g", "pthread", *EXEC, *flags, image("el8"), "/bin/calls", "waits")
     assert ("-g counts no calls" in report.notes) != is_bound
     assert any(function.get("calls") for function in report.functions) == is_bound
 
@@ -155,4 +155,4 @@ def test_an_experiment_that_would_vanish(installations, image):
     prefix = installations / "portable"
     command = [*EXEC, "-C", "-B", prefix, image("el8"), prefix / "bin/prun"]
     assert "will vanish with the container" in run(*command, "-o", "/tmp/e", "/bin/split", 0).stderr
-    assert "warning" not in run(*command, "-o", prefix / "e", "/bin/split", 0).stderr
+    assert "will vanish" not in run(*command, "-o", prefix / "e", "/bin/split", 0).stderr

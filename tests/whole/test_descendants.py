@@ -139,7 +139,7 @@ def test_after_a_change_of_root(mode):
             Path("root" + line).parent.mkdir(parents=True, exist_ok=True)
             shutil.copy(line, "root" + line)
     shutil.copy(split(), "root/app")
-    result = run(PRUN, "-q", "-o", "e", "--inject", mode, *need_namespaces("--root=root"), "/app", 0.6)
+    result = run(PRUN, "-q", "-o", "e", "--inject", mode, *need_namespaces(), "--root=root", "/app", 0.6)
     assert (result.returncode, result.stderr) == (0, "")
     shutil.rmtree("root")
     assert_work_is_whole(Report("e"))
