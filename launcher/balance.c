@@ -6,6 +6,8 @@
  * kind of time can be missing from them. */
 static const double MOST_SCALE = 1.25, MOST_SCALE_WITHOUT_KERNEL = 1.05;
 
+static const double MOST_KERNEL_SCALE = 2;
+
 static const double WELL_SAMPLED_SHARE = 0.9;
 
 /* A thread that ran for fewer periods was hit or missed by luck. Scaling each to its own CPU time
@@ -75,6 +77,10 @@ static void balance_cpu(struct books *books, uint32_t index, bool is_main)
      * in the kernel. So a large excess is the kernel time's. */
     double user = sampled(books, index, METRIC_USER), kernel = weight - user;
     double user_factor = user > 0 ? MAX(factor, MIN(1 / MOST_SCALE, covered / user)) : factor;
+    /* A thread that yields a shared core, as a waiting MPI rank does, is seldom in the kernel at a
+     * tick. The perf clock has no such bias, so a shortfall is the kernel time's first. */
+    if (factor > 1 && user > 0 && thread->sources[SOURCE_CLOCK].count.value)
+        user_factor = MAX((weight * factor - kernel * MOST_KERNEL_SCALE) / user, 1);
     books->accounts[index].factors[METRIC_USER] = user_factor;
     books->accounts[index].factors[METRIC_KERNEL] =
         kernel > 0 ? MAX(weight * factor - user * user_factor, 0) / kernel : factor;
