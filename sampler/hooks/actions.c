@@ -2,6 +2,7 @@
 #include <errno.h>
 
 #include "sampler/hooks/hooks.h"
+#include "sampler/modules.h"
 #include "sampler/own_pointers.h"
 #include "sampler/signal_view.h"
 #include "sampler/withdrawal.h"
@@ -27,6 +28,9 @@ int hook_sigaction(int number, const struct sigaction *action, struct sigaction 
     if (action && keeps_view()) {
         relayed = action_for_kernel(number, action);
         action = &relayed;
+        /* The relay has to know a Go library's handlers, which its constructor installs. */
+        if (action->sa_sigaction == arch_relay_signal && !sampler_is_withdrawn())
+            modules_catch_up();
     }
     /* A sanitizer behind us would put its own handler in front of the samples. */
     int result = (number == SAMPLE_SIGNAL ? sigaction : real.sigaction)(number, action, old);

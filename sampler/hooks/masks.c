@@ -2,6 +2,7 @@
 #include <errno.h>
 
 #include "sampler/hooks/hooks.h"
+#include "sampler/hooks/waits.h"
 #include "sampler/own_pointers.h"
 #include "sampler/signal_view.h"
 #include "sampler/sources.h"
@@ -77,12 +78,15 @@ int hook_sigtimedwait(const sigset_t *set, siginfo_t *info, const struct timespe
     if (!has_sample_signal(set))
         return real.sigtimedwait(set, info, timeout);
     siginfo_t received;
-    int number;
+    struct timespec left;
+    int64_t start = timeout && !sampler_is_withdrawn() ? clock_ns(CLOCK_MONOTONIC) : 0;
     mask_make_real();
-    /* A sample can only have been pending before the wait began, so the timeout is still whole. */
-    do
-        number = real.sigtimedwait(set, &received, timeout);
-    while (number == SAMPLE_SIGNAL && !signal_is_for_program(&received));
+    int number = real.sigtimedwait(set, &received, timeout);
+    while (number == SAMPLE_SIGNAL && !signal_is_for_program(&received)) {
+        if (start)
+            left = timeout_left(timeout, start);
+        number = real.sigtimedwait(set, &received, start ? &left : timeout);
+    }
     mask_make_virtual();
     if (number > 0 && info && !own_pointer_is_writable(info, sizeof *info))
         return hook_fails_with(EFAULT);

@@ -77,13 +77,13 @@ static int64_t left_ns(const struct attempts *attempts, int64_t unit_ns)
     return MAX((unsigned)attempts->asked * unit_ns - waited, 0);
 }
 
-static struct timespec less(struct timespec whole, int64_t ns)
+struct timespec timeout_left(const struct timespec *timeout, int64_t start_ns)
 {
-    struct timespec part = timespec_of(ns);
-    bool borrows = whole.tv_nsec < part.tv_nsec;
-    whole.tv_sec -= part.tv_sec + borrows;
-    whole.tv_nsec += borrows * NS_PER_SECOND - part.tv_nsec;
-    return whole.tv_sec < 0 ? (struct timespec){0} : whole;
+    struct timespec left = *timeout, gone = timespec_of(clock_ns(CLOCK_MONOTONIC) - start_ns);
+    bool borrows = left.tv_nsec < gone.tv_nsec;
+    left.tv_sec -= gone.tv_sec + borrows;
+    left.tv_nsec += borrows * NS_PER_SECOND - gone.tv_nsec;
+    return left.tv_sec < 0 ? (struct timespec){0} : left;
 }
 
 static void shorten_timeout(struct attempts *attempts)
@@ -95,8 +95,7 @@ static void shorten_timeout(struct attempts *attempts)
     } else if (kind == TIMEOUT_TIMESPEC || kind == TIMEOUT_SLEEP) {
         attempts->shortened = kind == TIMEOUT_SLEEP
                                   ? attempts->left
-                                  : less(*(const struct timespec *)attempts->asked,
-                                         clock_ns(CLOCK_MONOTONIC) - attempts->start_ns);
+                                  : timeout_left((void *)attempts->asked, attempts->start_ns);
         *attempts->word = (long)&attempts->shortened;
     }
 }

@@ -8,6 +8,7 @@
 
 #include <stdbool.h>
 #include <stdint.h>
+#include <time.h>
 
 #include "sampler/hooks/wait_table.h"
 
@@ -70,6 +71,7 @@ struct waiting_call {
 
 /* In waits.c. Returns what the call would have returned without samples, or fewer bytes. */
 long wait_through_samples(struct waiting_call *call);
+struct timespec timeout_left(const struct timespec *timeout, int64_t start_ns);
 
 /* In transfers.c. Returns the bytes that the call has moved in all. */
 long transfer_finish(const struct waiting_call *call, long done);
