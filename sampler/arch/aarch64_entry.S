@@ -1,4 +1,5 @@
 /* Runs in the signal handler. arch.h has the contracts. */
+#include "sampler/hooks/table.h"
 
         .macro  begin name
         .globl  \name
@@ -85,18 +86,30 @@
 1:      ret
         finish  arch_relay_signal
 
-        begin   hook_dl_iterate_phdr
+        .macro  detour name
+        begin   hook_\name
         open_frame
-        stp     x0, x1, [sp, -16]!
+        stp     x0, x1, [sp, -64]!
+        stp     x2, x3, [sp, 16]
+        stp     x4, x5, [sp, 32]
+        stp     x6, x7, [sp, 48]
         mov     x2, x30
-        bl      offer_sampler_to_unwinder
-        mov     x16, x1
-        ldp     x2, x1, [sp]
+        bl      detour_\name
+        mov     x16, x0                 /* the next function */
+        mov     x9, x1                  /* the result */
+        ldp     x0, x1, [sp]
+        ldp     x2, x3, [sp, 16]
+        ldp     x4, x5, [sp, 32]
+        ldp     x6, x7, [sp, 48]
         close_frame
-        cbnz    x0, 1f
-        mov     x0, x2
+        cbz     x16, 1f
         br      x16
-1:      ret
-        finish  hook_dl_iterate_phdr
+1:      mov     x0, x9
+        ret
+        finish  hook_\name
+        .endm
+
+#define DETOUR(name) detour name;
+        DETOURS(DETOUR)
 
         .section .note.GNU-stack, "", %progbits

@@ -1,5 +1,6 @@
 /* Runs in the signal handler. arch.h has the contracts. */
 #include "sampler/arch/x86_64_cet.h"
+#include "sampler/hooks/table.h"
 
         .text
 
@@ -87,27 +88,35 @@ arch_relay_signal:
         .cfi_endproc
         .size   arch_relay_signal, . - arch_relay_signal
 
-        .globl  hook_dl_iterate_phdr
-        .hidden hook_dl_iterate_phdr
-        .type   hook_dl_iterate_phdr, @function
-hook_dl_iterate_phdr:
+        .macro  detour name
+        .globl  hook_\name
+        .hidden hook_\name
+        .type   hook_\name, @function
+hook_\name:
         .cfi_startproc
         _CET_ENDBR
-        mov     (%rsp), %rdx
-        .irp    register, rdi, rsi, rdx
+        .irp    register, rax, rdi, rsi, rdx, rcx, r8, r9
         push    %\register
         .cfi_adjust_cfa_offset 8
         .endr
-        call    offer_sampler_to_unwinder
-        .irp    register, rcx, rsi, rdi
+        mov     7 * 8(%rsp), %rdx
+        call    detour_\name            /* the next function in rax, the result in rdx */
+        mov     %rax, %r11
+        mov     %rdx, %r10
+        .irp    register, r9, r8, rcx, rdx, rsi, rdi, rax
         pop     %\register
         .cfi_adjust_cfa_offset -8
         .endr
-        test    %rax, %rax
-        jnz     1f
-        jmp     *%rdx
-1:      ret
+        test    %r11, %r11
+        jz      1f
+        jmp     *%r11
+1:      mov     %r10, %rax
+        ret
         .cfi_endproc
-        .size   hook_dl_iterate_phdr, . - hook_dl_iterate_phdr
+        .size   hook_\name, . - hook_\name
+        .endm
+
+#define DETOUR(name) detour name;
+        DETOURS(DETOUR)
 
         .section .note.GNU-stack, "", @progbits

@@ -70,11 +70,11 @@ void signal_files_widen(void);
 /* prctl or seccomp, by the system call's number. */
 long restriction_call(long number, long a0, long a1, long a2, long a3, long a4);
 
-/* hook_dl_iterate_phdr() is in assembly, since libc goes by the caller's address. It asks this
- * first, and jumps to `next` if `result` is 0. */
-struct offer {
+struct detour {
+    void *next; /* NULL: return `result` */
     long result;
-    __typeof__(hook_dl_iterate_phdr) *next;
 };
 
-struct offer offer_sampler_to_unwinder(module_visitor *visitor, void *data, uintptr_t caller);
+/* Each gets its function's first two arguments, and the address of the call. */
+struct detour detour_syscall(long number);
+struct detour detour_dl_iterate_phdr(module_visitor *visitor, void *data, uintptr_t caller);

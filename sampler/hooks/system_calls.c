@@ -1,23 +1,33 @@
 /* The hook for syscall(), which leads to the same care as the functions' own. */
+#include <stdarg.h>
+
 #include "format/system_calls.h"
+#include "format/table.h"
 #include "sampler/hooks/hooks.h"
 #include "sampler/hooks/waits.h"
 
-static __attribute__((noinline)) long wait_in(long number, long a0, long a1, long a2, long a3,
-                                              long a4, long a5)
+/* The last word may be a variable of the caller's. A named parameter could be written back there.
+ */
+static long call_with_care(long number, ...)
 {
-    return wait_undisturbed(&(struct waiting_call){
-        .wait = wait_of_system_call(number), .number = number, .words = {a0, a1, a2, a3, a4, a5}});
+    struct waiting_call call = {.wait = wait_of_system_call(number), .number = number};
+    va_list given;
+    va_start(given, number);
+    TABLE_EACH (word, call.words)
+        *word = va_arg(given, long);
+    va_end(given);
+    const long *word = call.words;
+    if (call.wait)
+        return wait_undisturbed(&call);
+    if (number == SYS_mlockall)
+        return hook_mlockall((int)word[0]);
+    return restriction_call(number, word[0], word[1], word[2], word[3], word[4]);
 }
 
-/* Others are tail calls: some return twice, or on another stack. */
-long hook_syscall(long number, long a0, long a1, long a2, long a3, long a4, long a5)
+/* Some of the others return twice, or on another stack. */
+struct detour detour_syscall(long number)
 {
-    if (number == SYS_prctl || number == SYS_seccomp)
-        return restriction_call(number, a0, a1, a2, a3, a4);
-    if (number == SYS_mlockall)
-        return hook_mlockall((int)a0);
-    if (wait_of_system_call(number))
-        return wait_in(number, a0, a1, a2, a3, a4, a5);
-    return real.syscall(number, a0, a1, a2, a3, a4, a5);
+    bool needs_care = number == SYS_prctl || number == SYS_seccomp || number == SYS_mlockall ||
+                      wait_of_system_call(number);
+    return (struct detour){needs_care ? (void *)call_with_care : (void *)real.syscall, 0};
 }

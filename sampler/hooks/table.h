@@ -49,11 +49,15 @@
 /* The preload library does not export these, since allocators and sanitizers call them before it can
  * look anything up. In both modes libc's symbols are redirected, as for wait_table.h's. */
 #define INNER_HOOKS(X) \
-    X(syscall, long, long, long, long, long, long, long, long) \
+    X(syscall, long, long, ...) \
     X(prctl, int, int, long, long, long, long) \
     X(signalfd, int, int, const sigset_t *, int) \
     X(mlockall, int, int) \
     X(dl_iterate_phdr, int, module_visitor *, void *)
+
+/* These hooks are in assembly, and leave the caller's stack and return address as they are. Each asks
+ * detour_NAME() where to jump. */
+#define DETOURS(X) X(syscall) X(dl_iterate_phdr)
 
 /* Other names of the same functions. */
 #define HOOK_ALIASES(X) \

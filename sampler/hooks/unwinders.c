@@ -21,7 +21,7 @@ static bool is_unwinder(uintptr_t address)
     return starts_with(name, "libgcc_s") || starts_with(name, "libunwind");
 }
 
-struct offer offer_sampler_to_unwinder(module_visitor *visitor, void *data, uintptr_t caller)
+struct detour detour_dl_iterate_phdr(module_visitor *visitor, void *data, uintptr_t caller)
 {
     struct dl_phdr_info sampler = {
         .dlpi_addr = (ElfW(Addr)) & __ehdr_start,
@@ -30,6 +30,7 @@ struct offer offer_sampler_to_unwinder(module_visitor *visitor, void *data, uint
         .dlpi_phnum = __ehdr_start.e_phnum};
     /* Without the later members, an unwinder keeps off its cache, which needs the loader's lock. */
     size_t size = offsetof(struct dl_phdr_info, dlpi_adds);
-    return (struct offer){is_unwinder(caller) ? visitor(&sampler, size, data) : 0,
-                          real.dl_iterate_phdr};
+    int result = is_unwinder(caller) ? visitor(&sampler, size, data) : 0;
+    /* libc lists the namespace of its caller. */
+    return (struct detour){result ? NULL : (void *)real.dl_iterate_phdr, result};
 }

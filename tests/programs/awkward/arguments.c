@@ -92,7 +92,7 @@ static void old_interfaces(void)
 {
     struct sigaction action = {.sa_handler = count};
     sigfillset(&action.sa_mask);
-    sigaction(SIGURG, &action, &action);
+    sigaction(SIGURG, &action, NULL);
     print_urgent_action();
     siginterrupt(SIGURG, 0);
     print_urgent_action();

@@ -7,6 +7,7 @@
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/select.h>
+#include <sys/syscall.h>
 
 #include "awkward.h"
 
@@ -58,6 +59,36 @@ static void errno_is_kept(char **arguments)
         REQUIRE(*error == 4242);
     WORK();
     REQUIRE(*error == 4242);
+}
+
+static int *_Atomic shared_word;
+
+static void *add_to_shared_word(void *unused)
+{
+    while (!shared_word)
+        continue;
+    for (int i = 0; i < 3000000; i++)
+        __atomic_fetch_add(shared_word, 1, __ATOMIC_RELAXED);
+    shared_word = NULL;
+    return unused;
+}
+
+/* On x86-64 this variable lies where syscall()'s seventh argument would. */
+static NOINLINE int count_during_calls(void)
+{
+    _Alignas(16) int word[2] = {0};
+    for (shared_word = word; shared_word;)
+        syscall(SYS_getppid);
+    return __atomic_load_n(word, __ATOMIC_RELAXED);
+}
+
+static void callers_stack_is_kept(char **arguments)
+{
+    pthread_t other;
+    pthread_create(&other, NULL, add_to_shared_word, NULL);
+    printf("%d\n", count_during_calls());
+    pthread_join(other, NULL);
+    WORK();
 }
 
 static void *use_keys(void *unused)
@@ -223,7 +254,7 @@ static void main_thread_leaves_first(char **arguments)
 }
 
 RUN_CASES(CASE(no_interrupted_waits), CASE(no_short_reads), CASE(errno_is_kept),
-          CASE(keys_are_kept), CASE(floating_point_is_kept), CASE(descriptors_are_as_inherited),
-          CASE(closes_every_descriptor), CASE(overwrites_every_descriptor),
-          CASE(more_threads_than_descriptors), CASE(ten_thousand_threads), CASE(cancels_threads),
-          CASE(main_thread_leaves_first))
+          CASE(callers_stack_is_kept), CASE(keys_are_kept), CASE(floating_point_is_kept),
+          CASE(descriptors_are_as_inherited), CASE(closes_every_descriptor),
+          CASE(overwrites_every_descriptor), CASE(more_threads_than_descriptors),
+          CASE(ten_thousand_threads), CASE(cancels_threads), CASE(main_thread_leaves_first))
