@@ -27,6 +27,16 @@ long long proc_number(const char *path, long long otherwise)
     return proc_read(text, sizeof text, "%s", path) > 0 ? strtoll(text, NULL, 10) : otherwise;
 }
 
+bool proc_is_own(void)
+{
+    static int answer = -1;
+    char self[32] = "";
+    if (answer < 0)
+        answer =
+            readlink("/proc/self", self, sizeof self - 1) > 0 && strtol(self, NULL, 10) == getpid();
+    return answer;
+}
+
 static const char *field(const char *text, const char *label)
 {
     const char *found = strstr(text, label);

@@ -10,6 +10,9 @@ __attribute__((format(printf, 3, 4))) ssize_t proc_read(char *buffer, size_t siz
                                                         const char *path_format, ...);
 long long proc_number(const char *path, long long otherwise);
 
+/* False if it is missing, or shows another pid namespace, in which our ids name strangers. */
+bool proc_is_own(void);
+
 enum { AFFINITY_TEXT_SIZE = 128 };
 
 struct task_status {

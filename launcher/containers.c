@@ -5,6 +5,7 @@
 #include <sys/vfs.h>
 
 #include "format/folder.h"
+#include "format/proc.h"
 #include "format/support.h"
 #include "shm/target.h"
 
@@ -13,6 +14,8 @@ enum { MOST_LINKS = 40 };
 enum file_view process_file_view(pid_t pid)
 {
     static const char *const links[] = {"root", "ns/mnt"};
+    if (!proc_is_own())
+        return VIEW_SAME;
     TABLE_EACH (link, links) {
         AUTO_FREE char *theirs = formatted("/proc/%d/%s", pid, *link);
         AUTO_FREE char *ours = formatted("/proc/self/%s", *link);

@@ -197,7 +197,7 @@ void descendants_add_first(struct descendants *descendants, pid_t pid)
 void descendants_round(struct descendants *descendants)
 {
     const struct watch *watch = descendants->watch;
-    if (!descendants->first)
+    if (!descendants->first || !proc_is_own())
         return;
     struct map numbers = {0};
     ARRAY_EACH (process, descendants->known)

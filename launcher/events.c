@@ -1,5 +1,6 @@
 #include "launcher/events.h"
 
+#include <signal.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
 
@@ -19,6 +20,11 @@ static void ask_catalog_in_a_child(struct lookup *lookups, size_t count)
 {
     pid_t helper = fork();
     if (helper == 0) {
+        sigset_t only;
+        sigemptyset(&only);
+        sigaddset(&only, SIGALRM);
+        signal(SIGALRM, SIG_DFL);
+        sigprocmask(SIG_UNBLOCK, &only, NULL);
         alarm(PAPI_TIME_LIMIT_SECONDS);
         for (struct lookup *lookup = lookups; lookup < lookups + count; lookup++) {
             if (lookup->meaning.outcome == MEANING_PENDING)

@@ -3,11 +3,10 @@
 static void add_process(struct meters *meters, struct watched_thread *leader)
 {
     char text[128], *resident;
-    clockid_t clock;
-    if (proc_read(text, sizeof text, "/proc/%d/statm", leader->copy.pid) > 0 &&
+    if (proc_is_own() && proc_read(text, sizeof text, "/proc/%d/statm", leader->copy.pid) > 0 &&
         (resident = strchr(text, ' ')))
         meters->resident_bytes += strtoull(resident, NULL, 10) * getpagesize();
-    int64_t cpu = clock_getcpuclockid(leader->copy.pid, &clock) == 0 ? clock_ns(clock) : 0;
+    int64_t cpu = MAX(process_cpu_ns(leader->copy.pid), 0);
     int64_t before = MAX(leader->metered_cpu_ns, leader->copy.start_cpu_ns);
     meters->cpu_ns += MAX(cpu - before, 0);
     leader->metered_cpu_ns = MAX(cpu, before);

@@ -57,25 +57,36 @@ static bool probe_perf(void)
 
 _Static_assert(sizeof(struct shm) < MIN_MEMORY_MB * 1000000 - 500000, "no room for the tree");
 
-static char *create(struct segment *segment, const struct options *options, unsigned counter_count)
+/* Without System V memory no sampler can reach it, and its id is -1. */
+static struct shm *allocate(size_t size, int *id)
+{
+    *id = shmget(IPC_PRIVATE, size, IPC_CREAT | SHM_NORESERVE | 0600);
+    struct shm *shm = *id < 0 ? MAP_FAILED : shmat(*id, NULL, 0);
+    int cause = errno;
+    /* Linux lets processes attach until the last one is gone, and then nothing is left behind. */
+    shmctl(*id, IPC_RMID, NULL);
+    if (shm != MAP_FAILED)
+        return shm;
+    *id = -1;
+    shm = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1,
+               0);
+    if (shm == MAP_FAILED)
+        xmalloc_failed(size);
+    warn("there is no System V shared memory (%s), so the program is sampled from outside, with "
+         "shorter stacks",
+         strerror(cause));
+    return shm;
+}
+
+static void create(struct segment *segment, const struct options *options, unsigned counter_count)
 {
     size_t size = options->memory_bytes, regions_offset = roundup(size, 64);
     size_t trace_offset = roundup(regions_offset + shm_regions_size(counter_count), 64);
-    int id = shmget(IPC_PRIVATE, trace_offset + (options->traces ? sizeof(struct shm_trace) : 0),
-                    IPC_CREAT | SHM_NORESERVE | 0600);
-    struct shm *shm = id < 0 ? MAP_FAILED : shmat(id, NULL, 0);
-    int cause = errno;
-    /* Linux lets processes attach until the last one is gone, and then nothing is left behind. */
-    shmctl(id, IPC_RMID, NULL);
-    if (shm == MAP_FAILED) {
-        warn_from_any_rank("the program runs unprofiled: no System V shared memory (%s)",
-                           strerror(cause));
-        return NULL;
-    }
+    struct shm *shm =
+        allocate(trace_offset + (options->traces ? sizeof(struct shm_trace) : 0), &segment->id);
     struct utsname system;
     uname(&system);
     segment->shm = shm;
-    segment->id = id;
     segment->regions = (struct shm_regions *)((char *)shm + regions_offset);
     segment->trace = options->traces ? (struct shm_trace *)((char *)shm + trace_offset) : NULL;
     shm->regions_offset = regions_offset;
@@ -94,7 +105,6 @@ static char *create(struct segment *segment, const struct options *options, unsi
     shm->entry_capacity = segment->entry_capacity;
     shm->perf_usable = segment->perf_usable;
     shm->timer_sees_kernel = strverscmp(system.release, FIRST_KERNEL_WITH_LATE_TIMERS) >= 0;
-    return formatted("%d.%" PRIu64, id, shm->token);
 }
 
 static void pass_on_options(const struct options *options, struct shm *shm)
@@ -130,18 +140,19 @@ bool segment_prepare(const struct options *options, const struct events *events,
         return false;
     segment->period_ns = choose_period(options->frequency);
     segment->perf_usable = probe_perf();
-    bool has_sampler = sampler_can_be_loaded();
-    segment->from_outside = kind == PROGRAM_STATIC || !has_sampler;
-    if (segment->from_outside && !segment->perf_usable) {
-        warn_from_any_rank("%s runs unprofiled: the sampler cannot be loaded into it, and perf "
-                           "events are not available",
-                           program);
+    create(segment, options, events->counter_count);
+    pass_on_options(options, segment->shm);
+    if (segment->id >= 0 && sampler_can_be_loaded())
+        segment->session = formatted("%d.%" PRIu64, segment->id, segment->shm->token);
+    segment->from_outside = kind == PROGRAM_STATIC || !segment->session;
+    if (segment->from_outside && (!segment->perf_usable || !proc_is_own())) {
+        warn_from_any_rank(
+            "%s runs unprofiled: the sampler cannot be loaded into it, and %s", program,
+            segment->perf_usable ? "/proc does not show it" : "perf events are not available");
         return false;
     }
-    AUTO_FREE char *session = create(segment, options, events->counter_count);
-    if (!session)
-        return false;
-    pass_on_options(options, segment->shm);
-    segment->session = has_sampler ? xstrdup(session) : NULL;
+    if (!proc_is_own())
+        warn("blocked time has no stacks, and processes without the sampler are missed: /proc is "
+             "not that of prun's pid namespace; mount one, as unshare --mount-proc does");
     return true;
 }

@@ -260,6 +260,10 @@ bool watch_relies_on_outside(const struct watch *watch, const struct watched_thr
 static void poll_waits(struct watch *watch, struct watched_thread *thread, bool thorough)
 {
     struct waits *waits = &thread->waits;
+    if (!proc_is_own()) {
+        waits->polled_ns = clock_ns(CLOCK_MONOTONIC);
+        return;
+    }
     if (!watch->remote)
         watch->remote = remote_new(watch->segment->shm, false);
     int64_t placed = waits->placed_ns;

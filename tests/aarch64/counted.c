@@ -117,4 +117,12 @@ static void sleeps(char **arguments)
     printf("%d\n", failed);
 }
 
-RUN_CASES(CASE(functions), CASE(billion), CASE(threads), CASE(regions), CASE(calls), CASE(sleeps))
+static NOINLINE void dozes(char **arguments)
+{
+    (void)arguments;
+    sleep(1);
+    KEEP_FRAME();
+}
+
+RUN_CASES(CASE(dozes), CASE(functions), CASE(billion), CASE(threads), CASE(regions), CASE(calls),
+          CASE(sleeps))

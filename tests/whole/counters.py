@@ -137,3 +137,13 @@ def test_forbidden_counter_blames_the_setting(guest, level, event):
     with guest.setting(PARANOID, level):
         report = guest.profile(event, "counted", under=UNPRIVILEGED)
     assert f"{event} is not counted: kernel.perf_event_paranoid is {level}" in report.output
+
+
+@pytest.mark.parametrize("wrapper", [[], ["sh", "-c", '"$@"; true', "-"]], ids=["first", "child"])
+def test_under_yama(guest, wrapper):
+    """The recorder is no ancestor of the program, and the program none of the recorder."""
+    with guest.setting("/proc/sys/kernel/yama/ptrace_scope", 1), guest.setting(PARANOID, 2):
+        regions = guest.profile(f"instructions@{50 * MILLION}", *wrapper, "counted", "regions", options=["-F", 20], under=UNPRIVILEGED)
+        assert_known_regions(regions)
+        asleep = guest.profile("instructions", *wrapper, "counted", "dozes", under=UNPRIVILEGED)
+    assert asleep.seconds("dozes", "total") == pytest.approx(1, rel=0.1) and "warning" not in asleep.output

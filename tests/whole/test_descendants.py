@@ -51,6 +51,12 @@ def test_namespaces(flags):
     assert "from outside" in report.notes
 
 
+def test_a_proc_that_shows_other_processes():
+    report = profile(split(), 0.6, under=need_namespaces("-pf"))
+    assert_work_is_whole(report)
+    assert "/proc is not that of prun's pid namespace" in report.notes and report.total("cpu_self") == near(0.6, 0.06)
+
+
 @pytest.mark.parametrize("way", ["bare_exec", "clean_system"])
 def test_ways_that_drop_the_sampler(way):
     assert_work_is_whole(quietly(starts(), way, *([split(), 0.6] if way == "bare_exec" else [f"{split()} 0.6; true"])))

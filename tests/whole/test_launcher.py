@@ -176,9 +176,11 @@ def test_set_user_id_program_runs_unprofiled():
     assert result.stderr.count("\n") == 1 and "set-user-ID" in result.stderr
 
 
-def test_without_shared_memory_the_job_still_runs():
-    result = run(build("known/forbid.c"), "shmget", PRUN, "echo", "ran")
-    assert (result.returncode, result.stdout, result.stderr.count("\n")) == (0, "ran\n", 1)
+def test_without_shared_memory_the_job_is_sampled_from_outside():
+    need_perf_events()
+    report = profile(build("known/split.c"), 0.4, under=[build("known/forbid.c"), "shmget"])
+    assert report.launch.stderr.count("warning") == 1 and "no System V shared memory" in report.notes
+    assert report.seconds("half") == near(0.2, 0.04)
 
 
 def test_plain_make_names_a_missing_package():
