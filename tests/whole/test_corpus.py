@@ -204,6 +204,13 @@ def test_openmp(compiler, mode):
     compare(mode, build("known/openmp.c", "-fopenmp", compiler=compiler), "many_variables", work="innermost")
 
 
+def test_valgrind_sees_only_the_program():
+    need("valgrind")
+    command = ["valgrind", "--error-exitcode=9", build("awkward/leaks.c")]
+    said = profile(*command, options=["-q"]).launch.stderr
+    assert "1 allocs, 0 frees, 1,234 bytes allocated" in said and "ERROR SUMMARY: 0 errors" in said
+
+
 def test_two_thousand_execs():
     compare(MODES[0], build("awkward/processes.c"), "exec_chain", 2000 if ROUNDS == 1 else 200)
 

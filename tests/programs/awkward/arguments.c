@@ -1,5 +1,6 @@
 /* Hooked functions with arguments that are wrong or seldom used. */
 #include <poll.h>
+#include <spawn.h>
 #include <sys/mman.h>
 #include <sys/select.h>
 
@@ -65,6 +66,18 @@ static void bad_pointers(void)
     SHOW(sigwait(unmapped, &(int){0}));
     raise(SIGUSR1);
     SHOW(sigwaitinfo(&all, constant));
+    char *const words[] = {"true", NULL}, *const bad_words[] = {unmapped, NULL};
+    SHOW(execve(unmapped, words, environ));
+    SHOW(execve("/bin/true", unmapped, environ));
+    SHOW(execve("/bin/true", bad_words, environ));
+    SHOW(execve("/bin/true", words, unmapped));
+    SHOW(execve("/bin/true", words, bad_words));
+    SHOW(execvp("", words));
+    SHOW(fexecve(-1, words, environ));
+    SHOW(posix_spawn(NULL, unmapped, NULL, NULL, words, environ));
+    SHOW(posix_spawn(NULL, "/bin/true", NULL, NULL, words, unmapped));
+    SHOW(system(NULL));
+    SHOW(popen("true", "no mode"));
     SHOW(nanosleep(unmapped, NULL));
     SHOW(nanosleep(&now, unmapped));
     sigprocmask(SIG_UNBLOCK, &all, NULL);

@@ -1,6 +1,7 @@
 /* Programs that forbid themselves what a sampler needs, or live within tight limits. */
 #include <linux/filter.h>
 #include <linux/seccomp.h>
+#include <spawn.h>
 #include <stddef.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
@@ -78,6 +79,22 @@ static void filter_on_all_threads(char **arguments)
     if (child == 0)
         _exit(3);
     printf("%d signal, child %x\n", signals, status_of(child));
+}
+
+/* The filter stays with them, and would kill a sampler that starts there. */
+static void starts_programs_under_filter(char **arguments)
+{
+    char *command[] = {"/bin/echo", "started", NULL};
+    pid_t child;
+    WORK();
+    prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0);
+    struct sock_filter steps[] = {LOAD(nr), IF_EQUAL(SYS_shmctl, KILL_PROCESS),
+                                  IF_EQUAL(SYS_timer_create, KILL_PROCESS), RETURN(ALLOW)};
+    REQUIRE(prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, PROGRAM(steps)) == 0);
+    REQUIRE(posix_spawn(&child, command[0], NULL, NULL, command, environ) == 0);
+    printf("%x\n", status_of(child));
+    printf("%x\n", system("/bin/echo from a shell"));
+    execv(command[0], command);
 }
 
 /* libseccomp probes with calls that are refused. All the work comes afterwards. */
@@ -171,5 +188,6 @@ static void small_stack_limit(char **arguments)
     WORK();
 }
 
-RUN_CASES(CASE(strict_seccomp), CASE(filter_on_all_threads), CASE(harmless_filter),
-          CASE(lifted_restrictions), CASE(locks_its_memory), CASE(small_stack_limit))
+RUN_CASES(CASE(strict_seccomp), CASE(filter_on_all_threads), CASE(starts_programs_under_filter),
+          CASE(harmless_filter), CASE(lifted_restrictions), CASE(locks_its_memory),
+          CASE(small_stack_limit))
