@@ -124,6 +124,10 @@ int hook_sigaltstack(const stack_t *wanted, stack_t *old)
     if (error)
         return hook_fails_with(error);
     if (wanted) {
+        /* Only the kernel sees the end of a handler, where such a stack is armed again. */
+        if ((wanted->ss_flags & KERNEL_SS_AUTODISARM) && !(wanted->ss_flags & SS_DISABLE) &&
+            real.sigaltstack(wanted, NULL) != 0)
+            return -1;
         thread->program_stack =
             wanted->ss_flags & SS_DISABLE ? (stack_t){.ss_flags = wanted->ss_flags} : *wanted;
         thread->program_stack.ss_flags &= ~SS_ONSTACK;

@@ -1,4 +1,5 @@
 /* Programs that reset, own, block or wait for every signal. */
+#include <limits.h>
 #include <poll.h>
 #include <setjmp.h>
 #include <sys/auxv.h>
@@ -8,6 +9,7 @@
 #include <sys/signalfd.h>
 #include <sys/socket.h>
 #include <sys/time.h>
+#include <ucontext.h>
 
 #include "awkward.h"
 
@@ -366,6 +368,42 @@ static void no_alternate_stack(char **arguments)
     print_received();
 }
 
+static ucontext_t in_handler, outside;
+
+static void leave_for_a_while(int number)
+{
+    volatile int own = number;
+    if (number == SIGUSR1)
+        swapcontext(&in_handler, &outside);
+    printf("signal %d has %d\n", number, own);
+}
+
+static void raise_another(void)
+{
+    raise(SIGUSR2);
+    SPIN(20000000);
+}
+
+/* Once a handler has left such a stack, the next signal must not overwrite its frames. */
+static void self_disarming_stack(char **arguments)
+{
+    static char for_signals[1 << 16], for_coroutine[1 << 16];
+    const struct sigaction action = {.sa_handler = leave_for_a_while, .sa_flags = SA_ONSTACK};
+    enum { AUTODISARM = INT_MIN };
+    stack_t stack = {.ss_sp = for_signals, .ss_size = sizeof for_signals, .ss_flags = AUTODISARM};
+    REQUIRE(sigaltstack(&stack, NULL) == 0);
+    sigaction(SIGUSR1, &action, NULL);
+    sigaction(SIGUSR2, &action, NULL);
+    getcontext(&outside);
+    outside.uc_stack = (stack_t){.ss_sp = for_coroutine, .ss_size = sizeof for_coroutine};
+    outside.uc_link = &in_handler;
+    makecontext(&outside, raise_another, 0);
+    raise(SIGUSR1);
+    sigaltstack(NULL, &stack);
+    printf("armed again: %d, flags %x\n", stack.ss_sp == for_signals, stack.ss_flags);
+    WORK();
+}
+
 static void spin_briefly(int number, siginfo_t *info, void *context)
 {
     SPIN(20000000);
@@ -440,5 +478,5 @@ RUN_CASES(CASE(resets_all), CASE(owns_all), CASE(signals_between_threads), CASE(
           CASE(blocks_all), CASE(keeps_signals_pending), CASE(waits_for_all), CASE(signal_thread),
           CASE(reads_signalfd), CASE(suspends), CASE(waits_with_a_mask), CASE(times_out_reads),
           CASE(uses_sigprof), CASE(urgent_data), CASE(own_alternate_stack),
-          CASE(no_alternate_stack), CASE(minimal_alternate_stack), CASE(survives_stack_overflow),
-          CASE(faults_on_purpose))
+          CASE(no_alternate_stack), CASE(self_disarming_stack), CASE(minimal_alternate_stack),
+          CASE(survives_stack_overflow), CASE(faults_on_purpose))
