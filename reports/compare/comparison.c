@@ -73,9 +73,10 @@ static json_t *fact_as_text(const char *key, const json_t *value)
 {
     if (!value || json_is_null(value) || json_is_string(value))
         return text_to_json(json_string_value(value));
-    AUTO_FREE char *text = strcmp(key, "command") == 0
-                               ? command_text(value)
-                               : json_dumps(value, JSON_ENCODE_ANY | JSON_COMPACT);
+    AUTO_FREE char *text = strcmp(key, "command") == 0 ? command_text(value)
+                           : json_is_number(value)
+                               ? formatted("%.15g", json_number_value(value))
+                               : json_dumps(value, JSON_COMPACT | JSON_ENCODE_ANY | JSON_SORT_KEYS);
     return text_to_json(text);
 }
 

@@ -38,18 +38,40 @@ static char *read_experiment(const struct reading *reading, const char *folder)
     return problem;
 }
 
+/* Editors and shells put a byte-order mark in front. The file may be a pipe. */
+static char *load_json(const char *path, json_t **value)
+{
+    AUTO_FCLOSE FILE *file = fopen(path, "re");
+    if (!file)
+        return formatted("cannot read '%s': %s", path, strerror(errno));
+    int first = getc(file);
+    if ((first == 0xff && getc(file) == 0xfe) || (first == 0xfe && getc(file) == 0xff))
+        return formatted("'%s' starts with the byte-order mark of UTF-16; convert it with "
+                         "iconv -f UTF-16 -t UTF-8",
+                         path);
+    if (first == 0x1f && getc(file) == 0x8b)
+        return formatted("'%s' is compressed; unpack it with gunzip", path);
+    if (first != 0xef || getc(file) != 0xbb || getc(file) != 0xbf)
+        ungetc(first, file);
+    /* JSON has one kind of number, and tools write 1 as 1.0 or 1e20 in full. */
+    json_error_t error;
+    *value = json_loadf(file, JSON_DECODE_INT_AS_REAL, &error);
+    return *value ? NULL
+                  : formatted("'%s' is neither an experiment nor JSON (line %d: %s); make one with "
+                              "prun-report --format json",
+                              path, error.line, error.text);
+}
+
 static char *read_report(const struct reading *reading, const char *path)
 {
     const struct selection *selection = reading->selection;
     if (selection_filters_time(selection) || selection->ranks.count)
         return formatted("'%s' is a finished report, which cannot be filtered; give its experiment",
                          path);
-    json_error_t error;
-    json_auto_t *report = json_load_file(path, 0, &error);
-    if (!report)
-        return formatted("'%s' is neither an experiment nor JSON (line %d: %s); make one with "
-                         "prun-report --format json",
-                         path, error.line, error.text);
+    json_auto_t *report = NULL;
+    char *problem = load_json(path, &report);
+    if (problem)
+        return problem;
     if (fact_number(report, "schema") > JSON_SCHEMA_VERSION)
         return formatted("a newer prun wrote '%s'; use that release's prun-report", path);
     if (!json_is_array(json_object_get(report, "functions")) ||

@@ -69,26 +69,44 @@ static void add_functions(struct matching *matching, int side, const json_t *rep
     }
 }
 
+struct saved_node {
+    double id;
+    const json_t *item;
+    uint32_t part;
+};
+
+static int compare_ids(const void *left, const void *right)
+{
+    return COMPARE(((const struct saved_node *)left)->id, ((const struct saved_node *)right)->id);
+}
+
+/* Another tool may have sorted or thinned the list, so a parent is found by its id. */
 static void add_paths(struct matching *matching, int side, const json_t *report)
 {
     const json_t *item, *list = json_object_get(report, "calltree");
-    AUTO_FREE uint32_t *numbers = xcalloc(json_array_size(list) + 1, sizeof *numbers);
+    AUTO_FREE struct saved_node *nodes = xcalloc(json_array_size(list) + 1, sizeof *nodes);
     size_t index;
-    json_array_foreach (list, index, item) {
-        const json_t *above = json_object_get(item, "parent");
-        bool has_parent = json_is_integer(above) && (size_t)json_integer_value(above) < index;
+    json_array_foreach (list, index, item)
+        nodes[index] = (struct saved_node){
+            json_object_get(item, "id") ? fact_number(item, "id") : (double)index, item, 0};
+    qsort(nodes, json_array_size(list), sizeof *nodes, compare_ids);
+    for (index = 0; index < json_array_size(list); index++) {
+        item = nodes[index].item;
+        const struct saved_node wanted = {.id = fact_number(item, "parent")};
+        const struct saved_node *above =
+            json_is_number(json_object_get(item, "parent"))
+                ? bsearch(&wanted, nodes, index, sizeof *nodes, compare_ids)
+                : NULL;
         uint32_t function = part_named(matching, PART_FUNCTION, 0, fact_text(item, "name"));
-        numbers[index] =
-            part_named(matching, PART_PATH, has_parent ? numbers[json_integer_value(above)] : 0,
-                       fact_text(item, "name"));
-        add_time(matching, PART_PATH, numbers[index], side, item, "self")->is_startup =
+        uint32_t number = nodes[index].part =
+            part_named(matching, PART_PATH, above ? above->part : 0, fact_text(item, "name"));
+        add_time(matching, PART_PATH, number, side, item, "self")->is_startup =
             matching->of[PART_FUNCTION].list.items[function - 1].is_startup;
         if (fact_number(item, "omitted") > 0) {
             json_auto_t *rest = json_pack("{ss s{sf}}", "group", "ETC", "total", "mean",
                                           fact_number(item, "omitted"));
-            add_time(matching, PART_PATH,
-                     part_named(matching, PART_PATH, numbers[index], "[small paths]"), side, rest,
-                     "total");
+            add_time(matching, PART_PATH, part_named(matching, PART_PATH, number, "[small paths]"),
+                     side, rest, "total");
         }
     }
 }

@@ -1,6 +1,7 @@
 """--compare, --fail-on-regression, --trend and --scaling."""
 
 import collections
+import gzip
 import json
 import random
 import shutil
@@ -10,7 +11,7 @@ import pytest
 
 from annotated import regions_program
 from attempts import with_attempts_for_a_busy_host
-from harness import REPORT, ROOT, build, near, need, profile, run
+from harness import REPORT, ROOT, Report, build, near, need, profile, run
 from samples import faults_program
 
 HZ = 250
@@ -115,6 +116,40 @@ def test_regions_are_compared_by_path():
 def test_json_of_the_first_release_compares():
     shutil.copytree(ROOT / "tests" / "formats" / "v1", "old")
     assert compared("old", "old")["wall"]["change"] == 0
+
+
+def rewritten(text, change=lambda report: None, **options):
+    report = json.loads(text, parse_int=float)
+    change(report)
+    return json.dumps(report, **options).encode()
+
+
+RESAVINGS = {
+    "reals": rewritten,
+    "sorted keys": lambda text: rewritten(text, sort_keys=True),
+    "another order of paths": lambda text: rewritten(text, lambda report: report["calltree"].reverse()),
+    "a long integer": lambda text: rewritten(text, lambda report: report.update(added=10**30)),
+    "a mark and CRLF": lambda text: text.replace("\n", "\r\n").encode("utf-8-sig"),
+}
+
+
+@pytest.mark.parametrize("way", RESAVINGS)
+def test_json_that_another_tool_saved_compares_alike(way):
+    text = Report(shutil.copytree(ROOT / "tests" / "formats" / "v1", "old")).text("--format", "json")
+    Path("base.json").write_text(text)
+    expected = compared("base.json", "old")
+    assert expected["differences"] == [] and any(len(item["path"]) > 2 for item in expected["paths"])
+    Path("base.json").write_bytes(RESAVINGS[way](text))
+    assert compared("base.json", "old") == expected
+
+
+def test_json_that_cannot_be_read_names_the_obstacle():
+    text = Path(simulated("a.json", {"solve": 1})).read_text()
+    for contents, words in [(text.encode("utf-16"), "iconv -f UTF-16"), (gzip.compress(text.encode()), "gunzip")]:
+        Path("b.json").write_bytes(contents)
+        result = run(REPORT, "--compare", "a.json", "b.json")
+        assert result.returncode == 2 and words in result.stderr
+    assert run(REPORT, "--compare", "a.json", "/dev/stdin", input="\ufeff" + text, encoding="utf-8").returncode == 0
 
 
 def test_trend():
