@@ -41,6 +41,24 @@ bool adding_selects_thread(const struct adding *adding, uint32_t thread)
     return false;
 }
 
+/* How many cores a run used, and how disturbed it was, are facts that no filter changes. */
+static void count_use_of_cores(struct adding *adding, const struct profile_cell *cell,
+                               const struct node_meaning *node, uint32_t charged, bool is_main)
+{
+    const struct profile_node *leaf =
+        cell->node ? &adding->profile->nodes.items[cell->node - 1] : NULL;
+    double seconds = (double)cell->weight / 1e9;
+    if (is_main && leaf && !leaf->module && leaf->address == MARKER_WAITING_FOR_CORE)
+        adding->waiting_for_core += seconds;
+    if (cell->metric == METRIC_OFF_CPU)
+        return;
+    bool is_in_runtime = model_function(adding->model, charged)->group == GROUP_OMP;
+    struct thread_use *use = &adding->uses[cell->thread];
+    use->all += seconds;
+    use->useful += is_in_runtime ? 0 : seconds;
+    use->is_in_team |= node->is_in_parallel_region || is_in_runtime;
+}
+
 static void count_time(struct adding *adding, const struct profile_cell *cell,
                        const struct node_meaning *node, uint32_t charged, bool is_main)
 {
@@ -52,12 +70,6 @@ static void count_time(struct adding *adding, const struct profile_cell *cell,
         call_tables_add_sampled(&model->calls, node->mpi_call, node->user_site, seconds);
     if (!is_main && cell->samples)
         adding->program->other_threads_cpu += seconds;
-    if (cell->metric != METRIC_OFF_CPU) {
-        struct thread_use *use = &adding->uses[cell->thread];
-        use->all += seconds;
-        use->useful += group == GROUP_OMP ? 0 : seconds;
-        use->is_in_team |= node->is_in_parallel_region || group == GROUP_OMP;
-    }
     if (is_main && !node->is_in_parallel_region && group != GROUP_OMP && cell->samples)
         model_profile_of(model, charged)->serial_seconds += seconds;
     model_profile_of(model, model->contexts.items[node->context].function)->samples += samples;
@@ -102,12 +114,14 @@ static void count_cell(struct adding *adding, const struct profile_cell *cell)
     const struct node_meaning *node = meaning_complete(model, adding->meanings[cell->node]);
     const struct context *context = &model->contexts.items[node->context];
     uint32_t charged = model->contexts.items[context->charged].function;
+    bool is_main = adding->profile->threads.items[cell->thread].flags & THREAD_MAIN;
+    bool is_time = cell->metric < METRIC_FIRST_COUNTER;
+    if (is_time)
+        count_use_of_cores(adding, cell, node, charged, is_main);
     if (!context->is_selected || !selects_listed_thread(model, cell->thread) ||
         !model->regions.nodes.items[adding->regions[cell->region]].is_selected ||
         !catalog_selects_group(&model->catalog, &model->selection.groups, charged))
         return;
-    bool is_main = adding->profile->threads.items[cell->thread].flags & THREAD_MAIN;
-    bool is_time = cell->metric < METRIC_FIRST_COUNTER;
     double weight = (double)cell->weight, amount = 0;
     if (is_time) {
         count_time(adding, cell, node, charged, is_main);
@@ -303,6 +317,7 @@ void model_add_rank(struct model *model, unsigned rank, const struct profile *pr
     digests_add_rank(&adding);
     sum_contexts(model);
     spread_functions(model);
+    spread_add(&model->waiting_for_core, &model->overview.ranks, adding.waiting_for_core);
     if (model->keeps_rank_values)
         keep_rank_values(&adding, rank);
 

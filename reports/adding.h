@@ -3,7 +3,7 @@
 
 #include "reports/contexts.h"
 
-/* A thread's CPU time. */
+/* A thread's CPU time, whatever the filters leave out. */
 struct thread_use {
     double all;
     double useful; /* outside OpenMP's runtime */
@@ -21,6 +21,7 @@ struct adding {
     uint32_t *regions;  /* likewise */
     struct thread_use *uses;
 
+    double waiting_for_core;
     double main_events[MAX_COUNTERS];
 };
 

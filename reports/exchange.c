@@ -266,6 +266,7 @@ static void exchange_model(struct exchange *x, struct model *model)
         exchange_threads(x, &model->threads);
         exchange_sum(x, &model->samples);
         exchange_sum(x, &model->cut_samples);
+        exchange_spread(x, &model->waiting_for_core);
         exchange_programs(x, model);
         exchange_digests(x, &model->digests);
     }

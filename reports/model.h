@@ -105,6 +105,7 @@ struct model {
     struct region_tree regions;
     double samples;
     double cut_samples;
+    struct spread waiting_for_core; /* the main thread's, whatever the filters leave out */
     struct call_tables calls;
     struct thread_table threads;
     struct digests digests;

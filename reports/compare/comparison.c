@@ -33,7 +33,7 @@ static int compare_labels(const void *left, const void *right)
 /* Runs with one value are repeats. Numbers are put in order; other values stay as they came. */
 static char *group_by_meta(struct comparison *comparison)
 {
-    struct comparison grouped = {.request = comparison->request};
+    struct comparison grouped = {0};
     struct word_table values = {0};
     char *problem = NULL, *rest;
     bool are_numbers = true;
@@ -60,7 +60,7 @@ static char *group_by_meta(struct comparison *comparison)
         ARRAY_SORT(grouped.sides, compare_labels);
     word_table_free(&values);
     free_sides(comparison);
-    *comparison = grouped;
+    comparison->sides = grouped.sides;
     return problem;
 }
 
@@ -94,7 +94,7 @@ static void add_difference(json_t *list, const char *prefix, const char *key, co
 static json_t *differences_json(const json_t *base, const json_t *now)
 {
     static const char *const keys[] = {"command", "ranks",  "busy_threads", "cpu",
-                                       "kernel",  "groups", "prun_version"};
+                                       "kernel",  "groups", "prun_version", "filter"};
     json_t *list = json_array(), *unused;
     TABLE_EACH (key, keys)
         add_difference(list, "", *key, base, now);
@@ -139,6 +139,8 @@ static json_t *side_json(const struct side *side)
 char *comparison_make(struct comparison *comparison)
 {
     const struct comparison_request *request = &comparison->request;
+    if (comparison->filter_problem && !comparison->filter_fits)
+        return xstrdup(comparison->filter_problem);
     char *problem = request->trend_key ? group_by_meta(comparison) : NULL;
     if (problem)
         return problem;
@@ -176,4 +178,5 @@ void comparison_free(struct comparison *comparison)
 {
     free_sides(comparison);
     json_decref(comparison->result);
+    free(comparison->filter_problem);
 }

@@ -24,6 +24,10 @@ struct comparison {
     struct comparison_request request;
     ARRAY(struct side) sides;
     json_t *result;
+
+    /* A name need only be in one run, since code comes and goes. */
+    bool filter_fits;
+    char *filter_problem; /* with the first run that it does not fit */
 };
 
 /* These return NULL or an allocated message. `word` names an experiment, a JSON report, a folder of

@@ -7,8 +7,10 @@
 #include "reports/compare/comparison.h"
 #include "reports/formats/json_values.h"
 #include "reports/load.h"
+#include "reports/selection_check.h"
 
 struct reading {
+    struct comparison *comparison;
     const struct groups *groups;
     const struct selection *selection;
     json_t *reports;
@@ -24,6 +26,16 @@ static void keep(const struct reading *reading, const json_t *report)
     json_array_append_new(reading->reports, kept);
 }
 
+static void check_filter(struct comparison *comparison, const struct model *model)
+{
+    char *problem = selection_check(model);
+    comparison->filter_fits |= !problem;
+    if (comparison->filter_problem)
+        free(problem);
+    else
+        comparison->filter_problem = problem;
+}
+
 static char *read_experiment(const struct reading *reading, const char *folder)
 {
     struct name_library names = name_library_of(folder);
@@ -32,6 +44,7 @@ static char *read_experiment(const struct reading *reading, const char *folder)
     if (!problem) {
         json_auto_t *report = report_json(&model, false);
         keep(reading, report);
+        check_filter(reading->comparison, &model);
     }
     name_library_close(&names);
     model_free(&model);
@@ -124,7 +137,7 @@ static char *read_path(const struct reading *reading, const char *path)
 char *comparison_read(struct comparison *comparison, const char *word, const struct groups *groups,
                       const struct selection *selection)
 {
-    struct reading reading = {groups, selection, json_array()};
+    struct reading reading = {comparison, groups, selection, json_array()};
     *ARRAY_ADD(comparison->sides) = (struct side){xstrdup(word), reading.reports};
     if (access(word, F_OK) == 0 || !word[strspn(word, ", ")])
         return read_path(&reading, word);

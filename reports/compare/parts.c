@@ -64,9 +64,20 @@ static void add_functions(struct matching *matching, int side, const json_t *rep
             add_time(matching, PART_FUNCTION, part_named(matching, PART_FUNCTION, 0, name), side,
                      item, json_object_get(item, "charged") ? "charged" : "self");
         part->is_startup |= is_startup_name(name) || starts_with(fact_text(item, "module"), "ld-");
-        if (strcmp(name, WAITING_FOR_CORE_NAME) == 0)
-            matching->queued[side] += mean_of(item, "self");
     }
+}
+
+static double waiting_for_core(const json_t *report)
+{
+    const json_t *item, *run = json_object_get(report, "run");
+    if (json_object_get(run, "waiting_for_core"))
+        return mean_of(run, "waiting_for_core");
+    /* Older reports have only its row. */
+    size_t index;
+    json_array_foreach (json_object_get(report, "functions"), index, item)
+        if (strcmp(fact_text(item, "name"), WAITING_FOR_CORE_NAME) == 0)
+            return mean_of(item, "self");
+    return 0;
 }
 
 struct saved_node {
@@ -154,6 +165,7 @@ static void add_report(struct matching *matching, int side, const json_t *report
     const json_t *run = json_object_get(report, "run");
     measure(&matching->wall[side],
             MAX(fact_number(run, "wall_seconds") - mean_of(run, "paused"), 0), 0);
+    matching->queued[side] += waiting_for_core(report);
     add_functions(matching, side, report);
     add_paths(matching, side, report);
     add_regions(matching, side, report);

@@ -96,6 +96,8 @@ static json_t *run_json(const struct model *model)
     json_object_set_new(run, "damaged_ranks", notes_json(&overview->damaged));
     json_object_set_new(run, "notes", notes);
     json_object_set_new(run, "paused", spread_json(overview->paused, &overview->ranks));
+    json_object_set_new(run, "waiting_for_core",
+                        spread_json(model->waiting_for_core, &overview->ranks));
     json_object_set_new(run, "timeline", timeline_json(overview));
     json_object_set_new(run, "busy_threads", whole_number_json(busy_threads(model)));
     AUTO_FREE char *only = selection_text(&model->selection);

@@ -3,6 +3,7 @@
 import collections
 import gzip
 import json
+import os
 import random
 import shutil
 from pathlib import Path
@@ -11,7 +12,7 @@ import pytest
 
 from annotated import regions_program
 from attempts import with_attempts_for_a_busy_host
-from harness import REPORT, ROOT, Report, build, near, need, profile, run
+from harness import REPORT, ROOT, Report, build, near, need, profile, run, start
 from samples import faults_program
 
 HZ = 250
@@ -105,6 +106,33 @@ def test_real_runs_match_across_a_rebuild():
     assert run(REPORT, "--compare", "--fail-on-regression", 10, "new", "base").returncode == 0
     text = run(REPORT, "--compare", "base", "new").stdout
     assert "slower | refine" in text and "noise | common" in text and "meta.flags: -O2 -> -O1" in text
+
+
+def test_filters_leave_the_whole_runs_verdict_alone():
+    on_one_core = ["taskset", "-c", max(os.sched_getaffinity(0))]
+    profile(faults_program(), "timed", 0.1, 0.1, folder="calm")
+    with start(*on_one_core, "sh", "-c", "while :; do :; done") as rival:
+        try:
+            disturbed = profile(faults_program(), "timed", 0.1, 0.1, under=on_one_core, folder="disturbed")
+        finally:
+            rival.kill()
+    assert disturbed.run["waiting_for_core"]["sum"] == near(disturbed.waiting_for_core(), 1e-9) and disturbed.waiting_for_core() > 0.05
+    whole = compared("calm", "disturbed")["wall"]
+    for options in (["--group", "USER"], ["--function", "refine"]):
+        filtered = compared(*options, "calm", "disturbed")
+        assert filtered["wall"] == whole and "[waiting for a core]" not in [item["name"] for item in filtered["functions"]]
+    Path("part.json").write_text(disturbed.text("--format", "json", "--group", "USER"))
+    saved = compared("calm", "part.json")
+    assert saved["wall"] == pytest.approx(whole) and {"key": "filter", "base": None, "new": "group USER"} in saved["differences"]
+
+
+def test_filters_leave_the_cores_alone_and_must_fit_a_run():
+    profile(faults_program(), "timed", 0.05, 0.05, folder="one")
+    profile(faults_program(), "uneven", "well", folder="two")
+    for options in ([], ["--function", "timed"]):
+        assert [point["cores"] for point in compared("--scaling", "weak", *options, "one", "two")["scaling"]["points"]] == [1, 2]
+    result = run(REPORT, "--fail-on-regression", 5, "--function", "refin", "one", "two")
+    assert result.returncode == 2 and "did you mean refine?" in result.stderr
 
 
 def test_regions_are_compared_by_path():
