@@ -20,7 +20,9 @@ uint32_t catalog_module(struct catalog *catalog, const struct profile_module *id
     module->name = catalog_word(catalog, file_name(identity->path));
     module->group = groups_classify(catalog->groups, module->name, NULL);
     /* The runtimes' DWARF is large, and their inlined frames are rolled up anyway. */
-    module->names = name_library_store(catalog->names, identity, module->group == GROUP_USER);
+    module->names =
+        name_library_store(catalog->names, identity, module->group == GROUP_USER,
+                           groups_classify_builtin(catalog->groups, module->name) == GROUP_USER);
     *ARRAY_ADD(catalog->modules) = module;
     *number = catalog->modules.count;
     return *number - 1;

@@ -83,6 +83,7 @@ char *groups_load(struct groups *groups, const char *user_path)
     TABLE_EACH (name, fixed)
         *ARRAY_ADD(groups->names) = xstrdup(*name);
     char *problem = user_path ? add_user_rules(groups, user_path) : NULL;
+    groups->user_rule_count = groups->rules.count;
     groups->fingerprint = hash_text(groups->fingerprint, builtin_group_rules);
     return problem ? problem : add_rules(groups, builtin_group_rules, "the built-in rules");
 }
@@ -105,11 +106,23 @@ static bool any_matches(const word_list *patterns, const char *name, int flags)
     return false;
 }
 
-unsigned groups_classify(const struct groups *groups, const char *library, const char *function)
+static unsigned classify_from(const struct groups *groups, size_t first_rule, const char *library,
+                              const char *function)
 {
     ARRAY_EACH (rule, groups->rules)
-        if (any_matches(&rule->libraries, library, FNM_CASEFOLD) &&
+        if (rule >= groups->rules.items + first_rule &&
+            any_matches(&rule->libraries, library, FNM_CASEFOLD) &&
             (!rule->functions.count || (function && any_matches(&rule->functions, function, 0))))
             return rule->group;
     return GROUP_USER;
+}
+
+unsigned groups_classify(const struct groups *groups, const char *library, const char *function)
+{
+    return classify_from(groups, 0, library, function);
+}
+
+unsigned groups_classify_builtin(const struct groups *groups, const char *library)
+{
+    return classify_from(groups, groups->user_rule_count, library, NULL);
 }

@@ -20,7 +20,8 @@ enum {
 struct groups {
     word_list names;
     ARRAY(struct group_rule) rules;
-    uint64_t fingerprint; /* of the rules */
+    size_t user_rule_count; /* they come first */
+    uint64_t fingerprint;   /* of the rules */
 };
 
 struct group_rule {
@@ -37,3 +38,5 @@ void groups_free(struct groups *groups);
 
 /* With a NULL `function`, only rules for whole libraries count. */
 unsigned groups_classify(const struct groups *groups, const char *library, const char *function);
+/* A whole library's group as it would be without the user's rules. */
+unsigned groups_classify_builtin(const struct groups *groups, const char *library);

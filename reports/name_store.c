@@ -17,6 +17,7 @@ struct name_store {
     struct profile_module module;
     pthread_mutex_t lock;
     bool wants_source;
+    bool usually_wants_source;
     bool read_cache;
     bool sought_file;
     bool has_news;
@@ -41,9 +42,17 @@ static char *read_optional(struct reader *in)
     return NULL;
 }
 
-static void read_cache(struct name_store *store)
+static char *cache_path(const struct name_store *store, bool has_source)
 {
-    AUTO_FREE char *path = folder_names_path(store->folder, store->module.id);
+    char *path = folder_names_path(store->folder, store->module.id);
+    return has_source == store->usually_wants_source
+               ? path
+               : reconcat(path, path, has_source ? ".source" : ".symbols", NULL);
+}
+
+static void read_cache(struct name_store *store, bool has_source)
+{
+    AUTO_FREE char *path = cache_path(store, has_source);
     AUTO_BYTES struct bytes file = {0};
     AUTO_BYTES struct bytes payload = {0};
     if (!file_read(path, &file) || bytes_unseal(MAGIC, &file, &payload))
@@ -83,7 +92,7 @@ static void write_cache(const struct name_store *store)
             bytes_put_text(&payload, frame->callee);
         }
     }
-    AUTO_FREE char *path = folder_names_path(store->folder, store->module.id);
+    AUTO_FREE char *path = cache_path(store, store->wants_source);
     AUTO_BYTES struct bytes file = bytes_seal(MAGIC, &payload);
     file_publish(path, &file, PUBLISH_REPLACE);
 }
@@ -100,7 +109,8 @@ static struct symbolizer *open_file(const struct name_store *store)
 }
 
 struct name_store *name_library_store(struct name_library *library,
-                                      const struct profile_module *module, bool wants_source)
+                                      const struct profile_module *module, bool wants_source,
+                                      bool usually_wants_source)
 {
     struct name_store *store = NULL;
     pthread_mutex_lock(&library->lock);
@@ -114,7 +124,8 @@ struct name_store *name_library_store(struct name_library *library,
             .folder = library->folder,
             .module = {xstrdup(module->path), xstrdup(module->id), module->flags},
             .lock = PTHREAD_MUTEX_INITIALIZER,
-            .wants_source = wants_source};
+            .wants_source = wants_source,
+            .usually_wants_source = usually_wants_source};
     }
     pthread_mutex_unlock(&library->lock);
     return store;
@@ -123,14 +134,18 @@ struct name_store *name_library_store(struct name_library *library,
 static source_frames find(struct name_store *store, uint64_t address)
 {
     if (!store->read_cache)
-        read_cache(store);
+        read_cache(store, store->wants_source);
     store->read_cache = true;
+    if (!store->sought_file && !*map_at(&store->numbers, 0, address)) {
+        store->sought_file = true;
+        store->symbolizer = open_file(store);
+        /* Without the file, names of the other kind are better than none. */
+        if (!store->symbolizer)
+            read_cache(store, !store->wants_source);
+    }
     uint32_t number = *map_at(&store->numbers, 0, address);
     if (number)
         return store->entries.items[number - 1].frames;
-    if (!store->sought_file)
-        store->symbolizer = open_file(store);
-    store->sought_file = true;
     if (!store->symbolizer)
         return (source_frames){0};
     store->has_news = true;
@@ -149,7 +164,7 @@ static void close_store(struct name_store *store)
 {
     if (store->has_news) {
         /* Another task of --merge may have added to it meanwhile. */
-        read_cache(store);
+        read_cache(store, store->wants_source);
         write_cache(store);
     }
     symbolizer_close(store->symbolizer);

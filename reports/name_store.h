@@ -22,8 +22,11 @@ static inline struct name_library name_library_of(const char *folder)
     return (struct name_library){.folder = folder, .lock = PTHREAD_MUTEX_INITIALIZER};
 }
 
+/* Names with source and names without are cached apart, so that a report does not depend on the
+ * rules of an earlier one. */
 struct name_store *name_library_store(struct name_library *library,
-                                      const struct profile_module *module, bool wants_source);
+                                      const struct profile_module *module, bool wants_source,
+                                      bool usually_wants_source);
 /* Borrowed from the library. Empty if no file of that build is at hand. */
 source_frames name_store_find(struct name_store *store, uint64_t address);
 

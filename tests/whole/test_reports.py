@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import REPORT, ROOT, Report, build, near, profile, run
+from harness import LIBRARY, PROGRAMS, PRUN, REPORT, ROOT, Report, build, near, profile, run
 
 FORMATS = ROOT / "tests" / "formats"
 
@@ -68,6 +68,29 @@ def test_users_groups(work):
     assert work.row("memcpy", "--groups", "rules")[0] == "USER"
     Path("rules").write_text("\nMINE\n")
     assert "rules, line 2:" in run(REPORT, "--groups", "rules", work.folder).stderr
+
+
+@pytest.mark.parametrize("library,rule", [("libsolver.so", "SOLVER libsolver*"), ("libblas.so.9", "USER libblas*")])
+def test_a_report_does_not_depend_on_the_rules_of_an_earlier_one(library, rule):
+    Path("solver.c").write_text('#include "burn.h"\nstatic inline void inner(void) { BURN(0.05); }\nvoid solve(void) { inner(); }\n')
+    Path("app.c").write_text("void solve(void);\nint main(void) { solve(); }\n")
+    assert run("gcc", "-O2", "-g", "-I", PROGRAMS, *LIBRARY, "solver.c", "-o", library).returncode == 0
+    assert run("gcc", "app.c", f"./{library}", "-o", "app").returncode == 0
+    assert run(PRUN, "-o", "recorded", "./app").returncode == 0
+    Path("rules").write_text(rule)
+    choices = [[], ["--groups", "rules"]]
+
+    def report(options, folder):
+        return json.loads(run(REPORT, "--format", "json", *options, folder).stdout)
+
+    copies = [shutil.copytree("recorded", f"copy{number}") for number in range(3)]
+    firsts = [report(options, copy) for options, copy in zip(choices, copies)]
+    assert sorted("inner" in [item["name"] for item in first["functions"]] for first in firsts) == [False, True]
+    assert [report(options, copy) for options, copy in zip(choices, copies[1::-1])] == firsts
+    report(choices[1], copies[2])
+    os.unlink(library)
+    shutil.rmtree(Path(copies[2], "modules"))
+    assert "solve" in [item["name"] for item in report([], copies[2])["functions"]], "any cached names serve without the file"
 
 
 def test_odd_bytes_stay_text():
