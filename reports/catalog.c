@@ -139,7 +139,9 @@ struct catalog catalog_new(struct name_library *names, const struct groups *grou
 uint32_t catalog_site_like(struct catalog *catalog, struct site site)
 {
     /* Without a line, two calls in one function could not be told apart anyway. */
-    uint32_t *number = map_at(&catalog->site_numbers, 0, (uint64_t)site.function << 32 | site.line);
+    uint32_t file = site.file ? 1 + word_table_add(&catalog->words, site.file) : 0;
+    uint32_t *number =
+        map_at(&catalog->site_numbers, file, (uint64_t)site.function << 32 | site.line);
     if (!*number) {
         *number = catalog->sites.count;
         site.file = site.file ? catalog_word(catalog, site.file) : NULL;
@@ -165,7 +167,7 @@ static bool is_system_header(const char *file)
 
 uint32_t catalog_site(struct catalog *catalog, uint32_t module, uint64_t address)
 {
-    uint32_t known = *map_at(&catalog->site_numbers, module + 1, address);
+    uint32_t known = *map_at(&catalog->sites_at_addresses, module, address);
     if (known)
         return known;
     const uint32_t *chain = catalog_chain(catalog, module, address);
@@ -174,7 +176,7 @@ uint32_t catalog_site(struct catalog *catalog, uint32_t module, uint64_t address
     while (level && level < frames.count && is_system_header(frames.items[level].file))
         level--;
     known = catalog_line(catalog, module, address, level, chain[1 + level]);
-    return *map_at(&catalog->site_numbers, module + 1, address) = known;
+    return *map_at(&catalog->sites_at_addresses, module, address) = known;
 }
 
 uint32_t catalog_vanished_callee(struct catalog *catalog, uint32_t caller, uint64_t address,
@@ -243,6 +245,7 @@ void catalog_free(struct catalog *catalog)
     free(catalog->chains.items);
     free(catalog->sites.items);
     map_free(&catalog->site_numbers);
+    map_free(&catalog->sites_at_addresses);
     map_free(&catalog->module_numbers);
     map_free(&catalog->function_numbers);
     map_free(&catalog->chain_starts);

@@ -47,7 +47,8 @@ struct catalog {
     ARRAY(struct function) functions;
     ARRAY(uint32_t) chains; /* a length, then that many functions, outermost first */
     ARRAY(struct site) sites;
-    struct map site_numbers; /* by address, and by function and line */
+    struct map site_numbers; /* by file, function and line */
+    struct map sites_at_addresses;
     struct map module_numbers;
     struct map function_numbers;
     struct map chain_starts;

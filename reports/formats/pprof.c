@@ -20,6 +20,7 @@ enum profile_field {
 struct encoder {
     struct bytes out;
     struct word_table strings;
+    struct map ids_in_other_files;
 };
 
 static void put_number(struct bytes *message, unsigned field, uint64_t number)
@@ -63,6 +64,34 @@ static void put_types(struct encoder *encoder, const struct report *report)
     put_string(encoder, &encoder->out, DEFAULT_TYPE, names[report_clock(report, CLOCK_CPU)]);
 }
 
+static void put_function(struct encoder *encoder, uint32_t id, const char *name, const char *file,
+                         unsigned line)
+{
+    AUTO_BYTES struct bytes message = {0};
+    put_number(&message, 1, id);
+    put_string(encoder, &message, 2, name);
+    put_string(encoder, &message, 3, name);
+    put_string(encoder, &message, 4, file);
+    put_number(&message, 5, line);
+    put_message(&encoder->out, FUNCTION, &message);
+}
+
+/* In pprof a line has its function's file, so a function gets an entry for each other file too. */
+static uint32_t function_id(struct encoder *encoder, const struct model *model,
+                            const struct context *context)
+{
+    const struct function *function = model_function(model, context->function);
+    const char *file = model->catalog.sites.items[context->site].file;
+    if (!file || file == function->file)
+        return context->function + 1;
+    uint32_t *id = map_at(&encoder->ids_in_other_files, context->function, (uintptr_t)file);
+    if (!*id) {
+        *id = model->catalog.functions.count + encoder->ids_in_other_files.count;
+        put_function(encoder, *id, function->name, file, 0);
+    }
+    return *id;
+}
+
 static void put_code(struct encoder *encoder, const struct model *model)
 {
     AUTO_BYTES struct bytes message = {0};
@@ -73,19 +102,14 @@ static void put_code(struct encoder *encoder, const struct model *model)
     for (unsigned has_field = 7; has_field <= 10; has_field++)
         put_number(&message, has_field, true);
     put_message(&encoder->out, MAPPING, &message);
-    ARRAY_EACH (function, model->catalog.functions) {
-        put_number(&message, 1, function - model->catalog.functions.items + 1);
-        put_string(encoder, &message, 2, function->name);
-        put_string(encoder, &message, 3, function->name);
-        put_string(encoder, &message, 4, function->file);
-        put_number(&message, 5, function->line);
-        put_message(&encoder->out, FUNCTION, &message);
-    }
+    ARRAY_EACH (function, model->catalog.functions)
+        put_function(encoder, function - model->catalog.functions.items + 1, function->name,
+                     function->file, function->line);
     for (uint32_t number = 1; number < model->contexts.count; number++) {
         const struct context *context = &model->contexts.items[number];
         put_number(&message, 1, number);
         put_number(&message, 2, 1);
-        put_number(&line, 1, context->function + 1);
+        put_number(&line, 1, function_id(encoder, model, context));
         put_number(&line, 2, model->catalog.sites.items[context->site].line);
         put_message(&message, 4, &line);
         put_message(&encoder->out, LOCATION, &message);
@@ -129,5 +153,6 @@ char *write_pprof(const struct report *report)
     is_written &= gzclose(file) == Z_OK;
     bytes_free(&encoder.out);
     word_table_free(&encoder.strings);
+    map_free(&encoder.ids_in_other_files);
     return is_written ? NULL : formatted("cannot write the profile: %s", strerror(errno));
 }

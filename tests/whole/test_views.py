@@ -1,5 +1,6 @@
 """The text views, their filters, and CrayPat's spellings."""
 
+import gzip
 import os
 import pty
 import re
@@ -104,6 +105,21 @@ def test_lines_show_the_source_where_it_is_at_hand():
     assert "has changed since the run" in report.text("-O", "lines")
     Path("app.c").unlink()
     assert "not at hand" in report.text("-O", "lines") and "app.c:4  main" in report.text("-O", "lines")
+
+
+def test_one_line_number_in_two_files_of_a_function():
+    Path("first.inc").write_text('BURN(0.1); REQUIRE(write(1, "1", 1) == 1);\n')
+    Path("second.inc").write_text('BURN(0.3); REQUIRE(write(1, "22", 2) == 2);\n')
+    Path("app.c").write_text('#include "burn.h"\n#include <unistd.h>\nint main(void)\n{\n#include "first.inc"\n#include "second.inc"\n}\n')
+    assert run("gcc", "-O1", "-g", "-I", PROGRAMS, "app.c", "-o", "app").returncode == 0
+    report = profile("./app", options=["-g", "io"])
+    lines = {Path(line["file"]).name: line["cpu_time"]["sum"] for line in report.json["lines"] if line["line"] == 1}
+    assert lines == {"first.inc": near(0.1, 0.04), "second.inc": near(0.3, 0.05)}
+    assert {Path(site["file"]).name: site["bytes"] for site in report.json["io"]["sites"]} == {"first.inc": 1, "second.inc": 2}
+    report.text("--format", "pprof", "-o", "app.pb.gz")
+    for name in lines:
+        assert f"main:{name}:line.1" in report.text("-T", "-O", "ct+src")
+        assert name.encode() in gzip.decompress(Path("app.pb.gz").read_bytes())
 
 
 def test_filters(lammps):
