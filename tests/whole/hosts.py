@@ -1,11 +1,10 @@
-"""Two hosts on this machine, each with its own network, name, IPC, /dev/shm and monotonic clock."""
+"""Two hosts on this machine, each with its own network, name, /dev/shm and monotonic clock."""
 
 import contextlib
 import dataclasses
 import os
 import shlex
 import tempfile
-import uuid
 from pathlib import Path
 
 import pytest
@@ -14,13 +13,12 @@ from harness import need, run, start
 
 # Each host's address, and how many seconds its monotonic clock is ahead.
 HOSTS = {"node1": ("10.77.0.1", 0), "node2": ("10.77.0.2", 500000)}
-NAMESPACES = ["--net", "--uts", "--ipc", "--mount", "--time"]
+NAMESPACES = ["--net", "--uts", "--mount", "--time"]
 
-# The host lasts until its input is closed. MPIs tell hosts apart by their boot ids, too.
+# The host lasts until its input is closed.
 BOOT = """
 hostname {name}
 mount --bind {folder}/hosts /etc/hosts
-mount --bind {folder}/{name}.boot /proc/sys/kernel/random/boot_id
 mount -t tmpfs shm /dev/shm
 ip link set lo up
 echo $$
@@ -57,7 +55,6 @@ def must(*command):
 
 def boot(name, folder, running):
     address, ahead = HOSTS[name]
-    (folder / f"{name}.boot").write_text(f"{uuid.uuid4()}\n")
     clocks = ["--monotonic", ahead, "--boottime", ahead]
     holder = running.enter_context(start("unshare", *NAMESPACES, *clocks, "--fork", "sh", "-ec", BOOT.format(name=name, folder=folder)))
     pid = holder.stdout.readline().strip()

@@ -17,13 +17,22 @@ from test_timeline import chrome_events, length_of, otf2_events, slices_of
 
 # The MPI that each launcher starts.
 LAUNCHERS = {"srun_pmix": "openmpi", "srun_pmi2": "mpich", "open_mpi": "openmpi", "hydra": "mpich"}
-OVER_THE_NETWORK = {"OMPI_MCA_pml": "ob1", "OMPI_MCA_btl": "self,vader,tcp", "OMPI_MCA_mpi_yield_when_idle": 1, "UCX_TLS": "self,tcp"}
+# Open MPI's messages go over TCP. MPICH's go through memory, since over UCX's TCP its MPI_Finalize
+# can deadlock: one rank waits for the launcher while the other still needs its answer.
+TRANSPORTS = {"OMPI_MCA_pml": "ob1", "OMPI_MCA_btl": "self,vader,tcp", "OMPI_MCA_mpi_yield_when_idle": 1, "UCX_TLS": "self,sysv"}
 
 
 @pytest.fixture(scope="module")
 def cluster():
     with two_hosts() as (hosts, remote_shell), private_slurm(hosts) as slurm:
-        yield types.SimpleNamespace(head=hosts[0].enter, remote_shell=remote_shell, variables={**slurm, **OVER_THE_NETWORK})
+        yield types.SimpleNamespace(head=hosts[0].enter, remote_shell=remote_shell, variables={**slurm, **TRANSPORTS})
+
+
+@pytest.fixture(autouse=True)
+def free_nodes(cluster):
+    """A job that a failed test left behind would make all later ones wait."""
+    yield
+    run(*cluster.head, "scancel", "--partition", "all", env=cluster.variables)
 
 
 def launch_words(cluster, launcher, ranks):
@@ -96,7 +105,7 @@ def test_scancel_leaves_a_profile_of_both_hosts(cluster):
     def slurm(*command):
         return run(*cluster.head, *command, env=cluster.variables).stdout
 
-    command = ["srun", "-u", "-N", 2, PRUN, "-o", "e", build("known/endings.c"), "keeps_working"]
+    command = ["srun", "--immediate=30", "-u", "-N", 2, PRUN, "-o", "e", build("known/endings.c"), "keeps_working"]
     with start(*cluster.head, *command, env=cluster.variables) as step:
         assert step.stdout.readline() and step.stdout.readline()
         job = slurm("squeue", "-h", "-t", "running", "-o", "%i").strip()
