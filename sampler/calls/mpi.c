@@ -6,8 +6,6 @@
 #include "sampler/sources.h"
 #include "sampler/timeline.h"
 
-/* Any function may have a form for large counts; one that has none is just not found. */
-enum spelling { AS_MPI, AS_PMPI, AS_LARGE_MPI, AS_LARGE_PMPI, SPELLINGS };
 #define EACH_SPELLING(X, name)                       \
     X(MPI_##name, CALL_MPI_##name, AS_MPI)           \
     X(PMPI_##name, CALL_MPI_##name, AS_PMPI)         \
@@ -23,7 +21,7 @@ static const struct mpi_shape shapes[] = {MPI_CALLS(SHAPE)};
 #define IS_FILE_CALL(id) ((id) >= CALL_MPI_File_open && (id) <= CALL_MPI_File_write_at_all_end)
 
 #define MPI_WORDS SIX_WORDS, long a6, long a7, long a8, long a9, long a10, long a11, long a12
-static int (*originals[COUNT_OF(shapes)][SPELLINGS])(MPI_WORDS);
+_Static_assert(COUNT_OF(shapes) == COUNT_OF(mpi.wrapped), "MPI_CALLS ends with Comm_size");
 
 /* Not in `struct thread`: a thread that is not sampled must still add the same barriers. */
 static THREAD_LOCAL struct {
@@ -48,19 +46,19 @@ static unsigned size_bin(uint64_t bytes)
 /* The error of a call without a communicator is to be that call's own, and raised once. */
 static bool can_synchronize(const struct mpi_call *call)
 {
-    return originals[CALL_MPI_Barrier][AS_PMPI] && mpi_is_running() &&
+    return mpi.wrapped[CALL_MPI_Barrier][AS_PMPI] && mpi_is_running() &&
            !mpi_is_null_communicator(call->abi, call->arguments[call->shape->communicator]);
 }
 
 static void synchronize(struct thread *thread, uint64_t site, const struct mpi_call *call)
 {
-    uintptr_t function = (uintptr_t)originals[call->id][AS_PMPI];
+    uintptr_t function = (uintptr_t)mpi.wrapped[call->id][AS_PMPI];
     const struct code_range *range = thread ? code_map_find(&process.map, function) : NULL;
     if (range)
         thread->slot->syncing_for = frame_key(range->module, function - range->bias);
     int64_t start = call_begin(thread, call->id, true);
     long arguments[MPI_MOST_ARGUMENTS] = {call->arguments[call->shape->communicator]};
-    pass_on(&(struct mpi_call){.original = originals[CALL_MPI_Barrier][AS_PMPI],
+    pass_on(&(struct mpi_call){.original = mpi.wrapped[CALL_MPI_Barrier][AS_PMPI],
                                .arguments = arguments});
     if (!thread)
         return;
@@ -138,11 +136,11 @@ static void look_for_translation(enum call_id id, long communicator)
         mpi_abi_note_translation();
 }
 
-static int wrap(enum call_id id, enum spelling spelling, const struct frame *caller,
+static int wrap(enum call_id id, enum mpi_spelling spelling, const struct frame *caller,
                 long *arguments)
 {
     struct mpi_call call = {id, &shapes[id], .has_large_counts = spelling >= AS_LARGE_MPI,
-                            .original = originals[id][spelling], .arguments = arguments};
+                            .original = mpi.wrapped[id][spelling], .arguments = arguments};
     if (STARTS_MPI(id))
         thread_add_flag(SLOT_STARTED_MPI);
     if (STARTS_MPI(id) && group_is_on(CALLS_MPI))
@@ -178,14 +176,12 @@ static int wrap(enum call_id id, enum spelling spelling, const struct frame *cal
 #define DEFINE_WRAPPERS(name, ...) EACH_SPELLING(DEFINE_WRAPPER, name)
 MPI_CALLS(DEFINE_WRAPPERS)
 
-#define ROW(symbol, id, spelling)                                                  \
-    {#symbol, (void *)wrap_##symbol, (void **)&originals[id][spelling], CALLS_MPI, \
-     IS_ALWAYS_ON(id)},
+#define ROW(symbol, id, spelling) \
+    {#symbol, (void *)wrap_##symbol, &mpi.wrapped[id][spelling], CALLS_MPI, IS_ALWAYS_ON(id)},
 #define ROWS(name, ...) EACH_SPELLING(ROW, name)
 #define LOOK_UP(symbol, field) {symbol, NULL, (void **)&mpi.field, CALLS_MPI, false},
 #define QUERY(name, ...) LOOK_UP("PMPI_" #name, name)
 
-/* The queries come first, so that they find the functions before those are redirected. */
 /* clang-format off */
 const struct wrapper mpi_wrappers[] = {
     MPI_QUERIES(QUERY)
@@ -195,7 +191,6 @@ const struct wrapper mpi_wrappers[] = {
     QUERY(Type_f2c)
     LOOK_UP("MPIR_Dup_fn", mark_of_mpich)
     LOOK_UP("OMPI_C_MPI_COMM_DUP_FN", mark_of_open_mpi)
-    LOOK_UP("MPI_Comm_rank", programs_comm_rank)
     MPI_CALLS(ROWS)
     {0},
 };

@@ -55,21 +55,23 @@ static _Atomic bool start_reached_library, saw_translation;
 static bool is_in_library(const void *function)
 {
     Dl_info found, library;
-    return function && mpi.Comm_rank && dladdr(function, &found) &&
-           dladdr((void *)mpi.Comm_rank, &library) && found.dli_fbase == library.dli_fbase;
+    const void *comm_rank = mpi.wrapped[CALL_MPI_Comm_rank][AS_PMPI];
+    return function && comm_rank && dladdr(function, &found) && dladdr(comm_rank, &library) &&
+           found.dli_fbase == library.dli_fbase;
 }
 
 /* What stands between the program and the library is a tool if it goes through PMPI_Init. If not,
  * it may be a layer that has loaded the library for itself, and has handles of its own. */
 static bool program_has_librarys_handles(void)
 {
-    return !saw_translation && (is_in_library(mpi.programs_comm_rank) || start_reached_library);
+    return !saw_translation &&
+           (is_in_library(mpi.wrapped[CALL_MPI_Comm_rank][AS_MPI]) || start_reached_library);
 }
 
 static bool has_all_queries(void)
 {
 #define AND_HAS(name, ...) &&is_in_library((void *)mpi.name)
-    return true MPI_QUERIES(AND_HAS);
+    return is_in_library(mpi.wrapped[CALL_MPI_Comm_size][AS_PMPI]) MPI_QUERIES(AND_HAS);
 }
 
 /* The library's name and version string are no evidence: a layer passes on those of the MPI under

@@ -4,6 +4,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "shm/call_table.h"
+
 enum { MPI_LARGEST_STATUS = 32 };
 
 struct mpi_abi {
@@ -15,15 +17,16 @@ struct mpi_abi {
     unsigned status_size, source_offset; /* the tag follows the source */
 };
 
-/* The functions that prun calls: the library's own, past any other tool. */
+/* Any function may have a form for large counts; one that has none is just not found. */
+enum mpi_spelling { AS_MPI, AS_PMPI, AS_LARGE_MPI, AS_LARGE_PMPI, MPI_SPELLINGS };
+
+/* The functions that prun calls and does not wrap: the library's own, past any other tool. */
 #define MPI_QUERIES(X)                                                                      \
     X(Initialized, int *flag)                                                               \
     X(Finalized, int *flag)                                                                 \
     X(Type_size_x, long type, long long *size)                                              \
     X(Get_elements_x, long status, long type, long long *count)                             \
     X(Test_cancelled, long status, int *flag)                                               \
-    X(Comm_rank, long communicator, int *rank)                                              \
-    X(Comm_size, long communicator, int *size)                                              \
     X(Comm_test_inter, long communicator, int *flag)                                        \
     X(Comm_remote_size, long communicator, int *size)                                       \
     X(Comm_group, long communicator, long *group)                                           \
@@ -42,7 +45,7 @@ extern struct mpi_library {
     long (*Type_f2c)(int type);
     /* Each ABI's mpi.h has a macro that names one of these, so its libraries must export it. */
     void *mark_of_mpich, *mark_of_open_mpi;
-    void *programs_comm_rank; /* under the name MPI_Comm_rank */
+    void *wrapped[CALL_MPI_Comm_size + 1][MPI_SPELLINGS]; /* MPI_CALLS ends with that one */
 } mpi;
 
 /* NULL unless there is evidence that the program's handles are those of a known ABI. */

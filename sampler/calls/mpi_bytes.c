@@ -16,7 +16,11 @@ uint64_t mpi_bytes_received(const struct mpi_abi *abi, long status)
                                                                                          : 0;
 }
 
-static int ask(int (*query)(long, int *), const struct mpi_call *call)
+typedef int communicator_query(long communicator, int *answer);
+#define COMM_RANK ((communicator_query *)mpi.wrapped[CALL_MPI_Comm_rank][AS_PMPI])
+#define COMM_SIZE ((communicator_query *)mpi.wrapped[CALL_MPI_Comm_size][AS_PMPI])
+
+static int ask(communicator_query *query, const struct mpi_call *call)
 {
     int answer = 0;
     long communicator = call->arguments[call->shape->communicator];
@@ -27,7 +31,7 @@ static int ask(int (*query)(long, int *), const struct mpi_call *call)
 
 static int partners(const struct mpi_call *call)
 {
-    return ask(ask(mpi.Comm_test_inter, call) ? mpi.Comm_remote_size : mpi.Comm_size, call);
+    return ask(ask(mpi.Comm_test_inter, call) ? mpi.Comm_remote_size : COMM_SIZE, call);
 }
 
 /* `count` and `type` are positions of arguments, here and below. */
@@ -48,7 +52,7 @@ static uint64_t listed(const struct mpi_call *call, int counts, int type, int fi
 
 static uint64_t own_of_listed(const struct mpi_call *call, int counts, int type)
 {
-    return listed(call, counts, type, ask(mpi.Comm_rank, call), 1);
+    return listed(call, counts, type, ask(COMM_RANK, call), 1);
 }
 
 static bool is_in_place(const struct mpi_call *call, int buffer)
@@ -89,9 +93,9 @@ uint64_t mpi_bytes(const struct mpi_call *call)
         return is_in_place(call, 0) ? listed(call, 5, 7, 0, partners(call))
                                     : listed(call, count, type, 0, partners(call));
     case MPI_BYTES_SUM_OF_COUNTS:
-        return listed(call, count, type, 0, ask(mpi.Comm_size, call));
+        return listed(call, count, type, 0, ask(COMM_SIZE, call));
     case MPI_BYTES_COUNT_FOR_EACH:
-        return ask(mpi.Comm_size, call) * plain(call, count, type);
+        return ask(COMM_SIZE, call) * plain(call, count, type);
     default:
         return 0;
     }
