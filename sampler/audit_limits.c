@@ -37,7 +37,10 @@ void audit_limits_check(const struct link_map *map)
         return;
     if (is_static)
         static_bytes += tls->p_memsz + tls->p_align;
-    if (static_bytes > STATIC_TLS_ALLOWANCE || ++blocks > SPARE_TLS_BLOCKS ||
-        (is_static && tls->p_align > STATIC_TLS_ALIGNMENT))
+    /* Other TLS is allocated at its first use, with malloc, which then must not need it itself. */
+    bool allocates_its_own_tls = !is_static && dynamic_symbols_find(&symbols, "malloc") &&
+                                 !starts_with(file_name(map->l_name), "libc.so.");
+    if (allocates_its_own_tls || static_bytes > STATIC_TLS_ALLOWANCE ||
+        ++blocks > SPARE_TLS_BLOCKS || (is_static && tls->p_align > STATIC_TLS_ALIGNMENT))
         restart_preloaded();
 }

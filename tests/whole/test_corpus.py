@@ -115,13 +115,14 @@ BUILDS = {
     "asan": lambda: ["-fsanitize=address"],
     "tsan": lambda: ["-fsanitize=thread"],
     "jemalloc": lambda: linked("-l:" + need_library("libjemalloc.so.2")),
+    "allocator_with_tls": lambda: linked(build("awkward/allocator.c", *LIBRARY, "-fno-builtin")),
     "libunwind": lambda: linked("-l:" + need_library("libunwind.so")),
     "large_static_tls": lambda: linked(tls_library("-DBYTES=1048576", "-ftls-model=initial-exec")),
     "small_static_tls": lambda: linked(tls_library("-DBYTES=1700", "-ftls-model=initial-exec")),
     "imported_tls": lambda: linked(AWKWARD / "imports_tls.c", tls_library("-DBYTES=100000")),
     "many_tls_libraries": lambda: linked(*(plugins() / f"libtls{n}.so" for n in range(40))),
 }
-BREAK_AUDITING = {"tsan", "jemalloc", "large_static_tls", "imported_tls", "many_tls_libraries"}
+BREAK_AUDITING = {"tsan", "jemalloc", "allocator_with_tls", "large_static_tls", "imported_tls", "many_tls_libraries"}
 
 
 @pytest.mark.parametrize("mode", MODES)
