@@ -79,6 +79,7 @@ static NOINLINE int count_during_calls(void)
     _Alignas(16) int word[2] = {0};
     for (shared_word = word; shared_word;)
         syscall(SYS_getppid);
+    // NOLINTNEXTLINE(clang-analyzer-core.StackAddressEscape): the other thread has cleared it
     return __atomic_load_n(word, __ATOMIC_RELAXED);
 }
 

@@ -163,6 +163,8 @@ static void locks_its_memory(char **arguments)
     pthread_attr_t small;
     pthread_attr_init(&small);
     pthread_attr_setstacksize(&small, 128 << 10);
+    /* On aarch64 a guard takes 64 KB of the limit. */
+    pthread_attr_setguardsize(&small, 0);
     pthread_barrier_init(&everyone, NULL, THREADS);
     run_threads(THREADS, meet, &small);
     WORK();
