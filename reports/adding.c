@@ -1,22 +1,10 @@
 #include "reports/adding.h"
 
-static struct rank_amounts *touch(struct sheet *sheet, uint32_t index)
-{
-    while (sheet->amounts.count <= index)
-        ARRAY_ADD(sheet->amounts)->is_touched = false;
-    struct rank_amounts *amounts = &sheet->amounts.items[index];
-    if (!amounts->is_touched)
-        *ARRAY_ADD(sheet->touched) = index;
-    amounts->is_touched = true;
-    return amounts;
-}
+#include "reports/sheet.h"
+#include "reports/small_paths.h"
 
-static void wipe(struct sheet *sheet)
-{
-    ARRAY_EACH (index, sheet->touched)
-        sheet->amounts.items[*index] = (struct rank_amounts){0};
-    sheet->touched.count = 0;
-}
+/* Stacks of addresses can be many where stacks of functions are few. */
+enum { MOST_MEANINGS = 2 * MOST_CONTEXTS };
 
 void adding_count_events(const struct adding *adding, double *sums, unsigned counter, double count)
 {
@@ -93,7 +81,7 @@ static void count_on_clock(struct adding *adding, const struct profile_cell *cel
         if (clock == CLOCK_WALL)
             adding_count_events(adding, adding->main_events, counter, (double)cell->weight);
     }
-    touch(&model->context_sheet, node->context)->self[clock] += amount;
+    sheet_touch(&model->context_sheet, node->context)->self[clock] += amount;
     if (amount == 0)
         return;
     double samples = (double)cell->samples;
@@ -101,17 +89,41 @@ static void count_on_clock(struct adding *adding, const struct profile_cell *cel
     row->samples += samples;
     table->total.samples += samples;
     model->contexts.items[charged].samples[clock] += samples;
-    touch(&model->context_sheet, charged)->exclusive[clock] += amount;
+    sheet_touch(&model->context_sheet, charged)->exclusive[clock] += amount;
     struct row *line = table_touch(&model->lines[clock], node->user_site);
     line->rank_time += amount;
     line->samples += samples;
     line->in_calls += node->is_user_code ? 0 : amount;
 }
 
+/* The tree is folded even in the middle of a rank, which can fill it many times. */
+static const struct node_meaning *meaning_of(const struct adding *adding, uint32_t node)
+{
+    struct model *model = adding->model;
+    if (model_tree_is_full(model)) {
+        model_fold_small_paths(model, model->overview.ranks.count - 1);
+        memset(adding->meanings, 0, (adding->profile->nodes.count + 1) * sizeof *adding->meanings);
+    }
+    return meaning_complete(
+        model, meaning_of_node(model, adding->profile, adding->modules, adding->meanings, node));
+}
+
+/* While there is room, contexts are numbered in the order that the program reached them. */
+static void find_meanings(const struct adding *adding)
+{
+    struct model *model = adding->model;
+    if (model->meanings.count > MOST_MEANINGS)
+        meanings_forget(model);
+    for (uint32_t node = 1; node <= adding->profile->nodes.count && !model->has_small_paths &&
+                            !model_tree_is_full(model);
+         node++)
+        meaning_of_node(model, adding->profile, adding->modules, adding->meanings, node);
+}
+
 static void count_cell(struct adding *adding, const struct profile_cell *cell)
 {
     struct model *model = adding->model;
-    const struct node_meaning *node = meaning_complete(model, adding->meanings[cell->node]);
+    const struct node_meaning *node = meaning_of(adding, cell->node);
     const struct context *context = &model->contexts.items[node->context];
     uint32_t charged = model->contexts.items[context->charged].function;
     bool is_main = adding->profile->threads.items[cell->thread].flags & THREAD_MAIN;
@@ -150,30 +162,20 @@ static void sum_contexts(struct model *model)
     struct sheet *contexts = &model->context_sheet;
     const rank_list *ranks = &model->overview.ranks;
     for (size_t i = 0; i < contexts->touched.count; i++)
-        touch(contexts, model->contexts.items[contexts->touched.items[i]].parent);
+        sheet_touch(contexts, model->contexts.items[contexts->touched.items[i]].parent);
     ARRAY_SORT(contexts->touched, compare_descending);
     ARRAY_EACH (number, contexts->touched) {
         struct context *context = &model->contexts.items[*number];
-        struct rank_amounts *here = &contexts->amounts.items[*number];
-        struct rank_amounts *above = &contexts->amounts.items[context->parent];
-        struct rank_amounts *function =
-            *number ? touch(&model->function_sheet, context->function) : NULL;
+        const struct rank_amounts *here = sheet_close_context(model, *number);
         for (int clock = 0; clock < CLOCK_KINDS; clock++) {
-            here->total[clock] += here->self[clock];
-            here->inclusive[clock] += here->exclusive[clock];
             context->self[clock] += here->self[clock];
             if (here->inclusive[clock] != 0) {
                 spread_add(&context->exclusive[clock], ranks, here->exclusive[clock]);
                 spread_add(&context->inclusive[clock], ranks, here->inclusive[clock]);
             }
-            if (!function)
-                continue;
-            above->total[clock] += here->total[clock];
-            above->inclusive[clock] += here->inclusive[clock];
-            function->self[clock] += here->self[clock];
-            function->exclusive[clock] += here->exclusive[clock];
-            function->total[clock] += context->is_recursion ? 0 : here->total[clock];
         }
+        if (*number)
+            sheet_pass_up(model, *number);
     }
 }
 
@@ -246,8 +248,8 @@ static void note_position(const struct adding *adding, unsigned rank)
     if (json_is_integer(json_object_get(facts, "exit_code")))
         return;
     size_t node = json_integer_value(json_object_get(facts, "last_node"));
-    uint32_t meaning = node <= adding->profile->nodes.count ? adding->meanings[node] : 0;
-    uint32_t context = meaning ? meaning_complete(model, meaning)->context : 0;
+    uint32_t context =
+        node && node <= adding->profile->nodes.count ? meaning_of(adding, node)->context : 0;
     double date = fact_number(facts, "start") + fact_number(facts, "wall_seconds");
     model->oldest_position_date =
         model->positions.count ? MIN(model->oldest_position_date, date) : date;
@@ -299,9 +301,10 @@ void model_add_rank(struct model *model, unsigned rank, const struct profile *pr
     overview_event_factors(&model->overview, profile->facts, adding.factors);
     adding.measured_event = overview_find_event(&model->overview, model->selection.event);
     AUTO_FREE uint32_t *modules = adding.modules = catalog_modules_of(&model->catalog, profile);
-    AUTO_FREE uint32_t *meanings = meanings_of_profile(model, profile, modules);
+    AUTO_FREE uint32_t *meanings = adding.meanings =
+        xcalloc(profile->nodes.count + 1, sizeof *meanings);
+    find_meanings(&adding);
     AUTO_FREE uint32_t *regions = regions_of_profile(model, profile, modules);
-    adding.meanings = meanings;
     adding.regions = regions;
     AUTO_FREE struct thread_use *uses = adding.uses =
         xcalloc(profile->threads.count + 1, sizeof *uses);
@@ -327,6 +330,6 @@ void model_add_rank(struct model *model, unsigned rank, const struct profile *pr
         table_end_rank(table, &adding.program->ranks);
     TABLE_EACH (table, model->lines)
         table_end_rank(table, &model->overview.ranks);
-    wipe(&model->context_sheet);
-    wipe(&model->function_sheet);
+    sheet_wipe(&model->context_sheet);
+    sheet_wipe(&model->function_sheet);
 }

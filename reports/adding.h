@@ -17,8 +17,8 @@ struct adding {
     event_factors factors;
     int measured_event; /* or -1 for time */
     uint32_t *modules;  /* the catalog's index for each of the profile's module numbers */
-    uint32_t *meanings; /* the model's for each of its node numbers */
-    uint32_t *regions;  /* likewise */
+    uint32_t *meanings; /* the model's for each of its node numbers; 0 until it is needed */
+    uint32_t *regions;  /* the model's for each of its region numbers */
     struct thread_use *uses;
 
     double waiting_for_core;

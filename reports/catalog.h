@@ -24,6 +24,7 @@ struct function {
 #define NO_FUNCTION UINT32_MAX
 #define CUT_NAME "[cut]"
 #define NOT_SAMPLED_NAME "[not sampled]"
+#define SMALL_PATHS_NAME "[small paths]"
 #define KERNEL_NAME "[kernel]"
 #define WAITING_FOR_CORE_NAME "[waiting for a core]"
 

@@ -1,5 +1,7 @@
 #include "reports/caveats.h"
 
+#include "reports/small_paths.h"
+
 enum { MOST_RANGES_SHOWN = 12 };
 
 char *ranks_phrase(const rank_set *ranks)
@@ -79,6 +81,8 @@ word_list caveats_collect(const struct model *model)
                           "stacks over 16 KB are cut, and brief threads may be missed",
                           &note->ranks);
     add_modules(&caveats, &model->catalog);
+    if (model->has_small_paths)
+        *ARRAY_ADD(caveats) = small_paths_note(model);
     if (model->samples < FEW_SAMPLES)
         *ARRAY_ADD(caveats) = xstrdup("too few samples to rank functions; run longer, or raise -F");
     return caveats;

@@ -7,6 +7,12 @@ static const struct function *function_at(const struct model *model, uint32_t co
     return model_function(model, model->contexts.items[context].function);
 }
 
+static uint32_t *context_number(struct model *model, uint32_t parent, uint32_t function,
+                                uint32_t site)
+{
+    return map_at(&model->context_numbers, parent, (uint64_t)site << 32 | function);
+}
+
 uint32_t context_child(struct model *model, uint32_t parent, uint32_t function, uint32_t site)
 {
     const struct context *contexts = model->contexts.items;
@@ -14,7 +20,7 @@ uint32_t context_child(struct model *model, uint32_t parent, uint32_t function, 
     /* A Fortran binding and the C function under it have become the same function. */
     if (parent && contexts[parent].function == function && callee->group == GROUP_MPI)
         return parent;
-    uint32_t *number = map_at(&model->context_numbers, parent, (uint64_t)site << 32 | function);
+    uint32_t *number = context_number(model, parent, function, site);
     if (*number)
         return *number;
     struct context made = {.parent = parent,
@@ -24,10 +30,27 @@ uint32_t context_child(struct model *model, uint32_t parent, uint32_t function, 
                            .is_selected = contexts[parent].is_selected ||
                                           name_matches(&model->selection.functions, callee->name)};
     made.is_cut |= !parent && !callee->module && strcmp(callee->name, CUT_NAME) == 0;
+    made.is_small_paths = !callee->module && strcmp(callee->name, SMALL_PATHS_NAME) == 0;
+    model->has_small_paths |= made.is_small_paths;
     for (uint32_t above = parent; above && !made.is_recursion; above = contexts[above].parent)
         made.is_recursion = contexts[above].function == function;
     *ARRAY_ADD(model->contexts) = made;
     return *number = model->contexts.count - 1;
+}
+
+void contexts_forget(struct model *model)
+{
+    model->contexts.count = 0;
+    map_free(&model->context_numbers);
+    meanings_forget(model);
+}
+
+void context_put_back(struct model *model, struct context context)
+{
+    if (model->contexts.count)
+        *context_number(model, context.parent, context.function, context.site) =
+            model->contexts.count;
+    *ARRAY_ADD(model->contexts) = context;
 }
 
 /* clang's outlined regions are nameless, and belong to the code that opened them. */
@@ -119,16 +142,25 @@ uint32_t meaning_child(struct model *model, uint32_t above, struct code_place pl
     return *known;
 }
 
-uint32_t *meanings_of_profile(struct model *model, const struct profile *profile,
-                              const uint32_t *modules)
+uint32_t meaning_of_node(struct model *model, const struct profile *profile,
+                         const uint32_t *modules, uint32_t *known, uint32_t node)
 {
-    uint32_t *meanings = xcalloc(profile->nodes.count + 1, sizeof *meanings);
-    for (uint32_t number = 1; number <= profile->nodes.count; number++) {
-        const struct profile_node *node = &profile->nodes.items[number - 1];
-        struct code_place place = {node->module ? 1 + modules[node->module] : 0, node->address};
-        meanings[number] = meaning_child(model, meanings[node->parent], place);
+    uint32_t path[MAX_STACK_DEPTH];
+    size_t depth = 0;
+    for (uint32_t at = node; at && !known[at]; at = profile->nodes.items[at - 1].parent)
+        path[depth++] = at;
+    while (depth--) {
+        const struct profile_node *frame = &profile->nodes.items[path[depth] - 1];
+        struct code_place place = {frame->module ? 1 + modules[frame->module] : 0, frame->address};
+        known[path[depth]] = meaning_child(model, known[frame->parent], place);
     }
-    return meanings;
+    return known[node];
+}
+
+void meanings_forget(struct model *model)
+{
+    model->meanings.count = 1;
+    map_free(&model->meaning_numbers);
 }
 
 void model_path_of(const struct model *model, uint32_t context, function_path *path)

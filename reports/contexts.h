@@ -22,13 +22,20 @@ struct node_meaning {
     struct code_place user;
 };
 
-/* For each node number, an index into the model's meanings. `modules` has the catalog's index for
- * each of the profile's module numbers. The caller frees the result. */
-uint32_t *meanings_of_profile(struct model *model, const struct profile *profile,
-                              const uint32_t *modules);
+/* The index of a node's meaning. `modules` has the catalog's index for each of the profile's module
+ * numbers. `known` has the meanings found so far by node number, and 0 for the others. */
+uint32_t meaning_of_node(struct model *model, const struct profile *profile,
+                         const uint32_t *modules, uint32_t *known, uint32_t node);
+/* They only save work, so this changes no result. Their indexes go stale. */
+void meanings_forget(struct model *model);
 uint32_t meaning_child(struct model *model, uint32_t above, struct code_place place);
 /* With `user_site` and its context's `charged` filled in. */
 const struct node_meaning *meaning_complete(struct model *model, uint32_t meaning);
 
 /* Makes it if need be. */
 uint32_t context_child(struct model *model, uint32_t parent, uint32_t function, uint32_t site);
+
+/* Empties the tree, but leaves its memory to read the old contexts from. */
+void contexts_forget(struct model *model);
+/* As the last, with all its sums. */
+void context_put_back(struct model *model, struct context context);

@@ -8,6 +8,7 @@
 #include "format/folder.h"
 #include "reports/exchange.h"
 #include "reports/share_cache.h"
+#include "reports/small_paths.h"
 #include "reports/terminal.h"
 
 /* Fewer are merged faster than a reader can notice. */
@@ -58,18 +59,31 @@ const char *load_rank_file(const char *folder, unsigned rank, struct profile *pr
 struct share {
     rank_list ranks; /* borrowed */
     struct bytes written;
+    bool is_ready;
 };
 
 struct merge {
-    const struct model *model;
+    struct model *model;
     rank_list present;
     ARRAY(struct share) shares;
-    bool caches_all;
+    bool only_caches;
     _Atomic size_t next_share;
     size_t stride;
     _Atomic size_t ranks_done;
     _Atomic int write_error;
+
+    /* Shares go into the whole as soon as it is their turn, so that few wait in memory. */
+    pthread_mutex_t lock;
+    size_t shares_absorbed;
+    bool has_bad_share;
 };
+
+/* Once some paths are folded, the last ranks' are too. */
+static void fold_evenly(struct model *model)
+{
+    if (model->has_small_paths || model_tree_is_full(model))
+        model_fold_small_paths(model, model->overview.ranks.count);
+}
 
 static void add_ranks(struct merge *merge, struct model *model, const rank_list *ranks)
 {
@@ -83,6 +97,7 @@ static void add_ranks(struct merge *merge, struct model *model, const rank_list 
         profile_free(&profile);
         progress_show("ranks merged", ++merge->ranks_done, merge->present.count);
     }
+    fold_evenly(model);
 }
 
 static void make_share(struct merge *merge, struct share *share)
@@ -96,18 +111,39 @@ static void make_share(struct merge *merge, struct share *share)
     struct model model = model_new(whole->catalog.names, whole->catalog.groups, &whole->selection);
     add_ranks(merge, &model, &share->ranks);
     share->written = model_write(&model);
-    if ((merge->caches_all || merge->present.count >= LEAST_CACHED_RANKS) &&
+    if ((merge->only_caches || merge->present.count >= LEAST_CACHED_RANKS) &&
         !share_cache_write(&model, &share->ranks, fingerprint, &share->written))
         merge->write_error = errno;
     model_free(&model);
+}
+
+static void hand_in(struct merge *merge, struct share *share)
+{
+    if (merge->only_caches) {
+        bytes_free(&share->written);
+        return;
+    }
+    pthread_mutex_lock(&merge->lock);
+    share->is_ready = true;
+    while (merge->shares_absorbed < merge->shares.count &&
+           merge->shares.items[merge->shares_absorbed].is_ready) {
+        struct bytes *written = &merge->shares.items[merge->shares_absorbed++].written;
+        merge->has_bad_share = merge->has_bad_share || !model_absorb(merge->model, written);
+        bytes_free(written);
+        if (!merge->has_bad_share)
+            fold_evenly(merge->model);
+    }
+    pthread_mutex_unlock(&merge->lock);
 }
 
 static void *make_shares(void *argument)
 {
     struct merge *merge = argument;
     for (size_t at;
-         (at = atomic_fetch_add(&merge->next_share, merge->stride)) < merge->shares.count;)
+         (at = atomic_fetch_add(&merge->next_share, merge->stride)) < merge->shares.count;) {
         make_share(merge, &merge->shares.items[at]);
+        hand_in(merge, &merge->shares.items[at]);
+    }
     return NULL;
 }
 
@@ -166,8 +202,6 @@ static char *plan(struct merge *merge)
 static void merge_free(struct merge *merge)
 {
     progress_clear();
-    ARRAY_EACH (share, merge->shares)
-        bytes_free(&share->written);
     free(merge->shares.items);
     free(merge->present.items);
 }
@@ -185,19 +219,15 @@ static char *merge_all(struct merge *merge, struct model *model)
         return NULL;
     }
     make_shares_in_threads(merge);
-    ARRAY_EACH (share, merge->shares) {
-        if (!model_absorb(model, &share->written))
-            return formatted("the merged ranks in '%s/" FOLDER_MERGED
-                             "' make no sense; remove that folder",
-                             model->folder);
-        bytes_free(&share->written);
-    }
-    return NULL;
+    return merge->has_bad_share ? formatted("the merged ranks in '%s/" FOLDER_MERGED
+                                            "' make no sense; remove that folder",
+                                            model->folder)
+                                : NULL;
 }
 
 char *model_load(struct model *model)
 {
-    struct merge merge = {.model = model, .stride = 1};
+    struct merge merge = {.model = model, .stride = 1, .lock = PTHREAD_MUTEX_INITIALIZER};
     char *problem = plan(&merge);
     if (!problem)
         problem = merge_all(&merge, model);
@@ -213,7 +243,7 @@ char *model_load(struct model *model)
 
 char *model_merge_shares(struct model *model, unsigned task, unsigned tasks, size_t *share_count)
 {
-    struct merge merge = {.model = model, .caches_all = true, .next_share = task, .stride = tasks};
+    struct merge merge = {.model = model, .only_caches = true, .next_share = task, .stride = tasks};
     char *problem = plan(&merge);
     make_shares_in_threads(&merge);
     if (merge.write_error)

@@ -1,6 +1,7 @@
 #include "reports/model.h"
 
 #include "reports/contexts.h"
+#include "reports/sheet.h"
 
 struct model model_new(struct name_library *names, const struct groups *groups,
                        const struct selection *selection)
@@ -51,12 +52,6 @@ double model_totals(const struct model *model, double events[MAX_COUNTERS])
     ARRAY_EACH (program, model->programs)
         cpu_seconds += program->tables[CLOCK_CPU].total.time.sum;
     return cpu_seconds;
-}
-
-static void sheet_free(struct sheet *sheet)
-{
-    free(sheet->amounts.items);
-    free(sheet->touched.items);
 }
 
 void model_free(struct model *model)

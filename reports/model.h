@@ -1,6 +1,5 @@
 /* An experiment merged over its ranks: what every view and format reads. Ranks are added one at a
- * time and then dropped, so memory follows the number of distinct stacks, and only a short digest
- * stays of each rank. */
+ * time and then dropped: the call tree is bounded, and only a short digest stays of each rank. */
 #pragma once
 
 #include "reports/call_tables.h"
@@ -32,6 +31,7 @@ struct context {
     uint32_t charged;  /* the context, at or above it, that gets its time; 0 until that is needed */
     bool is_recursion; /* its function is also further up */
     bool is_cut;
+    bool is_small_paths;
     bool is_selected;
     double self[CLOCK_KINDS]; /* sums over ranks */
     /* With each context's time where it is charged. */
@@ -74,7 +74,7 @@ struct rank_amounts {
     double inclusive[CLOCK_KINDS];
 };
 
-/* Sparse sums: only what a rank touches is visited and cleared, however large the model is. */
+/* See sheet.h. */
 struct sheet {
     ARRAY(struct rank_amounts) amounts;
     ARRAY(uint32_t) touched;
@@ -99,6 +99,7 @@ struct model {
     struct overview overview;
     ARRAY(struct context) contexts;
     struct map context_numbers;
+    bool has_small_paths;
     ARRAY(struct function_profile) profiles; /* by function; may be shorter than the catalog */
     ARRAY(struct program) programs;
     struct table lines[CLOCK_KINDS];

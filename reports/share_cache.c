@@ -7,7 +7,7 @@
 static const char MAGIC[] = "PRUNMERG";
 
 /* Raise it with any change to what a model holds or how it is written. */
-enum { MODEL_VERSION = 3 };
+enum { MODEL_VERSION = 4 };
 
 uint64_t share_fingerprint(const struct model *model, const rank_list *ranks)
 {

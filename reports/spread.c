@@ -60,6 +60,20 @@ struct spread spread_over(struct spread spread, const rank_list *ranks)
     return spread;
 }
 
+void spread_join(struct spread *spread, const rank_list *ranks, const struct spread *other)
+{
+    if (!spread->seen || !other->seen) {
+        *spread = spread->seen ? *spread : *other;
+        return;
+    }
+    struct spread one = spread_over(*spread, ranks), two = spread_over(*other, ranks);
+    *spread = one.max + two.min >= two.max + one.min ? one : two;
+    spread->sum = one.sum + two.sum;
+    spread->min = one.min + two.min;
+    spread->max =
+        MAX(MAX(one.max + two.min, two.max + one.min), spread->sum / (double)ranks->count);
+}
+
 double imbalance_percent(double mean, double max, size_t ranks)
 {
     double count = (double)ranks;

@@ -24,6 +24,9 @@ void spread_add(struct spread *spread, const rank_list *ranks, double value);
 /* `later` is over the ranks behind the first `before` of `ranks`. */
 void spread_merge(struct spread *spread, const rank_list *ranks, size_t before,
                   const struct spread *later);
+/* Adds another value over the same ranks. The sum is exact. Each rank's values are gone, so the
+ * least and the greatest are lower bounds. */
+void spread_join(struct spread *spread, const rank_list *ranks, const struct spread *other);
 /* With the ranks that did not add at the end counted in. */
 struct spread spread_over(struct spread spread, const rank_list *ranks);
 

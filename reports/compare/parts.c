@@ -116,7 +116,7 @@ static void add_paths(struct matching *matching, int side, const json_t *report)
         if (fact_number(item, "omitted") > 0) {
             json_auto_t *rest = json_pack("{ss s{sf}}", "group", "ETC", "total", "mean",
                                           fact_number(item, "omitted"));
-            add_time(matching, PART_PATH, part_named(matching, PART_PATH, number, "[small paths]"),
+            add_time(matching, PART_PATH, part_named(matching, PART_PATH, number, SMALL_PATHS_NAME),
                      side, rest, "total");
         }
     }

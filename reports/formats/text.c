@@ -7,6 +7,7 @@
 #include "reports/facts_text.h"
 #include "reports/grid.h"
 #include "reports/output.h"
+#include "reports/small_paths.h"
 #include "reports/timeline/timeline.h"
 
 static void print_place(FILE *out, const struct overview *overview)
@@ -174,6 +175,12 @@ char *write_text(const struct report *report)
         if (!repeats_event(overview, *caveat))
             print_field(out, "Note:", "%s", *caveat);
     word_list_free(&caveats);
+    /* The tree by line is larger, and can be folded alone. */
+    AUTO_FREE char *folding = report->model_by_line->has_small_paths && !model->has_small_paths
+                                  ? small_paths_note(report->model_by_line)
+                                  : NULL;
+    if (folding)
+        print_field(out, "Note:", "%s", folding);
     ARRAY_EACH (view, report->settings->views)
         (*view)->write(report, *view);
     return NULL;

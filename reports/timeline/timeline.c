@@ -2,6 +2,7 @@
 
 #include "format/folder.h"
 #include "reports/load.h"
+#include "reports/small_paths.h"
 #include "reports/terminal.h"
 #include "reports/timeline/tracks.h"
 
@@ -10,6 +11,9 @@ void timeline_replay(struct model *model, struct timeline_sink *sink, size_t mos
     struct replay replay = {.model = model, .sink = sink};
     size_t count = MIN(model->overview.ranks.count, most_ranks);
     for (size_t i = 0; i < count; i++) {
+        /* A timeline has whole stacks, so it brings back the paths that were folded. */
+        if (model->has_small_paths && model_tree_is_full(model))
+            model_fold_small_paths(model, model->overview.ranks.count);
         replay.rank = model->overview.ranks.items[i];
         struct profile profile = {0};
         if (load_rank_file(model->folder, replay.rank, &profile))

@@ -3,6 +3,7 @@
 #include "reports/grid.h"
 #include "reports/mpi_names.h"
 #include "reports/rollup.h"
+#include "reports/small_paths.h"
 #include "reports/spread.h"
 #include "tests/unit/suites.h"
 
@@ -142,12 +143,123 @@ START_TEST(the_table_has_craypats_layout)
 }
 END_TEST
 
+enum {
+    WANDERING_RANKS = 3,
+    WANDERING_STACKS = 3500,
+    WANDERING_DEPTH = 80,
+    FRAME_KINDS = MARKER_MPI_SYNC
+};
+
+struct wandering_truth {
+    double self[FRAME_KINDS];
+    double total[FRAME_KINDS];
+    double all;
+};
+
+static uint32_t add_frame(struct profile *profile, uint32_t parent, unsigned marker)
+{
+    *ARRAY_ADD(profile->nodes) = (struct profile_node){parent, 0, marker};
+    return profile->nodes.count;
+}
+
+/* Random stacks, with markers for functions. The last kind is rare, so that only folded paths have
+ * it. A heavy path comes at the very end, and the rank hangs in its first stack. */
+static struct profile wandering_rank(struct wandering_truth *truth)
+{
+    struct profile profile = {.facts = json_pack("{si}", "last_node", WANDERING_DEPTH)};
+    ARRAY_ADD(profile.threads)->flags = THREAD_MAIN;
+    for (int stack = 0; stack <= WANDERING_STACKS; stack++) {
+        bool is_heavy = stack == WANDERING_STACKS, is_on_stack[FRAME_KINDS] = {0};
+        unsigned marker = 0, seconds = is_heavy ? 1000 : 1 + lrand48() % 4;
+        uint32_t node = 0;
+        for (int depth = 0; depth < WANDERING_DEPTH; depth++) {
+            marker = is_heavy                            ? MARKER_BLOCKED
+                     : depth > 9 && lrand48() % 999 == 0 ? FRAME_KINDS - 1
+                                                         : lrand48() % (FRAME_KINDS - 1);
+            node = add_frame(&profile, node, marker);
+            is_on_stack[marker] = true;
+        }
+        *ARRAY_ADD(profile.cells) = (struct profile_cell){
+            .node = node, .samples = 1, .weight = seconds * UINT64_C(1000000000)};
+        truth->self[marker] += seconds;
+        truth->all += seconds;
+        for (int kind = 0; kind < FRAME_KINDS; kind++)
+            truth->total[kind] += is_on_stack[kind] ? seconds : 0;
+    }
+    return profile;
+}
+
+static void assert_tree_adds_up(const struct model *model, const struct wandering_truth *truths)
+{
+    double self = 0, all = 0, by_rank[WANDERING_RANKS] = {0};
+    AUTO_FREE double *below = xcalloc(model->contexts.count, sizeof *below);
+    for (uint32_t number = model->contexts.count; --number;) {
+        const struct context *context = &model->contexts.items[number];
+        ck_assert(context->inclusive[CLOCK_CPU].sum ==
+                  context->exclusive[CLOCK_CPU].sum + below[number]);
+        below[context->parent] += context->inclusive[CLOCK_CPU].sum;
+        self += context->self[CLOCK_CPU];
+    }
+    ARRAY_EACH (value, model->rank_values)
+        by_rank[value->rank] += value->kind == VALUES_OF_CONTEXTS + CLOCK_CPU ? value->self : 0;
+    for (int rank = 0; rank < WANDERING_RANKS; rank++) {
+        ck_assert_double_eq(by_rank[rank], truths[rank].all);
+        all += truths[rank].all;
+    }
+    ck_assert_double_eq(self, all);
+    ck_assert_double_eq(below[0], all);
+}
+
+START_TEST(a_folded_tree_keeps_every_total)
+{
+    struct groups groups = {0};
+    struct name_library names = name_library_of("");
+    ck_assert_ptr_null(groups_load(&groups, NULL));
+    struct model model = model_new(&names, &groups, &(struct selection){.keeps_leaves = _i});
+    model.keeps_rank_values = true;
+    struct wandering_truth truths[WANDERING_RANKS] = {0};
+    srand48(_i);
+    for (unsigned rank = 0; rank < WANDERING_RANKS; rank++) {
+        struct profile profile = wandering_rank(&truths[rank]);
+        model_add_rank(&model, rank, &profile);
+        profile_free(&profile);
+        ck_assert(model.has_small_paths && model.contexts.count < MOST_CONTEXTS + WANDERING_DEPTH);
+    }
+    model_fold_small_paths(&model, WANDERING_RANKS);
+    assert_tree_adds_up(&model, truths);
+    for (int kind = 0; kind < FRAME_KINDS; kind++) {
+        const struct function_profile *function =
+            model_profile_of(&model, catalog_marker(&model.catalog, kind));
+        double self = 0, total = 0, greatest = 0;
+        TABLE_EACH (truth, truths) {
+            self += truth->self[kind];
+            total += truth->total[kind];
+            greatest = MAX(greatest, truth->total[kind]);
+        }
+        ck_assert_double_eq(function->self[CLOCK_WALL].sum, self);
+        ck_assert_double_eq(function->total[CLOCK_WALL].sum, total);
+        ck_assert_double_eq(function->total[CLOCK_WALL].max, greatest);
+    }
+    size_t heavy_leaves = 0;
+    ARRAY_EACH (context, model.contexts)
+        heavy_leaves +=
+            !context->is_small_paths && context->self[CLOCK_WALL] == WANDERING_RANKS * 1000;
+    ck_assert_uint_eq(heavy_leaves, 1);
+    ck_assert_uint_gt(model.positions.count, 0);
+    ARRAY_EACH (position, model.positions)
+        ck_assert(!model.contexts.items[position->context].is_small_paths);
+    model_free(&model);
+    groups_free(&groups);
+}
+END_TEST
+
 void add_report_tests(TCase *tests)
 {
     ADD_FOR_EACH(tests, imbalance_is_craypats, published);
     tcase_add_loop_test(tests, sampling_noise_is_told_from_imbalance, 0, 5);
     tcase_add_test(tests, a_rank_that_adds_nothing_counts_as_zero);
     ADD_FOR_EACH(tests, time_is_charged_to_what_the_user_called, stacks);
+    tcase_add_loop_test(tests, a_folded_tree_keeps_every_total, 0, 2);
     tcase_add_test(tests, mpi_functions_have_their_c_name);
     tcase_add_test(tests, the_table_has_craypats_layout);
 }

@@ -1,5 +1,6 @@
 """Many ranks and many threads: the merge, its cache, and the load on a shared file system."""
 
+import json
 import os
 import re
 import shutil
@@ -9,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from annotated import regions_program
-from harness import PRUN, REPORT, Report, build, need, profile, run
+from harness import PRUN, REPORT, Report, build, near, need, need_perf_events, profile, run
 from samples import faults_program, with_ranks
 
 RANKS = 2500
@@ -49,6 +50,32 @@ def test_shares_merge_to_what_one_pass_gives(real):
     assert [row["calls"] for row in report.json["regions"]] == [RANKS * row["calls"] for row in real.json["regions"]]
     walls = [rank["wall"] for rank in report.json["per_rank"]]
     assert walls[report.run["wall"]["max_rank"]] == max(walls) and len(walls) == RANKS
+
+
+def seconds_by_name(reports, key):
+    sums = Counter()
+    for report in reports:
+        for function in report["functions"]:
+            sums[function["name"]] += function[key]["sum"]
+    return dict(sums)
+
+
+def test_ranks_that_share_no_stacks_are_folded_alike_by_any_merge():
+    need_perf_events()
+    ranks = [0, 1, 2, 1000]
+    for rank in ranks:
+        job = {"OMPI_COMM_WORLD_RANK": rank, "OMPI_COMM_WORLD_SIZE": 1001, "PMIX_NAMESPACE": "job"}
+        assert run(PRUN, "-o", "wide", "-F", 2000, build("known/wandering.c"), 0.25, env=job).returncode == 0
+    first = json_of("wide")
+    whole = json.loads(first)
+    alone = [json.loads(run(REPORT, "--format", "json", "--ranks", rank, "wide").stdout) for rank in ranks]
+    assert ["[small paths]" in "".join(report["run"]["notes"]) for report in [whole, *alone]] == [True] + [False] * len(ranks)
+    for key in ("self", "total", "cpu_self", "cpu_total", "charged"):
+        assert seconds_by_name([whole], key) == near(seconds_by_name(alone, key), 1e-9)
+    assert json_of("wide", "taskset", "-c", min(os.sched_getaffinity(0))) == first
+    for task in range(2):
+        assert run(REPORT, "--merge", "wide", env={"OMPI_COMM_WORLD_RANK": task, "OMPI_COMM_WORLD_SIZE": 2}).returncode == 0
+    assert sorted(os.listdir("wide/merged")) == ["0", "1"] and json_of("wide") == first
 
 
 def test_cache_follows_the_files(real):
