@@ -5,6 +5,7 @@
 #include "reports/request.h"
 #include "reports/selection_check.h"
 #include "reports/terminal.h"
+#include "reports/unheeded.h"
 
 enum { EXIT_REGRESSION = 1, EXIT_ERROR = 2 };
 
@@ -20,6 +21,17 @@ static void fail_on(const char *problem)
 static void fail_to_write(const char *path)
 {
     fail_on(formatted("cannot write %s: %s", path ? path : "the report", strerror(errno)));
+}
+
+/* Called once the input is known to be good, so that an error stays the only line. */
+static void warn_of_unheeded(const struct request *request, const char *saved_report)
+{
+    word_list warnings = unheeded_options(request, saved_report);
+    ARRAY_EACH (warning, warnings) {
+        AUTO_FREE char *text = text_printable(*warning);
+        fprintf(stderr, "prun-report: warning: %s\n", text);
+    }
+    word_list_free(&warnings);
 }
 
 static FILE *open_output(const char *path)
@@ -60,6 +72,7 @@ static int report_on_one(const struct request *request, const struct groups *gro
         load(&names, groups, request->selection, needs_both ? needs & ~NEEDS_LINES : needs);
     struct model by_line =
         needs_both ? load(&names, groups, request->selection, NEEDS_LINES) : model;
+    warn_of_unheeded(request, NULL);
     FILE *out = needs & NEEDS_FOLDER ? NULL : open_output(settings->output_path);
     fail_on(settings->format->write(&(struct report){out, &model, &by_line, settings}));
     progress_clear();
@@ -83,11 +96,13 @@ static int merge_own_share(const struct request *request, const struct groups *g
     name_library_close(&names);
     model_free(&model);
     AUTO_FREE char *word = text_shell_word(request->words[0]);
-    if (job.rank == 0)
-        fprintf(stderr,
-                "prun-report: %zu share%s of ranks over %u task%s; when all have ended, run: "
-                "prun-report %s\n",
-                shares, plural((double)shares), tasks, plural(tasks), word);
+    if (job.rank != 0)
+        return 0;
+    warn_of_unheeded(request, NULL);
+    fprintf(stderr,
+            "prun-report: %zu share%s of ranks over %u task%s; when all have ended, run: "
+            "prun-report %s\n",
+            shares, plural((double)shares), tasks, plural(tasks), word);
     return 0;
 }
 
@@ -95,9 +110,13 @@ static int compare(const struct request *request, const struct groups *groups)
 {
     const struct report_settings *settings = &request->settings;
     struct comparison comparison = {.request = request->comparison};
+    /* Only the main thread is compared. */
+    struct selection selection = request->selection;
+    selection.threads = (rank_set){0};
     for (int i = 0; i < request->word_count; i++)
-        fail_on(comparison_read(&comparison, request->words[i], groups, &request->selection));
+        fail_on(comparison_read(&comparison, request->words[i], groups, &selection));
     fail_on(comparison_make(&comparison));
+    warn_of_unheeded(request, comparison.saved_report);
     FILE *out = open_output(settings->output_path);
     settings->format->write_comparison(out, &comparison, settings);
     close_output(out, settings->output_path);
@@ -120,8 +139,10 @@ int main(int argc, char **argv)
     static struct groups groups;
     json_object_seed(0);
     fail_on(request_parse(argc, argv, &request));
-    if (request.lists_groups)
+    if (request.lists_groups) {
+        warn_of_unheeded(&request, NULL);
         return fputs(builtin_group_rules, stdout) < 0 ? EXIT_ERROR : 0;
+    }
     fail_on(groups_load(&groups, request.groups_path));
     return (request.compares ? compare
             : request.merges ? merge_own_share

@@ -25,6 +25,28 @@ enum output_need {
     NEEDS_FILE = 32,  /* it is not for a terminal */
 };
 
+/* The options that a format or a view acts on. Any other gets a warning. */
+enum output_option {
+    HEEDS_VIEW = 1 << 0,
+    HEEDS_ALL_ROWS = 1 << 1,
+    HEEDS_EACH_RANK = 1 << 2,
+    HEEDS_COUNTED_ROWS = 1 << 3,
+    HEEDS_BRIEF = 1 << 4,
+    HEEDS_ROLLUP = 1 << 5,
+    HEEDS_EVENT = 1 << 6,
+    HEEDS_CLOCK = 1 << 7,   /* --threads all or main */
+    HEEDS_THREADS = 1 << 8, /* a list of them */
+    HEEDS_GROUP = 1 << 9,
+    HEEDS_REGION = 1 << 10,
+    HEEDS_FUNCTION = 1 << 11,
+    HEEDS_RULES = 1 << 12, /* every format does, like the next */
+    HEEDS_COMMON = 1 << 13,
+
+    HEEDS_PARTS = HEEDS_GROUP | HEEDS_REGION | HEEDS_FUNCTION,
+    HEEDS_FILTERS = HEEDS_PARTS | HEEDS_THREADS,
+    HEEDS_MEASURE = HEEDS_EVENT | HEEDS_CLOCK,
+};
+
 struct report {
     FILE *out;
     struct model *model;
@@ -38,6 +60,8 @@ struct view {
     void (*write)(const struct report *report, const struct view *view);
     const char *json_path; /* of the rows that are its CSV; or NULL */
     unsigned needs;
+    unsigned heeds;
+    const char *comparison_key; /* of the rows that are its CSV in a comparison; or NULL */
 };
 
 struct comparison;
@@ -49,6 +73,9 @@ struct format {
     void (*write_comparison)(FILE *out, const struct comparison *comparison,
                              const struct report_settings *settings); /* may be NULL */
     unsigned needs;
+    unsigned heeds;
+    unsigned views_may_heed;
+    unsigned comparison_heeds;
 };
 
 /* Each ends with a NULL name, and starts with the default. */

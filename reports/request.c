@@ -201,7 +201,7 @@ static const struct command_option options[] = {
     {0, "trend", "KEY", NULL, set_trend_key, "compare runs by their value of this --meta key"},
     {0, "scaling", "strong|weak", NULL, set_scaling, "show the time lost against ideal scaling"},
     {0, "merge", NULL, NULL, merge, "merge this task's share of the ranks, for later"},
-    {0, "groups", "FILE", "PRUN_GROUP_RULES", set_groups, "more rules for function groups"},
+    {0, "groups", "FILE", GROUP_RULES_VARIABLE, set_groups, "more rules for function groups"},
     {0, "list-groups", NULL, NULL, list_groups, "print the built-in rules"},
 };
 
@@ -272,7 +272,8 @@ char *request_parse(int argc, char **argv, struct request *request)
     request->words = argv + first_word;
     request->word_count = argc - first_word;
     request->compares |= request->comparison.trend_key != NULL;
-    if (!request->settings.views.count)
+    request->names_views = request->settings.views.count > 0;
+    if (!request->names_views)
         *ARRAY_ADD(request->settings.views) = output_views;
     return problem || request->lists_groups ? problem : find_conflict(request);
 }

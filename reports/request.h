@@ -4,11 +4,14 @@
 #include "reports/compare/comparison.h"
 #include "reports/output.h"
 
+#define GROUP_RULES_VARIABLE "PRUN_GROUP_RULES"
+
 struct request {
     struct report_settings settings;
     struct selection selection;
     struct comparison_request comparison;
     const char *groups_path;
+    bool names_views;
     bool compares;
     bool merges;
     bool lists_groups;

@@ -179,4 +179,5 @@ void comparison_free(struct comparison *comparison)
     free_sides(comparison);
     json_decref(comparison->result);
     free(comparison->filter_problem);
+    free(comparison->saved_report);
 }

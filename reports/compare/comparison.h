@@ -24,6 +24,7 @@ struct comparison {
     struct comparison_request request;
     ARRAY(struct side) sides;
     json_t *result;
+    char *saved_report; /* the first run that is JSON; or NULL */
 
     /* A name need only be in one run, since code comes and goes. */
     bool filter_fits;

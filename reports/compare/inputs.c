@@ -92,6 +92,8 @@ static char *read_report(const struct reading *reading, const char *path)
         return formatted(
             "'%s' is not the report of one run; make one with prun-report --format json", path);
     keep(reading, report);
+    if (!reading->comparison->saved_report)
+        reading->comparison->saved_report = xstrdup(path);
     return NULL;
 }
 

@@ -105,11 +105,7 @@ void write_csv_comparison(FILE *out, const struct comparison *comparison,
                           const struct report_settings *settings)
 {
     const json_t *scaling = json_object_get(comparison->result, "scaling");
-    const struct view *view = settings->views.items[0];
-    put_rows(out,
-             json_object_get(json_is_object(scaling) ? scaling : comparison->result,
-                             view->write == write_calltree_view ? "paths"
-                             : view->write == write_runtime_report_view && !json_is_object(scaling)
-                                 ? "regions"
-                                 : "functions"));
+    const json_t *tables = json_is_object(scaling) ? scaling : comparison->result;
+    const json_t *rows = json_object_get(tables, settings->views.items[0]->comparison_key);
+    put_rows(out, rows ? rows : json_object_get(tables, "functions"));
 }

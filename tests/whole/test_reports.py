@@ -40,6 +40,58 @@ def test_mistakes_get_one_clear_line(arguments, words):
     assert words in result.stderr
 
 
+@pytest.mark.parametrize(
+    "task,option",
+    [
+        (["--compare", "old"], ["--threads", "all"]),
+        (["--compare", "old"], ["--threads", "1"]),
+        (["--compare", "old"], ["-O", "lines"]),
+        (["--compare", "--format", "csv", "old"], ["-O", "heap"]),
+        (["--compare", "--format", "html", "old"], ["-T"]),
+        (["--compare", "old"], ["-s", "pe=ALL"]),
+        (["--format", "html"], ["-O", "calltree"]),
+        (["--format", "json"], ["--brief"]),
+        (["--format", "csv"], ["--threads", "main"]),
+        (["--format", "folded"], ["--no-rollup"]),
+        (["--format", "chrome"], ["--function", "main"]),
+        (["--format", "chrome"], ["--group", "MPI"]),
+        (["-O", "calltree"], ["-s", "traced_functions=show"]),
+        (["-O", "mpi,threads"], ["--threads", "main"]),
+        (["--merge"], ["-o", "file"]),
+        (["--list-groups"], ["--format", "json"]),
+    ],
+    ids=" ".join,
+)
+def test_an_option_that_cannot_apply_changes_nothing_and_says_so(task, option):
+    shutil.copytree(FORMATS / "v1-traced", "old")
+    plain, warned = run(REPORT, *task, "old"), run(REPORT, *option, *task, "old")
+    assert (plain.returncode, warned.returncode) == (0, 0) and warned.stdout == plain.stdout and "warning" not in plain.stderr
+    (warning,) = warned.stderr.removesuffix(plain.stderr).splitlines()
+    assert warning.startswith(f"prun-report: warning: {option[0]}") and "does not apply" in warning
+
+
+@pytest.mark.parametrize(
+    "task,option",
+    [
+        (["--compare", "--format", "csv", "old"], ["-O", "calltree"]),
+        (["--compare", "old"], ["--group", "MPI"]),
+        (["--format", "folded"], ["--threads", "main"]),
+        (["--format", "chrome"], ["--no-rollup"]),
+        (["-O", "calltree,profile"], ["-s", "pe=ALL"]),
+    ],
+    ids=" ".join,
+)
+def test_an_option_that_applies_gets_no_warning(task, option):
+    shutil.copytree(FORMATS / "v1-traced", "old")
+    plain, changed = run(REPORT, *task, "old"), run(REPORT, *option, *task, "old")
+    assert (changed.returncode, changed.stderr) == (0, "") and changed.stdout != plain.stdout
+
+
+def test_a_finished_report_cannot_be_charged_anew():
+    Path("old.json").write_text(Report(shutil.copytree(FORMATS / "v1", "old")).text("--format", "json"))
+    assert "--no-rollup does not apply to 'old.json'" in run(REPORT, "--compare", "--no-rollup", "old", "old.json").stderr
+
+
 def test_output_file(work):
     assert work.text("--format", "JSON", "-o", "out.json") == ""
     assert json.loads(Path("out.json").read_text()) == work.json

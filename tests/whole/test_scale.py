@@ -40,8 +40,8 @@ def test_merge_is_the_same_by_one_thread_by_many_and_from_the_cache(real):
 
 def test_shares_merge_to_what_one_pass_gives(real):
     report = Report(with_ranks(real, "many", RANKS))
-    in_one_pass = report.text("-T", "-s", "pe=ALL", "-O", "ct,lines,runtime-report,io,threads,counters")
-    in_shares = report.text("-T", "-O", "ct,lines,runtime-report,io,threads,counters")
+    in_one_pass = report.text("-T", "-s", "pe=ALL", "-O", "lb,ct,lines,runtime-report,io,threads,counters")
+    in_shares = report.text("-T", "-O", "lb,ct,lines,runtime-report,io,threads,counters")
     number = re.compile(r"\d[\d,]*(?:\.\d+)?")
     assert number.sub("N", in_shares) == number.sub("N", in_one_pass)
     # Sums in another order can round the other way in the last digit.
