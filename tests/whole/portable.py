@@ -117,3 +117,10 @@ def test_main_job(system, slurm):
     assert run_on(system, "python3", "-c", "import os; print(os.confstr('CS_GNU_LIBC_VERSION'))").stdout.split() == ["glibc", GLIBC_OF[system]]
     app = compiled_on_oldest("known/ranks.c", "-lmpi")
     assert_main_job_runs(TESTED, {**slurm, "UCX_TLS": "self,sm"}, app, under=on(system))
+
+
+def test_an_mpi_that_is_loaded_late_is_counted_on_the_oldest():
+    library = root_of(OLDEST) / "usr/lib/libmpi.so"
+    script = f"import ctypes; m = ctypes.CDLL('{library}'); m.MPI_Init(0, 0); m.MPI_Barrier(0x44000000); m.MPI_Finalize()"
+    report = profile("python3", "-c", script, options=["-g", "mpi"], under=on(OLDEST), env={"UCX_TLS": "self,sm"})
+    assert report.function("MPI_Barrier")["calls"] == 1 and "loads later" not in report.notes

@@ -127,20 +127,22 @@ def test_fortran_bindings_have_the_c_name(family, binding):
     check_fortran(DEBIAN[family], binding, MODES[binding % len(MODES)])
 
 
-def test_mpi4py():
+@pytest.mark.parametrize("mode", MODES)
+def test_mpi4py(mode):
     need("mpirun.openmpi")
     if run(sys.executable, "-c", "import mpi4py").returncode:
         pytest.skip("mpi4py is not installed")
     script = "from mpi4py import MPI; import time; time.sleep(0.4 * MPI.COMM_WORLD.rank); MPI.COMM_WORLD.Barrier()"
-    assert run("mpirun.openmpi", "-n", 2, PRUN, "-g", "mpi", sys.executable, "-c", script).returncode == 0
+    assert run("mpirun.openmpi", "-n", 2, PRUN, "--inject", mode, "-g", "mpi", sys.executable, "-c", script).returncode == 0
     report = only_experiment()
     assert report.row("MPI_Barrier")[0] == "MPI" and report.function("MPI_Barrier")["calls"] == 2
 
 
-def test_mpich_loaded_late_and_privately():
+@pytest.mark.parametrize("mode", MODES)
+def test_mpich_loaded_late_and_privately(mode):
     need("mpirun.mpich")
     script = "import ctypes; m = ctypes.CDLL('libmpich.so.12'); m.MPI_Init(0, 0); m.MPI_Barrier(0x44000000); m.MPI_Finalize()"
-    assert run("mpirun.mpich", "-n", 2, PRUN, "-g", "mpi", sys.executable, "-c", script).returncode == 0
+    assert run("mpirun.mpich", "-n", 2, PRUN, "--inject", mode, "-g", "mpi", sys.executable, "-c", script).returncode == 0
     assert only_experiment().function("MPI_Barrier")["calls"] == 2
 
 
