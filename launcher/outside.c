@@ -241,8 +241,6 @@ bool outside_follow(struct watch *watch, struct outside_process *process)
         adopt_new_threads(watch, process);
         return true;
     }
-    if (!is_replaced && !process->is_over)
-        watch_note_late_sampler(watch, process->image);
     remote_free(process->remote);
     free(process);
     return false;

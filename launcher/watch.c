@@ -142,14 +142,29 @@ struct watched_thread *watch_adopt(struct watch *watch, struct shm_thread *slot,
     return thread;
 }
 
-void watch_note_late_sampler(struct watch *watch, uint32_t image)
+static const struct shm_thread *latest_of(const struct watched_thread *thread)
 {
-    ARRAY_EACH (thread, watch->threads)
-        if ((*thread)->copy.image == image) {
-            (*thread)->got_sampler = true;
-            watch->thread_count--;
-            watch->process_count -= thread_is_leader(*thread);
+    return thread->slot ? thread->slot : &thread->copy;
+}
+
+/* A slow loader looks like a program without a sampler. Its start may also be repeated, preloaded.
+ */
+static void note_late_samplers(struct watch *watch)
+{
+    ARRAY_EACH (entry, watch->threads) {
+        struct watched_thread *early = *entry;
+        if (!(early->copy.flags & SLOT_OUTSIDE) || early->got_sampler || early->slot)
+            continue;
+        ARRAY_EACH (later, watch->threads) {
+            const struct shm_thread *thread = latest_of(*later);
+            early->got_sampler |= thread->pid == early->copy.pid &&
+                                  !(thread->flags & SLOT_OUTSIDE) &&
+                                  thread->start_ns > early->copy.start_ns &&
+                                  (!early->copy.program || thread->program == early->copy.program);
         }
+        watch->thread_count -= early->got_sampler;
+        watch->process_count -= early->got_sampler && thread_is_leader(early);
+    }
 }
 
 static void answer(struct watch *watch, uint32_t index)
@@ -202,11 +217,6 @@ void watch_serve(struct watch *watch, bool routine)
         retire_ended(watch, SWEPT_PER_ROUND,
                      clock_ns(CLOCK_MONOTONIC) - 2 * watch->segment->period_ns);
     atomic_store(&shm->launcher_is_slow, false);
-}
-
-static const struct shm_thread *latest_of(const struct watched_thread *thread)
-{
-    return thread->slot ? thread->slot : &thread->copy;
 }
 
 int64_t thread_cpu_ns(const struct watched_thread *thread)
@@ -294,6 +304,7 @@ int64_t watch_poll_waits(struct watch *watch, bool thorough)
 void watch_refresh(struct watch *watch)
 {
     watch_serve(watch, false);
+    note_late_samplers(watch);
     watch_poll_waits(watch, true);
     for (uint32_t i = 0; i < watch->slots_used; i++)
         if (watch->by_slot[i])

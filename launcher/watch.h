@@ -53,8 +53,6 @@ void watch_serve(struct watch *watch, bool routine);
 struct watched_thread *watch_adopt(struct watch *watch, struct shm_thread *slot,
                                    struct remote *outside);
 void watch_retire(struct watch *watch, struct watched_thread *thread);
-/* For a process that was sampled from outside until its own sampler started. */
-void watch_note_late_sampler(struct watch *watch, uint32_t image);
 
 /* Looks at the threads that may turn out to be the main one. Returns the time until the next look,
  * or INT64_MAX if the next round is soon enough. */

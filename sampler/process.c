@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 #include <limits.h>
 #include <stdlib.h>
+#include <sys/auxv.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/shm.h>
@@ -14,6 +15,7 @@
 #include "sampler/modules.h"
 #include "sampler/signal_view.h"
 #include "sampler/thread.h"
+#include "shm/container_command.h"
 
 extern void *__libc_stack_end;
 
@@ -70,6 +72,10 @@ static struct shm *attach(const char *name)
 bool process_attach(char *const *environment, bool preload)
 {
     const char *name = environment_value(environment, SESSION_VARIABLE);
+    /* It only hands the sampler on, and its threads and its large file are none of the job's. */
+    const char *executed = (const char *)getauxval(AT_EXECFN);
+    if (executed && is_container_runtime(executed))
+        return false;
     Dl_info self;
     if (!name || strlen(name) >= sizeof session || !dladdr(&process, &self) || !rules_start() ||
         !(process.shm = attach(name)))

@@ -18,7 +18,7 @@ struct injection injection_for(struct injection usual, const struct exec_call *c
     struct target target = target_inspect(call->folder, call->path);
     bool is_runtime = target.kind != TARGET_UNKNOWN && is_container_runtime(call->path);
     /* Only a sampler can hide the variables that had to be added. */
-    bool would_show = target.kind == TARGET_STATIC && usual.hide &&
+    bool would_show = (target.kind == TARGET_STATIC || is_runtime) && usual.hide &&
                       !environment_value(call->environment, SESSION_VARIABLE);
     /* Any auditor breaks the program that valgrind runs. */
     bool is_valgrind = environment_value(call->environment, "VALGRIND_LAUNCHER");

@@ -159,7 +159,9 @@ void recorder_finish(struct recorder *recorder, const struct child *child, int64
     kill(recorder->pid, SIGCONT);
     if (await_end(recorder, patience_ns)) {
         siginfo_t end = reap(recorder);
-        if (end.si_code != CLD_EXITED || end.si_status != 0)
+        bool were_killed_together = end.si_code == CLD_KILLED && WIFSIGNALED(child->status) &&
+                                    WTERMSIG(child->status) == end.si_status;
+        if ((end.si_code != CLD_EXITED || end.si_status != 0) && !were_killed_together)
             warn_of_death(recorder, &end);
     } else if (recorder->answer.kind == ANSWER_WRITTEN) {
         kill(recorder->pid, SIGKILL);

@@ -19,12 +19,12 @@ static void wait_for_end(pid_t program, struct witness *witness, struct recorder
             recorder_tell(recorder, (struct order){.kind = ORDER_SAVE});
         if (meaning == SIGNAL_FOR_PROGRAM)
             signals_pass_on(witness, program, &info);
-        if (meaning == SIGNAL_NOTHING)
-            continue;
         /* A SIGCHLD that someone sent can hide the kernel's. */
-        if (signals_follow_child(witness, program))
+        if (meaning != SIGNAL_NOTHING && signals_follow_child(witness, program))
             return;
-        recorder_check(recorder);
+        /* Not at once: a scheduler that kills the step's processes in turn needs no warning. */
+        if (meaning == SIGNAL_NOTHING)
+            recorder_check(recorder);
     }
 }
 

@@ -118,6 +118,7 @@ def test_prun_outside(installations, image, kind, system, flags, injection):
     report = report_without_image(prun, "-q", "-o", "e", *EXEC, *flags, image(system), "/bin/split", 0.6)
     assert_split(report, is_whole=system != "musl")
     assert injection_of(report) == injection
+    assert "apptainer" not in {function["module"] for function in report.functions}
     assert ("from outside" in report.notes) == (injection == "outside")
 
 

@@ -34,6 +34,17 @@ def test_a_dead_recorder(options):
     assert "recorder failed (killed by SIGKILL)" in warning and not Report("e").run["complete"]
 
 
+def test_a_kill_of_the_whole_step_is_no_failure_of_the_recorder():
+    with start(PRUN, "-o", "e", *JOB) as process:
+        recorder = recorder_of(process)
+        program = int(run("pgrep", "-P", process.pid, "-x", "sh").stdout)
+        os.kill(process.pid, signal.SIGSTOP)
+        for pid in (recorder, program):
+            os.kill(pid, signal.SIGKILL)
+        os.kill(process.pid, signal.SIGCONT)
+        assert "recorder failed" not in process.stderr.read() and process.wait() == -signal.SIGKILL
+
+
 def test_a_stopped_recorder_still_saves():
     with start(PRUN, "-q", "-o", "e", *JOB) as process:
         os.kill(recorder_of(process), signal.SIGSTOP)
