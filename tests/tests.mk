@@ -37,7 +37,7 @@ soak:
 	contrib/packages.sh install build check soak
 	$(MAKE) all
 	CORPUS_ROUNDS=25 RANDOM_KILLS=200 $(PYTEST) tests/whole/test_corpus.py \
-	    tests/whole/test_survival.py tests/whole/real_codes.py
+	    tests/whole/test_survival.py tests/whole/real_codes.py tests/whole/other_suites.py
 
 bench:
 	contrib/packages.sh install build check bench
