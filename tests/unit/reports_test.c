@@ -262,4 +262,5 @@ void add_report_tests(TCase *tests)
     tcase_add_loop_test(tests, a_folded_tree_keeps_every_total, 0, 2);
     tcase_add_test(tests, mpi_functions_have_their_c_name);
     tcase_add_test(tests, the_table_has_craypats_layout);
+    add_finding_tests(tests);
 }

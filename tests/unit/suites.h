@@ -11,6 +11,7 @@ void add_sampler_tests(TCase *tests);
 void add_launcher_tests(TCase *tests);
 void add_symbolize_tests(TCase *tests);
 void add_report_tests(TCase *tests);
+void add_finding_tests(TCase *tests); /* among the reports' */
 
 #define ADD_FOR_EACH(tests, test, table) tcase_add_loop_test(tests, test, 0, (int)COUNT_OF(table))
 

@@ -1,6 +1,7 @@
 """Each finding, on a program that has the fault and on one that has not."""
 
 import os
+from pathlib import Path
 
 import pytest
 
@@ -10,6 +11,7 @@ from samples import faults_program, with_ranks
 
 CORES = sorted(os.sched_getaffinity(0))
 TWO_RANKS = ["mpirun.mpich", "-n", 2]
+LONGEST_HARMLESS_WAIT = 0.12
 
 
 def findings_of(report):
@@ -21,18 +23,24 @@ def findings_of(report):
     return found
 
 
-def was_disturbed(report):
-    """A worker thread's wait for a core shows only in a run that outlasts its busiest thread."""
-    wall = report.run["wall_seconds"]
-    outlasted = wall - max(thread["cpu"]["max"] for thread in report.json["threads"])
-    return max(outlasted, *(rank["waiting_for_core"] for rank in report.json["per_rank"])) > 0.1 * wall
+def undisturbed(case, health):
+    """A run that had its cores. That is decided before any look at the findings."""
+    under, options, *_ = FAULTS[case]
+    need("mpirun.mpich")
+    for attempt in range(3):
+        waits = Path(f"waits{attempt}").resolve()
+        report = profile(faults_program(), case, health, under=under, options=options, folder=f"run{attempt}", env={"FAULTS_WAITS": waits})
+        longest = max(map(int, waits.read_text().split()), default=0) / 1e9
+        if longest < LONGEST_HARMLESS_WAIT:
+            return report
+    pytest.skip(f"this machine is too busy: a thread waited {longest:.2f} s for a core")
 
 
 FAULTS = {
     "imbalance": (TWO_RANKS, [], "imbalance", ["rank 1 works", "extra time in refine", "others wait in MPI_Allreduce"], 0.4),
     "turns": (TWO_RANKS, [], "mpi_wait", ["MPI_Allreduce", "imbalance does not explain"], 0.6),
-    "messages": (["mpirun.mpich", "-n", 1], ["-g", "mpi"], "tiny_messages", ["{calls:,} calls move 8 bytes", "MPI_Sendrecv from send_piece"], None),
-    "writes": ([], ["-g", "io"], "tiny_io", ["tiny writes", "{calls:,} calls move 8 bytes", "write from write_piece"], None),
+    "messages": (["mpirun.mpich", "-n", 1], ["-g", "mpi"], "tiny_messages", ["{calls:,} calls move 8 bytes", "MPI_Sendrecv from send_piece"], 0.45),
+    "writes": ([], ["-g", "io"], "tiny_io", ["tiny writes", "{calls:,} calls move 8 bytes", "write from write_piece"], 0.45),
     "serial": ([], [], "idle_threads", ["works alone", "most of it in refine"], 0.4),
     "uneven": ([], [], "idle_threads", ["busiest works", "refine"], 0.45),
 }
@@ -41,26 +49,19 @@ FAULTS = {
 @pytest.mark.parametrize("case", FAULTS)
 @with_attempts_for_a_busy_host
 def test_fault_is_found(case):
-    under, options, kind, phrases, seconds = FAULTS[case]
-    need("mpirun.mpich")
-    report = profile(faults_program(), case, "sick", under=under, options=options)
+    *_, kind, phrases, seconds = FAULTS[case]
+    report = undisturbed(case, "sick")
     found = findings_of(report)
-    if kind not in found and was_disturbed(report):
-        pytest.skip("other work on this machine hid the fault")
     phrases = [phrase.format(calls=int(report.launch.stdout or 0)) for phrase in phrases]
     assert list(found) == [kind] and [phrase for phrase in phrases if phrase not in found[kind]["text"]] == []
-    assert was_disturbed(report) or found[kind]["seconds"] == near(seconds or found[kind]["seconds"], 0.2)
+    assert found[kind]["seconds"] == near(seconds, 0.2)
     assert report.text().endswith("of the run).\n")
 
 
 @pytest.mark.parametrize("case", FAULTS)
 @with_attempts_for_a_busy_host
 def test_healthy_twin_has_none(case):
-    under, options, *_ = FAULTS[case]
-    need("mpirun.mpich")
-    report = profile(faults_program(), case, "well", under=under, options=options)
-    if list(findings_of(report)) == ["idle_threads"] and was_disturbed(report):
-        pytest.skip("other work on this machine held up a thread")
+    report = undisturbed(case, "well")
     assert findings_of(report) == {} and (len(CORES) < 2 or "Findings" not in report.text())
 
 

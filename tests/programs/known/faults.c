@@ -1,5 +1,6 @@
 /* Each case has one fault if its argument is "sick", and else does the same work without it. */
 #include <fcntl.h>
+#include <glob.h>
 #include <mpi.h>
 #include <omp.h>
 #include <stdbool.h>
@@ -15,6 +16,28 @@ static int file;
 
 DEFINE_BURNER(common)
 DEFINE_BURNER(refine)
+
+/* Appends each thread's nanoseconds without a core to the file that FAULTS_WAITS names. So a test
+ * knows from the kernel, and not from prun, whether other work disturbed the run. */
+__attribute__((destructor)) static void note_waits(void)
+{
+    const char *path = getenv("FAULTS_WAITS");
+    FILE *waits = path ? fopen(path, "a") : NULL;
+    if (!waits)
+        return;
+    glob_t threads = {0};
+    glob("/proc/self/task/*/schedstat", 0, NULL, &threads);
+    for (size_t i = 0; i < threads.gl_pathc; i++) {
+        char waited[32];
+        FILE *thread = fopen(threads.gl_pathv[i], "r");
+        if (thread && fscanf(thread, "%*s %31s", waited) == 1)
+            fprintf(waits, "%s\n", waited);
+        if (thread)
+            fclose(thread);
+    }
+    globfree(&threads);
+    fclose(waits);
+}
 
 static int is_sick(char **arguments)
 {
