@@ -1,10 +1,12 @@
 """Builds test programs, runs them under prun, and reads the reports."""
 
+import ctypes
 import hashlib
 import json
 import os
 import shutil
 import signal
+import struct
 import subprocess
 import time
 from pathlib import Path
@@ -98,7 +100,14 @@ def process_state(pid):
 
 
 def perf_events_work():
-    return "task-clock" in run(PRUN, "--list-events").stdout
+    """The kernel is asked, since a prun that wrongly said no would skip its own tests."""
+    number = {"x86_64": 298, "aarch64": 241}[os.uname().machine]
+    software, size, task_clock, disabled_and_user_only = 1, 64, 1, 0b1100001
+    attributes = struct.pack("=IIQ24xQ16x", software, size, task_clock, disabled_and_user_only)
+    descriptor = ctypes.CDLL(None).syscall(ctypes.c_long(number), attributes, *map(ctypes.c_long, [0, -1, -1, 0]))
+    if descriptor >= 0:
+        os.close(descriptor)
+    return descriptor >= 0
 
 
 def need_perf_events():
