@@ -24,9 +24,9 @@ static void fail_to_write(const char *path)
 }
 
 /* Called once the input is known to be good, so that an error stays the only line. */
-static void warn_of_unheeded(const struct request *request, const char *saved_report)
+static void warn_of_unheeded(const struct request *request, struct run_traits runs)
 {
-    word_list warnings = unheeded_options(request, saved_report);
+    word_list warnings = unheeded_options(request, runs);
     ARRAY_EACH (warning, warnings) {
         AUTO_FREE char *text = text_printable(*warning);
         fprintf(stderr, "prun-report: warning: %s\n", text);
@@ -72,7 +72,7 @@ static int report_on_one(const struct request *request, const struct groups *gro
         load(&names, groups, request->selection, needs_both ? needs & ~NEEDS_LINES : needs);
     struct model by_line =
         needs_both ? load(&names, groups, request->selection, NEEDS_LINES) : model;
-    warn_of_unheeded(request, NULL);
+    warn_of_unheeded(request, (struct run_traits){.has_regions = regions_exist(&model)});
     FILE *out = needs & NEEDS_FOLDER ? NULL : open_output(settings->output_path);
     fail_on(settings->format->write(&(struct report){out, &model, &by_line, settings}));
     progress_clear();
@@ -98,7 +98,7 @@ static int merge_own_share(const struct request *request, const struct groups *g
     AUTO_FREE char *word = text_shell_word(request->words[0]);
     if (job.rank != 0)
         return 0;
-    warn_of_unheeded(request, NULL);
+    warn_of_unheeded(request, (struct run_traits){0});
     fprintf(stderr,
             "prun-report: %zu share%s of ranks over %u task%s; when all have ended, run: "
             "prun-report %s\n",
@@ -116,7 +116,7 @@ static int compare(const struct request *request, const struct groups *groups)
     for (int i = 0; i < request->word_count; i++)
         fail_on(comparison_read(&comparison, request->words[i], groups, &selection));
     fail_on(comparison_make(&comparison));
-    warn_of_unheeded(request, comparison.saved_report);
+    warn_of_unheeded(request, (struct run_traits){.saved_report = comparison.saved_report});
     FILE *out = open_output(settings->output_path);
     settings->format->write_comparison(out, &comparison, settings);
     close_output(out, settings->output_path);
@@ -140,7 +140,7 @@ int main(int argc, char **argv)
     json_object_seed(0);
     fail_on(request_parse(argc, argv, &request));
     if (request.lists_groups) {
-        warn_of_unheeded(&request, NULL);
+        warn_of_unheeded(&request, (struct run_traits){0});
         return fputs(builtin_group_rules, stdout) < 0 ? EXIT_ERROR : 0;
     }
     fail_on(groups_load(&groups, request.groups_path));

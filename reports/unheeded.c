@@ -19,14 +19,17 @@ static struct task comparing(const struct request *request)
         scales ? heeds & ~HEEDS_BRIEF : heeds};
 }
 
-static struct task reporting(const struct report_settings *settings)
+static struct task reporting(const struct report_settings *settings, bool has_regions)
 {
     const struct format *format = settings->format;
     struct task task = {formatted("--format %s", format->name),
                         format->heeds | HEEDS_RULES | HEEDS_COMMON};
     if (format->views_may_heed)
         ARRAY_EACH (view, settings->views) {
-            task.heeds |= (*view)->heeds & format->views_may_heed;
+            /* Regions take the call tree's place there, and have one exact time. */
+            bool shows_regions = has_regions && (*view)->write == write_runtime_report_view;
+            task.heeds |= (*view)->heeds & format->views_may_heed &
+                          (shows_regions ? HEEDS_EVENT | HEEDS_FILTERS : ~0U);
             task.name =
                 reconcat(task.name, task.name, view == settings->views.items ? " with -O " : ",",
                          (*view)->name, NULL);
@@ -34,13 +37,13 @@ static struct task reporting(const struct report_settings *settings)
     return task;
 }
 
-static struct task task_of(const struct request *request)
+static struct task task_of(const struct request *request, bool has_regions)
 {
     struct task task = request->lists_groups ? (struct task){xstrdup("--list-groups"), 0}
                        : request->merges
                            ? (struct task){xstrdup("--merge"), HEEDS_ROLLUP | HEEDS_RULES}
                        : request->compares ? comparing(request)
-                                           : reporting(&request->settings);
+                                           : reporting(&request->settings, has_regions);
     /* Time is in the group of the function that is charged for it. */
     if (request->selection.groups.count && (task.heeds & HEEDS_GROUP))
         task.heeds |= HEEDS_ROLLUP;
@@ -53,7 +56,7 @@ static bool names_own_rules(const struct request *request)
     return request->groups_path && (!usual || strcmp(usual, request->groups_path) != 0);
 }
 
-word_list unheeded_options(const struct request *request, const char *saved_report)
+word_list unheeded_options(const struct request *request, struct run_traits runs)
 {
     static const char ONE_RUN[] =
         "it is for the samples and calls of one run, not for its timeline";
@@ -79,11 +82,11 @@ word_list unheeded_options(const struct request *request, const char *saved_repo
         {"--brief", settings->is_brief, HEEDS_BRIEF,
          "it is for the text of one run or of --compare"},
         {"--no-rollup", selection->keeps_leaves, HEEDS_ROLLUP,
-         "it is for tables of functions and for trees"},
+         "it is for tables of functions and for call trees"},
         {"--event", selection->event != NULL, HEEDS_EVENT,
          "it is for the views of functions, and for folded and pprof"},
         {"--threads", settings->clock != CLOCK_NOT_CHOSEN && !selection->threads.count, HEEDS_CLOCK,
-         "it chooses wall or CPU time where one run's output has only one of them"},
+         "it is for one run's tables and trees of samples, as text or as an export"},
         {"--threads", selection->threads.count > 0, HEEDS_THREADS, ONE_RUN},
         {"--group", selection->groups.count > 0, HEEDS_GROUP, PARTS},
         {"--region", selection->regions.count > 0, HEEDS_REGION, PARTS},
@@ -94,15 +97,15 @@ word_list unheeded_options(const struct request *request, const char *saved_repo
         {"-o (--output)", settings->output_path != NULL, HEEDS_COMMON, REPORTS},
     };
     word_list warnings = {0};
-    struct task task = task_of(request);
+    struct task task = task_of(request, runs.has_regions);
     TABLE_EACH (row, options)
         if (row->is_given && !(task.heeds & row->option))
             *ARRAY_ADD(warnings) = formatted("%s does not apply to %s, and is ignored; %s",
                                              row->name, task.name, row->use);
-        else if (row->is_given && saved_report && (row->option & (HEEDS_ROLLUP | HEEDS_RULES)))
+        else if (row->is_given && runs.saved_report && (row->option & (HEEDS_ROLLUP | HEEDS_RULES)))
             *ARRAY_ADD(warnings) = formatted(
                 "%s does not apply to '%s', which is a finished report; give its experiment",
-                row->name, saved_report);
+                row->name, runs.saved_report);
     free(task.name);
     return warnings;
 }

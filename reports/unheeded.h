@@ -3,5 +3,11 @@
 
 #include "reports/request.h"
 
-/* A warning for each. `saved_report` names a run to compare that is JSON, or is NULL. */
-word_list unheeded_options(const struct request *request, const char *saved_report);
+/* What depends on the runs themselves. */
+struct run_traits {
+    bool has_regions;
+    const char *saved_report; /* a run to compare that is JSON; or NULL */
+};
+
+/* A warning for each. */
+word_list unheeded_options(const struct request *request, struct run_traits runs);

@@ -57,6 +57,7 @@ def test_mistakes_get_one_clear_line(arguments, words):
         (["--format", "chrome"], ["--group", "MPI"]),
         (["-O", "calltree"], ["-s", "traced_functions=show"]),
         (["-O", "mpi,threads"], ["--threads", "main"]),
+        (["-O", "runtime-report"], ["--threads", "all"]),
         (["--merge"], ["-o", "file"]),
         (["--list-groups"], ["--format", "json"]),
     ],
