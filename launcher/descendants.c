@@ -11,6 +11,9 @@ enum {
     /* For so long after its start or an exec, a process without a sampler gets short rounds. */
     SETTLING_NS = 1000 * NS_PER_MS,
     SETTLING_ROUND_NS = 10 * NS_PER_MS,
+    /* A script that has run one program without a sampler will soon run the next. */
+    WATCHFUL_NS = 2000 * NS_PER_MS,
+    WATCHFUL_ROUND_NS = 40 * NS_PER_MS,
     SUSPICIOUS_PERIODS = 4,
 };
 
@@ -21,6 +24,7 @@ struct descendant {
     /* While it has a sampler. */
     int64_t sampled_ns;
     uint64_t program_inode;
+    unsigned announced_looks;
     int64_t cpu_at_doubt_ns; /* it is checked when its clock reaches this without a sample */
     /* While it has none, and is not sampled from outside either. */
     bool deserves_grace;
@@ -77,10 +81,14 @@ static void start_waiting(struct descendant *process, bool deserves_grace)
     process->cpu_ns = MAX(process_cpu_ns(process->pid), 0);
 }
 
-static _Atomic int32_t *announcement_of(const struct watch *watch, pid_t pid)
+static bool has_announced_exec(const struct watch *watch, pid_t pid)
 {
-    _Atomic int32_t *announcement = &watch->segment->shm->execs[pid % SHM_MAX_EXECS];
-    return *announcement == pid ? announcement : NULL;
+    return watch->segment->shm->execs[pid % SHM_MAX_EXECS] == pid;
+}
+
+static void withdraw_announcement(const struct watch *watch, pid_t pid)
+{
+    atomic_compare_exchange_strong(&watch->segment->shm->execs[pid % SHM_MAX_EXECS], &pid, 0);
 }
 
 /* An exec that was not announced shows as another program, or as CPU time without samples. */
@@ -105,8 +113,12 @@ static bool may_have_lost_sampler(const struct watch *watch, struct descendant *
 static bool still_has_sampler(const struct watch *watch, struct descendant *process,
                               int64_t sampled_ns)
 {
-    return !(may_have_lost_sampler(watch, process, sampled_ns) ||
-             announcement_of(watch, process->pid)) ||
+    bool is_announced = has_announced_exec(watch, process->pid);
+    process->announced_looks = is_announced ? process->announced_looks + 1 : 0;
+    /* posix_spawn's announcement can come after the new sampler has started. */
+    if (process->announced_looks > GRACE_LOOKS)
+        withdraw_announcement(watch, process->pid);
+    return !(may_have_lost_sampler(watch, process, sampled_ns) || is_announced) ||
            !process_has_left_segment(process->pid, watch->segment->id);
 }
 
@@ -145,9 +157,7 @@ static void attach_or_note(struct descendants *descendants, struct descendant *p
                       process->pid == descendants->first);
     process->cpu_ns = cpu;
     process->deserves_grace = false;
-    _Atomic int32_t *announcement = announcement_of(watch, process->pid);
-    if (announcement)
-        atomic_compare_exchange_strong(announcement, &(int32_t){process->pid}, 0);
+    withdraw_announcement(watch, process->pid);
 }
 
 /* `sampled_ns` is when its sampler was last seen, or 0 if it has none. Returns how long the next
@@ -171,8 +181,10 @@ static int64_t follow(struct descendants *descendants, struct descendant *proces
     process->has_had_sampler = false;
     if (!process->outside)
         attach_or_note(descendants, process);
-    if (process->outside)
-        return watch->segment->period_ns * RING_SAMPLES / 3;
+    if (process->outside) {
+        descendants->outside_ns = clock_ns(CLOCK_MONOTONIC);
+        return MIN(watch->segment->period_ns * RING_SAMPLES / 3, WATCHFUL_ROUND_NS);
+    }
     return process->looks && clock_ns(CLOCK_MONOTONIC) - process->waiting_since_ns < SETTLING_NS
                ? SETTLING_ROUND_NS
                : INT64_MAX;
@@ -180,9 +192,7 @@ static int64_t follow(struct descendants *descendants, struct descendant *proces
 
 static void forget(struct descendants *descendants, struct descendant *process)
 {
-    _Atomic int32_t *announcement = announcement_of(descendants->watch, process->pid);
-    if (announcement)
-        *announcement = 0;
+    withdraw_announcement(descendants->watch, process->pid);
     *process = descendants->known.items[--descendants->known.count];
 }
 
@@ -211,7 +221,9 @@ void descendants_round(struct descendants *descendants)
             sampled_ns[number - 1] = MAX(sampled_ns[number - 1], MAX(thread->slot->seen_ns, 1));
     }
     map_free(&numbers);
-    descendants->longest_round_ns = INT64_MAX;
+    bool is_watchful = descendants->outside_ns &&
+                       clock_ns(CLOCK_MONOTONIC) - descendants->outside_ns < WATCHFUL_NS;
+    descendants->longest_round_ns = is_watchful ? WATCHFUL_ROUND_NS : INT64_MAX;
     for (size_t i = descendants->known.count; i--;) {
         struct descendant *process = &descendants->known.items[i];
         int64_t longest = follow(descendants, process, sampled_ns[i]);

@@ -11,6 +11,7 @@ struct descendants {
     struct pid_cursor cursor;
     pid_t first;
     ARRAY(struct descendant) known;
+    int64_t outside_ns;       /* when one was last sampled from outside */
     int64_t longest_round_ns; /* what the processes without a sampler can bear */
 };
 

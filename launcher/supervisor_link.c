@@ -55,8 +55,9 @@ static void *listen_for_orders(void *unused)
     }
     /* Whoever reads the job's stderr waits for its end. That is wanted for the save after a kill,
      * but not once the supervisor has given up. */
-    struct timespec wait = timespec_of(news.child.ended ? 0 : patience);
-    nanosleep(&wait, NULL);
+    int64_t end_ns = news.child.ended ? news.child.end_ns : clock_ns(CLOCK_MONOTONIC);
+    struct timespec deadline = timespec_of(end_ns + patience);
+    clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &deadline, NULL);
     dup2(STDOUT_FILENO, STDERR_FILENO);
     sleep(LONGEST_AFTERLIFE_SECONDS);
     _exit(EXIT_FAILURE);

@@ -20,7 +20,7 @@ static void wait_for_end(pid_t program, struct witness *witness, struct recorder
         if (meaning == SIGNAL_FOR_PROGRAM)
             signals_pass_on(witness, program, &info);
         /* A SIGCHLD that someone sent can hide the kernel's. */
-        if (meaning != SIGNAL_NOTHING && signals_follow_child(witness, program))
+        if (signals_follow_child(witness, program))
             return;
         /* Not at once: a scheduler that kills the step's processes in turn needs no warning. */
         if (meaning == SIGNAL_NOTHING)

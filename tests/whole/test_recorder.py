@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import BUILD, LIBRARY, PRUN, Report, build, near, need, profile, run, start, wait_until
+from harness import BUILD, LIBRARY, PRUN, Report, build, near, need, process_state, profile, run, start, wait_until
 
 JOB = ["sh", "-c", "echo started; read line; echo finished; exit 7"]
 
@@ -41,6 +41,7 @@ def test_a_kill_of_the_whole_step_is_no_failure_of_the_recorder():
         os.kill(process.pid, signal.SIGSTOP)
         for pid in (recorder, program):
             os.kill(pid, signal.SIGKILL)
+        wait_until(lambda: process_state(program) == process_state(recorder) == "Z")
         os.kill(process.pid, signal.SIGCONT)
         assert "recorder failed" not in process.stderr.read() and process.wait() == -signal.SIGKILL
 
