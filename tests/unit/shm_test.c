@@ -1,5 +1,7 @@
+#include <argz.h>
 #include <pthread.h>
 
+#include "shm/container_command.h"
 #include "shm/injection.h"
 #include "shm/registry.h"
 #include "shm/tree.h"
@@ -65,7 +67,8 @@ END_TEST
 START_TEST(a_module_is_its_path_and_its_build)
 {
     make_segment(1);
-    struct module_identity first = {"/a", "x", 1, 0, 0}, rebuilt = {"/a", "y", 1, 0, 0};
+    struct module_identity first = {.path = "/a", .build_id = "x", .build_id_size = 1};
+    struct module_identity rebuilt = {.path = "/a", .build_id = "y", .build_id_size = 1};
     ck_assert_uint_eq(registry_add_module(shm, &first), 1);
     ck_assert_uint_eq(registry_add_module(shm, &rebuilt), 2);
     ck_assert_uint_eq(registry_add_module(shm, &first), 1);
@@ -74,7 +77,8 @@ END_TEST
 
 static char **inject(char **environment, bool preload, bool hide)
 {
-    struct injection injection = {"1.2", "/p/", preload, hide};
+    struct injection injection = {
+        .session = "1.2", .library_folder = "/p/", .preload = preload, .hide = hide};
     return injection_apply(&injection, environment,
                            xmalloc(injection_space(&injection, environment)));
 }
@@ -110,6 +114,59 @@ START_TEST(added_variables_can_be_hidden)
 }
 END_TEST
 
+START_TEST(the_guard_goes_right_before_the_sampler)
+{
+    struct injection guarded = {.session = "1.2", .library_folder = "/p/", .route = ROUTE_GUARDED};
+    char **given = inject((char *[]){"LD_AUDIT=mine.so", NULL}, false, false);
+    char **result = injection_apply(&guarded, given, xmalloc(injection_space(&guarded, given)));
+    ck_assert_str_eq(environment_value(result, "LD_AUDIT"),
+                     "mine.so:/p/" GUARD_LIBRARY ":/p/" SAMPLER_LIBRARY);
+}
+END_TEST
+
+START_TEST(removal_leaves_the_users_entries)
+{
+    char **environment = inject((char *[]){"LD_PRELOAD=a.so", "A=b", NULL}, _i, false);
+    injection_remove(environment);
+    ck_assert_ptr_null(environment_value(environment, "LD_AUDIT"));
+    ck_assert_str_eq(environment_value(environment, "LD_PRELOAD"), "a.so");
+    ck_assert_str_eq(environment_value(environment, "A"), "b");
+}
+END_TEST
+
+static const struct {
+    const char *folder, *command, *variable;
+    bool is_seen;
+} container_commands[] = {
+    {"/home/u/prun/", "apptainer exec a.sif app -c", NULL, true},
+    {"/home/u/prun/", "apptainer -q run --nv --env A=b a.sif", NULL, true},
+    {"/home/user/prun/", "apptainer exec a.sif app", NULL, false},
+    {"/home/u/prun/", "apptainer exec -c a.sif app", NULL, false},
+    {"/home/u/prun/", "apptainer exec --no-such-option a.sif app", NULL, false},
+    {"/home/u/prun/", "apptainer exec a.sif app", "SINGULARITY_CONTAIN=1", false},
+    {"/home/u/prun/", "apptainer exec instance://a app", NULL, false},
+    {"/home/u/prun/", "apptainer build a.sif a.def", NULL, false},
+    {"/home/u/prun/", "apptainer exec -B", NULL, false},
+    {"/sw/prun/", "apptainer exec a.sif app -B /sw", NULL, false},
+    {"/sw/prun/", "apptainer exec -c -B /data,/sw/ a.sif app", NULL, true},
+    {"/sw/prun/", "apptainer exec --bind=/sw:/sw:ro a.sif app", NULL, true},
+    {"/sw/prun/", "apptainer exec -B /sw:/mnt a.sif app", NULL, false},
+    {"/sw/prun/", "apptainer exec a.sif app", "APPTAINER_BIND=/sw", true},
+};
+
+START_TEST(a_container_sees_only_what_is_bound_in_place)
+{
+    char *words, *arguments[16];
+    size_t size;
+    argz_create_sep(container_commands[_i].command, ' ', &words, &size);
+    argz_extract(words, size, arguments);
+    char *environment[] = {"HOME=/home/u", (char *)container_commands[_i].variable, NULL};
+    ck_assert_int_eq(container_will_see(container_commands[_i].folder, arguments, environment),
+                     container_commands[_i].is_seen);
+    free(words);
+}
+END_TEST
+
 void add_shm_tests(TCase *tests)
 {
     ADD_FOR_EACH(tests, racing_threads_lose_no_weight_however_full_the_table, tables);
@@ -117,4 +174,7 @@ void add_shm_tests(TCase *tests)
     tcase_add_test(tests, users_loader_variables_are_kept);
     tcase_add_loop_test(tests, injecting_twice_changes_nothing, 0, 2);
     tcase_add_loop_test(tests, added_variables_can_be_hidden, 0, 2);
+    tcase_add_test(tests, the_guard_goes_right_before_the_sampler);
+    tcase_add_loop_test(tests, removal_leaves_the_users_entries, 0, 2);
+    ADD_FOR_EACH(tests, a_container_sees_only_what_is_bound_in_place, container_commands);
 }
