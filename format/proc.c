@@ -89,3 +89,14 @@ int64_t task_cpu_ns(pid_t pid, pid_t tid)
                ? strtoll(text, NULL, 10)
                : -1;
 }
+
+uintptr_t process_first_sp(pid_t pid)
+{
+    /* It is field 28, and field 2 is a name in brackets that may have spaces. */
+    char text[1024];
+    proc_read(text, sizeof text, "/proc/%d/stat", pid);
+    const char *at = strrchr(text, ')');
+    for (int field = 2; at && field < 28; field++)
+        at = strchr(at + 1, ' ');
+    return at ? strtoull(at, NULL, 10) : 0;
+}

@@ -1,5 +1,6 @@
 #include "launcher/remote.h"
 
+#include "format/proc.h"
 #include "launcher/mapped_modules.h"
 #include "launcher/snapshot.h"
 #include "symbolize/eh_frame.h"
@@ -104,6 +105,8 @@ void remote_read_maps(struct remote *remote, pid_t pid)
     if (remote->maps_are_final)
         return;
     remote->walker.memory.pid = pid;
+    if (!remote->walker.root_sp)
+        remote->walker.root_sp = process_first_sp(pid);
     struct code_range *range = mapped_modules_add(&remote->map, remote->shm, &remote->walker.memory,
                                                   remote->is_lasting ? &remote->mirrors : NULL);
     if (!range || remote->program)

@@ -103,6 +103,9 @@ __attribute__((visibility("default"))) void __gmon_start__(void);
 void __gmon_start__(void)
 {
     request.tells_of_loads = true;
+    /* Our own constructor is the last to run. libc is ready once it has set `environ`. */
+    if (environ)
+        start_once();
     if (request.library_loaded)
         request.library_loaded();
 }

@@ -85,7 +85,7 @@ static void read_as_names(const struct bytes *payload)
     AUTO_BYTES struct bytes file = bytes_seal("PRUNNAME", payload);
     file_publish(path, &file, PUBLISH_REPLACE);
     struct name_library names = name_library_of(WITH_ANY_PROFILE);
-    name_store_find(name_library_store(&names, &module, true), 0);
+    name_store_find(name_library_store(&names, &module, true, true), 0);
     name_library_close(&names);
 }
 

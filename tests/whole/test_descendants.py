@@ -167,3 +167,11 @@ def test_a_runtime_that_is_loaded_late_is_wrapped(mode):
     plugin = build("known/parallel_plugin.c", *LIBRARY, "-fopenmp")
     report = profile(starts(), "plugins", plugin, plugin, options=["-g", "omp", "--inject", mode])
     assert sum(region["calls"] for region in report.json["omp"]["regions"]) == 2 * 7 and "loads later" not in report.notes
+
+
+@pytest.mark.parametrize("way", [*MODES, "outside"])
+def test_a_librarys_constructor_is_the_main_threads(way):
+    program = split("-Wl,--no-as-needed", build("known/slow_start.c", *LIBRARY))
+    report = profile(starts(), "bare_exec", program, 0) if way == "outside" else profile(program, 0, options=["--inject", way])
+    assert report.seconds("slow_start", "total") > (0.2 if way == "outside" else 0.27)
+    assert [stack for stack, _ in report.stacks() if "slow_start" in stack and stack[0] == "[cut]"] == []
