@@ -39,8 +39,8 @@ def undisturbed(case, health):
 FAULTS = {
     "imbalance": (TWO_RANKS, [], "imbalance", ["rank 1 works", "extra time in refine", "others wait in MPI_Allreduce"], 0.4),
     "turns": (TWO_RANKS, [], "mpi_wait", ["MPI_Allreduce", "imbalance does not explain"], 0.6),
-    "messages": (["mpirun.mpich", "-n", 1], ["-g", "mpi"], "tiny_messages", ["{calls:,} calls move 8 bytes", "MPI_Sendrecv from send_piece"], 0.45),
-    "writes": ([], ["-g", "io"], "tiny_io", ["tiny writes", "{calls:,} calls move 8 bytes", "write from write_piece"], 0.45),
+    "messages": (["mpirun.mpich", "-n", 1], ["-g", "mpi"], "tiny_messages", ["{calls:,} calls move 8 bytes", "MPI_Sendrecv from send_piece"], ("mpi", "MPI_Sendrecv")),
+    "writes": ([], ["-g", "io"], "tiny_io", ["tiny writes", "{calls:,} calls move 8 bytes", "write from write_piece"], ("io", "write")),
     "serial": ([], [], "idle_threads", ["works alone", "most of it in refine"], 0.4),
     "uneven": ([], [], "idle_threads", ["busiest works", "refine"], 0.45),
 }
@@ -54,7 +54,13 @@ def test_fault_is_found(case):
     found = findings_of(report)
     phrases = [phrase.format(calls=int(report.launch.stdout or 0)) for phrase in phrases]
     assert list(found) == [kind] and [phrase for phrase in phrases if phrase not in found[kind]["text"]] == []
-    assert found[kind]["seconds"] == near(seconds, 0.2)
+    if isinstance(seconds, tuple):
+        # The loop takes 0.6 s, and how much of that is inside its calls depends on the machine.
+        group, name = seconds
+        in_calls = sum(row["time"]["sum"] for row in report.json[group]["functions"] if row["name"] == name)
+        assert found[kind]["seconds"] == near(in_calls, 0.01) and 0.1 < in_calls < 0.6 + LONGEST_HARMLESS_WAIT
+    else:
+        assert found[kind]["seconds"] == near(seconds, 0.2)
     assert report.text().endswith("of the run).\n")
 
 
