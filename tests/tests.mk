@@ -1,6 +1,9 @@
 # Debian's pytest and mpi4py belong to Debian's own Python.
 PYTHON ?= /usr/bin/python3
 PYTEST = BUILD=$(BUILD) $(PYTHON) -B -m pytest -q -rs -p no:cacheprovider $(PYTEST_FLAGS)
+WHOLE_TESTS ?= tests/whole
+# These judge no wall time, so two may run at once.
+TESTS_OF_HARM := tests/whole/test_corpus.py tests/whole/test_layouts.py
 FUZZ_FLAGS ?= -seed=1 -runs=3000
 
 .PHONY: check other-apis test unit whole fuzz soak bench lint
@@ -19,13 +22,14 @@ other-apis:
 test: all
 	$(MAKE) unit
 	if command -v clang >/dev/null; then $(MAKE) fuzz; else echo 'SKIPPED fuzz: clang is not installed'; fi
-	$(MAKE) whole
+	$(MAKE) whole PYTEST_FLAGS='-n 2' WHOLE_TESTS='$(TESTS_OF_HARM)'
+	$(MAKE) whole PYTEST_FLAGS='$(addprefix --ignore=,$(TESTS_OF_HARM))'
 
 unit: $(BUILD)/tests/unit
 	$<
 
 whole: all $(BUILD)/tests/make-ranks
-	$(PYTEST) tests/whole
+	$(PYTEST) $(WHOLE_TESTS)
 
 fuzz: $(BUILD)/tests/fuzz-reader
 	rm -rf $(BUILD)/fuzz && mkdir -p $(BUILD)/fuzz/corpus

@@ -1,6 +1,7 @@
 """Builds test programs, runs them under prun, and reads the reports."""
 
 import ctypes
+import fcntl
 import hashlib
 import json
 import os
@@ -44,10 +45,12 @@ def cached(name, sources, key, make):
     texts = [path.read_bytes() for path in [*sources, *sorted(PROGRAMS.rglob("*.h"))]]
     digest = hashlib.sha1(repr((name, key, texts)).encode()).hexdigest()[:12]
     folder = BUILD / "tests" / digest
-    if not (folder / "done").exists():
-        folder.mkdir(parents=True, exist_ok=True)
-        make(folder / name)
-        (folder / "done").touch()
+    folder.mkdir(parents=True, exist_ok=True)
+    with open(folder / "lock", "w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not (folder / "done").exists():
+            make(folder / name)
+            (folder / "done").touch()
     return folder / name
 
 
