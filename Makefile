@@ -18,22 +18,23 @@ COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) -fPIC -fvisibility=hidden -fasynchronous
           -ffunction-sections $(CPPFLAGS) $(CFLAGS) -MMD -MP
 
 objects = $(patsubst %,$(BUILD)/obj/%.o,$(basename $(1)))
-FORMAT := $(call objects,$(wildcard format/*.c))
-SYMBOLIZE := $(call objects,$(wildcard symbolize/*.c))
-UNWIND := $(call objects,$(wildcard shm/*.c sampler/unwind/*.c) sampler/arch/$(ARCH).c)
-LAUNCHER := $(call objects,$(wildcard launcher/*.c symbolize/elf_file.c symbolize/eh_frame.c \
-                                      symbolize/spans.c))
-SUPERVISOR := $(call objects,$(wildcard launcher/supervisor/*.c) \
-    $(addprefix shm/,container_command.c injection.c route.c target.c) \
-    $(addprefix launcher/,installation.c large_stack.c messages.c options.c program.c region_options.c))
-REPORTS := $(call objects,$(wildcard reports/*.c reports/*/*.c))
-SAMPLER := $(call objects,$(wildcard sampler/*.c sampler/hooks/*.c sampler/calls/*.c \
-                                     sampler/regions/*.c) sampler/arch/$(ARCH)_entry.S)
+objects_in = $(call objects,$(wildcard $(addsuffix /*.c,$(1))))
+BASE := $(call objects_in,base)
+FORMAT := $(call objects_in,format) $(BASE)
+SYMBOLIZE := $(call objects_in,symbolize)
+UNWIND := $(call objects_in,shm unwind) $(call objects,unwind/arch/$(ARCH).c)
+LAUNCHER := $(call objects_in,$(addprefix launcher/,cli events job output watch accounting recorder)) \
+            $(call objects,$(addprefix symbolize/,elf_file.c eh_frame.c spans.c))
+SUPERVISOR := $(call objects_in,launcher/cli launcher/supervise) \
+              $(call objects,$(addprefix shm/,container_command.c injection.c route.c target.c))
+REPORTS := $(call objects_in,reports/* reports/*/*)
+SAMPLER := $(call objects_in,$(addprefix sampler/,core signals loader hooks calls regions)) \
+           $(call objects,sampler/arch/$(ARCH)_entry.S)
 SHIM := $(call objects,sampler/shim/shim.c sampler/arch/$(ARCH)_stubs.S)
-GUARD := $(call objects,sampler/guard/guard.c sampler/restart.c shm/injection.c shm/target.c)
-API := $(call objects,$(wildcard sampler/api/*.c))
-COLLECTOR := $(call objects,$(wildcard sampler/collector/*.c) sampler/api/find_bridge.c)
-CATALOG := $(call objects,$(wildcard launcher/catalog/*.c) launcher/formula.c format/allocation.c)
+GUARD := $(call objects,sampler/guard/guard.c sampler/loader/restart.c shm/injection.c shm/target.c)
+API := $(call objects_in,sampler/api)
+COLLECTOR := $(call objects_in,sampler/collector) $(call objects,sampler/api/find_bridge.c)
+CATALOG := $(call objects_in,launcher/events/catalog) $(call objects,base/allocation.c)
 
 # Without OTF2 3, prun-report only lacks that format.
 OTF2_LIBRARIES := $(shell pkg-config --silence-errors --libs 'otf2 >= 3' 2>/dev/null)
@@ -53,7 +54,7 @@ all: $(addprefix $(BUILD)/,$(PRODUCTS))
 
 # The supervisor needs libc alone, so that no missing library can end a job. The linker drops the
 # functions that use others.
-$(BUILD)/bin/prun: $(SUPERVISOR) $(FORMAT)
+$(BUILD)/bin/prun: $(SUPERVISOR) $(BASE)
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(LDFLAGS) -Wl,--gc-sections,--as-needed -o $@ $^ -pthread
 
@@ -62,8 +63,8 @@ $(BUILD)/lib/prun/prun-recorder $(RECORDER_COPY): $(LAUNCHER) $(UNWIND) $(FORMAT
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(LDFLAGS) $(if $(filter $@,$(RECORDER_COPY)),-s) -o $@ $^ $(LAUNCHER_LIBRARIES)
 
-$(BUILD)/obj/launcher/supervisor/recorder_exec.o: $(RECORDER_COPY)
-$(BUILD)/obj/launcher/supervisor/recorder_exec.o: private LANGUAGE += -DRECORDER_COPY='"$(RECORDER_COPY)"'
+$(BUILD)/obj/launcher/supervise/recorder_exec.o: $(RECORDER_COPY)
+$(BUILD)/obj/launcher/supervise/recorder_exec.o: private LANGUAGE += -DRECORDER_COPY='"$(RECORDER_COPY)"'
 
 $(BUILD)/bin/prun-record: $(BUILD)/bin/prun
 	ln -sf prun $@
@@ -73,7 +74,7 @@ $(BUILD)/bin/prun-report: $(REPORTS) $(SYMBOLIZE) $(FORMAT)
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(REPORT_LIBRARIES) $(OTF2_LIBRARIES)
 
 # The sampler must bring no libpthread: see sampler/hooks/hooks.h. Where libunwind would, through
-# liblzma, the sampler passes for that library: see sampler/libunwind_imports.c.
+# liblzma, the sampler passes for that library: see sampler/core/libunwind_imports.c.
 library_needs = $(shell grep -ls $(2).so "$$($(CC) -print-file-name=$(1).so)")
 AS_LZMA := -Wl,-soname,liblzma.so.5
 SAMPLER_NAME = $(and $(call library_needs,libunwind-$(ARCH),liblzma), \
@@ -123,9 +124,9 @@ $(BUILD)/obj/%.o: %.S | $(BUILD)/have-packages
 	@mkdir -p $(@D)
 	$(COMPILE) -c -o $@ $<
 
-$(BUILD)/obj/reports/groups.o: reports/groups.txt
-$(BUILD)/obj/reports/html/page.o: $(wildcard $(addprefix reports/html/*.,html css js))
-$(BUILD)/obj/reports/formats/otf2.o: LANGUAGE += $(OTF2_FLAGS)
+$(BUILD)/obj/reports/model/groups.o: reports/model/groups.txt
+$(BUILD)/obj/reports/page/page.o: $(wildcard $(addprefix reports/page/*.,html css js))
+$(BUILD)/obj/reports/export/otf2.o: LANGUAGE += $(OTF2_FLAGS)
 
 $(BUILD)/have-packages: contrib/packages.txt
 	@contrib/packages.sh verify $(CC) $(CPPFLAGS)
@@ -144,4 +145,4 @@ demo:
 
 include $(sort $(wildcard contrib/packaging/*.mk))
 -include tests/tests.mk $(filter-out tests/tests.mk,$(wildcard tests/*.mk))
--include $(wildcard $(BUILD)/obj/*/*.d $(BUILD)/obj/*/*/*.d)
+-include $(wildcard $(addprefix $(BUILD)/obj/,*/*.d */*/*.d */*/*/*.d))

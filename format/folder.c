@@ -5,7 +5,7 @@
 #include <sys/stat.h>
 #include <time.h>
 
-#include "format/support.h"
+#include "base/support.h"
 
 char *folder_rank_path(const char *folder, unsigned rank)
 {

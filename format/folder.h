@@ -2,7 +2,7 @@
  * paths are the caller's to free. Functions that return false set errno. */
 #pragma once
 
-#include "format/bytes.h"
+#include "base/bytes.h"
 
 #define FOLDER_RUN_FILE "experiment.id"
 #define FOLDER_RANKS "ranks"

@@ -1,6 +1,6 @@
 #include "shm/calls.h"
 
-#include "format/table.h"
+#include "base/table.h"
 #include "shm/registry.h"
 
 enum { MOST_PROBES = 32 };

@@ -2,8 +2,8 @@
 
 #include <limits.h>
 
-#include "format/system_calls.h"
-#include "format/table.h"
+#include "base/system_calls.h"
+#include "base/table.h"
 #include "shm/injection.h"
 
 enum option_effect { NO_EFFECT, TAKES_VALUE, BINDS, HIDES_USUAL_FOLDERS };

@@ -2,7 +2,7 @@
 
 #include <alloca.h>
 
-#include "format/table.h"
+#include "base/table.h"
 #include "shm/layout.h"
 
 /* Comes first, and its value is the number of hidden entries behind it: one digit. */

@@ -1,6 +1,6 @@
 #include "shm/regions.h"
 
-#include "format/table.h"
+#include "base/table.h"
 
 enum { FOLDING_DEPTH = 64, LONGEST_CHAIN = 4096 };
 

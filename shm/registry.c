@@ -1,7 +1,7 @@
 /* Runs in the signal handler: calls only string functions. */
 #include "shm/registry.h"
 
-#include "format/table.h"
+#include "base/table.h"
 
 uint64_t hash_bytes(uint64_t hash, const void *data, size_t size)
 {

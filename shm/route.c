@@ -2,7 +2,7 @@
 
 #include <fcntl.h>
 
-#include "format/system_calls.h"
+#include "base/system_calls.h"
 #include "shm/container_command.h"
 #include "shm/layout.h"
 

@@ -4,8 +4,8 @@
 #include <fcntl.h>
 #include <sys/stat.h>
 
-#include "format/system_calls.h"
-#include "format/table.h"
+#include "base/system_calls.h"
+#include "base/table.h"
 
 /* The first is the kernel's own limit on a #! line. */
 enum { LONGEST_INTERPRETER = 256, MOST_NESTED_SCRIPTS = 4 };

@@ -2,7 +2,7 @@
 
 #include <elfutils/libdwelf.h>
 
-#include "format/support.h"
+#include "base/support.h"
 #include "symbolize/elf_file.h"
 
 #define SYSTEM_DEBUG_FOLDER "/usr/lib/debug"

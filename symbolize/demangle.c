@@ -2,7 +2,7 @@
 
 #include <ctype.h>
 
-#include "format/support.h"
+#include "base/support.h"
 #include "symbolize/rust_names.h"
 
 /* The C++ ABI's, whose header is not C. */

@@ -2,7 +2,7 @@
 
 #include <dwarf.h>
 
-#include "format/map.h"
+#include "base/map.h"
 #include "symbolize/dwarf_names.h"
 #include "symbolize/spans.h"
 

@@ -2,7 +2,7 @@
 
 #include <dwarf.h>
 
-#include "format/support.h"
+#include "base/support.h"
 #include "symbolize/demangle.h"
 
 enum { LONGEST_REFERENCE_CHAIN = 8 };

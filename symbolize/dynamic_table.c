@@ -1,6 +1,6 @@
 #include "symbolize/dynamic_table.h"
 
-#include "format/support.h"
+#include "base/support.h"
 #include "symbolize/elf_file.h"
 
 static Elf_Data *table_of(Elf *elf, GElf_Sxword tag, Elf_Type type)

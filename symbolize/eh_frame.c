@@ -3,7 +3,7 @@
 #include <dwarf.h>
 #include <elfutils/libdw.h>
 
-#include "format/map.h"
+#include "base/map.h"
 #include "symbolize/elf_file.h"
 
 /* Only the fixed-size encodings occur in linked programs. 0 for any other. */

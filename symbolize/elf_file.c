@@ -3,8 +3,8 @@
 #include <elfutils/libdwelf.h>
 #include <zlib.h>
 
+#include "base/support.h"
 #include "format/folder.h"
-#include "format/support.h"
 
 enum { LONGEST_BUILD_ID = 32 };
 

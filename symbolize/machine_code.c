@@ -1,6 +1,6 @@
 #include "symbolize/machine_code.h"
 
-#include "format/map.h"
+#include "base/map.h"
 #include "symbolize/decoder.h"
 #include "symbolize/elf_file.h"
 

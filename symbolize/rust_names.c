@@ -3,7 +3,7 @@
 #include <ctype.h>
 #include <inttypes.h>
 
-#include "format/support.h"
+#include "base/support.h"
 
 /* References to earlier parts can make a short symbol endless. */
 enum { MOST_STEPS = 20000, MOST_DEPTH = 200, HASH_LENGTH = 17 };

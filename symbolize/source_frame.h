@@ -1,6 +1,6 @@
 #pragma once
 
-#include "format/support.h"
+#include "base/support.h"
 
 /* A function at one address. The strings are owned; a file is NULL and a line 0 where unknown. */
 struct source_frame {

@@ -3,7 +3,7 @@
 
 #include <stdint.h>
 
-#include "format/support.h"
+#include "base/support.h"
 
 struct span {
     uint64_t start;

@@ -13,10 +13,10 @@ check-conda:
 AARCH64_TARGET := --target=aarch64-linux-gnu -nostdlibinc -idirafter /usr/aarch64-linux-gnu/include
 lint: lint-aarch64 lint-recipe
 lint-aarch64:
-	clang $(AARCH64_TARGET) $(LANGUAGE) $(WARNINGS) -Werror -fsyntax-only sampler/arch/aarch64.c \
-	    $(filter-out sampler/arch/% %/rules.c,$(wildcard sampler/*.c sampler/*/*.c))
+	clang $(AARCH64_TARGET) $(LANGUAGE) $(WARNINGS) -Werror -fsyntax-only unwind/arch/aarch64.c \
+	    $(filter-out %/rules.c,$(wildcard unwind/*.c sampler/*/*.c))
 	for file in sampler/arch/aarch64_*.S; do clang $(AARCH64_TARGET) -I. -c -o /dev/null $$file || exit; done
-	clang-tidy --quiet sampler/arch/aarch64.c -- $(AARCH64_TARGET) $(LANGUAGE)
+	clang-tidy --quiet unwind/arch/aarch64.c -- $(AARCH64_TARGET) $(LANGUAGE)
 
 # Spack itself is not at hand, so its names go unchecked.
 lint-recipe:

@@ -58,15 +58,15 @@ $(BUILD)/tests/make-ranks: $(call objects,tests/bench/make_ranks.c) $(FORMAT)
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(REPORT_LIBRARIES)
 
-FUZZED := tests/fuzz/reader.c \
-          $(filter-out %/main.c,$(wildcard reports/*.c reports/*/*.c symbolize/*.c format/*.c))
-$(BUILD)/tests/fuzz-reader: $(FUZZED) $(wildcard reports/*.h reports/*/*.h symbolize/*.h format/*.h)
+FUZZED_FOLDERS := base format symbolize reports/* reports/*/*
+FUZZED := tests/fuzz/reader.c $(filter-out %/main.c,$(wildcard $(FUZZED_FOLDERS:=/*.c)))
+$(BUILD)/tests/fuzz-reader: $(FUZZED) $(wildcard $(FUZZED_FOLDERS:=/*.h))
 	@mkdir -p $(@D)
 	clang $(LANGUAGE) $(CPPFLAGS) -O1 -g -fsanitize=fuzzer,address,undefined \
 	    -fno-sanitize-recover=all $(LDFLAGS) -o $@ $(FUZZED) $(REPORT_LIBRARIES)
 
-sources = $(shell find format include shm sampler launcher symbolize reports tests contrib -name '$(1)' \
-                       ! -name pat_apif.h)
+sources = $(shell find base format include shm unwind sampler launcher symbolize reports tests contrib \
+                       -name '$(1)' ! -name pat_apif.h)
 
 TEST_HEADERS = -Iinclude $$(pkg-config --cflags mpich) -isystem /usr/include/trilinos \
                $(addprefix -isystem ,$(wildcard $(OTHER_APIS)/include $(OTHER_APIS)/targets/*/include))
@@ -76,8 +76,8 @@ lint: other-apis
 	shellcheck .ci/run $(call sources,*.sh) $(call sources,*.bash) contrib/packaging/debian/p*
 	$(MAKE) BUILD=$(BUILD)/gcc CC=gcc CFLAGS='-O2 -Werror' all $(BUILD)/gcc/tests/unit
 	$(MAKE) BUILD=$(BUILD)/clang CC=clang CFLAGS='-O2 -Werror' all $(BUILD)/clang/tests/unit
-	printf '%s\n' $(filter-out sampler/arch/%,$(call sources,*.c)) sampler/arch/$(ARCH).c | xargs -P $$(nproc) -n 1 sh -c \
+	printf '%s\n' $(filter-out unwind/arch/%,$(call sources,*.c)) unwind/arch/$(ARCH).c | xargs -P $$(nproc) -n 1 sh -c \
 	    'clang-tidy --quiet "$$@" -- $(LANGUAGE) $(OTF2_FLAGS) -fopenmp $(TEST_HEADERS)' -
 	printf '%s\n' $(call sources,*.cpp) | xargs -P $$(nproc) -n 1 sh -c \
 	    'clang-tidy --quiet "$$@" -- -std=c++17 -DLIBRARY $(TEST_HEADERS)' -
-	tsc --noEmit --allowJs --checkJs --strict --target es2021 --lib es2021,dom reports/html/*.[jt]s
+	tsc --noEmit --allowJs --checkJs --strict --target es2021 --lib es2021,dom reports/page/*.[jt]s

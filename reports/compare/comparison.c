@@ -1,9 +1,9 @@
 #include "reports/compare/comparison.h"
 
-#include "format/text.h"
+#include "base/text.h"
 #include "reports/compare/parts.h"
-#include "reports/facts_text.h"
-#include "reports/formats/json_values.h"
+#include "reports/model/facts_text.h"
+#include "reports/render/json_values.h"
 
 static void free_sides(struct comparison *comparison)
 {

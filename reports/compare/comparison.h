@@ -2,8 +2,8 @@
  * answer, and its result is JSON too, which every format then presents. */
 #pragma once
 
-#include "reports/groups.h"
-#include "reports/selection.h"
+#include "reports/model/groups.h"
+#include "reports/model/selection.h"
 
 enum scaling { SCALING_NONE, SCALING_STRONG, SCALING_WEAK };
 

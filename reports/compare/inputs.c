@@ -2,12 +2,12 @@
 #include <dirent.h>
 #include <sys/stat.h>
 
+#include "base/text.h"
 #include "format/folder.h"
-#include "format/text.h"
 #include "reports/compare/comparison.h"
-#include "reports/formats/json_values.h"
-#include "reports/load.h"
-#include "reports/selection_check.h"
+#include "reports/merge/load.h"
+#include "reports/merge/selection_check.h"
+#include "reports/render/json_values.h"
 
 struct reading {
     struct comparison *comparison;

@@ -2,9 +2,9 @@
 
 #include <math.h>
 
-#include "format/text.h"
-#include "reports/digests.h"
-#include "reports/overview.h"
+#include "base/text.h"
+#include "reports/model/overview.h"
+#include "reports/model/rank_summaries.h"
 
 /* With both directions, identical runs show some change once in a hundred comparisons. A part's
  * rate goes by its share of the run, so that the many small ones do not blunt the test of a large

@@ -1,5 +1,5 @@
 /* Which slowdowns fail a comparison. */
-#include "format/text.h"
+#include "base/text.h"
 #include "reports/compare/parts.h"
 
 static const double LEAST_SHARE = 0.05, LEAST_PART_OF_LOSS = 0.25, LIKELY_DEVIATIONS = 2;

@@ -1,7 +1,7 @@
 /* What is said of all sides together: their trend, and their scaling. */
-#include "format/text.h"
+#include "base/text.h"
 #include "reports/compare/parts.h"
-#include "reports/overview.h"
+#include "reports/model/overview.h"
 
 enum { TREND_FUNCTIONS = 8 };
 

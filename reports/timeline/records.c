@@ -2,7 +2,7 @@
  * sense ends it. */
 #include <math.h>
 
-#include "reports/contexts.h"
+#include "reports/model/contexts.h"
 #include "reports/timeline/tracks.h"
 
 enum {

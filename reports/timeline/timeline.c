@@ -1,9 +1,9 @@
 #include "reports/timeline/timeline.h"
 
+#include "base/terminal.h"
 #include "format/folder.h"
-#include "reports/load.h"
-#include "reports/small_paths.h"
-#include "reports/terminal.h"
+#include "reports/merge/load.h"
+#include "reports/model/small_paths.h"
 #include "reports/timeline/tracks.h"
 
 void timeline_replay(struct model *model, struct timeline_sink *sink, size_t most_ranks)

@@ -3,7 +3,7 @@
  * nanoseconds since the run's first rank began. */
 #pragma once
 
-#include "reports/model.h"
+#include "reports/model/model.h"
 
 struct timeline_frame {
     uint32_t function;

@@ -1,6 +1,6 @@
 #include "reports/timeline/tracks.h"
 
-#include "reports/tree.h"
+#include "reports/model/tree.h"
 
 struct track *track_at(struct replay *replay, struct replayed_thread *thread, bool has_samples,
                        int64_t time_ns)

@@ -1,10 +1,10 @@
 /* What all wrappers share. */
-#include "format/table.h"
+#include "base/table.h"
 #include "sampler/calls/wrappers.h"
-#include "sampler/own_stack.h"
+#include "sampler/core/own_stack.h"
+#include "sampler/core/timeline.h"
 #include "sampler/regions/regions.h"
-#include "sampler/signal_view.h"
-#include "sampler/timeline.h"
+#include "sampler/signals/signal_view.h"
 
 static bool is_runtime_module(uint32_t module)
 {

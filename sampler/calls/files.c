@@ -4,9 +4,9 @@
 #include <limits.h>
 #include <unistd.h>
 
-#include "format/table.h"
+#include "base/table.h"
 #include "sampler/calls/wrappers.h"
-#include "sampler/signal_view.h"
+#include "sampler/signals/signal_view.h"
 
 enum { REMEMBERED_DESCRIPTORS = 1 << 16 };
 

@@ -1,6 +1,6 @@
 /* Wrappers for -g heap. Calls and bytes are exact. What is live is followed for every large block
  * and for a sample of the small ones, each of which stands for the bytes since the last. */
-#include "format/table.h"
+#include "base/table.h"
 #include "sampler/calls/wrappers.h"
 
 enum {

@@ -1,9 +1,9 @@
 #include "sampler/calls/install.h"
 
-#include "format/table.h"
+#include "base/table.h"
 #include "sampler/calls/wrappers.h"
-#include "sampler/dynamic_symbols.h"
-#include "sampler/library_segments.h"
+#include "sampler/loader/dynamic_symbols.h"
+#include "sampler/loader/library_segments.h"
 #include "sampler/regions/adapters.h"
 
 static const struct wrapper *const families[] = {

@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "format/table.h"
+#include "base/table.h"
 #include "sampler/calls/files.h"
 #include "sampler/calls/wrappers.h"
 

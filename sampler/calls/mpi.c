@@ -1,10 +1,10 @@
 /* Wrappers for MPI. Each function is wrapped under all its names, since Fortran bindings and other
  * tools call PMPI_*; the outermost call is the one that counts. */
-#include "format/table.h"
+#include "base/table.h"
 #include "sampler/calls/mpi_messages.h"
 #include "sampler/calls/mpi_world.h"
-#include "sampler/sources.h"
-#include "sampler/timeline.h"
+#include "sampler/core/timeline.h"
+#include "sampler/core/triggers.h"
 
 #define EACH_SPELLING(X, name)                       \
     X(MPI_##name, CALL_MPI_##name, AS_MPI)           \

@@ -1,8 +1,8 @@
 #include "sampler/calls/mpi_messages.h"
 
-#include "format/table.h"
+#include "base/table.h"
 #include "sampler/calls/mpi_world.h"
-#include "sampler/timeline.h"
+#include "sampler/core/timeline.h"
 
 enum { PENDING_SLOTS = 1 << 13, PROBES = 16, HELD = -1, PEER = 3 };
 

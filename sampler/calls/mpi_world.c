@@ -2,7 +2,7 @@
 
 #include <stdatomic.h>
 
-#include "format/table.h"
+#include "base/table.h"
 
 enum { MOST_SESSIONS = 64 };
 

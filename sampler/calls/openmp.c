@@ -3,7 +3,7 @@
  * that opened the region. With -g omp they also time it. */
 #include <stdarg.h>
 
-#include "format/table.h"
+#include "base/table.h"
 #include "sampler/calls/wrappers.h"
 
 /* The two thread ids come before the region's own arguments. */

@@ -3,7 +3,7 @@
  * functions, signal handlers included: they take no lock and allocate nothing. */
 #pragma once
 
-#include "sampler/withdrawal.h"
+#include "sampler/core/withdrawal.h"
 #include "shm/calls.h"
 
 /* Every wrapped function takes only integers and pointers, so one shape of call serves a family.

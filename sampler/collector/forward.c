@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "format/table.h"
+#include "base/table.h"
 #include "sampler/api/find_bridge.h"
 #include "sampler/collector/itt.h"
 #include "sampler/collector/nvtx.h"

@@ -1,7 +1,7 @@
 /* Receives ITT's tasks, and its pause and resume. */
 #include "sampler/collector/itt.h"
 
-#include "format/table.h"
+#include "base/table.h"
 #include "sampler/collector/spans.h"
 
 static struct itt_domain *create_domain(const char *name)

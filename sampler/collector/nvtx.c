@@ -3,7 +3,7 @@
 
 #include <wchar.h>
 
-#include "format/table.h"
+#include "base/table.h"
 #include "sampler/collector/handles.h"
 #include "sampler/collector/spans.h"
 

@@ -4,9 +4,9 @@
 #include <fcntl.h>
 #include <link.h>
 
-#include "format/system_calls.h"
-#include "format/table.h"
-#include "sampler/restart.h"
+#include "base/system_calls.h"
+#include "base/table.h"
+#include "sampler/loader/restart.h"
 
 #define EXPORTED __attribute__((visibility("default")))
 

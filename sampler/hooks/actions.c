@@ -1,11 +1,11 @@
 /* Hooks for signal handlers and the alternate stack. Programs call them from signal handlers. */
 #include <errno.h>
 
+#include "sampler/core/own_pointers.h"
+#include "sampler/core/withdrawal.h"
 #include "sampler/hooks/hooks.h"
-#include "sampler/modules.h"
-#include "sampler/own_pointers.h"
-#include "sampler/signal_view.h"
-#include "sampler/withdrawal.h"
+#include "sampler/loader/modules.h"
+#include "sampler/signals/signal_view.h"
 
 /* The kernel's, which libc's headers lack or make larger. */
 enum { KERNEL_MINSIGSTKSZ = 2048 };

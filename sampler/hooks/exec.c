@@ -4,10 +4,10 @@
 #include <stdarg.h>
 #include <unistd.h>
 
+#include "sampler/core/withdrawal.h"
 #include "sampler/hooks/exec_environment.h"
 #include "sampler/hooks/hooks.h"
-#include "sampler/signal_view.h"
-#include "sampler/withdrawal.h"
+#include "sampler/signals/signal_view.h"
 
 /* A handler becomes the default action by itself; only "ignored" is inherited. */
 static struct sigaction before_exec(void)

@@ -4,10 +4,10 @@
 #include <limits.h>
 #include <paths.h>
 
-#include "format/system_calls.h"
-#include "format/table.h"
-#include "sampler/own_pointers.h"
-#include "sampler/withdrawal.h"
+#include "base/system_calls.h"
+#include "base/table.h"
+#include "sampler/core/own_pointers.h"
+#include "sampler/core/withdrawal.h"
 
 /* `last` is the last page that was found readable. */
 static bool is_readable(const void *pointer, uintptr_t *last)

@@ -1,7 +1,7 @@
 /* Puts the hooks in place that no library exports. */
-#include "format/table.h"
-#include "sampler/dynamic_symbols.h"
+#include "base/table.h"
 #include "sampler/hooks/hooks.h"
+#include "sampler/loader/dynamic_symbols.h"
 
 #define HOOK_ROW(name, ...) {#name, (void *)hook_##name, (void **)&real.name, false},
 static const struct hook inner_hooks[] = {INNER_HOOKS(HOOK_ROW){0}};

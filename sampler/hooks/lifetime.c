@@ -1,10 +1,10 @@
 /* Hooks for new threads, new processes and unloaded libraries. */
 #include <unistd.h>
 
+#include "sampler/core/withdrawal.h"
 #include "sampler/hooks/hooks.h"
-#include "sampler/modules.h"
-#include "sampler/signal_view.h"
-#include "sampler/withdrawal.h"
+#include "sampler/loader/modules.h"
+#include "sampler/signals/signal_view.h"
 
 enum { SMALL_STACK_BYTES = 1 << 20, STACK_COMPENSATION = 2 * STATIC_TLS_ADDED };
 

@@ -6,10 +6,10 @@
 #include <sys/mman.h>
 #include <sys/resource.h>
 
-#include "format/system_calls.h"
-#include "format/table.h"
+#include "base/system_calls.h"
+#include "base/table.h"
+#include "sampler/core/withdrawal.h"
 #include "sampler/hooks/hooks.h"
-#include "sampler/withdrawal.h"
 
 /* The sampler's libc has a heap, which cannot be told from the program's memory. */
 enum { UNTOLD_BYTES = 2 << 20, MOST_OWN_MODULES = 16 };

@@ -1,12 +1,12 @@
 /* Hooks for blocking, sending and awaiting signals. Programs call them from signal handlers. */
 #include <errno.h>
 
+#include "sampler/core/own_pointers.h"
+#include "sampler/core/triggers.h"
+#include "sampler/core/withdrawal.h"
 #include "sampler/hooks/hooks.h"
 #include "sampler/hooks/waits.h"
-#include "sampler/own_pointers.h"
-#include "sampler/signal_view.h"
-#include "sampler/sources.h"
-#include "sampler/withdrawal.h"
+#include "sampler/signals/signal_view.h"
 
 static bool has_sample_signal(const sigset_t *set)
 {

@@ -2,10 +2,10 @@
 #include <linux/seccomp.h>
 #include <sys/prctl.h>
 
-#include "format/system_calls.h"
+#include "base/system_calls.h"
+#include "sampler/core/seccomp_filter.h"
+#include "sampler/core/withdrawal.h"
 #include "sampler/hooks/hooks.h"
-#include "sampler/seccomp_filter.h"
-#include "sampler/withdrawal.h"
 
 /* PR_SET_SYSCALL_USER_DISPATCH, of Linux 5.11. */
 enum { SET_DISPATCH = 59, DISPATCH_OFF = 0 };

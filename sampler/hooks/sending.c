@@ -2,9 +2,9 @@
  *
  * Sent while a sample is pending on that thread, the program's SAMPLE_SIGNAL would merge with it
  * and be lost. So it is noted on the thread, and whichever of the two arrives delivers it. */
-#include "format/system_calls.h"
+#include "base/system_calls.h"
+#include "sampler/core/withdrawal.h"
 #include "sampler/hooks/hooks.h"
-#include "sampler/withdrawal.h"
 
 /* False if the real function has to send it, or to say why it cannot. */
 static bool send_beside_samples(pthread_t id, int number, int code, union sigval value)

@@ -1,11 +1,11 @@
 /* A signalfd that takes SAMPLE_SIGNAL would also read a sample that lands inside the read. So where
  * samples can, it takes that signal only once the program has had one of its own.
  * Runs in the signal handler: makes only system calls. */
-#include "format/system_calls.h"
-#include "format/table.h"
+#include "base/system_calls.h"
+#include "base/table.h"
+#include "sampler/core/withdrawal.h"
 #include "sampler/hooks/hooks.h"
-#include "sampler/signal_view.h"
-#include "sampler/withdrawal.h"
+#include "sampler/signals/signal_view.h"
 
 enum { MOST_SIGNAL_FILES = 8 };
 

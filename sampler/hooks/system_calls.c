@@ -1,8 +1,8 @@
 /* The hook for syscall(), which leads to the same care as the functions' own. */
 #include <stdarg.h>
 
-#include "format/system_calls.h"
-#include "format/table.h"
+#include "base/system_calls.h"
+#include "base/table.h"
 #include "sampler/hooks/hooks.h"
 #include "sampler/hooks/waits.h"
 

@@ -1,9 +1,9 @@
 /* Cancellations and exceptions pass through hooks and wrappers. An unwinder that finds its tables
  * with dl_iterate_phdr() sees only its own namespace, so it is shown the sampler first. */
-#include "format/table.h"
+#include "base/table.h"
+#include "sampler/core/withdrawal.h"
 #include "sampler/hooks/hooks.h"
-#include "sampler/modules.h"
-#include "sampler/withdrawal.h"
+#include "sampler/loader/modules.h"
 
 /* The linker's name for this library's own header. */
 extern const ElfW(Ehdr) __ehdr_start __attribute__((visibility("hidden")));

@@ -1,8 +1,8 @@
 /* A hook for each row of wait_table.h. */
-#include "format/system_calls.h"
+#include "base/system_calls.h"
+#include "sampler/core/thread.h"
 #include "sampler/hooks/hooks.h"
 #include "sampler/hooks/waits.h"
-#include "sampler/thread.h"
 
 #define WAIT_ROW(name, ...) {__VA_ARGS__},
 static const struct wait waits[WAIT_COUNT] = {SHARED_WAITS(WAIT_ROW) FUNCTION_WAITS(WAIT_ROW)};

@@ -3,12 +3,12 @@
 #include <errno.h>
 #include <linux/futex.h>
 
-#include "format/table.h"
+#include "base/table.h"
+#include "sampler/core/own_pointers.h"
+#include "sampler/core/withdrawal.h"
 #include "sampler/hooks/hooks.h"
-#include "sampler/interrupted_call.h"
-#include "sampler/own_pointers.h"
-#include "sampler/signal_view.h"
-#include "sampler/withdrawal.h"
+#include "sampler/signals/interrupted_call.h"
+#include "sampler/signals/signal_view.h"
 
 enum { NS_PER_US = 1000 };
 

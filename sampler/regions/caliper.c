@@ -1,6 +1,6 @@
 /* Caliper's C, C++ and Fortran annotations all pass through three methods of cali::Caliper. What
  * its services then pass on to other APIs is recognised by name, and counts once. */
-#include "format/table.h"
+#include "base/table.h"
 #include "sampler/regions/adapters.h"
 #include "sampler/regions/regions.h"
 

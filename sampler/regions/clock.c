@@ -1,7 +1,7 @@
 /* A thread's time and counts go to one record at a time: that of its innermost region. */
-#include "format/table.h"
+#include "base/table.h"
+#include "sampler/core/timeline.h"
 #include "sampler/regions/state.h"
-#include "sampler/timeline.h"
 
 static void open_sums(struct counter_sums *sums, struct counter_reading reading)
 {

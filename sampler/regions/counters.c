@@ -4,8 +4,8 @@
 #include <linux/perf_event.h>
 #include <sys/resource.h>
 
-#include "format/system_calls.h"
-#include "format/table.h"
+#include "base/system_calls.h"
+#include "base/table.h"
 #include "sampler/regions/state.h"
 
 enum { HIGHEST_START = 4096 };

@@ -1,7 +1,7 @@
 /* TAU's and PerfFlowAspect's calls, which go on to their own runtimes. */
 #include "sampler/regions/foreign_calls.h"
 
-#include "format/table.h"
+#include "base/table.h"
 #include "sampler/api/fortran_text.h"
 #include "sampler/regions/adapters.h"
 #include "sampler/regions/regions.h"

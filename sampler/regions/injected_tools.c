@@ -3,11 +3,11 @@
  * answers with prun's collector, and only while the variable is unset. */
 #include <limits.h>
 
-#include "format/table.h"
-#include "sampler/modules.h"
+#include "base/table.h"
+#include "sampler/core/triggers.h"
+#include "sampler/loader/modules.h"
 #include "sampler/regions/adapters.h"
 #include "sampler/regions/state.h"
-#include "sampler/sources.h"
 
 #define KOKKOS_VARIABLE "KOKKOS_TOOLS_LIBS"
 #define OLD_KOKKOS_VARIABLE "KOKKOS_PROFILE_LIBRARY"

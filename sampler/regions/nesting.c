@@ -1,9 +1,9 @@
 /* Matches ends to begins. Regions of different APIs or domains may interleave: one that outlives
  * the region around it moves outwards, and goes on. */
-#include "format/table.h"
+#include "base/table.h"
+#include "sampler/core/timeline.h"
+#include "sampler/core/withdrawal.h"
 #include "sampler/regions/state.h"
-#include "sampler/timeline.h"
-#include "sampler/withdrawal.h"
 
 /* Timing a shorter function would add over a twentieth to it. */
 enum { THROTTLE_CALLS = 10000, THROTTLE_NS = 2000 };

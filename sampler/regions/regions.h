@@ -2,8 +2,8 @@
  * wherever the program calls it: it takes no lock, and its memory comes from mmap. */
 #pragma once
 
+#include "sampler/core/thread.h"
 #include "sampler/regions/bridge.h"
-#include "sampler/thread.h"
 
 void region_begin(const struct region_mark *mark);
 bool region_end(const struct region_mark *mark);

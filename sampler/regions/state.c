@@ -2,8 +2,8 @@
 
 #include <sys/mman.h>
 
-#include "format/table.h"
-#include "sampler/modules.h"
+#include "base/table.h"
+#include "sampler/loader/modules.h"
 
 struct region_state *region_state_of(struct thread *thread)
 {

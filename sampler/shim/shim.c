@@ -5,9 +5,9 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "format/table.h"
+#include "base/table.h"
 #include "sampler/hooks/table.h"
-#include "sampler/preload.h"
+#include "sampler/loader/preload.h"
 #include "shm/injection.h"
 
 /* musl lacks these. A program that prun could not inspect may be linked with it. */

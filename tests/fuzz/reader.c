@@ -2,8 +2,8 @@
  * format. The first byte picks the kind and the format. Most are sealed here, since zlib's checksum
  * would keep the fuzzer from the payload. */
 #include "format/folder.h"
-#include "reports/load.h"
-#include "reports/output.h"
+#include "reports/cli/output.h"
+#include "reports/merge/load.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

@@ -1,5 +1,5 @@
 /* Each finding on made-up runs of ten seconds, so that no quiet machine is needed. */
-#include "reports/findings/findings.h"
+#include "reports/analysis/findings/findings.h"
 #include "tests/unit/suites.h"
 
 enum { RANKS = 4 };

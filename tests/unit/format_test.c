@@ -1,7 +1,7 @@
-#include "format/map.h"
+#include "base/map.h"
+#include "base/rank_set.h"
+#include "base/text.h"
 #include "format/profile.h"
-#include "format/rank_set.h"
-#include "format/text.h"
 #include "tests/unit/suites.h"
 
 static uint64_t any_size_number(void)

@@ -1,6 +1,6 @@
-#include "launcher/formula.h"
-#include "launcher/saver.h"
-#include "launcher/source.h"
+#include "launcher/events/catalog/formula.h"
+#include "launcher/events/thread_event.h"
+#include "launcher/recorder/saver.h"
 #include "shm/regions.h"
 #include "tests/unit/suites.h"
 

@@ -1,10 +1,10 @@
 #include <math.h>
 
-#include "reports/grid.h"
-#include "reports/mpi_names.h"
-#include "reports/rollup.h"
-#include "reports/small_paths.h"
-#include "reports/spread.h"
+#include "reports/model/mpi_names.h"
+#include "reports/model/rollup.h"
+#include "reports/model/small_paths.h"
+#include "reports/model/spread.h"
+#include "reports/render/grid.h"
 #include "tests/unit/suites.h"
 
 /* Rows of published CrayPat reports: ranks, mean, imbalance, and its percentage. */

@@ -1,7 +1,7 @@
 #include <sys/mman.h>
 
-#include "sampler/unwind/rule_cache.h"
 #include "tests/unit/suites.h"
+#include "unwind/rule_cache.h"
 
 static const struct {
     const char *bytes;

@@ -2,7 +2,7 @@
 
 #include <check.h>
 
-#include "format/support.h"
+#include "base/support.h"
 
 /* One for each source folder. */
 void add_format_tests(TCase *tests);

@@ -1,0 +1,23 @@
+/* All that the recorder knows about this rank's run. */
+#pragma once
+
+#include "base/job.h"
+#include "launcher/job/protocol.h"
+#include "launcher/watch/unsampled.h"
+#include "launcher/watch/watch.h"
+
+struct run {
+    struct options options;
+    struct job job;
+    struct events events;
+    struct segment segment;
+    struct child child;
+    struct watch watch;
+    struct unsampled unsampled;
+    char *program;
+    bool called_abort;
+    bool was_killed;   /* the supervisor, and the program with it */
+    double start_date; /* seconds since 1970 */
+    int64_t start_ns;
+    int64_t end_ns; /* or the time of the latest save */
+};

@@ -1,0 +1,177 @@
+#include "launcher/accounting/snapshot.h"
+
+#include "base/map.h"
+#include "launcher/accounting/balance.h"
+#include "launcher/accounting/call_counts.h"
+#include "launcher/accounting/facts.h"
+#include "launcher/accounting/pauses.h"
+#include "launcher/accounting/region_counts.h"
+#include "launcher/accounting/region_warnings.h"
+#include "launcher/cli/messages.h"
+#include "symbolize/elf_file.h"
+
+#define UNUSABLE UINT32_MAX
+
+static const struct shm_module *ready_module(const struct shm *shm, uint32_t number)
+{
+    const struct shm_module *module =
+        number - 1 < SHM_MAX_MODULES ? &shm->modules[number - 1] : NULL;
+    return module && atomic_load(&module->ready) ? module : NULL;
+}
+
+char *shared_module_path(const struct shm *shm, uint32_t number)
+{
+    const struct shm_module *module = ready_module(shm, number);
+    uint32_t offset = module ? module->path : SHM_PATH_BYTES;
+    return offset < SHM_PATH_BYTES ? xstrndup(&shm->paths[offset], SHM_PATH_BYTES - offset) : NULL;
+}
+
+char *shared_module_id(const struct shm *shm, uint32_t number)
+{
+    const struct shm_module *module = ready_module(shm, number);
+    return module ? build_id_text(module->build_id, module->build_id_size) : NULL;
+}
+
+uint32_t shared_entry_count(const struct segment *segment)
+{
+    return MIN(atomic_load(&segment->shm->entry_count), segment->entry_capacity - 1) + 1;
+}
+
+void shared_modules_copy(const struct shm *shm, struct profile *profile)
+{
+    uint32_t count = MIN(atomic_load(&shm->module_count), SHM_MAX_MODULES);
+    for (uint32_t number = 1; number <= count; number++) {
+        char *path = shared_module_path(shm, number), *id = shared_module_id(shm, number);
+        *ARRAY_ADD(profile->modules) = (struct profile_module){
+            path ? path : xstrdup(""), id ? id : xstrdup(""), shm->modules[number - 1].flags};
+    }
+}
+
+struct copier {
+    const struct shm *shm;
+    struct profile *profile;
+    uint32_t *numbers; /* of each entry's node in the profile; 0 until it is copied */
+    uint16_t *depths;
+};
+
+static uint32_t copy_node(struct copier *copier, uint32_t index, unsigned depth_left)
+{
+    if (copier->numbers[index])
+        return copier->numbers[index];
+    const volatile struct shm_entry *entry = &copier->shm->entries[index];
+    uint64_t key = entry->key;
+    uint32_t above = entry->parent;
+    struct profile_node node = {0, frame_module(key), frame_address(key)};
+    if (above >= index || !depth_left || node.module > copier->profile->modules.count ||
+        (!node.module && node.address > MARKER_PAUSED) ||
+        (above && (node.parent = copy_node(copier, above, depth_left - 1)) == UNUSABLE) ||
+        copier->depths[above] >= MAX_STACK_DEPTH)
+        return copier->numbers[index] = UNUSABLE;
+    copier->depths[index] = copier->depths[above] + 1;
+    *ARRAY_ADD(copier->profile->nodes) = node;
+    return copier->numbers[index] = copier->profile->nodes.count;
+}
+
+/* Cells refer to watch.threads by index, and to the pool as the one behind them. Returns the
+ * number of the node at which the main thread was last seen, or 0. */
+static uint32_t copy_tree(const struct run *run, const struct watched_thread *main,
+                          struct profile *profile)
+{
+    const struct shm *shm = run->segment.shm;
+    uint32_t count = shared_entry_count(&run->segment), pool = run->watch.threads.count;
+    /* After the count, so that every module that those entries name is there. */
+    regions_copy_paths(&run->segment, profile);
+    shared_modules_copy(shm, profile);
+    AUTO_FREE uint32_t *numbers = xcalloc(count, sizeof *numbers);
+    AUTO_FREE uint16_t *depths = xcalloc(count, sizeof *depths);
+    struct copier copier = {shm, profile, numbers, depths};
+    struct map threads = {0};
+    for (uint32_t i = 0; i < pool; i++)
+        *map_at(&threads, 0, run->watch.threads.items[i]->copy.id) = i + 1;
+
+    for (uint32_t index = 1; index < count; index++) {
+        const struct shm_entry *entry = &shm->entries[index];
+        struct profile_cell cell = {.weight = atomic_load(&entry->weight)};
+        uint64_t key = entry->key;
+        uint32_t above = entry->parent;
+        cell.metric = cell_metric(key);
+        if (!cell.weight || !(key & CELL_KEY_FLAG) || above >= index ||
+            cell.metric >= METRIC_FIRST_COUNTER + run->events.counter_count ||
+            (cell.metric == METRIC_OFF_CPU && (!main || cell_thread_id(key) != main->copy.id)) ||
+            (cell.node = copy_node(&copier, above, MAX_STACK_DEPTH)) == UNUSABLE)
+            continue;
+        uint32_t known = *map_at(&threads, 0, cell_thread_id(key));
+        cell.thread = known ? known - 1 : pool;
+        cell.region = cell_region(key) <= profile->regions.count ? cell_region(key) : 0;
+        cell.samples = MIN(entry->samples, UINT32_MAX - 1);
+        *ARRAY_ADD(profile->cells) = cell;
+    }
+    map_free(&threads);
+    uint32_t last = !main ? 0
+                    : main->waits.is_blocked && main->waits.node && !main->waits.began_paused
+                        ? main->waits.node
+                        : main->copy.last_node;
+    last = last && last < count ? copy_node(&copier, last, MAX_STACK_DEPTH) : 0;
+    return last == UNUSABLE ? 0 : last;
+}
+
+static void warn_of_other_starters(const struct run *run, const struct profile *profile)
+{
+    ARRAY_EACH (module, profile->modules) {
+        /* The command itself has been checked before the start. */
+        if (strcmp(file_name(module->path), file_name(run->program)) != 0)
+            program_warn_if_launcher(module->path);
+        program_warn_if_client(module->path);
+    }
+}
+
+static void warn_of_outside(const struct run *run, const struct watched_thread *main)
+{
+    if (!watch_relies_on_outside(&run->watch, main))
+        return;
+    if (run->options.traces)
+        warn("the timeline has no samples of a static program, or one without the sampler; in a "
+             "container, put prun inside");
+    if (run->options.call_groups)
+        warn("-g counts no calls in a static program, or one without the sampler; in a container, "
+             "put prun inside");
+}
+
+#define NOTICE_TEXT(name, text) text,
+
+static void warn_of_notices(const struct run *run)
+{
+    static const char *const texts[] = {NOTICES(NOTICE_TEXT)};
+    bool wraps_runtimes = run->options.call_groups & (1 << CALLS_MPI | 1 << CALLS_OMP);
+    for (int notice = 0; notice < NOTICE_COUNT; notice++)
+        if (run->segment.shm->notices[notice] && (notice != NOTICE_LATE_RUNTIME || wraps_runtimes))
+            warn("%s", texts[notice]);
+}
+
+struct profile snapshot_take(struct run *run)
+{
+    struct profile profile = {0};
+    const struct watched_thread *main = watch_main_thread(&run->watch);
+    uint32_t last_node = copy_tree(run, main, &profile);
+    call_counts_copy(run->segment.shm, main ? main->copy.id : UINT32_MAX, &profile);
+    struct balance balance = balance_profile(run, main, &profile);
+    int64_t paused_ns = pauses_remove(run, main, &profile, &balance);
+    regions_copy_times(run, main, &profile);
+    regions_warn(run, &profile);
+    warn_of_outside(run, main);
+    unsampled_warn(&run->unsampled, &run->watch, &run->child);
+    if (balance.lost_samples && shared_entry_count(&run->segment) == run->segment.entry_capacity)
+        warn("the sample table is full, and later stacks are counted as [table full]; "
+             "raise --memory");
+    if (run->segment.shm->unsampled_threads)
+        warn("some threads are not sampled: there were more than %d at once", SHM_MAX_THREADS);
+    warn_of_notices(run);
+    warn_of_other_starters(run, &profile);
+    if (run->child.ended && !main && !run->unsampled.programs.count)
+        warn("nothing was sampled: the sampler did not start in the program; try --inject preload");
+    profile.facts = facts_collect(run, main, &balance);
+    json_object_set_new(profile.facts, "last_node", json_integer(last_node));
+    json_object_set_new(profile.facts, "paused_seconds", json_real((double)paused_ns / 1e9));
+    json_object_set_new(profile.facts, "timeline", tracer_facts(run->watch.tracer));
+    return profile;
+}

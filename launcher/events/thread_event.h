@@ -1,0 +1,43 @@
+/* One perf event on one thread. The launcher holds the descriptor, so the program has none to
+ * close or run out of. */
+#pragma once
+
+#include "launcher/events/events.h"
+#include "shm/layout.h"
+
+struct source {
+    int fd; /* -1 if it is not open */
+    struct counter counter;
+    uint64_t period;
+    struct perf_count count; /* when last read */
+    struct perf_count count_at_retime;
+    uint64_t safe_period;  /* for the fastest that the event has been seen to come */
+    uint64_t throttled_ns; /* at most, up to the last retiming */
+    bool samples_kernel;
+    struct perf_event_mmap_page *ring; /* only for threads sampled from outside */
+};
+
+enum { RING_STACK_BYTES = 16 * 1024, RING_SAMPLES = 30 };
+
+/* By up to a fifth, so that nothing keeps step with a program's periodic loop. */
+static inline int64_t varied(int64_t interval)
+{
+    return (int64_t)((double)interval * (0.8 + 0.4 * drand48()) + 0.5);
+}
+
+/* `index` keeps fixed periods apart. These return false and set errno. */
+bool source_open_signalling(struct source *source, pid_t tid, int64_t period_ns, unsigned index,
+                            struct shm_source *shared);
+bool source_open_ring(struct source *source, pid_t tid, int64_t period_ns);
+void source_close(struct source *source);
+void source_enable(const struct source *source, bool enabled);
+
+void source_read(struct source *source);
+/* The count, scaled up for the time that it had no hardware counter. */
+double source_estimate(const struct source *source);
+
+/* Varies a clock's period, so that a periodic loop does not alias, and steers a counter's towards
+ * one sample in `period_ns`. A fixed one changes only to escape throttling. `routine` is false when
+ * the sampler asked for it. */
+void source_retime(struct source *source, struct shm_source *shared, int64_t period_ns,
+                   bool routine);

@@ -1,6 +1,0 @@
-#pragma once
-
-#include "launcher/watch.h"
-
-/* Adds the rank's CPU use, resident memory and counts to the timeline. */
-void meters_record(struct watch *watch, int64_t now_ns);

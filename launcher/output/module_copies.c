@@ -1,0 +1,167 @@
+#include "launcher/output/module_copies.h"
+
+#include <elf.h>
+#include <fcntl.h>
+#include <linux/fs.h>
+#include <sys/auxv.h>
+#include <sys/ioctl.h>
+#include <sys/sendfile.h>
+#include <sys/stat.h>
+
+#include "format/folder.h"
+#include "launcher/accounting/snapshot.h"
+#include "launcher/job/containers.h"
+#include "shm/regions.h"
+#include "symbolize/elf_file.h"
+
+static bool user_could_replace(const char *path)
+{
+    static const char *const system_folders[] = {"/usr/lib", "/usr/bin/", "/usr/sbin/",
+                                                 "/lib",     "/bin/",     "/sbin/"};
+    TABLE_EACH (folder, system_folders)
+        if (starts_with(path, *folder))
+            return false;
+    AUTO_FREE char *folder = xstrndup(path, file_name(path) - path);
+    return access(path, W_OK) == 0 || access(folder, W_OK) == 0;
+}
+
+static void open_if_contained(struct keepsake *module, pid_t pid, const char *path)
+{
+    AUTO_CLOSE int fd = process_open_file(pid, path);
+    struct stat status;
+    module->is_located = fstat(fd, &status) == 0;
+    module->is_contained =
+        module->is_located &&
+        !is_same_file(file_identity_of(path), (struct file_identity){status.st_dev, status.st_ino});
+    if (module->is_contained)
+        module->fd = fcntl(fd, F_DUPFD_CLOEXEC, 0);
+}
+
+void keepsakes_locate(struct keepsakes *keepsakes, const struct shm *shm)
+{
+    uint32_t count = MIN(atomic_load(&shm->module_count), SHM_MAX_MODULES);
+    pid_t pid = 0;
+    enum file_view view = VIEW_UNKNOWN;
+    for (uint32_t number = keepsakes->modules_located + 1; number <= count; number++) {
+        struct keepsake *module = &keepsakes->modules[number];
+        const struct shm_module *shared = &shm->modules[number - 1];
+        if (!module->is_located && !module->is_sampled && shared->ready &&
+            module->tried_pid != shared->pid) {
+            if (pid != shared->pid)
+                view = process_file_view(pid = shared->pid);
+            module->tried_pid = pid;
+            module->is_located = view == VIEW_SAME || shared->flags;
+            AUTO_FREE char *path = shared_module_path(shm, number);
+            if (!module->is_located && view == VIEW_DIFFERENT && path)
+                open_if_contained(module, pid, path);
+        }
+        if (number == keepsakes->modules_located + 1 && (module->is_located || module->is_sampled))
+            keepsakes->modules_located = number;
+    }
+}
+
+/* Returns whether it is new and contained. */
+static bool notice_module(struct keepsakes *keepsakes, const struct shm *shm, uint32_t number)
+{
+    if (number > SHM_MAX_MODULES || keepsakes->modules[number].is_sampled)
+        return false;
+    AUTO_FREE char *path = shared_module_path(shm, number);
+    if (!path)
+        return false;
+    struct keepsake *module = &keepsakes->modules[number];
+    bool is_contained = module->is_contained;
+    bool wanted =
+        !shm->modules[number - 1].flags && (keepsakes->is_in_container || user_could_replace(path));
+    if (!is_contained)
+        module->fd = wanted ? file_open_regular(path) : -1;
+    atomic_store(&module->is_sampled, true);
+    return is_contained;
+}
+
+bool keepsakes_notice(struct keepsakes *keepsakes, const struct segment *segment,
+                      bool with_call_sites)
+{
+    const struct shm *shm = segment->shm;
+    /* The newest entries may be half written, so each call goes back over a few. */
+    uint32_t count = shared_entry_count(segment);
+    bool is_urgent = false;
+    keepsakes_locate(keepsakes, shm);
+    for (uint32_t i = keepsakes->entries_seen - MIN(keepsakes->entries_seen, 64); i < count; i++)
+        is_urgent |= notice_module(keepsakes, shm, frame_module(shm->entries[i].key));
+    keepsakes->entries_seen = count;
+    for (size_t i = 0; with_call_sites && shm->call_groups && i < SHM_MAX_CALLS; i++)
+        is_urgent |= notice_module(keepsakes, shm, frame_module(shm->calls[i].site));
+    for (uint32_t i = 1;
+         with_call_sites && i <= MIN(segment->regions->path_count, MAX_REGION_PATHS - 1); i++)
+        if (segment->regions->paths[i].kind == REGION_FUNCTION)
+            is_urgent |=
+                notice_module(keepsakes, shm, frame_module(segment->regions->paths[i].number));
+    return is_urgent;
+}
+
+void keepsakes_identify(struct keepsakes *keepsakes, struct profile *profile)
+{
+    ARRAY_EACH (module, profile->modules) {
+        struct keepsake *kept = &keepsakes->modules[module - profile->modules.items + 1];
+        if (*module->id || !atomic_load(&kept->is_sampled))
+            continue;
+        if (!kept->id) {
+            Elf *elf =
+                kept->fd >= 0 ? elf_file_from_descriptor(kept->fd) : elf_file_open(module->path);
+            kept->id = elf ? formatted("crc%08x", elf_file_checksum(elf)) : xstrdup("");
+            elf_end(elf);
+        }
+        module->id = reconcat(module->id, kept->id, NULL);
+    }
+}
+
+static bool copy_contents(int from, int to)
+{
+    if (ioctl(to, FICLONE, from) == 0)
+        return true;
+    off_t offset = 0;
+    ssize_t copied;
+    while ((copied = sendfile(to, from, &offset, INT32_MAX)) > 0)
+        continue;
+    return copied == 0;
+}
+
+/* The kernel gives every process the same one, and it is in no file. */
+static bool write_vdso(int to)
+{
+    const Elf64_Ehdr *header = (const Elf64_Ehdr *)getauxval(AT_SYSINFO_EHDR);
+    size_t size = header ? header->e_shoff + (size_t)header->e_shnum * header->e_shentsize : 0;
+    return header && write(to, header, size) == (ssize_t)size;
+}
+
+/* The rank that creates the part file does the work; the others find it or the result. */
+static void store(const struct profile_module *module, int from, const char *folder)
+{
+    AUTO_FREE char *path = folder_module_path(folder, module->id);
+    AUTO_FREE char *part = concat(path, ".part", NULL);
+    int to = access(path, F_OK) == 0 ? -1 : file_create(part);
+    if (to < 0)
+        return;
+    /* The copy must not let others read what they could not before. */
+    struct stat original, copy;
+    if (fstat(from, &original) == 0 && fstat(to, &copy) == 0)
+        fchmod(to, copy.st_mode & (original.st_mode | S_IRUSR | S_IWUSR) & ACCESSPERMS);
+    bool written = from >= 0 ? copy_contents(from, to) : write_vdso(to);
+    Elf *same = close(to) == 0 && written ? elf_file_open_matching(part, module->id) : NULL;
+    if (!same || rename(part, path) != 0)
+        unlink(part);
+    elf_end(same);
+}
+
+void keepsakes_store(struct keepsakes *keepsakes, const struct profile *profile, const char *folder)
+{
+    ARRAY_EACH (module, profile->modules) {
+        struct keepsake *kept = &keepsakes->modules[module - profile->modules.items + 1];
+        if (!atomic_load(&kept->is_sampled) || kept->is_settled || !*module->id)
+            continue;
+        if (kept->fd >= 0 || (module->flags & MODULE_VDSO))
+            store(module, kept->fd, folder);
+        cleanup_close(&kept->fd);
+        kept->is_settled = true;
+    }
+}

@@ -1,0 +1,34 @@
+/* Copies of the sampled modules that may be out of reach when the report is made: those that the
+ * user could rebuild or delete, and those of a container. */
+#pragma once
+
+#include "format/profile.h"
+#include "launcher/job/segment.h"
+
+struct keepsakes {
+    bool is_in_container;
+    uint32_t entries_seen;
+    uint32_t modules_located; /* all up to this number */
+    struct keepsake {
+        _Atomic bool is_sampled; /* once set, the rest belongs to the worker */
+        pid_t tried_pid;
+        bool is_located;
+        bool is_contained; /* its path names another file for prun, or none */
+        bool is_settled;
+        int fd;   /* holds on to the file as it was, or -1 */
+        char *id; /* for a module without a build id */
+    } modules[SHM_MAX_MODULES + 1];
+};
+
+/* Opens the new modules that lie in a container, while there is a process to lead there. */
+void keepsakes_locate(struct keepsakes *keepsakes, const struct shm *shm);
+
+/* Opens the modules that have turned up in the tree since the last call. Returns whether one lies
+ * in a container, whose image cannot be read once that has ended. */
+bool keepsakes_notice(struct keepsakes *keepsakes, const struct segment *segment,
+                      bool with_call_sites);
+
+/* These two run on the worker's thread. The first gives ids to modules that have none. */
+void keepsakes_identify(struct keepsakes *keepsakes, struct profile *profile);
+void keepsakes_store(struct keepsakes *keepsakes, const struct profile *profile,
+                     const char *folder);

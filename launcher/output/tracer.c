@@ -1,0 +1,325 @@
+#include "launcher/output/tracer.h"
+
+#include <linux/futex.h>
+#include <sys/syscall.h>
+#include <sys/timex.h>
+
+#include "launcher/accounting/call_counts.h"
+#include "launcher/cli/messages.h"
+#include "launcher/output/trace_file.h"
+#include "shm/trace.h"
+#include "shm/tree.h"
+
+enum { METER_INTERVAL_NS = 50 * NS_PER_MS, NS_PER_US = 1000 };
+
+/* Times and counts are written as steps from a thread's last. */
+struct stream {
+    uint32_t thread_id;
+    int64_t time_ns;
+    int64_t counts[MAX_COUNTERS];
+    uint64_t samples;
+};
+
+struct tracer {
+    const struct segment *segment;
+    struct trace_file file;
+    int64_t start_ns;
+    int64_t clock_error_ns; /* -1 if it is not known */
+    uint64_t thinning;
+    int64_t thinned_ns;
+    const struct stream *current;
+    uint32_t *node_numbers; /* by the tree's entry */
+    uint32_t node_count;
+    int64_t metered_ns;
+    double metered_counts[MAX_COUNTERS];
+    bool is_named[2 * CALL_COUNT];
+    uint16_t drained[TRACE_CHUNKS];
+    struct stream streams[SHM_MAX_THREADS];
+};
+
+static void put(struct tracer *tracer, uint64_t number)
+{
+    bytes_put_number(&tracer->file.block, number);
+}
+
+static uint64_t microseconds(const struct tracer *tracer, int64_t time_ns)
+{
+    return MAX(time_ns - tracer->start_ns, 0) / NS_PER_US;
+}
+
+struct tracer *tracer_new(const struct segment *segment, const struct experiment *experiment,
+                          uint64_t limit)
+{
+    struct tracer *tracer = xcalloc(1, sizeof *tracer);
+    tracer->segment = segment;
+    tracer->file = (struct trace_file){.experiment = experiment, .fd = -1, .limit = limit};
+
+    tracer->node_numbers = xcalloc(segment->entry_capacity, sizeof *tracer->node_numbers);
+    struct ntptimeval clock = {0};
+    int state = ntp_gettime(&clock);
+    tracer->clock_error_ns = state < 0 || state == TIME_ERROR ? -1 : clock.maxerror * NS_PER_US;
+    segment->trace->keeps_details = segment->trace->keeps_samples = true;
+    return tracer;
+}
+
+/* The best of several readings, since an interrupt between two clocks puts one off. */
+static int64_t date_of(int64_t monotonic_ns)
+{
+    int64_t best = 0, narrowest = INT64_MAX;
+    for (int left = 5; left; left--) {
+        int64_t before = clock_ns(CLOCK_MONOTONIC), date = clock_ns(CLOCK_REALTIME);
+        int64_t width = clock_ns(CLOCK_MONOTONIC) - before;
+        if (width < narrowest) {
+            narrowest = width;
+            best = date - (before + width / 2 - monotonic_ns);
+        }
+    }
+    return best;
+}
+
+void tracer_start(struct tracer *tracer, int64_t start_ns)
+{
+    if (!tracer)
+        return;
+    tracer->metered_ns = tracer->start_ns = start_ns;
+    trace_put(&tracer->file, TRACE_CLOCK, 0);
+    put(tracer, date_of(start_ns));
+}
+
+static struct stream *select_stream(struct tracer *tracer, uint32_t slot, uint32_t thread_id,
+                                    int32_t pid, int32_t tid)
+{
+    struct stream *stream = &tracer->streams[slot % SHM_MAX_THREADS];
+    bool is_new = stream->thread_id != thread_id;
+    if (is_new || stream != tracer->current)
+        trace_put(&tracer->file, TRACE_THREAD, (uint64_t)thread_id << 1 | is_new);
+    if (is_new) {
+        *stream = (struct stream){.thread_id = thread_id, .time_ns = tracer->start_ns};
+        put(tracer, (uint32_t)pid);
+        put(tracer, (uint32_t)tid);
+    }
+    tracer->current = stream;
+    return stream;
+}
+
+/* Defines it first if need be. 0 for one that makes no sense. */
+static uint32_t node_number(struct tracer *tracer, uint32_t index, unsigned depth_left)
+{
+    if (!index || index >= tracer->segment->entry_capacity || !depth_left)
+        return 0;
+    if (tracer->node_numbers[index])
+        return tracer->node_numbers[index];
+    uint64_t key = tracer->segment->shm->entries[index].key;
+    uint32_t above = tracer->segment->shm->entries[index].parent;
+    uint32_t parent = above < index ? node_number(tracer, above, depth_left - 1) : 0;
+    if ((above && !parent) || (key & CELL_KEY_FLAG) ||
+        (!frame_module(key) && frame_address(key) >= MARKER_COUNT))
+        return 0;
+    trace_put(&tracer->file, TRACE_NODE, tracer->node_count - parent);
+    put(tracer, frame_module(key));
+    put(tracer, frame_address(key));
+    return tracer->node_numbers[index] = ++tracer->node_count;
+}
+
+static void put_timed(struct tracer *tracer, struct stream *stream, struct shm_event event)
+{
+    int64_t unit = event.kind == TRACE_SAMPLE ? NS_PER_US : 1;
+    int64_t steps = event.value > stream->time_ns ? (event.value - stream->time_ns) / unit : 0;
+    stream->time_ns += steps * unit;
+    trace_put(&tracer->file, event.kind, steps);
+    put(tracer, event.subject);
+}
+
+static void put_call(struct tracer *tracer, struct stream *stream, struct shm_event event)
+{
+    if (event.subject >= COUNT_OF(tracer->is_named))
+        return;
+    if (!tracer->is_named[event.subject]) {
+        enum call_group group;
+        AUTO_FREE char *name = call_name(event.subject, &group);
+        trace_put(&tracer->file, TRACE_CALL_NAME, event.subject);
+        put(tracer, group);
+        bytes_put_text(&tracer->file.block, name);
+        tracer->is_named[event.subject] = true;
+    }
+    put_timed(tracer, stream, event);
+}
+
+/* `before` is the event before it, which may hold its length. */
+static void put_event(struct tracer *tracer, struct stream *stream, struct shm_event event,
+                      const struct shm_event *before)
+{
+    if (event.kind == TRACE_SAMPLE) {
+        if (stream->samples++ % MAX(tracer->thinning, 1) == 0 &&
+            (event.subject = node_number(tracer, event.subject, MAX_STACK_DEPTH)))
+            put_timed(tracer, stream, event);
+    } else if (tracer->thinning) {
+        return;
+    } else if (event.kind == TRACE_REGION) {
+        put_timed(tracer, stream, event);
+    } else if (event.kind == TRACE_CALL_BEGIN || event.kind == TRACE_CALL_END) {
+        put_call(tracer, stream, event);
+    } else if (event.kind == TRACE_COUNT && event.subject < MAX_COUNTERS) {
+        int64_t *last = &stream->counts[event.subject];
+        trace_put(&tracer->file, TRACE_COUNT, event.subject);
+        put(tracer, MAX(event.value, *last) - *last);
+        *last = MAX(event.value, *last);
+    } else if (event.kind == TRACE_SEND || event.kind == TRACE_RECEIVE ||
+               event.kind == TRACE_SPAN) {
+        put_timed(tracer, stream, event);
+        put(tracer, before->value);
+        put(tracer, before->subject);
+    }
+}
+
+static void write_block(struct tracer *tracer, int64_t time_ns)
+{
+    struct shm_trace *shared = tracer->segment->trace;
+    trace_file_flush(&tracer->file);
+    uint64_t thinning = trace_file_thinning(&tracer->file);
+    if (thinning != tracer->thinning) {
+        tracer->thinned_ns = tracer->thinning ? tracer->thinned_ns : time_ns;
+        trace_put(&tracer->file, TRACE_THINNING, microseconds(tracer, time_ns));
+        put(tracer, tracer->thinning = thinning);
+        warn("the timeline neared --trace-limit, and from there on has only samples, ever fewer; "
+             "the profile is whole");
+    }
+    shared->keeps_details = !thinning && !tracer->file.has_stopped;
+    shared->keeps_samples = !tracer->file.has_stopped;
+}
+
+static void drain_chunk(struct tracer *tracer, uint32_t index)
+{
+    const struct shm *shm = tracer->segment->shm;
+    struct shm_trace *shared = tracer->segment->trace;
+    const struct shm_chunk *chunk = &shared->chunks[index];
+    uint32_t slot = chunk->slot % SHM_MAX_THREADS;
+    /* Before `used`, so that nothing is added after it was read. */
+    bool is_done = chunk->is_closed || shm->slot_states[slot] == SLOT_FREE ||
+                   shm->threads[slot].id != chunk->thread_id;
+    uint32_t used = MIN(atomic_load(&chunk->used), CHUNK_EVENTS), at = tracer->drained[index];
+    struct stream *stream =
+        at < used ? select_stream(tracer, slot, chunk->thread_id, chunk->pid, chunk->tid) : NULL;
+    for (; at < used; at++) {
+        put_event(tracer, stream, chunk->events[at], &chunk->events[at ? at - 1 : 0]);
+        if (trace_file_is_due(&tracer->file))
+            write_block(tracer, stream->time_ns);
+    }
+    tracer->drained[index] = is_done ? 0 : at;
+    if (is_done)
+        atomic_store(&shared->states[index], CHUNK_FREE);
+}
+
+struct claimed_chunk {
+    uint64_t state;
+    uint32_t index;
+};
+
+static int compare_claims(const void *left, const void *right)
+{
+    return COMPARE(((const struct claimed_chunk *)left)->state,
+                   ((const struct claimed_chunk *)right)->state);
+}
+
+void tracer_drain(struct tracer *tracer)
+{
+    if (!tracer)
+        return;
+    struct shm_trace *shared = tracer->segment->trace;
+    /* Of the chunks claimed during the scan, it could find a thread's second and miss its first. */
+    uint64_t end = FIRST_CHUNK_SEQUENCE + atomic_load(&shared->sequence);
+    ARRAY(struct claimed_chunk) claims = {0};
+    for (uint32_t i = 0; i < MIN(atomic_load(&shared->chunks_used), TRACE_CHUNKS); i++) {
+        uint64_t state = atomic_load(&shared->states[i]);
+        if (state >= FIRST_CHUNK_SEQUENCE && state < end)
+            *ARRAY_ADD(claims) = (struct claimed_chunk){state, i};
+    }
+    ARRAY_SORT(claims, compare_claims);
+    ARRAY_EACH (claim, claims)
+        drain_chunk(tracer, claim->index);
+    free(claims.items);
+    atomic_store(&shared->cursor, 0);
+    if (atomic_exchange(&shared->is_full, false))
+        syscall(SYS_futex, &shared->is_full, FUTEX_WAKE, INT32_MAX, NULL, NULL, 0);
+}
+
+void tracer_flush(struct tracer *tracer)
+{
+    if (!tracer)
+        return;
+    tracer_drain(tracer);
+    write_block(tracer, clock_ns(CLOCK_MONOTONIC));
+    if (tracer->segment->trace->dropped_events)
+        warn("some events are missing from the timeline; the profile is whole");
+}
+
+static struct stream *stream_of_slot(struct tracer *tracer, const struct shm_thread *slot)
+{
+    return select_stream(tracer, slot - tracer->segment->shm->threads, slot->id, slot->pid,
+                         slot->tid);
+}
+
+void tracer_add_blocked(struct tracer *tracer, const struct shm_thread *slot, uint32_t node,
+                        int64_t until_ns, int64_t length_ns)
+{
+    if (!tracer || !recording_is_on(slot->recording))
+        return;
+    tracer_drain(tracer);
+    if (stream_of_slot(tracer, slot)->samples++ % MAX(tracer->thinning, 1) ||
+        !(node = node_number(tracer, node, MAX_STACK_DEPTH)))
+        return;
+    trace_put(&tracer->file, TRACE_BLOCKED, microseconds(tracer, until_ns));
+    put(tracer, node);
+    put(tracer, length_ns / NS_PER_US * MAX(tracer->thinning, 1));
+}
+
+void tracer_mark_switch(struct tracer *tracer, bool on, int64_t now_ns)
+{
+    if (!tracer)
+        return;
+    tracer_drain(tracer);
+    const struct shm *shm = tracer->segment->shm;
+    for (uint32_t i = 0; i < MIN(shm->slots_used, SHM_MAX_THREADS); i++) {
+        struct shm_event event = {now_ns, on ? shm->threads[i].region : 0, TRACE_REGION};
+        if (shm->slot_states[i] != SLOT_FREE && shm->threads[i].region)
+            put_event(tracer, stream_of_slot(tracer, &shm->threads[i]), event, &event);
+    }
+}
+
+bool tracer_wants_meters(const struct tracer *tracer, int64_t now_ns)
+{
+    return tracer &&
+           (uint64_t)(now_ns - tracer->metered_ns) / MAX(tracer->thinning, 1) >= METER_INTERVAL_NS;
+}
+
+void tracer_add_meters(struct tracer *tracer, const struct meters *meters, int64_t now_ns)
+{
+    tracer->metered_ns = now_ns;
+    trace_put(&tracer->file, TRACE_METERS, microseconds(tracer, now_ns));
+    put(tracer, meters->cpu_ns / NS_PER_US);
+    put(tracer, meters->resident_bytes / 1024);
+    put(tracer, meters->counter_count);
+    for (unsigned i = 0; i < meters->counter_count; i++) {
+        uint64_t step = (uint64_t)MAX(meters->counts[i] - tracer->metered_counts[i], 0);
+        tracer->metered_counts[i] += (double)step;
+        put(tracer, step);
+    }
+    if (trace_file_is_due(&tracer->file))
+        write_block(tracer, now_ns);
+}
+
+static json_t *seconds_or_null(bool is_known, int64_t ns)
+{
+    return is_known ? json_real((double)ns / 1e9) : json_null();
+}
+
+json_t *tracer_facts(const struct tracer *tracer)
+{
+    if (!tracer)
+        return json_null();
+    return json_pack(
+        "{sI so so sb}", "bytes", (json_int_t)trace_file_size(&tracer->file), "clock_error",
+        seconds_or_null(tracer->clock_error_ns >= 0, tracer->clock_error_ns), "thinned_after",
+        seconds_or_null(tracer->thinning, tracer->thinned_ns - tracer->start_ns), "stopped",
+        tracer->file.has_stopped);
+}

@@ -1,0 +1,35 @@
+/* -t: turns the samplers' events into the records of the rank's timeline, as they come. Every
+ * function takes a NULL tracer, for a run without one. */
+#pragma once
+
+#include <jansson.h>
+
+#include "launcher/job/segment.h"
+#include "launcher/output/experiment.h"
+
+struct tracer;
+
+struct tracer *tracer_new(const struct segment *segment, const struct experiment *experiment,
+                          uint64_t limit);
+void tracer_start(struct tracer *tracer, int64_t start_ns);
+
+void tracer_drain(struct tracer *tracer);
+/* Drains, and writes out all so far. */
+void tracer_flush(struct tracer *tracer);
+
+/* What the launcher itself has seen. */
+void tracer_add_blocked(struct tracer *tracer, const struct shm_thread *slot, uint32_t node,
+                        int64_t until_ns, int64_t length_ns);
+void tracer_mark_switch(struct tracer *tracer, bool on, int64_t now_ns);
+
+struct meters {
+    int64_t cpu_ns; /* since the last */
+    uint64_t resident_bytes;
+    unsigned counter_count;
+    double counts[MAX_COUNTERS]; /* so far */
+};
+
+bool tracer_wants_meters(const struct tracer *tracer, int64_t now_ns);
+void tracer_add_meters(struct tracer *tracer, const struct meters *meters, int64_t now_ns);
+
+json_t *tracer_facts(const struct tracer *tracer);

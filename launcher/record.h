@@ -1,9 +1,0 @@
-/* The recorder's life while the program runs. */
-#pragma once
-
-#include "launcher/run.h"
-#include "launcher/saver.h"
-
-/* Has the supervisor start the program, and returns when that or the supervisor has ended. Returns
- * whether the final profile was written. */
-bool record(struct run *run, struct saver *saver);

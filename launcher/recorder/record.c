@@ -1,0 +1,215 @@
+#include "launcher/recorder/record.h"
+
+#include <linux/futex.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+
+#include "launcher/accounting/pauses.h"
+#include "launcher/accounting/snapshot.h"
+#include "launcher/cli/messages.h"
+#include "launcher/job/containers.h"
+#include "launcher/output/supervisor_link.h"
+#include "launcher/output/worker.h"
+#include "launcher/watch/descendants.h"
+#include "launcher/watch/usage.h"
+
+/* The program waits no longer for a save, at its start or when it asks for one. */
+#define SLOW_DISK_NS (2 * NS_PER_SECOND)
+
+/* Rounds start short, for the sake of short programs, and lengthen with the run. */
+enum {
+    SHORTEST_ROUND_NS = 2 * NS_PER_MS,
+    USUAL_ROUND_NS = 40 * NS_PER_MS,
+    LONGEST_ROUND_NS = 250 * NS_PER_MS,
+    /* A first wait that is shorter than this part of the run so far may get no stack. */
+    ROUNDS_PER_RUN = 16
+};
+
+struct recorder {
+    struct run *run;
+    struct saver *saver;
+    struct descendants descendants;
+    int64_t next_round_ns;
+    int64_t next_poll_ns;
+    int64_t next_save_ns;
+    int64_t next_switch_ns;
+    _Atomic bool owes_answer; /* to a request for a save */
+};
+
+static void bring_up_to_date(struct recorder *recorder)
+{
+    struct run *run = recorder->run;
+    watch_serve(&run->watch, false);
+    descendants_round(&recorder->descendants);
+    watch_refresh(&run->watch);
+    if (!run->child.ended)
+        run->end_ns = clock_ns(CLOCK_MONOTONIC);
+    tracer_flush(run->watch.tracer);
+    saver_notice_modules(recorder->saver, &run->segment, true);
+}
+
+static void schedule_save(struct recorder *recorder)
+{
+    const struct run *run = recorder->run;
+    recorder->next_save_ns =
+        run->end_ns + save_interval_ns(run->end_ns - run->start_ns, run->job.size, drand48());
+}
+
+static void save(struct recorder *recorder)
+{
+    bring_up_to_date(recorder);
+    saver_post(recorder->saver, snapshot_take(recorder->run), SAVE_DURABLY);
+    schedule_save(recorder);
+}
+
+static void answer_request(void *argument)
+{
+    struct recorder *recorder = argument;
+    struct shm *shm = recorder->run->segment.shm;
+    shm->saved_bytes = recorder->saver->saved_bytes;
+    atomic_store(&shm->save_request, SAVE_NOT_WANTED);
+    recorder->owes_answer = false;
+    syscall(SYS_futex, &shm->save_request, FUTEX_WAKE, INT32_MAX, NULL, NULL, 0);
+}
+
+static void save_on_request(struct recorder *recorder)
+{
+    struct run *run = recorder->run;
+    bool is_new = !recorder->owes_answer;
+    if (atomic_load(&run->segment.shm->save_request) != SAVE_WANTED)
+        return;
+    if (is_new) {
+        recorder->owes_answer = true;
+        run->called_abort = run->segment.shm->is_aborting;
+        bring_up_to_date(recorder);
+        saver_post(recorder->saver, snapshot_take(run), SAVE_QUICKLY);
+        worker_post(answer_request, recorder);
+    }
+    if (worker_busy_ns() > SLOW_DISK_NS)
+        answer_request(recorder);
+}
+
+static int64_t round_length(const struct recorder *recorder, int64_t now)
+{
+    const struct run *run = recorder->run;
+    int64_t elapsed = now - run->start_ns;
+    int64_t length = MIN(MAX(elapsed / 2, SHORTEST_ROUND_NS), USUAL_ROUND_NS);
+    length = MIN(MAX(length, elapsed / ROUNDS_PER_RUN), LONGEST_ROUND_NS);
+    length = MIN(length, recorder->descendants.longest_round_ns);
+    /* The timeline has its meters from the rounds. */
+    return run->watch.tracer ? MIN(length, MAX(elapsed / 200, USUAL_ROUND_NS)) : length;
+}
+
+static void do_what_is_due(struct recorder *recorder)
+{
+    struct run *run = recorder->run;
+    int64_t now = clock_ns(CLOCK_MONOTONIC), length = varied(round_length(recorder, now));
+    bool round_is_due = now >= recorder->next_round_ns;
+    if (now >= recorder->next_switch_ns)
+        recorder->next_switch_ns = pauses_follow_window(run, now);
+    tracer_drain(run->watch.tracer);
+    if (tracer_wants_meters(run->watch.tracer, now))
+        meters_record(&run->watch, now);
+    if (round_is_due) {
+        run->segment.shm->boot_date_ns = boot_date_ns();
+        watch_serve(&run->watch, true);
+        descendants_round(&recorder->descendants);
+        saver_notice_modules(recorder->saver, &run->segment, false);
+        recorder->next_round_ns = now + MIN(length, recorder->descendants.longest_round_ns);
+    }
+    if (round_is_due || now >= recorder->next_poll_ns) {
+        int64_t interval = watch_poll_waits(&run->watch, false);
+        recorder->next_poll_ns = interval < length ? now + varied(interval) : INT64_MAX;
+    }
+    save_on_request(recorder);
+    if (now >= recorder->next_save_ns)
+        save(recorder);
+}
+
+/* Returns the signal that ended the wait, or -1. */
+static int sleep_until(int64_t deadline_ns)
+{
+    sigset_t all;
+    sigfillset(&all);
+    struct timespec timeout = timespec_of(MAX(deadline_ns - clock_ns(CLOCK_MONOTONIC), 0));
+    return sigtimedwait(&all, NULL, &timeout);
+}
+
+static void note_start(struct recorder *recorder, pid_t pid)
+{
+    descendants_add_first(&recorder->descendants, pid);
+    if (recorder->run->segment.from_outside)
+        descendants_round(&recorder->descendants);
+}
+
+static void follow_until_end(struct recorder *recorder)
+{
+    struct run *run = recorder->run;
+    for (;;) {
+        int number = sleep_until(
+            MIN(MIN(recorder->next_round_ns, recorder->next_poll_ns), recorder->next_switch_ns));
+        struct supervisor_news news = supervisor_news();
+        if (news.child.pid && !run->child.pid)
+            note_start(recorder, news.child.pid);
+        run->child = news.child;
+        if (news.child.ended || news.is_gone)
+            return;
+        if (number == SAMPLE_SIGNAL) {
+            watch_serve(&run->watch, false);
+            keepsakes_locate(&recorder->saver->keepsakes, run->segment.shm);
+        }
+        if (news.wants_save)
+            save(recorder);
+        do_what_is_due(recorder);
+    }
+}
+
+/* An empty profile claims the folder, and shows a full disk before the job has begun. */
+static void claim_folder(struct run *run, struct saver *saver)
+{
+    run->start_date = (double)clock_ns(CLOCK_REALTIME) / 1e9;
+    saver_post(saver, snapshot_take(run), SAVE_QUICKLY);
+    int64_t longest_ns = run->options.strict ? run->options.patience_ns : SLOW_DISK_NS;
+    if (worker_await(clock_ns(CLOCK_MONOTONIC) + longest_ns) && saver->saved_bytes &&
+        folder_ends_with_container(saver->experiment.folder))
+        warn("%s will vanish with the container; give -o a folder that is bound from the host",
+             saver->experiment.folder);
+    messages_set_policy(run->options.quiet, false);
+}
+
+bool record(struct run *run, struct saver *saver)
+{
+    struct recorder recorder = {.run = run, .saver = saver};
+    run->watch.segment = &run->segment;
+    run->watch.events = &run->events;
+    if (run->options.traces)
+        run->watch.tracer = tracer_new(&run->segment, &saver->experiment, run->options.trace_limit);
+    srand48(clock_ns(CLOCK_REALTIME) ^ (long)run->job.rank << 20);
+    /* Where Yama rules, the program needs this to borrow the counters' descriptors. */
+    if (run->events.counter_count)
+        prctl(PR_SET_PTRACER, getppid());
+    worker_start();
+    supervisor_listen(run->options.patience_ns);
+    claim_folder(run, saver);
+
+    run->start_date = (double)clock_ns(CLOCK_REALTIME) / 1e9;
+    run->end_ns = run->start_ns = clock_ns(CLOCK_MONOTONIC);
+    pauses_prepare(run);
+    tracer_start(run->watch.tracer, run->start_ns);
+    recorder.descendants = descendants_prepare(&run->watch, &run->unsampled);
+    supervisor_answer(ANSWER_READY, run->segment.session ? run->segment.session : "");
+    recorder.next_round_ns = recorder.next_poll_ns = run->start_ns + SHORTEST_ROUND_NS;
+    schedule_save(&recorder);
+    follow_until_end(&recorder);
+
+    run->was_killed = !run->child.ended;
+    if (run->child.ended)
+        run->end_ns = run->child.end_ns;
+    bring_up_to_date(&recorder);
+    /* The profile says whether the timeline could be written. */
+    worker_await(INT64_MAX);
+    saver_post(saver, snapshot_take(run), SAVE_LAST);
+    worker_await(INT64_MAX);
+    experiment_leave(&saver->experiment);
+    return saver->saved_bytes;
+}

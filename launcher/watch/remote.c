@@ -1,0 +1,166 @@
+#include "launcher/watch/remote.h"
+
+#include "base/proc.h"
+#include "launcher/accounting/snapshot.h"
+#include "launcher/watch/mapped_modules.h"
+#include "symbolize/eh_frame.h"
+#include "symbolize/elf_file.h"
+
+enum { MAPS_INTERVAL_NS = 20 * NS_PER_MS };
+
+struct remote {
+    struct shm *shm;
+    uint32_t image;
+    uint32_t generation; /* of the sampler's map, when it was copied */
+    uint32_t program;
+    int64_t maps_read_ns;
+    bool is_lasting;
+    bool maps_are_final;
+    mirror_list mirrors;
+    unsigned char *own_tables;
+    struct walker walker;
+    struct code_map map;
+    struct stack stack;
+    struct tree_path path;
+};
+
+struct remote *remote_new(struct shm *shm, bool lasting)
+{
+    rules_start();
+    struct remote *remote = xcalloc(1, sizeof *remote);
+    remote->shm = shm;
+    remote->is_lasting = lasting;
+    remote->walker.map = &remote->map;
+    remote->walker.cache = xcalloc(1, sizeof *remote->walker.cache);
+    return remote;
+}
+
+void remote_free(struct remote *remote)
+{
+    if (!remote)
+        return;
+    free(remote->walker.cache);
+    free(remote->own_tables);
+    mirrors_free(&remote->mirrors);
+    free(remote);
+}
+
+bool remote_follow_sampler(struct remote *remote, const struct shm_thread *thread)
+{
+    struct memory *memory = &remote->walker.memory;
+    memory->pid = thread->tid;
+    memory_forget(memory);
+    struct {
+        uint32_t count, generation;
+    } head;
+    if (!memory_copy(memory, thread->code_map, &head, sizeof head) || head.count > MAX_CODE_RANGES)
+        return false;
+    if (remote->image == thread->image && remote->generation == head.generation)
+        return true;
+    if (remote->image)
+        rule_cache_forget(remote->walker.cache, 1, UINTPTR_MAX);
+    remote->image = thread->image;
+    remote->walker.root_sp = thread->root_sp;
+    bool copied =
+        memory_copy(memory, thread->code_map, &remote->map,
+                    offsetof(struct code_map, ranges) + head.count * sizeof remote->map.ranges[0]);
+    remote->map.count = copied ? head.count : 0;
+    remote->program = thread->program;
+    remote->generation = copied ? head.generation : 0;
+    return copied;
+}
+
+/* Static links have no index of .eh_frame. So the section is copied, with an index behind it, and
+ * that copy is what the unwinder sees at the section's address. It also outlasts the process. */
+static void index_program(struct remote *remote, pid_t pid, struct code_range *range)
+{
+    AUTO_FREE char *path = formatted("/proc/%d/exe", pid);
+    Elf *elf = elf_file_open(path);
+    GElf_Shdr section;
+    const Elf_Data *data =
+        elf ? elf_rawdata(elf_file_section(elf, ".eh_frame", &section), NULL) : NULL;
+    if (data) {
+        span_list functions = eh_frame_functions(elf);
+        uintptr_t start = range->bias + section.sh_addr;
+        size_t index_offset = roundup(start + data->d_size, sizeof(uint64_t)) - start;
+        size_t size = index_offset + functions.count * 2 * sizeof(int32_t);
+        remote->own_tables = xmemdup(data->d_buf, data->d_size, size);
+        unsigned char *out = remote->own_tables + index_offset;
+        ARRAY_EACH (function, functions) {
+            int32_t entry[] = {(int32_t)(function->start - section.sh_addr),
+                               (int32_t)(function->value - section.sh_addr)};
+            out = mempcpy(out, entry, sizeof entry);
+        }
+        remote->walker.memory.tables = (struct window){start, start + size, remote->own_tables};
+        range->index_base = start;
+        range->index = start + index_offset;
+        range->index_entries = functions.count;
+        free(functions.items);
+    }
+    elf_end(elf);
+}
+
+void remote_read_maps(struct remote *remote, pid_t pid)
+{
+    if (remote->maps_are_final)
+        return;
+    remote->walker.memory.pid = pid;
+    if (!remote->walker.root_sp)
+        remote->walker.root_sp = process_first_sp(pid);
+    struct code_range *range = mapped_modules_add(&remote->map, remote->shm, &remote->walker.memory,
+                                                  remote->is_lasting ? &remote->mirrors : NULL);
+    if (!range || remote->program)
+        return;
+    remote->program = range->module;
+    if (!range->index)
+        index_program(remote, pid, range);
+}
+
+void remote_stop_reading_maps(struct remote *remote)
+{
+    remote->maps_are_final = true;
+}
+
+void remote_note_mapping(struct remote *remote, uintptr_t start, size_t length, const char *path)
+{
+    for (uint32_t i = 0; i < remote->map.count; i++) {
+        struct code_range *range = &remote->map.ranges[i];
+        if (range->end <= start || range->start >= start + length)
+            continue;
+        AUTO_FREE char *known = shared_module_path(remote->shm, range->module);
+        if (known && strcmp(file_name(known), file_name(path)) == 0)
+            continue;
+        rule_cache_forget(remote->walker.cache, range->start, range->end);
+        code_map_remove(&remote->map, range);
+        remote->maps_read_ns = 0;
+    }
+}
+
+uint32_t remote_program(const struct remote *remote)
+{
+    return remote->program;
+}
+
+bool remote_knows_code(const struct remote *remote, uintptr_t address)
+{
+    return code_map_find(&remote->map, address);
+}
+
+uint32_t remote_walk(struct remote *remote, const struct registers *registers,
+                     const struct window *stack_copy, uint64_t syncing_for)
+{
+    remote->walker.memory.stack_is_copy = stack_copy;
+    remote->walker.memory.stack = stack_copy ? *stack_copy : (struct window){0};
+    remote->stack.depth = 0;
+    /* A preloaded sampler learns of a library only from a sample in it. But generated code is in
+     * none, however often we look. */
+    if (walk_stack(&remote->walker, registers, &remote->stack) == WALK_UNKNOWN_MODULE &&
+        clock_ns(CLOCK_MONOTONIC) - remote->maps_read_ns > MAPS_INTERVAL_NS) {
+        remote_read_maps(remote, remote->walker.memory.pid);
+        remote->maps_read_ns = clock_ns(CLOCK_MONOTONIC);
+        remote->stack.depth = 0;
+        walk_stack(&remote->walker, registers, &remote->stack);
+    }
+    stack_mark_sync(remote->shm, &remote->stack, syncing_for);
+    return tree_node_of(remote->shm, &remote->stack, &remote->path);
+}

@@ -1,0 +1,67 @@
+/* The launcher's record of every thread of the rank, from its first sign of life to its end. */
+#pragma once
+
+#include "launcher/events/thread_event.h"
+#include "launcher/job/segment.h"
+#include "launcher/output/tracer.h"
+#include "launcher/watch/waits.h"
+
+struct watched_thread {
+    struct shm_thread *slot; /* NULL once the thread has ended */
+    struct shm_thread copy;  /* who it is; the tally is fresh after watch_refresh() */
+    int64_t end_ns;
+    int64_t metered_cpu_ns;
+    struct waits waits;      /* only for a process's first thread */
+    struct remote *outside;  /* its process's, borrowed; NULL if it has a sampler */
+    bool got_sampler;        /* this record is only of its start, as seen from outside */
+    struct source sources[]; /* the clock, then the counters */
+};
+
+struct watch {
+    const struct segment *segment;
+    const struct events *events;
+    ARRAY(struct watched_thread *) threads;
+    struct watched_thread *by_slot[SHM_MAX_THREADS];
+    uint32_t slots_used;
+    uint32_t sweep_cursor;
+    struct remote *remote;
+    struct tracer *tracer; /* NULL without -t */
+    size_t thread_count;
+    size_t process_count;
+    bool saw_preload;
+    bool saw_process_without_sampler;
+    /* What is left of the threads that got no record of their own. */
+    struct {
+        double counts[MAX_COUNTERS];
+        struct shm_tally tally;
+    } folded;
+};
+
+static inline bool thread_is_leader(const struct watched_thread *thread)
+{
+    return thread->copy.tid == thread->copy.pid;
+}
+
+static inline unsigned watch_source_count(const struct watch *watch)
+{
+    return 1 + watch->events->counter_count;
+}
+
+/* Answers the samplers' requests. A `routine` round also does what nobody asked for. */
+void watch_serve(struct watch *watch, bool routine);
+/* For a thread without a sampler, whose slot the launcher has filled in. */
+struct watched_thread *watch_adopt(struct watch *watch, struct shm_thread *slot,
+                                   struct remote *outside);
+void watch_retire(struct watch *watch, struct watched_thread *thread);
+
+/* Looks at the threads that may turn out to be the main one. Returns the time until the next look,
+ * or INT64_MAX if the next round is soon enough. */
+int64_t watch_poll_waits(struct watch *watch, bool thorough);
+/* Brings every record up to date. */
+void watch_refresh(struct watch *watch);
+
+int64_t thread_cpu_ns(const struct watched_thread *thread);
+/* Of the process that started MPI, else loaded it, else used most CPU. NULL if none was seen. */
+struct watched_thread *watch_main_thread(const struct watch *watch);
+/* Whether the main thread, or a twentieth of the CPU time, is sampled from outside. */
+bool watch_relies_on_outside(const struct watch *watch, const struct watched_thread *main);

@@ -1,0 +1,89 @@
+#include "reports/analysis/caveats.h"
+
+#include "reports/model/small_paths.h"
+
+enum { MOST_RANGES_SHOWN = 12 };
+
+char *ranks_phrase(const rank_set *ranks)
+{
+    char *list = rank_set_text(ranks, MOST_RANGES_SHOWN);
+    return reconcat(list, rank_set_size(ranks) == 1 ? "rank " : "ranks ", list, NULL);
+}
+
+static void add_for_ranks(word_list *caveats, const struct overview *overview, const char *text,
+                          const rank_set *ranks)
+{
+    AUTO_FREE char *phrase = ranks_phrase(ranks);
+    *ARRAY_ADD(*caveats) = rank_set_size(ranks) == overview->ranks.count
+                               ? xstrdup(text)
+                               : formatted("%s (%s)", text, phrase);
+}
+
+static void add_absent_ranks(word_list *caveats, const struct overview *overview)
+{
+    if (overview->missing.count) {
+        AUTO_FREE char *phrase = ranks_phrase(&overview->missing);
+        *ARRAY_ADD(*caveats) = formatted("missing, and left out: %s", phrase);
+    }
+    ARRAY_EACH (note, overview->damaged) {
+        AUTO_FREE char *phrase = ranks_phrase(&note->ranks);
+        *ARRAY_ADD(*caveats) = formatted("damaged, and left out: %s (%s)", phrase, note->text);
+    }
+}
+
+static bool is_gpu_runtime(const struct catalog_module *module)
+{
+    return module->group == GROUP_CUDA || starts_with(module->name, "libamdhip") ||
+           starts_with(module->name, "libze_loader");
+}
+
+static bool is_interpreter(const struct catalog_module *module)
+{
+    static const char *const others[] = {"libjvm.", "libjulia", "libperl.", "libR.", "libruby"};
+    TABLE_EACH (prefix, others)
+        if (starts_with(module->name, *prefix))
+            return true;
+    return module->group == GROUP_PYTHON || strcmp(module->name, "perl") == 0;
+}
+
+static void add_modules(word_list *caveats, const struct catalog *catalog)
+{
+    const char *gpu = NULL, *interpreter = NULL;
+    ARRAY_EACH (entry, catalog->modules) {
+        const struct catalog_module *module = *entry;
+        gpu = !gpu && is_gpu_runtime(module) ? module->name : gpu;
+        interpreter = !interpreter && is_interpreter(module) ? module->name : interpreter;
+        if (module->lacks_names)
+            *ARRAY_ADD(*caveats) =
+                formatted("no names for %s: it has changed since the run, or is not on this "
+                          "machine; report once where it is, or put it in modules/%s",
+                          module->identity.path, module->identity.id);
+    }
+    if (gpu)
+        *ARRAY_ADD(*caveats) = formatted("%s is loaded, but time on the GPU is not measured", gpu);
+    if (interpreter)
+        *ARRAY_ADD(*caveats) = formatted(
+            "%s is loaded: its own functions are shown, not those of the scripts that it runs",
+            interpreter);
+}
+
+word_list caveats_collect(const struct model *model)
+{
+    const struct overview *overview = &model->overview;
+    word_list caveats = {0};
+    add_absent_ranks(&caveats, overview);
+    ARRAY_EACH (note, overview->warnings)
+        add_for_ranks(&caveats, overview, note->text, &note->ranks);
+    ARRAY_EACH (note, overview->injections)
+        if (strcmp(note->text, "outside") == 0)
+            add_for_ranks(&caveats, overview,
+                          "a static program, or one without the sampler, was sampled from outside: "
+                          "stacks over 16 KB are cut, and brief threads may be missed",
+                          &note->ranks);
+    add_modules(&caveats, &model->catalog);
+    if (model->has_small_paths)
+        *ARRAY_ADD(caveats) = small_paths_note(model);
+    if (model->samples < FEW_SAMPLES)
+        *ARRAY_ADD(caveats) = xstrdup("too few samples to rank functions; run longer, or raise -F");
+    return caveats;
+}

@@ -1,0 +1,89 @@
+#include "reports/analysis/findings/inquiry.h"
+#include "symbolize/demangle.h"
+
+enum { MOST_FINDINGS = 5 };
+
+static const double LEAST_SECONDS = 0.02;
+
+bool inquiry_matters(const struct inquiry *inquiry, double seconds, double least_share)
+{
+    return seconds >= MAX(least_share * inquiry->wall, LEAST_SECONDS);
+}
+
+void inquiry_add(struct inquiry *inquiry, const char *kind, double seconds, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    AUTO_FREE char *text = vformatted(format, arguments);
+    va_end(arguments);
+    seconds = MIN(seconds, inquiry->wall);
+    *ARRAY_ADD(inquiry->findings) =
+        (struct finding){kind,
+                         seconds > 0 ? formatted("%s could save up to %.2f s (%.0f%% of the run).",
+                                                 text, seconds, 100 * seconds / inquiry->wall)
+                                     : concat(text, ".", NULL),
+                         seconds};
+}
+
+char *inquiry_name(const struct inquiry *inquiry, uint32_t function)
+{
+    return shorten_name(model_function(inquiry->model, function)->name);
+}
+
+uint32_t inquiry_top_mpi_function(const struct inquiry *inquiry)
+{
+    const struct model *model = inquiry->model;
+    const struct function_profile *top = NULL;
+    ARRAY_EACH (profile, model->profiles) {
+        const struct function *function = model_function(model, profile - model->profiles.items);
+        if (function_is_mpi(function) && !is_startup_name(function->name) &&
+            profile->charged.sum > (top ? top->charged.sum : 0))
+            top = profile;
+    }
+    return top ? top - model->profiles.items : NO_FUNCTION;
+}
+
+static void find_few_samples(struct inquiry *inquiry)
+{
+    double samples = inquiry->model->samples;
+    if (samples < FEW_SAMPLES)
+        inquiry_add(inquiry, "few_samples", 0,
+                    "Too few samples: %.0f cannot rank functions, and finding a 10%% share to "
+                    "within 2 points takes 900; run longer, or raise -F",
+                    samples);
+}
+
+static int compare_findings(const void *left, const void *right)
+{
+    const struct finding *a = left, *b = right;
+    return a->seconds != b->seconds ? COMPARE(b->seconds, a->seconds) : strcmp(a->kind, b->kind);
+}
+
+finding_list findings_of(const struct model *model)
+{
+    /* The wait comes after its possible causes. */
+    static void (*const searches[])(struct inquiry *) = {find_imbalance,    find_tiny_calls,
+                                                         find_mpi_wait,     find_idle_threads,
+                                                         find_shared_cores, find_few_samples};
+    struct inquiry inquiry = {.model = model,
+                              .sample_seconds =
+                                  1 / MAX(fact_number(model->overview.first, "frequency"), 1)};
+    if (selection_filters_time(&model->selection) || model->selection.event ||
+        model->selection.keeps_leaves)
+        return inquiry.findings;
+    ARRAY_EACH (digest, model->digests.ranks)
+        inquiry.wall = MAX(inquiry.wall, digest->times.wall);
+    TABLE_EACH (search, searches)
+        (*search)(&inquiry);
+    ARRAY_SORT(inquiry.findings, compare_findings);
+    while (inquiry.findings.count > MOST_FINDINGS)
+        free(inquiry.findings.items[--inquiry.findings.count].text);
+    return inquiry.findings;
+}
+
+void findings_free(finding_list *findings)
+{
+    ARRAY_EACH (finding, *findings)
+        free(finding->text);
+    free(findings->items);
+}

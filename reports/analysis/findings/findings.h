@@ -1,0 +1,17 @@
+/* What most likely makes the run slow, in plain sentences. A finding needs evidence beyond sampling
+ * noise, and a saving of a twentieth of the run or more. */
+#pragma once
+
+#include "reports/model/model.h"
+
+struct finding {
+    const char *kind;
+    char *text;
+    double seconds; /* that mending it could save; 0 if that is not known */
+};
+
+typedef ARRAY(struct finding) finding_list;
+
+/* At most five, the largest saving first. None for a filtered model. */
+finding_list findings_of(const struct model *model);
+void findings_free(finding_list *findings);

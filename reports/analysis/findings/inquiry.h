@@ -1,0 +1,31 @@
+/* What the files that look for findings share. */
+#pragma once
+
+#include "reports/analysis/findings/findings.h"
+
+struct inquiry {
+    const struct model *model;
+    finding_list findings;
+    double wall;
+    double sample_seconds;
+    /* Of the mean time in MPI: what earlier findings account for. */
+    double mpi_explained;
+    double imbalance_seconds;
+};
+
+bool inquiry_matters(const struct inquiry *inquiry, double seconds, double least_share);
+/* Ends the sentence with what could be saved. */
+__attribute__((format(printf, 4, 5))) void inquiry_add(struct inquiry *inquiry, const char *kind,
+                                                       double seconds, const char *format, ...);
+
+/* The caller frees it. */
+char *inquiry_name(const struct inquiry *inquiry, uint32_t function);
+/* The MPI function with most wall time, but for those that start and end the job; or NO_FUNCTION.
+ */
+uint32_t inquiry_top_mpi_function(const struct inquiry *inquiry);
+
+void find_imbalance(struct inquiry *inquiry);
+void find_tiny_calls(struct inquiry *inquiry);
+void find_mpi_wait(struct inquiry *inquiry);
+void find_idle_threads(struct inquiry *inquiry);
+void find_shared_cores(struct inquiry *inquiry);

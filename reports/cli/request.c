@@ -1,0 +1,279 @@
+#include "reports/cli/request.h"
+
+#include "base/command_line.h"
+#include "base/text.h"
+
+static char *add_name(char *names, const char *name)
+{
+    return reconcat(names, names, *names ? ", " : "", name, NULL);
+}
+
+static char *unknown(const char *kind, struct spelling *spelling, char *names)
+{
+    AUTO_FREE char *best = spelling->best;
+    AUTO_FREE char *list = names;
+    return formatted("unknown %s '%s'%s%s%s; choose from: %s", kind, spelling->typed,
+                     best ? " (did you mean " : "", best ? best : "", best ? "?)" : "", list);
+}
+
+/* People write load-balance and runtime_report too. */
+static bool is_spelled(const char *name, const char *typed)
+{
+    for (; name && *name && *typed; name++, typed++)
+        if (strncasecmp(name, typed, 1) != 0 && !(strchr("-_", *name) && strchr("-_ ", *typed)))
+            return false;
+    return name && !*name && !*typed;
+}
+
+static char *add_view(struct report_settings *settings, const char *typed)
+{
+    const struct view *view = output_views;
+    while (view->name && !is_spelled(view->name, typed) && !is_spelled(view->alias, typed))
+        view++;
+    if (view->name) {
+        *ARRAY_ADD(settings->views) = view;
+        return NULL;
+    }
+    struct spelling spelling = {.typed = typed};
+    char *names = xstrdup("");
+    for (view = output_views; view->name; view++) {
+        spelling_offer(&spelling, view->name);
+        names = add_name(names, view->name);
+    }
+    return unknown("view", &spelling, names);
+}
+
+static char *add_views(void *request, const char *value)
+{
+    AUTO_FREE char *copy = xstrdup(value);
+    char *problem = NULL;
+    for (char *rest = copy; rest && !problem;) {
+        const char *name = text_trim(strsep(&rest, ","));
+        problem = *name || !*copy ? add_view(&((struct request *)request)->settings, name) : NULL;
+    }
+    return problem;
+}
+
+static char *set_format(void *request, const char *value)
+{
+    AUTO_FREE char *copy = xstrdup(value);
+    struct spelling spelling = {.typed = text_trim(copy)};
+    const struct format **format = &((struct request *)request)->settings.format;
+    for (*format = output_formats; (*format)->name; ++*format)
+        if (is_spelled((*format)->name, spelling.typed))
+            return NULL;
+    char *names = xstrdup("");
+    for (const struct format *known = output_formats; known->name; known++) {
+        spelling_offer(&spelling, known->name);
+        names = add_name(names, known->name);
+    }
+    return unknown("format", &spelling, names);
+}
+
+static char *apply_style(struct report_settings *settings, char *item)
+{
+    const char *key = text_trim(strsep(&item, "=")), *value = item ? text_trim(item) : "";
+    bool shows = is_spelled("all", value) || is_spelled("show", value);
+    bool *setting = is_spelled("pe", key)                 ? &settings->shows_ranks
+                    : is_spelled("traced_functions", key) ? &settings->shows_counted_rows
+                                                          : NULL;
+    if (setting && (shows || is_spelled("hide", value))) {
+        *setting = shows;
+        return NULL;
+    }
+    return formatted("unknown setting '%s=%s'; prun has pe=ALL and traced_functions=show", key,
+                     value);
+}
+
+static char *set_styles(void *request, const char *value)
+{
+    AUTO_FREE char *copy = xstrdup(value);
+    char *problem = NULL;
+    for (char *rest = copy; rest && !problem;)
+        problem = apply_style(&((struct request *)request)->settings, strsep(&rest, ","));
+    return problem;
+}
+
+static char *set_threads(void *given, const char *value)
+{
+    struct request *request = given;
+    AUTO_FREE char *copy = xstrdup(value);
+    const char *word = text_trim(copy);
+    request->settings.clock = is_spelled("main", word) ? CLOCK_WALL : CLOCK_CPU;
+    if (is_spelled("main", word) || is_spelled("all", word) ||
+        rank_set_parse(word, &request->selection.threads))
+        return NULL;
+    return formatted("'%s' is neither main nor all, nor a list of threads such as 1-3", value);
+}
+
+static char *set_ranks(void *request, const char *value)
+{
+    if (rank_set_parse(value, &((struct request *)request)->selection.ranks))
+        return NULL;
+    return formatted("'%s' is no list of ranks; write it like 0,4-7,16-63:8", value);
+}
+
+/* `separators` is empty for names, which hold commas of their own. */
+static char *add_words(word_list *words, const char *value, const char *separators)
+{
+    AUTO_FREE char *copy = xstrdup(value);
+    size_t before = words->count;
+    for (char *rest = copy; rest;) {
+        const char *word = text_trim(strsep(&rest, separators));
+        if (*word)
+            *ARRAY_ADD(*words) = xstrdup(word);
+    }
+    return words->count > before ? NULL : xstrdup("the name is empty");
+}
+
+#define DEFINE_FILTER(name, field, separators)                                              \
+    static char *name(void *request, const char *value)                                     \
+    {                                                                                       \
+        return add_words(&((struct request *)request)->selection.field, value, separators); \
+    }
+
+DEFINE_FILTER(add_groups, groups, ",")
+DEFINE_FILTER(add_region, regions, "")
+DEFINE_FILTER(add_function, functions, "")
+
+static char *set_threshold(void *given, const char *value)
+{
+    struct request *request = given;
+    char *rest;
+    double percent = strtod(value, &rest);
+    request->compares = request->comparison.has_threshold = true;
+    request->comparison.threshold = percent / 100;
+    return rest > value && !rest[strspn(rest, "% \t\r\n")] && percent >= 0 && percent < 1e9
+               ? NULL
+               : formatted("'%s' is no percentage; write it like 5 or 2.5%%, before the runs",
+                           value);
+}
+
+static char *set_scaling(void *given, const char *value)
+{
+    struct request *request = given;
+    AUTO_FREE char *copy = xstrdup(value);
+    const char *word = text_trim(copy);
+    request->compares = true;
+    request->comparison.scaling = is_spelled("strong", word) ? SCALING_STRONG : SCALING_WEAK;
+    return is_spelled("strong", word) || is_spelled("weak", word)
+               ? NULL
+               : formatted("'%s' is neither strong nor weak", value);
+}
+
+#define DEFINE_SETTER(name, field, expression)             \
+    static char *name(void *request, const char *value)    \
+    {                                                      \
+        (void)value;                                       \
+        ((struct request *)request)->field = (expression); \
+        return NULL;                                       \
+    }
+
+DEFINE_SETTER(set_output, settings.output_path, strcmp(value, "-") ? value : NULL)
+DEFINE_SETTER(set_groups, groups_path, xstrdup(value))
+DEFINE_SETTER(set_event, selection.event, text_trim(xstrdup(value)))
+DEFINE_SETTER(set_trend_key, comparison.trend_key, text_trim(xstrdup(value)))
+DEFINE_SETTER(show_all_rows, settings.shows_all_rows, true)
+DEFINE_SETTER(be_brief, settings.is_brief, true)
+DEFINE_SETTER(keep_leaves, selection.keeps_leaves, true)
+DEFINE_SETTER(list_groups, lists_groups, true)
+DEFINE_SETTER(compare, compares, true)
+DEFINE_SETTER(merge, merges, true)
+
+static const struct command_option options[] = {
+    {'O', "view", "VIEW,...", NULL, add_views, "what to show (default profile)"},
+    {'T', "all-rows", NULL, NULL, show_all_rows, "hide no small rows"},
+    {'s', "set", "KEY=VALUE", NULL, set_styles, "pe=ALL or traced_functions=show, as in CrayPat"},
+    {0, "brief", NULL, NULL, be_brief, "a short header, and the ten largest rows"},
+    {0, "no-rollup", NULL, NULL, keep_leaves, "charge time to the innermost function"},
+    {0, "event", "EVENT", NULL, set_event, "show this event's counts in place of time"},
+    {0, "ranks", "LIST", NULL, set_ranks, "only these ranks: 0,4-7,16-63:8"},
+    {0, "threads", "all|main|LIST", NULL, set_threads,
+     "CPU time of these, or the main one's wall time"},
+    {0, "group", "GROUP,...", NULL, add_groups, "only these function groups"},
+    {0, "region", "NAME", NULL, add_region, "only inside this region; may repeat"},
+    {0, "function", "NAME", NULL, add_function, "only in and under this function; may repeat"},
+    {0, "format", "FORMAT", NULL, set_format, "how to write it (default text)"},
+    {'o', "output", "FILE", NULL, set_output, "write to FILE, not to standard output"},
+    {0, "compare", NULL, NULL, compare, "show what changed from the first run to the last"},
+    {0, "fail-on-regression", "PERCENT", NULL, set_threshold,
+     "exit 1 for a significant slowdown over this"},
+    {0, "trend", "KEY", NULL, set_trend_key, "compare runs by their value of this --meta key"},
+    {0, "scaling", "strong|weak", NULL, set_scaling, "show the time lost against ideal scaling"},
+    {0, "merge", NULL, NULL, merge, "merge this task's share of the ranks, for later"},
+    {0, "groups", "FILE", GROUP_RULES_VARIABLE, set_groups, "more rules for function groups"},
+    {0, "list-groups", NULL, NULL, list_groups, "print the built-in rules"},
+};
+
+static char *usage_text(void)
+{
+    char *text =
+        xstrdup("Usage: prun-report [OPTIONS] DIR\n"
+                "       prun-report --compare [OPTIONS] BASE NEW [MORE...]\n"
+                "Says where the time went in the experiment DIR, which prun recorded.\n\nViews:");
+    for (const struct view *view = output_views; view->name; view++)
+        text = reconcat(text, text, (view - output_views) % 6 ? " " : "\n  ", view->name, NULL);
+    text = reconcat(text, text, "\nFormats:\n ", NULL);
+    for (const struct format *format = output_formats; format->name; format++)
+        text = reconcat(text, text, " ", format->name, NULL);
+    return reconcat(text, text, "\n", NULL);
+}
+
+unsigned request_needs(const struct request *request)
+{
+    const struct report_settings *settings = &request->settings;
+    unsigned needs = settings->format->needs;
+    if (settings->format != output_formats)
+        return needs;
+    ARRAY_EACH (view, settings->views)
+        needs |= (*view)->needs;
+    return needs | (settings->shows_ranks ? NEEDS_RANK_VALUES : 0);
+}
+
+static char *find_conflict(const struct request *request)
+{
+    const struct report_settings *settings = &request->settings;
+    unsigned needs = request_needs(request);
+    if (!request->word_count)
+        return xstrdup("no experiment given; the usage is: prun-report [OPTIONS] DIR");
+    if (request->word_count > 1 && !request->compares)
+        return formatted("give one experiment, not %d: '%s' and '%s'%s; or add --compare",
+                         request->word_count, request->words[0], request->words[1],
+                         request->word_count > 2 ? "..." : "");
+    if (request->compares && !settings->format->write_comparison)
+        return formatted("a comparison cannot be written as %s; choose text, json, csv or html",
+                         settings->format->name);
+    if (request->selection.event && (request->compares || (needs & NEEDS_TIME)))
+        return xstrdup(
+            "--event is for the views of functions, and for the formats text, folded and "
+            "pprof; JSON and CSV always hold every event");
+    if (request->merges &&
+        (request->compares || request->selection.ranks.count || request->selection.event ||
+         selection_filters_time(&request->selection)))
+        return xstrdup(
+            "--merge prepares the whole of one experiment; filter or compare it afterwards");
+    if ((needs & NEEDS_FOLDER) && !settings->output_path)
+        return formatted("%s is a folder of files; name a new one with -o", settings->format->name);
+    if ((needs & NEEDS_FILE) && !settings->output_path && isatty(STDOUT_FILENO))
+        return formatted("%s is binary; name a file with -o", settings->format->name);
+    return NULL;
+}
+
+char *request_parse(int argc, char **argv, struct request *request)
+{
+    AUTO_FREE char *usage = usage_text();
+    const struct command_line line = {.program = "prun-report",
+                                      .usage = usage,
+                                      .options = options,
+                                      .option_count = COUNT_OF(options)};
+    *request = (struct request){.settings = {.format = output_formats, .clock = CLOCK_NOT_CHOSEN}};
+    int first_word = argc;
+    char *problem = command_line_parse(&line, argc, argv, request, &first_word);
+    request->words = argv + first_word;
+    request->word_count = argc - first_word;
+    request->compares |= request->comparison.trend_key != NULL;
+    request->names_views = request->settings.views.count > 0;
+    if (!request->names_views)
+        *ARRAY_ADD(request->settings.views) = output_views;
+    return problem || request->lists_groups ? problem : find_conflict(request);
+}

@@ -1,0 +1,26 @@
+/* prun-report's command line. */
+#pragma once
+
+#include "reports/cli/output.h"
+#include "reports/compare/comparison.h"
+
+#define GROUP_RULES_VARIABLE "PRUN_GROUP_RULES"
+
+struct request {
+    struct report_settings settings;
+    struct selection selection;
+    struct comparison_request comparison;
+    const char *groups_path;
+    bool names_views;
+    bool compares;
+    bool merges;
+    bool lists_groups;
+    char **words; /* what follows the options */
+    int word_count;
+};
+
+/* Returns NULL, or an allocated message. */
+char *request_parse(int argc, char **argv, struct request *request);
+
+/* Of the format, and of the views if that is text. */
+unsigned request_needs(const struct request *request);

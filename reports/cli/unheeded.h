@@ -1,0 +1,13 @@
+/* The options on a command line that cannot apply to what it asks for. */
+#pragma once
+
+#include "reports/cli/request.h"
+
+/* What depends on the runs themselves. */
+struct run_traits {
+    bool has_regions;
+    const char *saved_report; /* a run to compare that is JSON; or NULL */
+};
+
+/* A warning for each. */
+word_list unheeded_options(const struct request *request, struct run_traits runs);

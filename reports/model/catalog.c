@@ -1,0 +1,252 @@
+#include "reports/model/catalog.h"
+
+#include "reports/model/mpi_names.h"
+
+const char *catalog_word(struct catalog *catalog, const char *text)
+{
+    uint32_t number = word_table_add(&catalog->words, text);
+    return catalog->words.words.items[number];
+}
+
+uint32_t catalog_module(struct catalog *catalog, const struct profile_module *identity)
+{
+    uint32_t *number =
+        map_at(&catalog->module_numbers, 0, hash_text(hash_text(1, identity->path), identity->id));
+    if (*number)
+        return *number - 1;
+    struct catalog_module *module = xcalloc(1, sizeof *module);
+    module->identity =
+        (struct profile_module){xstrdup(identity->path), xstrdup(identity->id), identity->flags};
+    module->name = catalog_word(catalog, file_name(identity->path));
+    module->group = groups_classify(catalog->groups, module->name, NULL);
+    /* The runtimes' DWARF is large, and their inlined frames are rolled up anyway. */
+    module->names =
+        name_library_store(catalog->names, identity, module->group == GROUP_USER,
+                           groups_classify_builtin(catalog->groups, module->name) == GROUP_USER);
+    *ARRAY_ADD(catalog->modules) = module;
+    *number = catalog->modules.count;
+    return *number - 1;
+}
+
+uint32_t *catalog_modules_of(struct catalog *catalog, const struct profile *profile)
+{
+    uint32_t *modules = xcalloc(profile->modules.count + 1, sizeof *modules);
+    for (size_t i = 0; i < profile->modules.count; i++)
+        modules[i + 1] = catalog_module(catalog, &profile->modules.items[i]);
+    return modules;
+}
+
+static uint64_t function_key(const char *module, const char *name, const char *file)
+{
+    return hash_text(hash_text(hash_text(1, module), name), file) >> 1;
+}
+
+static uint32_t *function_number(struct catalog *catalog, uint64_t key, unsigned line)
+{
+    return map_at(&catalog->function_numbers, line & INT32_MAX, key);
+}
+
+uint32_t catalog_function(struct catalog *catalog, const struct function *like)
+{
+    uint32_t *number = function_number(catalog, like->key, like->line);
+    if (!*number) {
+        struct function function = *like;
+        function.name = xstrdup(like->name);
+        function.file = like->file ? catalog_word(catalog, like->file) : NULL;
+        *ARRAY_ADD(catalog->functions) = function;
+        *number = catalog->functions.count;
+    }
+    return *number - 1;
+}
+
+uint32_t catalog_bracket_row(struct catalog *catalog, const char *name, unsigned group)
+{
+    return catalog_function(catalog, &(struct function){.name = (char *)name,
+                                                        .group = group,
+                                                        .key = function_key(NULL, name, NULL)});
+}
+
+bool catalog_selects_group(const struct catalog *catalog, const word_list *names, uint32_t function)
+{
+    ARRAY_EACH (name, *names)
+        if (strcasecmp(*name,
+                       catalog->groups->names.items[catalog->functions.items[function].group]) == 0)
+            return true;
+    return !names->count;
+}
+
+uint32_t catalog_marker(struct catalog *catalog, enum marker marker)
+{
+    static const char *const names[MARKER_COUNT] = {
+        [MARKER_CUT] = CUT_NAME,
+        [MARKER_GENERATED_CODE] = "[generated code]",
+        [MARKER_NOT_SAMPLED] = NOT_SAMPLED_NAME,
+        [MARKER_TABLE_FULL] = "[table full]",
+        [MARKER_WAITING_FOR_CORE] = WAITING_FOR_CORE_NAME,
+        [MARKER_BLOCKED] = "[blocked]",
+        [MARKER_OUTSIDE_PROGRAM] = "[outside the program]",
+        [MARKER_KERNEL] = KERNEL_NAME,
+        [MARKER_MPI_SYNC] = "[sync]",
+    };
+    return catalog_bracket_row(catalog, names[marker],
+                               marker == MARKER_GENERATED_CODE ? GROUP_USER : GROUP_ETC);
+}
+
+static uint32_t function_of(struct catalog *catalog, const struct catalog_module *module,
+                            const struct source_frame *frame)
+{
+    /* An MPI function is one function, whichever library holds its binding. */
+    AUTO_FREE char *mpi_name = mpi_c_name(frame->name, module->group == GROUP_MPI);
+    struct function function = {.name = mpi_name, .module = module->name};
+    if (!mpi_name)
+        function = (struct function){frame->name, module->name, frame->file, frame->line, 0, 0};
+    /* Before glibc 2.34, some of libc's functions are in libpthread, and some in both. */
+    const char *library = starts_with(module->name, "libpthread") ? "libc.so.6" : module->name;
+    function.key = function_key(mpi_name ? "MPI" : library, function.name, function.file);
+    if (!*function_number(catalog, function.key, function.line))
+        function.group = groups_classify(catalog->groups, module->name, function.name);
+    return catalog_function(catalog, &function);
+}
+
+const uint32_t *catalog_chain(struct catalog *catalog, uint32_t number, uint64_t address)
+{
+    uint32_t *start = map_at(&catalog->chain_starts, number, address);
+    if (*start)
+        return &catalog->chains.items[*start - 1];
+    *start = catalog->chains.count + 1;
+    struct catalog_module *module = catalog->modules.items[number];
+    source_frames frames = name_store_find(module->names, address);
+    *ARRAY_ADD(catalog->chains) = MAX(frames.count, 1);
+    if (frames.count) {
+        ARRAY_EACH (frame, frames)
+            *ARRAY_ADD(catalog->chains) = function_of(catalog, module, frame);
+    } else {
+        AUTO_FREE char *name = formatted("[unnamed code in %s]", module->name);
+        *ARRAY_ADD(catalog->chains) =
+            function_of(catalog, module, &(struct source_frame){.name = name});
+        module->lacks_names = true;
+    }
+    return &catalog->chains.items[*start - 1];
+}
+
+struct catalog catalog_new(struct name_library *names, const struct groups *groups)
+{
+    struct catalog catalog = {.names = names, .groups = groups};
+    ARRAY_ADD(catalog.sites)->function = NO_FUNCTION;
+    return catalog;
+}
+
+uint32_t catalog_site_like(struct catalog *catalog, struct site site)
+{
+    /* Without a line, two calls in one function could not be told apart anyway. */
+    uint32_t file = site.file ? 1 + word_table_add(&catalog->words, site.file) : 0;
+    uint32_t *number =
+        map_at(&catalog->site_numbers, file, (uint64_t)site.function << 32 | site.line);
+    if (!*number) {
+        *number = catalog->sites.count;
+        site.file = site.file ? catalog_word(catalog, site.file) : NULL;
+        *ARRAY_ADD(catalog->sites) = site;
+    }
+    return *number;
+}
+
+uint32_t catalog_line(struct catalog *catalog, uint32_t module, uint64_t address, uint32_t level,
+                      uint32_t function)
+{
+    source_frames frames = name_store_find(catalog->modules.items[module]->names, address);
+    const struct source_frame *frame = level < frames.count ? &frames.items[level] : NULL;
+    return catalog_site_like(catalog, (struct site){function, frame ? frame->at_file : NULL,
+                                                    frame ? frame->at_line : 0});
+}
+
+static bool is_system_header(const char *file)
+{
+    return file && (starts_with(file, "/usr/include/") || starts_with(file, "/usr/lib/") ||
+                    starts_with(file, "/usr/bin/../"));
+}
+
+uint32_t catalog_site(struct catalog *catalog, uint32_t module, uint64_t address)
+{
+    uint32_t known = *map_at(&catalog->sites_at_addresses, module, address);
+    if (known)
+        return known;
+    const uint32_t *chain = catalog_chain(catalog, module, address);
+    source_frames frames = name_store_find(catalog->modules.items[module]->names, address);
+    uint32_t level = chain[0] - 1;
+    while (level && level < frames.count && is_system_header(frames.items[level].file))
+        level--;
+    known = catalog_line(catalog, module, address, level, chain[1 + level]);
+    return *map_at(&catalog->sites_at_addresses, module, address) = known;
+}
+
+uint32_t catalog_vanished_callee(struct catalog *catalog, uint32_t caller, uint64_t address,
+                                 uint32_t library, uint32_t seen)
+{
+    const struct catalog_module *module = catalog->modules.items[library];
+    const char *name = catalog->functions.items[seen].name;
+    /* A program's own code may be a callback. A public name is the function itself under another of
+     * its names. The loader comes between at the first call. */
+    if (caller == library || module->group == GROUP_USER || starts_with(module->name, "ld-") ||
+        (!starts_with(name, "__") && !strstr(name, "+0x")))
+        return NO_FUNCTION;
+    source_frames frames = name_store_find(catalog->modules.items[caller]->names, address);
+    char *callee = frames.count ? frames.items[frames.count - 1].callee : NULL;
+    if (!callee || strcmp(callee, name) == 0)
+        return NO_FUNCTION;
+    return function_of(catalog, module, &(struct source_frame){.name = callee});
+}
+
+static const struct catalog_module *library_for(const struct catalog *catalog,
+                                                enum call_group calls)
+{
+    static const struct catalog_module unknown = {.name = ""};
+    static const unsigned groups[CALL_GROUP_COUNT] = {
+        [CALLS_MPI] = GROUP_MPI, [CALLS_OMP] = GROUP_OMP, [CALLS_HEAP] = GROUP_HEAP};
+    const struct catalog_module *libc = &unknown;
+    ARRAY_EACH (module, catalog->modules) {
+        if (groups[calls] != GROUP_USER && (*module)->group == groups[calls])
+            return *module;
+        if (starts_with((*module)->name, "libc.so") || starts_with((*module)->name, "libc-2."))
+            libc = *module;
+    }
+    return libc;
+}
+
+uint32_t catalog_sync_function(struct catalog *catalog, uint32_t mpi_function)
+{
+    struct function function = catalog->functions.items[mpi_function];
+    AUTO_FREE char *name = concat(function.name, "(sync)", NULL);
+    return catalog_function(catalog,
+                            &(struct function){name, function.module, .group = GROUP_MPI_SYNC,
+                                               .key = function_key("MPI", name, NULL)});
+}
+
+uint32_t catalog_wrapped_function(struct catalog *catalog, const char *name, enum call_group group)
+{
+    struct source_frame frame = {.name = xstrndup(name, strcspn(name, "("))};
+    uint32_t function = function_of(catalog, library_for(catalog, group), &frame);
+    free(frame.name);
+    return strchr(name, '(') ? catalog_sync_function(catalog, function) : function;
+}
+
+void catalog_free(struct catalog *catalog)
+{
+    ARRAY_EACH (module, catalog->modules) {
+
+        free((*module)->identity.path);
+        free((*module)->identity.id);
+        free(*module);
+    }
+    ARRAY_EACH (function, catalog->functions)
+        free(function->name);
+    word_table_free(&catalog->words);
+    free(catalog->modules.items);
+    free(catalog->functions.items);
+    free(catalog->chains.items);
+    free(catalog->sites.items);
+    map_free(&catalog->site_numbers);
+    map_free(&catalog->sites_at_addresses);
+    map_free(&catalog->module_numbers);
+    map_free(&catalog->function_numbers);
+    map_free(&catalog->chain_starts);
+}

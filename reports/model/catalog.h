@@ -1,0 +1,96 @@
+/* Every module and function of an experiment, each once, and which functions an address is in. */
+#pragma once
+
+#include "reports/model/groups.h"
+#include "reports/model/name_store.h"
+
+struct catalog_module {
+    struct profile_module identity;
+    const char *name;
+    unsigned group;
+    bool lacks_names;
+    struct name_store *names;
+};
+
+struct function {
+    char *name;
+    const char *module; /* NULL for a row in square brackets */
+    const char *file;   /* NULL if unknown */
+    unsigned line;
+    unsigned group;
+    uint64_t key; /* with the line, what makes it this function */
+};
+
+#define NO_FUNCTION UINT32_MAX
+#define CUT_NAME "[cut]"
+#define NOT_SAMPLED_NAME "[not sampled]"
+#define SMALL_PATHS_NAME "[small paths]"
+#define KERNEL_NAME "[kernel]"
+#define WAITING_FOR_CORE_NAME "[waiting for a core]"
+
+static inline bool function_is_mpi(const struct function *function)
+{
+    return function->group == GROUP_MPI || function->group == GROUP_MPI_SYNC;
+}
+
+/* A place from which a function is called. Site 0 is the unknown one. */
+struct site {
+    uint32_t function;
+    const char *file; /* NULL if unknown */
+    unsigned line;
+};
+
+struct catalog {
+    struct name_library *names;
+    struct word_table words;
+    const struct groups *groups;
+    ARRAY(struct catalog_module *) modules;
+    ARRAY(struct function) functions;
+    ARRAY(uint32_t) chains; /* a length, then that many functions, outermost first */
+    ARRAY(struct site) sites;
+    struct map site_numbers; /* by file, function and line */
+    struct map sites_at_addresses;
+    struct map module_numbers;
+    struct map function_numbers;
+    struct map chain_starts;
+};
+
+/* An index into `modules`. */
+uint32_t catalog_module(struct catalog *catalog, const struct profile_module *module);
+/* The same for each of a profile's module numbers. The caller frees the result. */
+uint32_t *catalog_modules_of(struct catalog *catalog, const struct profile *profile);
+/* The catalog's one copy of a text. */
+const char *catalog_word(struct catalog *catalog, const char *text);
+/* These find the one that is like it, or add a copy. */
+uint32_t catalog_function(struct catalog *catalog, const struct function *function);
+uint32_t catalog_site_like(struct catalog *catalog, struct site site);
+/* With no names, every group is selected. */
+bool catalog_selects_group(const struct catalog *catalog, const word_list *names,
+                           uint32_t function);
+
+/* The length of the chain at this address, then its functions. Lasts until the next call. */
+const uint32_t *catalog_chain(struct catalog *catalog, uint32_t module, uint64_t address);
+
+struct catalog catalog_new(struct name_library *names, const struct groups *groups);
+
+/* An index into `sites`. Functions inlined from system headers are passed over. */
+uint32_t catalog_site(struct catalog *catalog, uint32_t module, uint64_t address);
+
+/* The site at which the function at this level of the address's chain is. */
+uint32_t catalog_line(struct catalog *catalog, uint32_t module, uint64_t address, uint32_t level,
+                      uint32_t function);
+
+/* A library's public function often ends by jumping to an internal one, and leaves no frame. If the
+ * call at `address` in `caller` led to such a one in `library`, this is the function that it named;
+ * else NO_FUNCTION. */
+uint32_t catalog_vanished_callee(struct catalog *catalog, uint32_t caller, uint64_t address,
+                                 uint32_t library, uint32_t seen);
+
+/* The same function that samples in it give. */
+uint32_t catalog_wrapped_function(struct catalog *catalog, const char *name, enum call_group group);
+uint32_t catalog_sync_function(struct catalog *catalog, uint32_t mpi_function);
+
+uint32_t catalog_marker(struct catalog *catalog, enum marker marker);
+uint32_t catalog_bracket_row(struct catalog *catalog, const char *name, unsigned group);
+
+void catalog_free(struct catalog *catalog);

@@ -1,0 +1,38 @@
+#include "reports/model/hosts.h"
+
+const char *host_of_rank(const struct model *model, unsigned rank)
+{
+    size_t index = rank_list_find(&model->overview.ranks, rank);
+    const struct digests *digests = &model->digests;
+    return index < digests->ranks.count
+               ? digests->words.words.items[digests->ranks.items[index].host]
+               : "";
+}
+
+static int compare_by_work(const void *left, const void *right)
+{
+    const struct host *a = left, *b = right;
+    return a->work != b->work ? COMPARE(b->work, a->work) : strcmp(a->name, b->name);
+}
+
+host_list hosts_of(const struct model *model)
+{
+    const word_list *words = &model->digests.words.words;
+    AUTO_FREE struct host *sums = xcalloc(words->count + 1, sizeof *sums);
+    ARRAY_EACH (digest, model->digests.ranks) {
+        struct host *sum = &sums[digest->host];
+        sum->ranks++;
+        sum->wall += digest->times.wall;
+        sum->work += digest->times.work;
+        sum->mpi += digest->times.mpi;
+    }
+    host_list hosts = {0};
+    for (size_t i = 0; i < words->count; i++) {
+        double ranks = (double)sums[i].ranks;
+        if (sums[i].ranks)
+            *ARRAY_ADD(hosts) = (struct host){words->items[i], sums[i].ranks, sums[i].wall / ranks,
+                                              sums[i].work / ranks, sums[i].mpi / ranks};
+    }
+    ARRAY_SORT(hosts, compare_by_work);
+    return hosts;
+}

@@ -1,0 +1,84 @@
+#include "reports/model/model.h"
+
+#include "reports/model/contexts.h"
+#include "reports/model/rank_sums.h"
+
+struct model model_new(struct name_library *names, const struct groups *groups,
+                       const struct selection *selection)
+{
+    struct model model = {
+        .folder = names->folder, .selection = *selection, .catalog = catalog_new(names, groups)};
+    ARRAY_ADD(model.contexts)->is_selected = !selection->functions.count;
+    ARRAY_ADD(model.meanings)->mpi_call = NO_FUNCTION;
+    ARRAY_ADD(model.regions.nodes)->is_selected = !selection->regions.count;
+    return model;
+}
+
+struct function_profile *model_profile_of(struct model *model, uint32_t function)
+{
+    while (model->profiles.count <= function)
+        ARRAY_ADD(model->profiles)->is_listed = false;
+    return &model->profiles.items[function];
+}
+
+struct program *model_program_named(struct model *model, const char *name)
+{
+    /* A rank that died before it had a program joins the first, and the first program joins it. */
+    ARRAY_EACH (program, model->programs)
+        if (strcmp(program->name, name) == 0 || !*name || !*program->name) {
+            program->name = *name ? catalog_word(&model->catalog, name) : program->name;
+            return program;
+        }
+    struct program *program = ARRAY_ADD(model->programs);
+    program->name = catalog_word(&model->catalog, name);
+    return program;
+}
+
+struct position *model_position_at(struct model *model, uint32_t context)
+{
+    ARRAY_EACH (known, model->positions)
+        if (known->context == context)
+            return known;
+    struct position *position = ARRAY_ADD(model->positions);
+    position->context = context;
+    return position;
+}
+
+double model_totals(const struct model *model, double events[MAX_COUNTERS])
+{
+    double cpu_seconds = 0;
+    ARRAY_EACH (event, model->overview.events)
+        events[event - model->overview.events.items] = event->total;
+    ARRAY_EACH (program, model->programs)
+        cpu_seconds += program->tables[CLOCK_CPU].total.time.sum;
+    return cpu_seconds;
+}
+
+void model_free(struct model *model)
+{
+    ARRAY_EACH (program, model->programs) {
+        TABLE_EACH (table, program->tables)
+            table_free(table);
+        free(program->ranks.items);
+    }
+    TABLE_EACH (table, model->lines)
+        table_free(table);
+    sheet_free(&model->context_sheet);
+    sheet_free(&model->function_sheet);
+    ARRAY_EACH (position, model->positions)
+        free(position->ranks.items);
+    free(model->positions.items);
+    call_tables_free(&model->calls);
+    thread_table_free(&model->threads);
+    region_tree_free(&model->regions);
+    digests_free(&model->digests);
+    free(model->rank_values.items);
+    free(model->meanings.items);
+    map_free(&model->meaning_numbers);
+    free(model->programs.items);
+    free(model->profiles.items);
+    free(model->contexts.items);
+    map_free(&model->context_numbers);
+    overview_free(&model->overview);
+    catalog_free(&model->catalog);
+}

@@ -1,0 +1,87 @@
+/* The facts of a run, merged over its ranks. */
+#pragma once
+
+#include "base/rank_set.h"
+#include "base/words.h"
+#include "format/profile.h"
+#include "reports/model/spread.h"
+
+/* Something that holds for some ranks: how they ended, a warning, why their file is unusable. */
+struct rank_note {
+    char *text;
+    rank_set ranks;
+    json_t *details; /* may be NULL */
+};
+
+typedef ARRAY(struct rank_note) rank_notes;
+
+struct overview_event {
+    char *name;
+    char *reason; /* why some or all ranks did not count it; or NULL */
+    size_t counting_ranks;
+    double total;
+    double least_running_share;
+    double most_throttled_share;
+    /* Over its terms, whatever their signs. */
+    double magnitude;
+    double unsampled;
+};
+
+/* An event is the sum of counters, each times its factor. Ranks on unlike hosts may differ. */
+typedef double event_factors[MAX_COUNTERS][MAX_COUNTERS];
+
+struct overview {
+    json_t *first; /* the facts of the first rank */
+    struct word_table hosts;
+    rank_list ranks;       /* that were read */
+    size_t ranks_expected; /* 0 if the launcher did not say */
+    rank_set missing;
+    rank_notes damaged;
+    rank_notes endings;
+    rank_notes warnings;
+    rank_notes injections;
+    rank_notes affinities;
+    size_t ranks_ended;
+    double start;
+    struct spread wall;
+    struct spread paused;
+    struct spread threads;
+    struct spread peak_memory;
+    struct spread heap_peak;
+    unsigned call_groups; /* a bit for each that any rank counted */
+    double lost_samples;
+    double skipped_samples;
+    struct {
+        size_t ranks; /* that have one */
+        double bytes;
+        double clock_error; /* the greatest of any host against true time */
+        bool has_unknown_clock;
+        bool is_thinned; /* or stopped */
+    } timeline;
+    ARRAY(struct overview_event) events;
+};
+
+/* Ranks come in rising order. */
+void overview_add_rank(struct overview *overview, unsigned rank, json_t *facts);
+void overview_event_factors(const struct overview *overview, const json_t *facts,
+                            event_factors factors);
+/* These three make it if need be; an event is NULL if there are too many. */
+struct overview_event *overview_event_named(struct overview *overview, const char *name);
+struct rank_note *rank_notes_find(rank_notes *notes, const char *text);
+struct rank_note *rank_notes_add(rank_notes *notes, const char *text, unsigned rank);
+/* The index of the event, in any letter case; -1 if there is none, or for NULL. */
+int overview_find_event(const struct overview *overview, const char *name);
+/* `present` has every rank that has a file, usable or not, in rising order. `wanted` may be empty.
+ */
+void overview_find_missing(struct overview *overview, const rank_list *present,
+                           const rank_set *wanted);
+bool overview_has_group(const struct overview *overview, enum call_group group);
+bool event_is_scaled(const struct overview_event *event);
+/* The share of its count that samples stood for, before they were scaled. */
+double event_sampled_share(const struct overview_event *event);
+bool overview_is_complete(const struct overview *overview);
+void overview_free(struct overview *overview);
+
+/* A file's facts are input like any other: these give "" and 0 for what is absent or misshapen. */
+const char *fact_text(const json_t *facts, const char *key);
+double fact_number(const json_t *facts, const char *key);

@@ -1,0 +1,46 @@
+/* The little that stays of each rank: enough to say which ranks are late, and in what. */
+#pragma once
+
+#include "reports/model/catalog.h"
+
+/* A function's wall time on one rank. */
+struct digest_row {
+    uint32_t function;
+    float seconds;
+};
+
+struct digest_times {
+    float wall;
+    float work;   /* the main thread's, outside MPI and with a core */
+    float mpi;    /* without MPI_Init and MPI_Finalize */
+    float queued; /* the main thread's wait for a core */
+    float busy_threads;
+    /* The CPU time of OpenMP's threads outside its runtime. */
+    float team_size;
+    float team_busiest;
+    float team_mean;
+    float in_openmp; /* the main thread's wait there, less what the busiest's extra work explains */
+};
+
+struct rank_digest {
+    uint32_t host; /* an index into `words`, like the next */
+    uint32_t affinity;
+    uint32_t program;
+    uint32_t first_row;
+    uint32_t row_count;
+    struct digest_times times;
+};
+
+struct digests {
+    ARRAY(struct rank_digest) ranks; /* in the order of the overview's ranks */
+    ARRAY(struct digest_row) rows;   /* each rank's largest */
+    struct word_table words;
+};
+
+/* Whether a function's time is the job's start or end rather than its work. */
+bool is_startup_name(const char *function);
+
+/* Whether it counts as a rank's work. */
+bool function_is_work(const struct function *function);
+
+void digests_free(struct digests *digests);

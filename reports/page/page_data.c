@@ -1,0 +1,96 @@
+#include "reports/page/page_data.h"
+
+#include <math.h>
+
+#include "base/text.h"
+#include "reports/model/source_text.h"
+#include "reports/render/json_values.h"
+
+enum { HEAT_FUNCTIONS = 14 };
+
+static const double LEAST_SOURCE_SHARE = 0.002;
+
+/* For each function, 1 + its row of the map; or 0. */
+static uint32_t *choose_heat_rows(const struct model *model, json_t *rows)
+{
+    size_t count = model->catalog.functions.count;
+    AUTO_FREE double *greatest = xcalloc(count + 1, sizeof *greatest);
+    uint32_t *numbers = xcalloc(count + 1, sizeof *numbers);
+    ARRAY_EACH (row, model->digests.rows)
+        greatest[row->function] = MAX(greatest[row->function], row->seconds);
+    while (json_array_size(rows) < HEAT_FUNCTIONS) {
+        size_t top = count;
+        for (size_t i = 0; i < count; i++)
+            top = !numbers[i] && greatest[i] > greatest[top] ? i : top;
+        if (top == count)
+            break;
+        json_array_append_new(rows,
+                              json_pack("{so s[]}", "name",
+                                        text_to_json(model_function(model, top)->name), "seconds"));
+        numbers[top] = json_array_size(rows);
+    }
+    return numbers;
+}
+
+static json_t *heat_json(const struct model *model)
+{
+    json_t *rows = json_array(), *ranks = json_array(), *hosts = json_array(),
+           *names = json_array();
+    AUTO_FREE uint32_t *numbers = choose_heat_rows(model, rows);
+    ARRAY_EACH (word, model->digests.words.words)
+        json_array_append_new(names, text_to_json(*word));
+    ARRAY_EACH (digest, model->digests.ranks) {
+        double seconds[HEAT_FUNCTIONS + 1] = {0};
+        for (uint32_t i = 0; i < digest->row_count; i++) {
+            const struct digest_row *row = &model->digests.rows.items[digest->first_row + i];
+            seconds[numbers[row->function]] = row->seconds;
+        }
+        for (size_t row = 0; row < json_array_size(rows); row++)
+            json_array_append_new(json_object_get(json_array_get(rows, row), "seconds"),
+                                  json_real(round(seconds[row + 1] * 1e4) / 1e4));
+        json_array_append_new(
+            ranks, json_integer(model->overview.ranks.items[digest - model->digests.ranks.items]));
+        json_array_append_new(hosts, json_integer(digest->host));
+    }
+    return json_pack("{so so so so}", "rows", rows, "ranks", ranks, "hosts", hosts, "hostNames",
+                     names);
+}
+
+static json_t *sources_json(const struct model *model, enum clock_kind clock)
+{
+    json_t *list = json_array();
+    double ranks = (double)model->overview.ranks.count;
+    hot_functions functions = hot_functions_of(model, &model->lines[clock], LEAST_SOURCE_SHARE);
+    ARRAY_EACH (function, functions) {
+        struct source_text text = source_text_read(model, function->file);
+        json_t *lines = json_array();
+        ARRAY_EACH (line, function->lines) {
+            const char *code =
+                line->number <= text.lines.count ? text.lines.items[line->number - 1] : NULL;
+            if (code || line->row)
+                json_array_append_new(lines, json_pack("{sI sf so}", "number",
+                                                       (json_int_t)line->number, "seconds",
+                                                       line->row ? line->row->time.sum / ranks : 0,
+                                                       "text", text_to_json(code)));
+        }
+        json_array_append_new(
+            list,
+            json_pack("{so so sb so}", "name",
+                      text_to_json(model_function(model, function->function)->name), "file",
+                      text_to_json(function->file), "isNewer", text.is_newer, "lines", lines));
+        word_list_free(&text.lines);
+    }
+    hot_functions_free(&functions);
+    return list;
+}
+
+json_t *page_data(struct model *model)
+{
+    json_t *report = report_json(model, false);
+    json_object_del(report, "lines");
+    return json_pack("{so so so s{so so} so}", "folder", text_to_json(model->folder), "report",
+                     report, "heat", heat_json(model), "sources", "wall",
+                     sources_json(model, CLOCK_WALL), "cpu", sources_json(model, CLOCK_CPU),
+                     "timeline",
+                     model->overview.timeline.ranks ? page_timeline(model) : json_null());
+}

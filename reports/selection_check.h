@@ -1,6 +1,0 @@
-#pragma once
-
-#include "reports/model.h"
-
-/* For a loaded model: NULL, or an allocated message that says which filter names nothing. */
-char *selection_check(const struct model *model);

@@ -1,0 +1,8 @@
+/* Walks the calling thread's stack into thread->stack. All signals must be blocked.
+ * Runs in the signal handler. */
+#pragma once
+
+#include "sampler/core/thread.h"
+
+/* Inside an OpenMP region, the stack goes on with that of the code that opened the region. */
+void own_stack_walk(struct thread *thread, const struct registers *registers);

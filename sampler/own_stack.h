@@ -1,8 +1,0 @@
-/* Walks the calling thread's stack into thread->stack. All signals must be blocked.
- * Runs in the signal handler. */
-#pragma once
-
-#include "sampler/thread.h"
-
-/* Inside an OpenMP region, the stack goes on with that of the code that opened the region. */
-void own_stack_walk(struct thread *thread, const struct registers *registers);
