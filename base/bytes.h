@@ -1,12 +1,9 @@
-/* The encoding that an experiment's binary files share: LEB128 numbers and counted strings inside
- * a zlib stream, behind a magic word and a version. docs/format.md describes it. */
+/* A buffer that grows. */
 #pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
-
-enum { FORMAT_VERSION = 1, MAGIC_SIZE = 8, MAX_PAYLOAD_BYTES = 1 << 30 };
 
 /* Owned, growing bytes; all zeros is empty. */
 struct bytes {
@@ -15,29 +12,8 @@ struct bytes {
     size_t capacity;
 };
 
+/* Room for `size` more bytes at the end. The caller adds what it uses to the size. */
+unsigned char *bytes_reserve(struct bytes *bytes, size_t size);
 void bytes_append(struct bytes *bytes, const void *data, size_t size);
-void bytes_put_number(struct bytes *bytes, uint64_t number);
-/* NULL is written as the empty string. */
-void bytes_put_text(struct bytes *bytes, const char *text);
 void bytes_free(struct bytes *bytes);
 #define AUTO_BYTES __attribute__((cleanup(bytes_free)))
-
-/* Reads borrowed bytes. A bad read sets `failed` and gives 0 or "", so check once at the end. */
-struct reader {
-    const unsigned char *at;
-    const unsigned char *end;
-    bool failed;
-};
-
-struct reader reader_of(const struct bytes *bytes);
-bool reader_has_more(const struct reader *reader);
-uint64_t read_number(struct reader *reader);
-uint64_t read_below(struct reader *reader, uint64_t limit);
-/* A counted run of bytes, as a reader of its own. */
-struct reader read_block(struct reader *reader);
-/* The caller frees the result. */
-char *read_text(struct reader *reader);
-
-struct bytes bytes_seal(const char *magic, const struct bytes *payload);
-/* Returns NULL, or why `file` is no whole file of this kind. */
-const char *bytes_unseal(const char *magic, const struct bytes *file, struct bytes *payload);

@@ -4,7 +4,7 @@
 
 #include "base/support.h"
 #include "base/text.h"
-#include "format/vocabulary.h"
+#include "base/version.h"
 
 enum { KEY_HELP = 'h', KEY_VERSION = 'V', KEY_FIRST_ROW = 256 };
 

@@ -9,7 +9,6 @@
 
 #include "base/ancestors.h"
 #include "base/support.h"
-#include "format/vocabulary.h"
 
 /* Higher numbers stand for the batch script, an interactive shell and the like. */
 #define LAST_SLURM_STEP 0xffffffefLL

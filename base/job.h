@@ -5,6 +5,8 @@
 
 #include <stdbool.h>
 
+enum { MAX_RANKS = 1 << 24 };
+
 struct job {
     const char *launcher; /* NULL for a program started by itself */
     unsigned rank;

@@ -7,7 +7,7 @@
 
 #include "base/support.h"
 #include "base/text.h"
-#include "format/vocabulary.h"
+#include "base/units.h"
 
 ssize_t proc_read(char *buffer, size_t size, const char *path_format, ...)
 {

@@ -1,7 +1,7 @@
 #include "base/rank_set.h"
 
+#include "base/job.h"
 #include "base/text.h"
-#include "format/vocabulary.h"
 
 static bool parse_range(char *text, struct rank_range *range)
 {

@@ -1,8 +1,8 @@
-/* Where things lie in an experiment's folder, and how its files are read and written. Returned
- * paths are the caller's to free. Functions that return false set errno. */
+/* Where things lie in an experiment's folder. The caller frees the paths. */
 #pragma once
 
-#include "base/bytes.h"
+#include "base/files.h"
+#include "format/encoding.h"
 
 #define FOLDER_RUN_FILE "experiment.id"
 #define FOLDER_RANKS "ranks"
@@ -15,19 +15,3 @@ char *folder_rank_path(const char *folder, unsigned rank);
 char *folder_trace_path(const char *folder, unsigned rank);
 char *folder_module_path(const char *folder, const char *module_id);
 char *folder_names_path(const char *folder, const char *module_id);
-
-/* Regular files only, so that a FIFO in the wrong place cannot hang a reader. */
-int file_open_regular(const char *path);
-bool file_read(const char *path, struct bytes *contents);
-
-/* Creates `path` for writing, and the folders above it; fails with EEXIST if it is there. */
-int file_create(const char *path);
-
-enum publish_mode {
-    PUBLISH_REPLACE,
-    PUBLISH_REPLACE_DURABLY, /* on disk before it replaces the old one: survives the node's death */
-    PUBLISH_NEW,             /* fails with EEXIST rather than replace */
-};
-
-/* Readers see the old contents or the new, never a part. */
-bool file_publish(const char *path, const struct bytes *contents, enum publish_mode mode);

@@ -3,8 +3,8 @@
 
 #include <jansson.h>
 
-#include "base/bytes.h"
 #include "base/support.h"
+#include "format/encoding.h"
 #include "format/vocabulary.h"
 
 struct profile_module {

@@ -2,13 +2,11 @@
  * file format: add at the end, never renumber. */
 #pragma once
 
-#include <stdint.h>
+#include "base/job.h"
+#include "base/units.h"
+#include "base/version.h"
 
-#define PRUN_VERSION "0.1.0"
-#define NS_PER_SECOND INT64_C(1000000000)
-#define NS_PER_MS INT64_C(1000000)
-
-enum { MAX_COUNTERS = 16, MAX_RANKS = 1 << 24, MAX_STACK_DEPTH = 2048 };
+enum { MAX_COUNTERS = 16, MAX_STACK_DEPTH = 2048 };
 
 /* What a weight measures. The first three are nanoseconds; counters are in their own units. */
 enum metric {
@@ -84,7 +82,7 @@ enum trace_record {
     TRACE_COUNT,
     TRACE_NODE,
     TRACE_CALL_NAME,
-    TRACE_METERS,
+    TRACE_USAGE,
     TRACE_CLOCK,
     TRACE_THINNING,
     /* Only in shared memory: the size and tag of the message, or the length of the span, behind it.

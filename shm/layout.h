@@ -34,8 +34,8 @@ enum {
     SHM_MAX_CALLS = 1 << 15,
     SHM_MAX_FILES = 4096,
     SHM_FILE_PATH_BYTES = 256 * 1024,
-    SHM_SOURCES = 1 + MAX_COUNTERS, /* the clock, then the counters */
-    SOURCE_CLOCK = 0,
+    SHM_THREAD_EVENTS = 1 + MAX_COUNTERS, /* the clock, then the counters */
+    CLOCK_EVENT = 0,
     /* Threads that have no cells of their own count into this one's. */
     THREAD_ID_POOL = 0,
     MAX_UNPOOLED_THREAD_ID = 4096,
@@ -91,7 +91,7 @@ struct shm_window {
 };
 
 /* A perf event that the launcher holds open and has aimed at one thread. */
-struct shm_source {
+struct shm_thread_event {
     _Atomic int32_t fd;       /* the launcher's number for it, which the signal carries */
     _Atomic uint32_t fired;   /* since the launcher last set the period */
     _Atomic uint32_t wake_at; /* wake the launcher when `fired` reaches this; 0 for never */
@@ -145,7 +145,7 @@ struct shm_thread {
     int64_t switched_ns;     /* when that last changed */
     _Atomic uint32_t region; /* the path of its innermost one */
     struct shm_tally tally;
-    struct shm_source sources[SHM_SOURCES];
+    struct shm_thread_event events[SHM_THREAD_EVENTS];
 };
 
 struct shm {

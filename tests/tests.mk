@@ -49,7 +49,8 @@ bench:
 	BUILD=$(BUILD) PYTHONPATH=tests/whole $(PYTHON) -B tests/bench/bench.py
 
 $(BUILD)/tests/unit: $(call objects,$(wildcard tests/unit/*.c)) $(UNWIND) $(FORMAT) $(SYMBOLIZE) \
-                     $(filter-out %main.o,$(LAUNCHER) $(REPORTS))
+                     $(filter-out %main.o,$(LAUNCHER) $(REPORTS)) \
+                     $(call objects,launcher/events/catalog/formula.c)
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LAUNCHER_LIBRARIES) $(OTF2_LIBRARIES) \
 	    $$(pkg-config --libs check)

@@ -1,6 +1,6 @@
 # make install, make dist and make deb. docs/install.md describes the tree.
 
-VERSION := $(shell sed -n 's/.*define PRUN_VERSION "\(.*\)"/\1/p' format/vocabulary.h)
+VERSION := $(shell sed -n 's/.*define PRUN_VERSION "\(.*\)"/\1/p' base/version.h)
 PACKAGING := contrib/packaging
 TARBALL := $(BUILD)/prun-$(VERSION).tar.gz
 MAINTAINER ?= $(shell git log -1 --format='%cn <%ce>')
@@ -8,7 +8,7 @@ MAINTAINER ?= $(shell git log -1 --format='%cn <%ce>')
 # $(call data_file,PLACE,SOURCE): a copy, with @VERSION@ filled in.
 define data_file
 DATA += $(1)
-$(BUILD)/$(1): $(2) format/vocabulary.h
+$(BUILD)/$(1): $(2) base/version.h
 	@mkdir -p $$(@D)
 	sed 's/@VERSION@/$(VERSION)/' $$< >$$@
 	@chmod --reference=$$< $$@

@@ -68,7 +68,7 @@ static void balance_cpu(struct books *books, uint32_t index, bool is_main)
     /* What follows the last tick, such as freeing the memory at exit, no sample stands for. */
     double covered =
         tally->ticked_cpu_ns ? MAX((double)tally->ticked_cpu_ns - (double)tally->deaf_ns, 0) : cpu;
-    bool has_kernel = (thread->copy.flags & SLOT_HAS_TIMER) || thread->sources[0].samples_kernel;
+    bool has_kernel = (thread->copy.flags & SLOT_HAS_TIMER) || thread->events[0].samples_kernel;
     double weight = sampled(books, index, METRIC_USER) + sampled(books, index, METRIC_KERNEL);
     double factor =
         factor_towards(covered, weight, has_kernel ? MOST_SCALE : MOST_SCALE_WITHOUT_KERNEL,
@@ -79,7 +79,7 @@ static void balance_cpu(struct books *books, uint32_t index, bool is_main)
     double user_factor = user > 0 ? MAX(factor, MIN(1 / MOST_SCALE, covered / user)) : factor;
     /* A thread that yields a shared core, as a waiting MPI rank does, is seldom in the kernel at a
      * tick. The perf clock has no such bias, so a shortfall is the kernel time's first. */
-    if (factor > 1 && user > 0 && thread->sources[SOURCE_CLOCK].count.value)
+    if (factor > 1 && user > 0 && thread->events[CLOCK_EVENT].count.value)
         user_factor = MAX((weight * factor - kernel * MOST_KERNEL_SCALE) / user, 1);
     books->accounts[index].factors[METRIC_USER] = user_factor;
     books->accounts[index].factors[METRIC_KERNEL] =
@@ -111,15 +111,15 @@ static enum marker marker_of_rest(const struct counter *counter)
 
 /* Two overflows that come before the thread has taken the first one's signal give one sample. Each
  * new period also drops a part of one, so a small gap is no loss. */
-static uint64_t merged_samples(const struct source *source, const struct account *account,
+static uint64_t merged_samples(const struct thread_event *event, const struct account *account,
                                enum metric metric, double weight)
 {
-    double count = (double)source->count.value, samples = account->samples[metric];
-    double period = samples > 0                    ? account->own[metric] / samples
-                    : source->counter.fixed_period ? (double)source->period
-                                                   : 0;
+    double count = (double)event->count.value, samples = account->samples[metric];
+    double period = samples > 0                   ? account->own[metric] / samples
+                    : event->counter.fixed_period ? (double)event->period
+                                                  : 0;
     if (period <= 0 || weight >= WELL_SAMPLED_SHARE * count ||
-        perf_is_kernel_only(&source->counter.event))
+        perf_is_kernel_only(&event->counter.event))
         return 0;
     return (uint64_t)((count - weight) / period);
 }
@@ -127,20 +127,21 @@ static uint64_t merged_samples(const struct source *source, const struct account
 static void balance_counter(struct books *books, uint32_t index, unsigned counter,
                             struct balance *balance)
 {
-    const struct source *source = &books->run->watch.threads.items[index]->sources[1 + counter];
+    const struct thread_event *event = &books->run->watch.threads.items[index]->events[1 + counter];
     enum metric metric = METRIC_FIRST_COUNTER + counter;
-    double weight = sampled(books, index, metric), count = (double)source->count.value;
+    double weight = sampled(books, index, metric), count = (double)event->count.value;
     double factor = factor_towards(count, weight, MOST_SCALE, 0);
-    enum marker rest = marker_of_rest(&source->counter);
+    enum marker rest = marker_of_rest(&event->counter);
     if (count > 0) {
-        factor *= source_estimate(source) / count;
-        books->unsampled_counts[counter] += MAX(1 - weight / count, 0) * source_estimate(source);
+        factor *= thread_event_estimate(event) / count;
+        books->unsampled_counts[counter] +=
+            MAX(1 - weight / count, 0) * thread_event_estimate(event);
     }
     /* A ring buffer counts its own losses. */
     if (!(books->run->watch.threads.items[index]->copy.flags & SLOT_OUTSIDE))
-        balance->lost_samples += merged_samples(source, &books->accounts[index], metric, weight);
+        balance->lost_samples += merged_samples(event, &books->accounts[index], metric, weight);
     books->accounts[index].factors[metric] = factor;
-    add_row(books, index, rest, metric, source_estimate(source) - weight * factor);
+    add_row(books, index, rest, metric, thread_event_estimate(event) - weight * factor);
 }
 
 static void add_tally(struct books *books, uint32_t index, const struct shm_tally *tally,
@@ -165,11 +166,11 @@ static void total_counters(const struct books *books, struct balance *balance)
         double enabled = 0, running = 0, throttled = 0;
         balance->counts[counter] = run->watch.folded.counts[counter];
         ARRAY_EACH (thread, run->watch.threads) {
-            const struct source *source = &(*thread)->sources[1 + counter];
-            balance->counts[counter] += source_estimate(source);
-            enabled += (double)source->count.enabled_ns;
-            running += (double)source->count.running_ns;
-            throttled += (double)throttle_time_ns(source);
+            const struct thread_event *event = &(*thread)->events[1 + counter];
+            balance->counts[counter] += thread_event_estimate(event);
+            enabled += (double)event->count.enabled_ns;
+            running += (double)event->count.running_ns;
+            throttled += (double)throttle_time_ns(event);
         }
         balance->running_shares[counter] = enabled > 0 ? running / enabled : 0;
         balance->throttled_shares[counter] = throttled / MAX(running, 1);

@@ -6,6 +6,3 @@
 
 /* After the profile's modules. `main_id` is the main thread's id. */
 void call_counts_copy(const struct shm *shm, uint32_t main_id, struct profile *profile);
-
-/* For a call_code(). The caller frees it. */
-char *call_name(uint64_t code, enum call_group *group);

@@ -3,7 +3,7 @@
 #include <sys/wait.h>
 
 #include "base/map.h"
-#include "launcher/accounting/call_counts.h"
+#include "launcher/job/call_names.h"
 #include "shm/regions.h"
 #include "shm/tree.h"
 
@@ -74,7 +74,7 @@ static bool copy_counts(const struct run *run, uint32_t number, const struct wat
         if (regions->records[number].lacks_counts ||
             ((sums->value & 1) && (!thread || thread->copy.recording)))
             return false;
-        struct perf_count count = thread ? thread->sources[1 + i].count : (struct perf_count){0};
+        struct perf_count count = thread ? thread->events[1 + i].count : (struct perf_count){0};
         struct counter_reading whole = {(int64_t)count.value, (int64_t)count.running_ns,
                                         (int64_t)(count.enabled_ns - count.running_ns)};
         struct counter_reading own = counter_sums_total(sums, whole);

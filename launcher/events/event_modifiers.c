@@ -90,10 +90,10 @@ const char *event_modifiers_take(char *name, unsigned *modes)
                                : NULL;
 }
 
-const char *event_modifiers_apply(unsigned modes, struct event_meaning *meaning)
+const char *event_modifiers_apply(unsigned modes, struct event_definition *definition)
 {
-    for (unsigned i = 0, count = meaning->term_count; modes && i < count; i++) {
-        struct event_term *term = &meaning->terms[i];
+    for (unsigned i = 0, count = definition->term_count; modes && i < count; i++) {
+        struct event_term *term = &definition->terms[i];
         if (perf_is_clock(&term->event)) {
             if (modes != (MODE_USER | MODE_KERNEL))
                 return "a clock runs in user and kernel mode alike; drop the modifier";
@@ -103,10 +103,10 @@ const char *event_modifiers_apply(unsigned modes, struct event_meaning *meaning)
         } else if (modes == MODE_KERNEL) {
             term->event.exclude_user = 1;
         } else if (modes != MODE_USER) {
-            if (meaning->term_count == MAX_TERMS)
+            if (definition->term_count == MAX_TERMS)
                 return "it has too many terms to count each in two modes; use :u or :k";
-            meaning->terms[meaning->term_count] = *term;
-            meaning->terms[meaning->term_count++].event.exclude_user = 1;
+            definition->terms[definition->term_count] = *term;
+            definition->terms[definition->term_count++].event.exclude_user = 1;
         }
     }
     return NULL;

@@ -11,4 +11,4 @@ enum event_mode { MODE_USER = 1, MODE_KERNEL = 2 };
  * `modes` is 0 if none is named. */
 const char *event_modifiers_take(char *name, unsigned *modes);
 /* Gives each mode terms of its own, since only those of user mode may raise a signal. */
-const char *event_modifiers_apply(unsigned modes, struct event_meaning *meaning);
+const char *event_modifiers_apply(unsigned modes, struct event_definition *definition);

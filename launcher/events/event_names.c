@@ -39,20 +39,20 @@ const char *event_names_why_few(void)
     return load_catalog() ? NULL : why_no_catalog;
 }
 
-void event_name_resolve(const char *name, struct event_meaning *meaning)
+void event_name_resolve(const char *name, struct event_definition *definition)
 {
-    if (perf_event_by_name(name, &meaning->terms[0].event))
-        event_mean_single(meaning);
+    if (perf_event_by_name(name, &definition->terms[0].event))
+        event_mean_single(definition);
     /* PAPI might drop it in silence. */
     else if (strncasecmp(name, "PAPI_", 5) == 0 && strchr(name, ':'))
-        meaning->outcome = MEANING_MISQUALIFIED;
+        definition->outcome = DEFINITION_MISQUALIFIED;
 }
 
-void event_name_resolve_generic(const char *name, struct event_meaning *meaning)
+void event_name_resolve_generic(const char *name, struct event_definition *definition)
 {
     TABLE_EACH (generic, generic_presets)
-        if (meaning->outcome != MEANING_FOUND && strcasecmp(generic->preset, name) == 0)
-            event_name_resolve(generic->perf_name, meaning);
+        if (definition->outcome != DEFINITION_FOUND && strcasecmp(generic->preset, name) == 0)
+            event_name_resolve(generic->perf_name, definition);
 }
 
 void event_names_each(event_visitor *visit, void *context)
@@ -73,25 +73,26 @@ static void offer_spelling(const char *name, const char *description, void *spel
     spelling_offer(spelling, name);
 }
 
-void event_name_resolve_with_catalog(const char *name, struct event_meaning *meaning)
+void event_name_resolve_with_catalog(const char *name, struct event_definition *definition)
 {
     const struct event_catalog *catalog = load_catalog();
     if (catalog)
-        catalog->resolve(name, meaning);
+        catalog->resolve(name, definition);
     AUTO_FREE char *stem = xstrndup(name, strcspn(name, ":"));
     struct perf_event_attr event;
-    if (meaning->outcome != MEANING_FOUND && perf_event_by_name(stem, &event)) {
-        meaning->outcome = MEANING_MISQUALIFIED;
+    if (definition->outcome != DEFINITION_FOUND && perf_event_by_name(stem, &event)) {
+        definition->outcome = DEFINITION_MISQUALIFIED;
     } else if (!catalog) {
-        meaning->outcome = MEANING_UNAVAILABLE;
-        memcpy(meaning->remark, why_no_catalog, sizeof meaning->remark);
+        definition->outcome = DEFINITION_UNAVAILABLE;
+        memcpy(definition->remark, why_no_catalog, sizeof definition->remark);
     }
 }
 
-void event_name_suggest(const char *name, struct event_meaning *meaning)
+void event_name_suggest(const char *name, struct event_definition *definition)
 {
     struct spelling spelling = {.typed = name};
     event_names_each(offer_spelling, &spelling);
-    snprintf(meaning->remark, sizeof meaning->remark, "%s", spelling.best ? spelling.best : "");
+    snprintf(definition->remark, sizeof definition->remark, "%s",
+             spelling.best ? spelling.best : "");
     free(spelling.best);
 }

@@ -7,13 +7,13 @@
 enum { MAX_TERMS = 12, EVENT_TEXT_SIZE = 400 };
 
 /* Plain data, so that it can come back from another process. */
-struct event_meaning {
+struct event_definition {
     enum {
-        MEANING_PENDING,
-        MEANING_UNKNOWN,
-        MEANING_MISQUALIFIED, /* the name is known, but not what follows it */
-        MEANING_UNAVAILABLE,
-        MEANING_FOUND
+        DEFINITION_PENDING,
+        DEFINITION_UNKNOWN,
+        DEFINITION_MISQUALIFIED, /* the name is known, but not what follows it */
+        DEFINITION_UNAVAILABLE,
+        DEFINITION_FOUND
     } outcome;
     char remark[EVENT_TEXT_SIZE]; /* the nearest spelling if unknown; the reason if unavailable */
     unsigned term_count;
@@ -25,22 +25,22 @@ struct event_meaning {
 
 typedef void event_visitor(const char *name, const char *description, void *context);
 
-/* Completes a meaning whose first term has its event. */
-static inline void event_mean_single(struct event_meaning *meaning)
+/* Completes a definition whose first term has its event. */
+static inline void event_mean_single(struct event_definition *definition)
 {
-    meaning->outcome = MEANING_FOUND;
-    meaning->term_count = 1;
-    meaning->terms[0].factor = 1;
+    definition->outcome = DEFINITION_FOUND;
+    definition->term_count = 1;
+    definition->terms[0].factor = 1;
 }
 
-/* Leaves `meaning` pending if only the catalog can tell. */
-void event_name_resolve(const char *name, struct event_meaning *meaning);
+/* Leaves `definition` pending if only the catalog can tell. */
+void event_name_resolve(const char *name, struct event_definition *definition);
 /* The last resort, for the presets that the kernel has too. */
-void event_name_resolve_generic(const char *name, struct event_meaning *meaning);
+void event_name_resolve_generic(const char *name, struct event_definition *definition);
 
 /* These load the catalog: see catalog/catalog.h. */
-void event_name_resolve_with_catalog(const char *name, struct event_meaning *meaning);
-void event_name_suggest(const char *name, struct event_meaning *meaning);
+void event_name_resolve_with_catalog(const char *name, struct event_definition *definition);
+void event_name_suggest(const char *name, struct event_definition *definition);
 void event_names_each(event_visitor *visit, void *context);
 /* NULL if the catalog loads; else the reason and the remedy. */
 const char *event_names_why_few(void);

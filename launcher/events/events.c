@@ -13,7 +13,7 @@ enum { PAPI_TIME_LIMIT_SECONDS = 60 };
 struct lookup {
     char *name; /* without its modifiers */
     unsigned modes;
-    struct event_meaning meaning;
+    struct event_definition definition;
 };
 
 static void ask_catalog_in_a_child(struct lookup *lookups, size_t count)
@@ -27,10 +27,10 @@ static void ask_catalog_in_a_child(struct lookup *lookups, size_t count)
         sigprocmask(SIG_UNBLOCK, &only, NULL);
         alarm(PAPI_TIME_LIMIT_SECONDS);
         for (struct lookup *lookup = lookups; lookup < lookups + count; lookup++) {
-            if (lookup->meaning.outcome == MEANING_PENDING)
-                event_name_resolve_with_catalog(lookup->name, &lookup->meaning);
-            if (lookup->meaning.outcome == MEANING_UNKNOWN)
-                event_name_suggest(lookup->name, &lookup->meaning);
+            if (lookup->definition.outcome == DEFINITION_PENDING)
+                event_name_resolve_with_catalog(lookup->name, &lookup->definition);
+            if (lookup->definition.outcome == DEFINITION_UNKNOWN)
+                event_name_suggest(lookup->name, &lookup->definition);
         }
         _exit(0);
     }
@@ -38,19 +38,19 @@ static void ask_catalog_in_a_child(struct lookup *lookups, size_t count)
         waitpid(helper, NULL, 0);
 }
 
-static char *why_unavailable(const struct event_meaning *meaning)
+static char *why_unavailable(const struct event_definition *definition)
 {
     /* Where perf is forbidden, PAPI claims not to know the processor. */
     struct perf_event_attr clock = perf_task_clock();
     char *reason = perf_why_unavailable(&clock);
     if (reason)
         return reason;
-    if (meaning->outcome == MEANING_PENDING)
+    if (definition->outcome == DEFINITION_PENDING)
         return xstrdup("PAPI crashed or hung while looking it up");
-    if (meaning->outcome != MEANING_FOUND)
-        return xstrdup(meaning->remark);
-    for (unsigned i = 0; !reason && i < meaning->term_count; i++)
-        reason = perf_why_unavailable(&meaning->terms[i].event);
+    if (definition->outcome != DEFINITION_FOUND)
+        return xstrdup(definition->remark);
+    for (unsigned i = 0; !reason && i < definition->term_count; i++)
+        reason = perf_why_unavailable(&definition->terms[i].event);
     return reason;
 }
 
@@ -73,17 +73,17 @@ static unsigned counter_for(struct events *events, const struct perf_event_attr 
 }
 
 static void add_event(struct events *events, const struct event_request *request,
-                      const struct event_meaning *meaning)
+                      const struct event_definition *definition)
 {
     struct event *event = ARRAY_ADD(events->list);
     event->name = request->name;
-    event->why_unavailable = why_unavailable(meaning);
+    event->why_unavailable = why_unavailable(definition);
     if (event->why_unavailable) {
         warn("%s is not counted: %s. Time is still sampled", event->name, event->why_unavailable);
         return;
     }
-    for (; event->term_count < meaning->term_count; event->term_count++) {
-        const struct event_term *term = &meaning->terms[event->term_count];
+    for (; event->term_count < definition->term_count; event->term_count++) {
+        const struct event_term *term = &definition->terms[event->term_count];
         event->terms[event->term_count].factor = term->factor;
         event->terms[event->term_count].counter = counter_for(events, &term->event, request);
         if (event->terms[event->term_count].counter == MAX_COUNTERS)
@@ -103,17 +103,17 @@ static void refuse_modifiers(const char *typed, const char *reason)
 
 static void finish_lookup(const char *typed, struct lookup *lookup)
 {
-    struct event_meaning *meaning = &lookup->meaning;
-    event_name_resolve_generic(lookup->name, meaning);
-    if (meaning->outcome == MEANING_UNKNOWN && meaning->remark[0])
-        refuse("unknown event '%s'; did you mean %s?", typed, meaning->remark);
-    if (meaning->outcome == MEANING_UNKNOWN)
+    struct event_definition *definition = &lookup->definition;
+    event_name_resolve_generic(lookup->name, definition);
+    if (definition->outcome == DEFINITION_UNKNOWN && definition->remark[0])
+        refuse("unknown event '%s'; did you mean %s?", typed, definition->remark);
+    if (definition->outcome == DEFINITION_UNKNOWN)
         refuse("unknown event '%s'; 'prun --list-events' lists the events", typed);
     refuse_modifiers(typed,
-                     meaning->outcome == MEANING_MISQUALIFIED
+                     definition->outcome == DEFINITION_MISQUALIFIED
                          ? "a modifier or unit mask is unknown, wrong or missing; prun takes :u, "
                            ":k and :uk, and papi_native_avail lists a native event's own"
-                         : event_modifiers_apply(lookup->modes, meaning));
+                         : event_modifiers_apply(lookup->modes, definition));
 }
 
 void events_resolve(const struct options *options, struct events *events)
@@ -131,15 +131,15 @@ void events_resolve(const struct options *options, struct events *events)
         struct lookup *lookup = &lookups[i];
         lookup->name = xstrdup(requests[i].name);
         refuse_modifiers(requests[i].name, event_modifiers_take(lookup->name, &lookup->modes));
-        event_name_resolve(lookup->name, &lookup->meaning);
-        needs_catalog |= lookup->meaning.outcome == MEANING_PENDING;
+        event_name_resolve(lookup->name, &lookup->definition);
+        needs_catalog |= lookup->definition.outcome == DEFINITION_PENDING;
     }
     if (needs_catalog)
         ask_catalog_in_a_child(lookups, count);
     for (size_t i = 0; i < count; i++)
         finish_lookup(requests[i].name, &lookups[i]);
     for (size_t i = 0; i < count; i++) {
-        add_event(events, &requests[i], &lookups[i].meaning);
+        add_event(events, &requests[i], &lookups[i].definition);
         free(lookups[i].name);
     }
     munmap(lookups, size);
@@ -148,12 +148,12 @@ void events_resolve(const struct options *options, struct events *events)
 static void print_if_available(const char *name, const char *description, void *context)
 {
     (void)context;
-    struct event_meaning meaning = {0};
-    event_name_resolve(name, &meaning);
-    if (meaning.outcome == MEANING_PENDING)
-        event_name_resolve_with_catalog(name, &meaning);
-    event_name_resolve_generic(name, &meaning);
-    AUTO_FREE char *reason = why_unavailable(&meaning);
+    struct event_definition definition = {0};
+    event_name_resolve(name, &definition);
+    if (definition.outcome == DEFINITION_PENDING)
+        event_name_resolve_with_catalog(name, &definition);
+    event_name_resolve_generic(name, &definition);
+    AUTO_FREE char *reason = why_unavailable(&definition);
     /* libpfm describes perf's own events by their constants, which says nothing new. */
     if (!reason && *description && !starts_with(description, "PERF_COUNT"))
         printf("%-40s %.*s\n", name, (int)MIN(strcspn(description, "\n"), 100), description);

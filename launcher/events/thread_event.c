@@ -36,31 +36,31 @@ static uint64_t wanted_first_period(const struct counter *counter, int64_t perio
                                                               : FIRST_HARDWARE_PERIOD);
 }
 
-static uint64_t allowed_period(const struct source *source, uint64_t wanted)
+static uint64_t allowed_period(const struct thread_event *event, uint64_t wanted)
 {
-    uint64_t least = throttle_least_period(source);
-    if (wanted < least && source->counter.fixed_period)
+    uint64_t least = throttle_least_period(event);
+    if (wanted < least && event->counter.fixed_period)
         warn("%s is sampled less often than every %llu, to stay under "
              "kernel.perf_event_max_sample_rate; give it a longer period, or none",
-             source->counter.name, (unsigned long long)source->counter.fixed_period);
+             event->counter.name, (unsigned long long)event->counter.fixed_period);
     return MAX(wanted, least);
 }
 
-static uint64_t first_period(const struct source *source, int64_t period_ns, unsigned index)
+static uint64_t first_period(const struct thread_event *event, int64_t period_ns, unsigned index)
 {
-    return allowed_period(source, wanted_first_period(&source->counter, period_ns, index));
+    return allowed_period(event, wanted_first_period(&event->counter, period_ns, index));
 }
 
-static bool open_event(struct source *source, struct perf_event_attr event, pid_t tid)
+static bool open_event(struct thread_event *event, struct perf_event_attr attributes, pid_t tid)
 {
-    source->fd = perf_open(event, tid, source->period, source->samples_kernel);
+    event->fd = perf_open(attributes, tid, event->period, event->samples_kernel);
     struct rlimit files;
-    if (source->fd >= 0 && getrlimit(RLIMIT_NOFILE, &files) == 0 &&
-        (rlim_t)source->fd + DESCRIPTORS_KEPT_FREE >= files.rlim_cur) {
-        source_close(source);
+    if (event->fd >= 0 && getrlimit(RLIMIT_NOFILE, &files) == 0 &&
+        (rlim_t)event->fd + DESCRIPTORS_KEPT_FREE >= files.rlim_cur) {
+        thread_event_close(event);
         errno = EMFILE;
     }
-    return source->fd >= 0;
+    return event->fd >= 0;
 }
 
 /* How many samples may pass before the launcher must look; 0 for any number. */
@@ -73,86 +73,85 @@ static uint32_t samples_between_looks(const struct counter *counter)
                : MAX(throttle_budget() / 2, SAMPLES_PER_RETIME);
 }
 
-static void publish_period(const struct source *source, struct shm_source *shared)
+static void publish_period(const struct thread_event *event, struct shm_thread_event *shared)
 {
     shared->fired = 0;
-    shared->wake_at = samples_between_looks(&source->counter);
-    shared->period = source->period;
+    shared->wake_at = samples_between_looks(&event->counter);
+    shared->period = event->period;
 }
 
-bool source_open_signalling(struct source *source, pid_t tid, int64_t period_ns, unsigned index,
-                            struct shm_source *shared)
+bool thread_event_open_signalling(struct thread_event *event, pid_t tid, int64_t period_ns,
+                                  unsigned index, struct shm_thread_event *shared)
 {
-    source->period = first_period(source, period_ns, index);
-    if (!open_event(source, source->counter.event, tid))
+    event->period = first_period(event, period_ns, index);
+    if (!open_event(event, event->counter.event, tid))
         return false;
-    if (fcntl(source->fd, F_SETOWN_EX, &(struct f_owner_ex){F_OWNER_TID, tid}) != 0 ||
-        fcntl(source->fd, F_SETSIG, SAMPLE_SIGNAL) != 0 ||
-        fcntl(source->fd, F_SETFL, O_ASYNC) != 0) {
-        source_close(source);
+    if (fcntl(event->fd, F_SETOWN_EX, &(struct f_owner_ex){F_OWNER_TID, tid}) != 0 ||
+        fcntl(event->fd, F_SETSIG, SAMPLE_SIGNAL) != 0 || fcntl(event->fd, F_SETFL, O_ASYNC) != 0) {
+        thread_event_close(event);
         return false;
     }
-    shared->fd = source->fd;
-    publish_period(source, shared);
+    shared->fd = event->fd;
+    publish_period(event, shared);
     return true;
 }
 
-bool source_open_ring(struct source *source, pid_t tid, int64_t period_ns)
+bool thread_event_open_ring(struct thread_event *event, pid_t tid, int64_t period_ns)
 {
-    struct perf_event_attr event = source->counter.event;
+    struct perf_event_attr attributes = event->counter.event;
     /* Asked for PERF_SAMPLE_PERIOD too, software events would fire every time. */
-    event.sample_type = PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
-    event.sample_regs_user = ARCH_PERF_REGISTERS;
-    event.sample_stack_user = RING_STACK_BYTES;
+    attributes.sample_type = PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
+    attributes.sample_regs_user = ARCH_PERF_REGISTERS;
+    attributes.sample_stack_user = RING_STACK_BYTES;
     /* These tell when the samples' addresses change their meaning. */
-    event.mmap = event.comm = event.comm_exec = perf_is_clock(&event);
-    source->period = first_period(source, period_ns, 0);
+    attributes.mmap = attributes.comm = attributes.comm_exec = perf_is_clock(&attributes);
+    event->period = first_period(event, period_ns, 0);
     /* Without signals, samples in the kernel interrupt nothing; but few may take them. */
-    source->samples_kernel = perf_is_clock(&event);
-    if (!open_event(source, event, tid)) {
-        source->samples_kernel = false;
-        if (!open_event(source, event, tid))
+    event->samples_kernel = perf_is_clock(&attributes);
+    if (!open_event(event, attributes, tid)) {
+        event->samples_kernel = false;
+        if (!open_event(event, attributes, tid))
             return false;
     }
     for (size_t pages = RING_PAGES; pages >= FEWEST_RING_PAGES; pages /= 2) {
         void *ring = mmap(NULL, (1 + pages) * getpagesize(), PROT_READ | PROT_WRITE, MAP_SHARED,
-                          source->fd, 0);
+                          event->fd, 0);
         if (ring != MAP_FAILED) {
-            source->ring = ring;
+            event->ring = ring;
             return true;
         }
     }
-    source_close(source);
+    thread_event_close(event);
     errno = ENOMEM;
     return false;
 }
 
-void source_close(struct source *source)
+void thread_event_close(struct thread_event *event)
 {
-    if (source->ring)
-        munmap(source->ring, getpagesize() + source->ring->data_size);
-    cleanup_close(&source->fd);
-    source->ring = NULL;
-    source->fd = -1;
+    if (event->ring)
+        munmap(event->ring, getpagesize() + event->ring->data_size);
+    cleanup_close(&event->fd);
+    event->ring = NULL;
+    event->fd = -1;
 }
 
 /* Never PERF_EVENT_IOC_REFRESH: on a clock event it freezes Linux 6.16 and 6.17. */
-void source_enable(const struct source *source, bool enabled)
+void thread_event_enable(const struct thread_event *event, bool enabled)
 {
-    if (source->fd >= 0)
-        ioctl(source->fd, enabled ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE, 0);
+    if (event->fd >= 0)
+        ioctl(event->fd, enabled ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE, 0);
 }
 
-void source_read(struct source *source)
+void thread_event_read(struct thread_event *event)
 {
     struct perf_count count;
-    if (source->fd >= 0 && read(source->fd, &count, sizeof count) == sizeof count)
-        source->count = count;
+    if (event->fd >= 0 && read(event->fd, &count, sizeof count) == sizeof count)
+        event->count = count;
 }
 
-double source_estimate(const struct source *source)
+double thread_event_estimate(const struct thread_event *event)
 {
-    const struct perf_count *count = &source->count;
+    const struct perf_count *count = &event->count;
     if (!count->running_ns)
         return 0;
     return (double)count->value * ((double)count->enabled_ns / (double)count->running_ns);
@@ -160,45 +159,45 @@ double source_estimate(const struct source *source)
 
 /* By a factor of two at most, so that a burst of events is still split finely. But a ring,
  * which is emptied only once a round, would overflow meanwhile. */
-static uint64_t steered_period(struct source *source, int64_t period_ns, bool has_enough)
+static uint64_t steered_period(struct thread_event *event, int64_t period_ns, bool has_enough)
 {
-    source_read(source);
-    double events = (double)(source->count.value - source->count_at_retime.value);
-    double elapsed = (double)(source->count.running_ns - source->count_at_retime.running_ns);
+    thread_event_read(event);
+    double events = (double)(event->count.value - event->count_at_retime.value);
+    double elapsed = (double)(event->count.running_ns - event->count_at_retime.running_ns);
     if (!has_enough && elapsed < 2.0 * SAMPLES_PER_RETIME * (double)period_ns)
-        return source->period;
-    throttle_end_stretch(source);
-    if (source->counter.fixed_period)
-        return source->period;
-    if (source->counter.event.type != PERF_TYPE_SOFTWARE)
+        return event->period;
+    throttle_end_stretch(event);
+    if (event->counter.fixed_period)
+        return event->period;
+    if (event->counter.event.type != PERF_TYPE_SOFTWARE)
         period_ns = MAX(period_ns, throttle_least_interval_ns());
-    double ideal = events / MAX(elapsed, 1) * (double)period_ns, old = (double)source->period;
-    uint64_t least = source->counter.event.type == PERF_TYPE_SOFTWARE ? LEAST_SOFTWARE_PERIOD
-                                                                      : LEAST_HARDWARE_PERIOD;
-    least = MAX(least, throttle_least_period(source));
-    if (source->period <= least + MAX_COUNTERS && ideal < old)
-        return source->period;
+    double ideal = events / MAX(elapsed, 1) * (double)period_ns, old = (double)event->period;
+    uint64_t least = event->counter.event.type == PERF_TYPE_SOFTWARE ? LEAST_SOFTWARE_PERIOD
+                                                                     : LEAST_HARDWARE_PERIOD;
+    least = MAX(least, throttle_least_period(event));
+    if (event->period <= least + MAX_COUNTERS && ideal < old)
+        return event->period;
     uint64_t period =
-        varied((int64_t)MIN(MAX(ideal, old / 2), source->ring ? ideal + old : old * 2));
+        varied((int64_t)MIN(MAX(ideal, old / 2), event->ring ? ideal + old : old * 2));
     return MAX(period, least);
 }
 
-void source_retime(struct source *source, struct shm_source *shared, int64_t period_ns,
-                   bool routine)
+void thread_event_retime(struct thread_event *event, struct shm_thread_event *shared,
+                         int64_t period_ns, bool routine)
 {
     /* A new period drops the progress made towards the next sample, so it must be rare. */
     bool has_enough = shared->fired >= SAMPLES_PER_RETIME;
-    bool is_clock = perf_is_clock(&source->counter.event);
-    if (source->fd < 0 || perf_is_kernel_only(&source->counter.event) ||
+    bool is_clock = perf_is_clock(&event->counter.event);
+    if (event->fd < 0 || perf_is_kernel_only(&event->counter.event) ||
         (!has_enough && (is_clock || !routine)))
         return;
-    uint64_t period = !is_clock                      ? steered_period(source, period_ns, has_enough)
-                      : source->counter.fixed_period ? source->period
-                                                     : (uint64_t)varied(period_ns);
-    period = allowed_period(source, period);
-    if (period == source->period && !has_enough)
+    uint64_t period = !is_clock                     ? steered_period(event, period_ns, has_enough)
+                      : event->counter.fixed_period ? event->period
+                                                    : (uint64_t)varied(period_ns);
+    period = allowed_period(event, period);
+    if (period == event->period && !has_enough)
         return;
-    if (period != source->period && ioctl(source->fd, PERF_EVENT_IOC_PERIOD, &period) == 0)
-        source->period = period;
-    publish_period(source, shared);
+    if (period != event->period && ioctl(event->fd, PERF_EVENT_IOC_PERIOD, &period) == 0)
+        event->period = period;
+    publish_period(event, shared);
 }

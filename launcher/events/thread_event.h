@@ -5,7 +5,7 @@
 #include "launcher/events/events.h"
 #include "shm/layout.h"
 
-struct source {
+struct thread_event {
     int fd; /* -1 if it is not open */
     struct counter counter;
     uint64_t period;
@@ -26,18 +26,18 @@ static inline int64_t varied(int64_t interval)
 }
 
 /* `index` keeps fixed periods apart. These return false and set errno. */
-bool source_open_signalling(struct source *source, pid_t tid, int64_t period_ns, unsigned index,
-                            struct shm_source *shared);
-bool source_open_ring(struct source *source, pid_t tid, int64_t period_ns);
-void source_close(struct source *source);
-void source_enable(const struct source *source, bool enabled);
+bool thread_event_open_signalling(struct thread_event *event, pid_t tid, int64_t period_ns,
+                                  unsigned index, struct shm_thread_event *shared);
+bool thread_event_open_ring(struct thread_event *event, pid_t tid, int64_t period_ns);
+void thread_event_close(struct thread_event *event);
+void thread_event_enable(const struct thread_event *event, bool enabled);
 
-void source_read(struct source *source);
+void thread_event_read(struct thread_event *event);
 /* The count, scaled up for the time that it had no hardware counter. */
-double source_estimate(const struct source *source);
+double thread_event_estimate(const struct thread_event *event);
 
 /* Varies a clock's period, so that a periodic loop does not alias, and steers a counter's towards
  * one sample in `period_ns`. A fixed one changes only to escape throttling. `routine` is false when
  * the sampler asked for it. */
-void source_retime(struct source *source, struct shm_source *shared, int64_t period_ns,
-                   bool routine);
+void thread_event_retime(struct thread_event *event, struct shm_thread_event *shared,
+                         int64_t period_ns, bool routine);

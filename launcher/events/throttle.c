@@ -46,62 +46,62 @@ static uint64_t period_for_any_burst(void)
     return (uint64_t)(2e9 / max_rate());
 }
 
-static bool is_hardware(const struct source *source)
+static bool is_hardware(const struct thread_event *event)
 {
-    return source->counter.event.type != PERF_TYPE_SOFTWARE &&
-           !perf_is_kernel_only(&source->counter.event);
+    return event->counter.event.type != PERF_TYPE_SOFTWARE &&
+           !perf_is_kernel_only(&event->counter.event);
 }
 
-uint64_t throttle_least_period(const struct source *source)
+uint64_t throttle_least_period(const struct thread_event *event)
 {
     /* The clock of the times has -F held to the limit, and the CPU clock to check it by. */
-    bool is_clock_event = source->counter.name && perf_is_clock(&source->counter.event);
-    if (is_clock_event || (is_hardware(source) && !source->counter.fixed_period))
-        return MAX(source->safe_period, period_for_any_burst());
-    return source->safe_period;
+    bool is_clock_event = event->counter.name && perf_is_clock(&event->counter.event);
+    if (is_clock_event || (is_hardware(event) && !event->counter.fixed_period))
+        return MAX(event->safe_period, period_for_any_burst());
+    return event->safe_period;
 }
 
-static uint64_t stretch_ns(const struct source *source)
+static uint64_t stretch_ns(const struct thread_event *event)
 {
-    return source->count.running_ns - source->count_at_retime.running_ns;
+    return event->count.running_ns - event->count_at_retime.running_ns;
 }
 
-static double stretch_overflows(const struct source *source)
+static double stretch_overflows(const struct thread_event *event)
 {
-    return (double)(source->count.value - source->count_at_retime.value) /
-           (double)MAX(source->period, 1);
+    return (double)(event->count.value - event->count_at_retime.value) /
+           (double)MAX(event->period, 1);
 }
 
-static double share_of_limit(const struct source *source)
+static double share_of_limit(const struct thread_event *event)
 {
-    if (!is_hardware(source) || stretch_overflows(source) < 2)
+    if (!is_hardware(event) || stretch_overflows(event) < 2)
         return 0;
-    return stretch_overflows(source) * 1e9 / (double)MAX(stretch_ns(source), 1) / max_rate();
+    return stretch_overflows(event) * 1e9 / (double)MAX(stretch_ns(event), 1) / max_rate();
 }
 
-static bool may_be_throttled(const struct source *source)
+static bool may_be_throttled(const struct thread_event *event)
 {
-    return share_of_limit(source) * HEADROOM >= 2 &&
-           stretch_overflows(source) >= (double)throttle_budget();
+    return share_of_limit(event) * HEADROOM >= 2 &&
+           stretch_overflows(event) >= (double)throttle_budget();
 }
 
-uint64_t throttle_time_ns(const struct source *source)
+uint64_t throttle_time_ns(const struct thread_event *event)
 {
-    if (may_be_throttled(source))
-        return source->throttled_ns + stretch_ns(source);
+    if (may_be_throttled(event))
+        return event->throttled_ns + stretch_ns(event);
     /* At the lowest limit, newer kernels stop a counter at every overflow. */
-    double stops = is_hardware(source) && throttle_budget() == 1 ? stretch_overflows(source) : 0;
-    return source->throttled_ns + MIN((uint64_t)(stops * tick_ns()), stretch_ns(source));
+    double stops = is_hardware(event) && throttle_budget() == 1 ? stretch_overflows(event) : 0;
+    return event->throttled_ns + MIN((uint64_t)(stops * tick_ns()), stretch_ns(event));
 }
 
-void throttle_end_stretch(struct source *source)
+void throttle_end_stretch(struct thread_event *event)
 {
-    double excess = share_of_limit(source) * HEADROOM;
+    double excess = share_of_limit(event) * HEADROOM;
     if (excess >= 2)
-        source->safe_period = (uint64_t)varied((int64_t)((double)source->period * excess));
+        event->safe_period = (uint64_t)varied((int64_t)((double)event->period * excess));
     /* The rate that a throttled counter shows is only the limit's. */
-    if (may_be_throttled(source))
-        source->safe_period = MAX(source->safe_period, period_for_any_burst());
-    source->throttled_ns = throttle_time_ns(source);
-    source->count_at_retime = source->count;
+    if (may_be_throttled(event))
+        event->safe_period = MAX(event->safe_period, period_for_any_burst());
+    event->throttled_ns = throttle_time_ns(event);
+    event->count_at_retime = event->count;
 }

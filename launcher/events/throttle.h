@@ -8,12 +8,12 @@
 
 /* The overflows in one tick that stop a counter. */
 uint64_t throttle_budget(void);
-/* 0 for a source that needs none. */
-uint64_t throttle_least_period(const struct source *source);
+/* 0 for an event that needs none. */
+uint64_t throttle_least_period(const struct thread_event *event);
 /* The least time between samples that steering may aim at. */
 int64_t throttle_least_interval_ns(void);
 
 /* Judges the stretch from `count_at_retime` to `count`, and ends it. */
-void throttle_end_stretch(struct source *source);
+void throttle_end_stretch(struct thread_event *event);
 /* At most this much of its running time so far. */
-uint64_t throttle_time_ns(const struct source *source);
+uint64_t throttle_time_ns(const struct thread_event *event);

@@ -2,8 +2,8 @@
  * talk: each tries the same names in the same order. */
 #pragma once
 
-#include "base/bytes.h"
 #include "base/job.h"
+#include "format/encoding.h"
 
 struct experiment {
     struct job *job;

@@ -9,9 +9,10 @@
 #include <sys/stat.h>
 
 #include "format/folder.h"
-#include "launcher/accounting/snapshot.h"
 #include "launcher/job/containers.h"
+#include "launcher/job/segment_reading.h"
 #include "shm/regions.h"
+#include "shm/tree.h"
 #include "symbolize/elf_file.h"
 
 static bool user_could_replace(const char *path)
@@ -25,7 +26,7 @@ static bool user_could_replace(const char *path)
     return access(path, W_OK) == 0 || access(folder, W_OK) == 0;
 }
 
-static void open_if_contained(struct keepsake *module, pid_t pid, const char *path)
+static void open_if_contained(struct module_copy *module, pid_t pid, const char *path)
 {
     AUTO_CLOSE int fd = process_open_file(pid, path);
     struct stat status;
@@ -37,13 +38,13 @@ static void open_if_contained(struct keepsake *module, pid_t pid, const char *pa
         module->fd = fcntl(fd, F_DUPFD_CLOEXEC, 0);
 }
 
-void keepsakes_locate(struct keepsakes *keepsakes, const struct shm *shm)
+void module_copies_locate(struct module_copies *copies, const struct shm *shm)
 {
     uint32_t count = MIN(atomic_load(&shm->module_count), SHM_MAX_MODULES);
     pid_t pid = 0;
     enum file_view view = VIEW_UNKNOWN;
-    for (uint32_t number = keepsakes->modules_located + 1; number <= count; number++) {
-        struct keepsake *module = &keepsakes->modules[number];
+    for (uint32_t number = copies->modules_located + 1; number <= count; number++) {
+        struct module_copy *module = &copies->modules[number];
         const struct shm_module *shared = &shm->modules[number - 1];
         if (!module->is_located && !module->is_sampled && shared->ready &&
             module->tried_pid != shared->pid) {
@@ -55,54 +56,54 @@ void keepsakes_locate(struct keepsakes *keepsakes, const struct shm *shm)
             if (!module->is_located && view == VIEW_DIFFERENT && path)
                 open_if_contained(module, pid, path);
         }
-        if (number == keepsakes->modules_located + 1 && (module->is_located || module->is_sampled))
-            keepsakes->modules_located = number;
+        if (number == copies->modules_located + 1 && (module->is_located || module->is_sampled))
+            copies->modules_located = number;
     }
 }
 
 /* Returns whether it is new and contained. */
-static bool notice_module(struct keepsakes *keepsakes, const struct shm *shm, uint32_t number)
+static bool notice_module(struct module_copies *copies, const struct shm *shm, uint32_t number)
 {
-    if (number > SHM_MAX_MODULES || keepsakes->modules[number].is_sampled)
+    if (number > SHM_MAX_MODULES || copies->modules[number].is_sampled)
         return false;
     AUTO_FREE char *path = shared_module_path(shm, number);
     if (!path)
         return false;
-    struct keepsake *module = &keepsakes->modules[number];
+    struct module_copy *module = &copies->modules[number];
     bool is_contained = module->is_contained;
     bool wanted =
-        !shm->modules[number - 1].flags && (keepsakes->is_in_container || user_could_replace(path));
+        !shm->modules[number - 1].flags && (copies->is_in_container || user_could_replace(path));
     if (!is_contained)
         module->fd = wanted ? file_open_regular(path) : -1;
     atomic_store(&module->is_sampled, true);
     return is_contained;
 }
 
-bool keepsakes_notice(struct keepsakes *keepsakes, const struct segment *segment,
-                      bool with_call_sites)
+bool module_copies_notice(struct module_copies *copies, const struct segment *segment,
+                          bool with_call_sites)
 {
     const struct shm *shm = segment->shm;
     /* The newest entries may be half written, so each call goes back over a few. */
     uint32_t count = shared_entry_count(segment);
     bool is_urgent = false;
-    keepsakes_locate(keepsakes, shm);
-    for (uint32_t i = keepsakes->entries_seen - MIN(keepsakes->entries_seen, 64); i < count; i++)
-        is_urgent |= notice_module(keepsakes, shm, frame_module(shm->entries[i].key));
-    keepsakes->entries_seen = count;
+    module_copies_locate(copies, shm);
+    for (uint32_t i = copies->entries_seen - MIN(copies->entries_seen, 64); i < count; i++)
+        is_urgent |= notice_module(copies, shm, frame_module(shm->entries[i].key));
+    copies->entries_seen = count;
     for (size_t i = 0; with_call_sites && shm->call_groups && i < SHM_MAX_CALLS; i++)
-        is_urgent |= notice_module(keepsakes, shm, frame_module(shm->calls[i].site));
+        is_urgent |= notice_module(copies, shm, frame_module(shm->calls[i].site));
     for (uint32_t i = 1;
          with_call_sites && i <= MIN(segment->regions->path_count, MAX_REGION_PATHS - 1); i++)
         if (segment->regions->paths[i].kind == REGION_FUNCTION)
             is_urgent |=
-                notice_module(keepsakes, shm, frame_module(segment->regions->paths[i].number));
+                notice_module(copies, shm, frame_module(segment->regions->paths[i].number));
     return is_urgent;
 }
 
-void keepsakes_identify(struct keepsakes *keepsakes, struct profile *profile)
+void module_copies_identify(struct module_copies *copies, struct profile *profile)
 {
     ARRAY_EACH (module, profile->modules) {
-        struct keepsake *kept = &keepsakes->modules[module - profile->modules.items + 1];
+        struct module_copy *kept = &copies->modules[module - profile->modules.items + 1];
         if (*module->id || !atomic_load(&kept->is_sampled))
             continue;
         if (!kept->id) {
@@ -153,10 +154,11 @@ static void store(const struct profile_module *module, int from, const char *fol
     elf_end(same);
 }
 
-void keepsakes_store(struct keepsakes *keepsakes, const struct profile *profile, const char *folder)
+void module_copies_store(struct module_copies *copies, const struct profile *profile,
+                         const char *folder)
 {
     ARRAY_EACH (module, profile->modules) {
-        struct keepsake *kept = &keepsakes->modules[module - profile->modules.items + 1];
+        struct module_copy *kept = &copies->modules[module - profile->modules.items + 1];
         if (!atomic_load(&kept->is_sampled) || kept->is_settled || !*module->id)
             continue;
         if (kept->fd >= 0 || (module->flags & MODULE_VDSO))

@@ -5,11 +5,11 @@
 #include "format/profile.h"
 #include "launcher/job/segment.h"
 
-struct keepsakes {
+struct module_copies {
     bool is_in_container;
     uint32_t entries_seen;
     uint32_t modules_located; /* all up to this number */
-    struct keepsake {
+    struct module_copy {
         _Atomic bool is_sampled; /* once set, the rest belongs to the worker */
         pid_t tried_pid;
         bool is_located;
@@ -21,14 +21,14 @@ struct keepsakes {
 };
 
 /* Opens the new modules that lie in a container, while there is a process to lead there. */
-void keepsakes_locate(struct keepsakes *keepsakes, const struct shm *shm);
+void module_copies_locate(struct module_copies *copies, const struct shm *shm);
 
 /* Opens the modules that have turned up in the tree since the last call. Returns whether one lies
  * in a container, whose image cannot be read once that has ended. */
-bool keepsakes_notice(struct keepsakes *keepsakes, const struct segment *segment,
-                      bool with_call_sites);
+bool module_copies_notice(struct module_copies *copies, const struct segment *segment,
+                          bool with_call_sites);
 
 /* These two run on the worker's thread. The first gives ids to modules that have none. */
-void keepsakes_identify(struct keepsakes *keepsakes, struct profile *profile);
-void keepsakes_store(struct keepsakes *keepsakes, const struct profile *profile,
-                     const char *folder);
+void module_copies_identify(struct module_copies *copies, struct profile *profile);
+void module_copies_store(struct module_copies *copies, const struct profile *profile,
+                         const char *folder);

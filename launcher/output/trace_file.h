@@ -2,7 +2,7 @@
  * be read. It never grows past its limit. */
 #pragma once
 
-#include "base/bytes.h"
+#include "format/encoding.h"
 #include "format/vocabulary.h"
 #include "launcher/output/experiment.h"
 

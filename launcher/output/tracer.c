@@ -4,13 +4,13 @@
 #include <sys/syscall.h>
 #include <sys/timex.h>
 
-#include "launcher/accounting/call_counts.h"
 #include "launcher/cli/messages.h"
+#include "launcher/job/call_names.h"
 #include "launcher/output/trace_file.h"
 #include "shm/trace.h"
 #include "shm/tree.h"
 
-enum { METER_INTERVAL_NS = 50 * NS_PER_MS, NS_PER_US = 1000 };
+enum { USAGE_INTERVAL_NS = 50 * NS_PER_MS, NS_PER_US = 1000 };
 
 /* Times and counts are written as steps from a thread's last. */
 struct stream {
@@ -30,8 +30,8 @@ struct tracer {
     const struct stream *current;
     uint32_t *node_numbers; /* by the tree's entry */
     uint32_t node_count;
-    int64_t metered_ns;
-    double metered_counts[MAX_COUNTERS];
+    int64_t usage_ns;
+    double usage_counts[MAX_COUNTERS];
     bool is_named[2 * CALL_COUNT];
     uint16_t drained[TRACE_CHUNKS];
     struct stream streams[SHM_MAX_THREADS];
@@ -81,7 +81,7 @@ void tracer_start(struct tracer *tracer, int64_t start_ns)
 {
     if (!tracer)
         return;
-    tracer->metered_ns = tracer->start_ns = start_ns;
+    tracer->usage_ns = tracer->start_ns = start_ns;
     trace_put(&tracer->file, TRACE_CLOCK, 0);
     put(tracer, date_of(start_ns));
 }
@@ -286,22 +286,22 @@ void tracer_mark_switch(struct tracer *tracer, bool on, int64_t now_ns)
     }
 }
 
-bool tracer_wants_meters(const struct tracer *tracer, int64_t now_ns)
+bool tracer_wants_usage(const struct tracer *tracer, int64_t now_ns)
 {
     return tracer &&
-           (uint64_t)(now_ns - tracer->metered_ns) / MAX(tracer->thinning, 1) >= METER_INTERVAL_NS;
+           (uint64_t)(now_ns - tracer->usage_ns) / MAX(tracer->thinning, 1) >= USAGE_INTERVAL_NS;
 }
 
-void tracer_add_meters(struct tracer *tracer, const struct meters *meters, int64_t now_ns)
+void tracer_add_usage(struct tracer *tracer, const struct usage *usage, int64_t now_ns)
 {
-    tracer->metered_ns = now_ns;
-    trace_put(&tracer->file, TRACE_METERS, microseconds(tracer, now_ns));
-    put(tracer, meters->cpu_ns / NS_PER_US);
-    put(tracer, meters->resident_bytes / 1024);
-    put(tracer, meters->counter_count);
-    for (unsigned i = 0; i < meters->counter_count; i++) {
-        uint64_t step = (uint64_t)MAX(meters->counts[i] - tracer->metered_counts[i], 0);
-        tracer->metered_counts[i] += (double)step;
+    tracer->usage_ns = now_ns;
+    trace_put(&tracer->file, TRACE_USAGE, microseconds(tracer, now_ns));
+    put(tracer, usage->cpu_ns / NS_PER_US);
+    put(tracer, usage->resident_bytes / 1024);
+    put(tracer, usage->counter_count);
+    for (unsigned i = 0; i < usage->counter_count; i++) {
+        uint64_t step = (uint64_t)MAX(usage->counts[i] - tracer->usage_counts[i], 0);
+        tracer->usage_counts[i] += (double)step;
         put(tracer, step);
     }
     if (trace_file_is_due(&tracer->file))

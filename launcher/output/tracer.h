@@ -22,14 +22,14 @@ void tracer_add_blocked(struct tracer *tracer, const struct shm_thread *slot, ui
                         int64_t until_ns, int64_t length_ns);
 void tracer_mark_switch(struct tracer *tracer, bool on, int64_t now_ns);
 
-struct meters {
+struct usage {
     int64_t cpu_ns; /* since the last */
     uint64_t resident_bytes;
     unsigned counter_count;
     double counts[MAX_COUNTERS]; /* so far */
 };
 
-bool tracer_wants_meters(const struct tracer *tracer, int64_t now_ns);
-void tracer_add_meters(struct tracer *tracer, const struct meters *meters, int64_t now_ns);
+bool tracer_wants_usage(const struct tracer *tracer, int64_t now_ns);
+void tracer_add_usage(struct tracer *tracer, const struct usage *usage, int64_t now_ns);
 
 json_t *tracer_facts(const struct tracer *tracer);

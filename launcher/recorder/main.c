@@ -79,7 +79,7 @@ static void run_recorder(void)
         supervisor_answer(ANSWER_DECLINED, "");
         return;
     }
-    saver.keepsakes.is_in_container = prun_is_in_container();
+    saver.copies.is_in_container = prun_is_in_container();
     saver.experiment = experiment_plan(&run.job, run.options.output, run.options.command[0]);
     if (record(&run, &saver) && run.options.report && run.child.ended && messages_is_speaker())
         short_report_become(&run, saver.experiment.folder);

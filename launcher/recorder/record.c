@@ -96,7 +96,7 @@ static int64_t round_length(const struct recorder *recorder, int64_t now)
     int64_t length = MIN(MAX(elapsed / 2, SHORTEST_ROUND_NS), USUAL_ROUND_NS);
     length = MIN(MAX(length, elapsed / ROUNDS_PER_RUN), LONGEST_ROUND_NS);
     length = MIN(length, recorder->descendants.longest_round_ns);
-    /* The timeline has its meters from the rounds. */
+    /* The timeline has its usage from the rounds. */
     return run->watch.tracer ? MIN(length, MAX(elapsed / 200, USUAL_ROUND_NS)) : length;
 }
 
@@ -108,8 +108,8 @@ static void do_what_is_due(struct recorder *recorder)
     if (now >= recorder->next_switch_ns)
         recorder->next_switch_ns = pauses_follow_window(run, now);
     tracer_drain(run->watch.tracer);
-    if (tracer_wants_meters(run->watch.tracer, now))
-        meters_record(&run->watch, now);
+    if (tracer_wants_usage(run->watch.tracer, now))
+        usage_record(&run->watch, now);
     if (round_is_due) {
         run->segment.shm->boot_date_ns = boot_date_ns();
         watch_serve(&run->watch, true);
@@ -156,7 +156,7 @@ static void follow_until_end(struct recorder *recorder)
             return;
         if (number == SAMPLE_SIGNAL) {
             watch_serve(&run->watch, false);
-            keepsakes_locate(&recorder->saver->keepsakes, run->segment.shm);
+            module_copies_locate(&recorder->saver->copies, run->segment.shm);
         }
         if (news.wants_save)
             save(recorder);

@@ -2,6 +2,7 @@
 
 #include "launcher/accounting/snapshot.h"
 #include "launcher/cli/messages.h"
+#include "launcher/job/segment_reading.h"
 #include "launcher/output/supervisor_link.h"
 #include "launcher/output/worker.h"
 
@@ -34,14 +35,14 @@ static void write_waiting(void *argument)
     struct save *save = atomic_exchange(&saver->waiting, NULL);
     if (!save)
         return;
-    keepsakes_identify(&saver->keepsakes, &save->profile);
+    module_copies_identify(&saver->copies, &save->profile);
     AUTO_BYTES struct bytes file = profile_encode(&save->profile);
     bool written = experiment_write(&saver->experiment, &file, save->kind == SAVE_DURABLY);
     saver->saved_bytes = written ? file.size : 0;
     if (written && save->kind == SAVE_LAST)
         supervisor_answer(ANSWER_WRITTEN, messages_is_speaker() ? saver->experiment.name : "");
     if (written)
-        keepsakes_store(&saver->keepsakes, &save->profile, saver->experiment.folder);
+        module_copies_store(&saver->copies, &save->profile, saver->experiment.folder);
     save_free(save);
 }
 
@@ -62,15 +63,15 @@ static void copy_modules(void *argument)
 {
     AUTO_FREE struct urgent_copy *copy = argument;
     struct saver *saver = copy->saver;
-    keepsakes_identify(&saver->keepsakes, &copy->profile);
+    module_copies_identify(&saver->copies, &copy->profile);
     if (saver->experiment.folder)
-        keepsakes_store(&saver->keepsakes, &copy->profile, saver->experiment.folder);
+        module_copies_store(&saver->copies, &copy->profile, saver->experiment.folder);
     profile_free(&copy->profile);
 }
 
 void saver_notice_modules(struct saver *saver, const struct segment *segment, bool with_call_sites)
 {
-    if (!keepsakes_notice(&saver->keepsakes, segment, with_call_sites))
+    if (!module_copies_notice(&saver->copies, segment, with_call_sites))
         return;
     struct urgent_copy *copy = xcalloc(1, sizeof *copy);
     copy->saver = saver;

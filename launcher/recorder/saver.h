@@ -6,7 +6,7 @@
 
 struct saver {
     struct experiment experiment;
-    struct keepsakes keepsakes;
+    struct module_copies copies;
     struct save *_Atomic waiting; /* a newer one replaces it */
     _Atomic size_t saved_bytes;   /* 0 if the latest save failed */
 };

@@ -20,7 +20,7 @@ struct outside_process {
     bool has_new_code;
 };
 
-/* A record's layout follows from the sample_type in source_open_ring(). */
+/* A record's layout follows from the sample_type in thread_event_open_ring(). */
 struct ring_sample {
     struct perf_event_header header;
     uint64_t register_abi;
@@ -86,7 +86,7 @@ struct outside_process *outside_attach(struct watch *watch, pid_t pid)
 }
 
 static void count_sample(struct watch *watch, const struct outside_process *process,
-                         struct watched_thread *thread, unsigned source,
+                         struct watched_thread *thread, unsigned event,
                          const struct ring_sample *sample)
 {
     struct registers registers;
@@ -99,14 +99,13 @@ static void count_sample(struct watch *watch, const struct outside_process *proc
     uint32_t node = remote_walk(thread->outside, &registers, &stack, 0);
     bool in_kernel =
         (sample->header.misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_KERNEL;
-    enum metric metric = source != SOURCE_CLOCK ? METRIC_FIRST_COUNTER + source - 1
-                         : in_kernel            ? METRIC_KERNEL
-                                                : METRIC_USER;
-    tree_count(watch->segment->shm, thread->slot, node, 0, metric, thread->sources[source].period,
-               1);
+    enum metric metric = event != CLOCK_EVENT ? METRIC_FIRST_COUNTER + event - 1
+                         : in_kernel          ? METRIC_KERNEL
+                                              : METRIC_USER;
+    tree_count(watch->segment->shm, thread->slot, node, 0, metric, thread->events[event].period, 1);
     thread->slot->last_node = node;
     thread->slot->seen_ns = clock_ns(CLOCK_MONOTONIC);
-    thread->slot->sources[source].fired++;
+    thread->slot->events[event].fired++;
 }
 
 static void copy_from_ring(const struct perf_event_mmap_page *ring, uint64_t at, void *to,
@@ -143,9 +142,9 @@ static bool look_ahead(struct outside_process *process, const struct perf_event_
 
 /* Stops at an exec, which the next look ahead then finds. */
 static void drain(struct watch *watch, struct outside_process *process,
-                  struct watched_thread *thread, unsigned source)
+                  struct watched_thread *thread, unsigned event)
 {
-    struct perf_event_mmap_page *ring = thread->sources[source].ring;
+    struct perf_event_mmap_page *ring = thread->events[event].ring;
     for (uint64_t head = ring_head(ring); ring && ring->data_tail < head;) {
         union ring_record record;
         copy_from_ring(ring, ring->data_tail, &record, sizeof record.header);
@@ -155,10 +154,10 @@ static void drain(struct watch *watch, struct outside_process *process,
         copy_from_ring(ring, ring->data_tail, &record, MIN(size, sizeof record));
         __atomic_store_n(&ring->data_tail, ring->data_tail + size, __ATOMIC_RELEASE);
         if (record.header.type == PERF_RECORD_SAMPLE && size == sizeof record.sample)
-            count_sample(watch, process, thread, source, &record.sample);
+            count_sample(watch, process, thread, event, &record.sample);
         else if (record.header.type == PERF_RECORD_LOST)
             thread->slot->tally.lost_samples += record.loss.lost;
-        else if (record.header.type == PERF_RECORD_MMAP && source == SOURCE_CLOCK)
+        else if (record.header.type == PERF_RECORD_MMAP && event == CLOCK_EVENT)
             remote_note_mapping(process->remote, record.mapping.start, record.mapping.length,
                                 record.mapping.path);
     }
@@ -198,7 +197,7 @@ static struct watched_thread *thread_in_slot(const struct watch *watch, uint32_t
 /* An exec that gains privileges leaves no record: the kernel takes our events away. */
 static bool was_cut_off(const struct watched_thread *thread)
 {
-    struct pollfd event = {thread->sources[SOURCE_CLOCK].fd, 0, 0};
+    struct pollfd event = {thread->events[CLOCK_EVENT].fd, 0, 0};
     return thread_is_leader(thread) && poll(&event, 1, 0) > 0;
 }
 
@@ -208,7 +207,7 @@ static bool has_started_other_program(const struct watch *watch, struct outside_
     bool is_closed = !inode && errno == EACCES, is_other = inode && inode != process->program_inode;
     for (uint32_t i = 0; i < watch->slots_used; i++) {
         const struct watched_thread *thread = thread_in_slot(watch, i, process);
-        is_other |= thread && (look_ahead(process, thread->sources[SOURCE_CLOCK].ring) ||
+        is_other |= thread && (look_ahead(process, thread->events[CLOCK_EVENT].ring) ||
                                (is_closed && was_cut_off(thread)));
     }
     process->is_over = is_other || (!inode && !is_closed);
@@ -229,8 +228,8 @@ bool outside_follow(struct watch *watch, struct outside_process *process)
             continue;
         thread->slot->program = remote_program(process->remote);
         /* Only the clock's ring says where the old program's samples end. */
-        for (unsigned source = 0; source < (is_replaced ? 1 : watch_source_count(watch)); source++)
-            drain(watch, process, thread, source);
+        for (unsigned event = 0; event < (is_replaced ? 1 : watch_event_count(watch)); event++)
+            drain(watch, process, thread, event);
         if (is_replaced ||
             (syscall(SYS_tgkill, process->pid, thread->copy.tid, 0) != 0 && errno == ESRCH))
             watch_retire(watch, thread);

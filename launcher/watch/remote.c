@@ -1,7 +1,7 @@
 #include "launcher/watch/remote.h"
 
 #include "base/proc.h"
-#include "launcher/accounting/snapshot.h"
+#include "launcher/job/segment_reading.h"
 #include "launcher/watch/mapped_modules.h"
 #include "symbolize/eh_frame.h"
 #include "symbolize/elf_file.h"

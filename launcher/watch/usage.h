@@ -3,4 +3,4 @@
 #include "launcher/watch/watch.h"
 
 /* Adds the rank's CPU use, resident memory and counts to the timeline. */
-void meters_record(struct watch *watch, int64_t now_ns);
+void usage_record(struct watch *watch, int64_t now_ns);

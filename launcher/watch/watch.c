@@ -27,8 +27,8 @@ static void refresh(const struct watch *watch, struct watched_thread *thread)
     thread->copy.last_node = slot->last_node;
     thread->copy.recording = slot->recording;
     thread->end_ns = MAX(MAX(slot->seen_ns, thread->waits.polled_ns), thread->copy.start_ns);
-    for (unsigned i = 0; i < watch_source_count(watch); i++)
-        source_read(&thread->sources[i]);
+    for (unsigned i = 0; i < watch_event_count(watch); i++)
+        thread_event_read(&thread->events[i]);
 }
 
 static bool deserves_record(const struct watch *watch, const struct watched_thread *thread)
@@ -43,7 +43,7 @@ static void fold(struct watch *watch, struct watched_thread *thread)
 {
     struct shm_tally *sum = &watch->folded.tally;
     for (unsigned i = 0; i < watch->events->counter_count; i++)
-        watch->folded.counts[i] += source_estimate(&thread->sources[1 + i]);
+        watch->folded.counts[i] += thread_event_estimate(&thread->events[1 + i]);
     for (int metric = 0; metric < METRIC_COUNT; metric++)
         sum->overflowed[metric] += thread->copy.tally.overflowed[metric];
     sum->lost_samples += thread->copy.tally.lost_samples;
@@ -59,8 +59,8 @@ void watch_retire(struct watch *watch, struct watched_thread *thread)
 {
     struct shm *shm = watch->segment->shm;
     refresh(watch, thread);
-    for (unsigned i = 0; i < watch_source_count(watch); i++)
-        source_close(&thread->sources[i]);
+    for (unsigned i = 0; i < watch_event_count(watch); i++)
+        thread_event_close(&thread->events[i]);
     watch->by_slot[thread->slot - shm->threads] = NULL;
     atomic_store(slot_state(shm, thread->slot), SLOT_FREE);
     thread->slot = NULL;
@@ -79,17 +79,17 @@ static void warn_of_failed_open(const struct watched_thread *thread, bool is_cou
         warn("some threads are not %s: %s", is_counter ? "counted" : "sampled", cause);
 }
 
-static void open_sources(const struct watch *watch, struct watched_thread *thread)
+static void open_events(const struct watch *watch, struct watched_thread *thread)
 {
     int64_t period = watch->segment->period_ns;
-    for (unsigned i = 0; watch->segment->perf_usable && i < watch_source_count(watch); i++) {
-        struct source *source = &thread->sources[i];
-        if (thread->outside ? source_open_ring(source, thread->copy.tid, period)
-                            : source_open_signalling(source, thread->copy.tid, period,
-                                                     i ? i - 1 : 0, &thread->slot->sources[i]))
-            source_enable(source, true);
+    for (unsigned i = 0; watch->segment->perf_usable && i < watch_event_count(watch); i++) {
+        struct thread_event *event = &thread->events[i];
+        if (thread->outside ? thread_event_open_ring(event, thread->copy.tid, period)
+                            : thread_event_open_signalling(event, thread->copy.tid, period,
+                                                           i ? i - 1 : 0, &thread->slot->events[i]))
+            thread_event_enable(event, true);
         else
-            warn_of_failed_open(thread, i != SOURCE_CLOCK);
+            warn_of_failed_open(thread, i != CLOCK_EVENT);
     }
 }
 
@@ -116,16 +116,17 @@ static bool retire_older_images(struct watch *watch, const struct watched_thread
 struct watched_thread *watch_adopt(struct watch *watch, struct shm_thread *slot,
                                    struct remote *outside)
 {
-    size_t sources = watch_source_count(watch), index = slot - watch->segment->shm->threads;
-    struct watched_thread *thread = xcalloc(1, sizeof *thread + sources * sizeof(struct source));
+    size_t events = watch_event_count(watch), index = slot - watch->segment->shm->threads;
+    struct watched_thread *thread =
+        xcalloc(1, sizeof *thread + events * sizeof(struct thread_event));
     thread->slot = slot;
     thread->outside = outside;
     memcpy(&thread->copy, slot, sizeof *slot);
-    for (size_t i = 0; i < sources; i++)
-        thread->sources[i] =
-            (struct source){.fd = -1,
-                            .counter = i ? watch->events->counters[i - 1]
-                                         : (struct counter){.event = perf_task_clock()}};
+    for (size_t i = 0; i < events; i++)
+        thread->events[i] =
+            (struct thread_event){.fd = -1,
+                                  .counter = i ? watch->events->counters[i - 1]
+                                               : (struct counter){.event = perf_task_clock()}};
     bool overtaken = retire_older_images(watch, thread);
     *ARRAY_ADD(watch->threads) = watch->by_slot[index] = thread;
     watch->slots_used = MAX(watch->slots_used, index + 1);
@@ -138,7 +139,7 @@ struct watched_thread *watch_adopt(struct watch *watch, struct shm_thread *slot,
     }
     if (thread_is_leader(thread))
         waits_start(&thread->waits, &thread->copy);
-    open_sources(watch, thread);
+    open_events(watch, thread);
     return thread;
 }
 
@@ -177,8 +178,8 @@ static void answer(struct watch *watch, uint32_t index)
     struct watched_thread *thread = watch->by_slot[index];
     if (!thread && !(thread = watch_adopt(watch, &shm->threads[index], NULL)))
         return;
-    for (unsigned i = 0; request != SLOT_STARTED && i < watch_source_count(watch); i++)
-        source_enable(&thread->sources[i], request == SLOT_RESUMING);
+    for (unsigned i = 0; request != SLOT_STARTED && i < watch_event_count(watch); i++)
+        thread_event_enable(&thread->events[i], request == SLOT_RESUMING);
     atomic_compare_exchange_strong(state, &request,
                                    request == SLOT_PAUSING ? SLOT_PAUSED : SLOT_WATCHED);
     syscall(SYS_futex, state, FUTEX_WAKE, 1, NULL, NULL, 0);
@@ -209,9 +210,9 @@ void watch_serve(struct watch *watch, bool routine)
             retire_ended(watch, SWEPT_PER_REQUEST, INT64_MAX);
         known = watch->thread_count;
         struct watched_thread *thread = watch->by_slot[i];
-        for (unsigned s = !routine; thread && s < watch_source_count(watch); s++)
-            source_retime(&thread->sources[s], &thread->slot->sources[s], watch->segment->period_ns,
-                          routine);
+        for (unsigned s = !routine; thread && s < watch_event_count(watch); s++)
+            thread_event_retime(&thread->events[s], &thread->slot->events[s],
+                                watch->segment->period_ns, routine);
     }
     if (routine)
         retire_ended(watch, SWEPT_PER_ROUND,
@@ -223,7 +224,7 @@ int64_t thread_cpu_ns(const struct watched_thread *thread)
 {
     int64_t cpu = MAX((int64_t)latest_of(thread)->tally.ticked_cpu_ns, thread->waits.cpu_ns);
     /* The perf clock also runs while the hypervisor has the core, so it is the last resort. */
-    return cpu ? cpu : (int64_t)thread->sources[SOURCE_CLOCK].count.value;
+    return cpu ? cpu : (int64_t)thread->events[CLOCK_EVENT].count.value;
 }
 
 struct watched_thread *watch_main_thread(const struct watch *watch)

@@ -10,11 +10,11 @@ struct watched_thread {
     struct shm_thread *slot; /* NULL once the thread has ended */
     struct shm_thread copy;  /* who it is; the tally is fresh after watch_refresh() */
     int64_t end_ns;
-    int64_t metered_cpu_ns;
-    struct waits waits;      /* only for a process's first thread */
-    struct remote *outside;  /* its process's, borrowed; NULL if it has a sampler */
-    bool got_sampler;        /* this record is only of its start, as seen from outside */
-    struct source sources[]; /* the clock, then the counters */
+    int64_t usage_cpu_ns;
+    struct waits waits;           /* only for a process's first thread */
+    struct remote *outside;       /* its process's, borrowed; NULL if it has a sampler */
+    bool got_sampler;             /* this record is only of its start, as seen from outside */
+    struct thread_event events[]; /* the clock, then the counters */
 };
 
 struct watch {
@@ -42,7 +42,7 @@ static inline bool thread_is_leader(const struct watched_thread *thread)
     return thread->copy.tid == thread->copy.pid;
 }
 
-static inline unsigned watch_source_count(const struct watch *watch)
+static inline unsigned watch_event_count(const struct watch *watch)
 {
     return 1 + watch->events->counter_count;
 }

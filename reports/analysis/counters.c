@@ -7,7 +7,7 @@
 static const double SMALLEST_SHARE = 0.01;
 
 static void add_row(grid *lines, const struct overview *overview, const derived_metrics *metrics,
-                    const struct function *function, const struct row *row)
+                    const struct function *function, const struct time_row *row)
 {
     grid_add_cell(lines, formatted("%.6f", row->time.sum));
     for (size_t event = 0; event < overview->events.count; event++)
@@ -19,7 +19,7 @@ static void add_row(grid *lines, const struct overview *overview, const derived_
     }
 }
 
-static void print_table(FILE *out, const struct model *model, const struct table *table,
+static void print_table(FILE *out, const struct model *model, const struct time_table *table,
                         const derived_metrics *metrics, bool shows_all)
 {
     const struct overview *overview = &model->overview;
@@ -33,9 +33,9 @@ static void print_table(FILE *out, const struct model *model, const struct table
         grid_add_cell(&lines, xstrdup(metric->name));
     grid_add_line(&lines, 0, xstrdup("Total"));
     add_row(&lines, overview, metrics, NULL, &table->total);
-    row_pointers rows = table_sorted(table);
+    time_rows rows = time_table_sorted(table);
     ARRAY_EACH (row, rows) {
-        if (!shows_all && row_is_small(table, *row, SMALLEST_SHARE))
+        if (!shows_all && time_row_is_small(table, *row, SMALLEST_SHARE))
             continue;
         const struct function *function = model_function(model, (*row)->subject);
         grid_add_line(&lines, 1, row_label(function));

@@ -14,8 +14,8 @@ static char *line_label(const struct model *model, const struct site *site)
                       : formatted("[no line]  %s", name);
 }
 
-static void add_row(grid *lines, const struct model *model, const struct table *table,
-                    const struct row *row)
+static void add_row(grid *lines, const struct model *model, const struct time_table *table,
+                    const struct time_row *row)
 {
     double ranks = (double)model->overview.ranks.count;
     grid_add_cell(lines, share_text(row->time.sum, table->total.time.sum));
@@ -27,7 +27,7 @@ static void add_row(grid *lines, const struct model *model, const struct table *
         grid_add_cell(lines, amount_text(model, row->time.max));
 }
 
-static void print_source(FILE *out, const struct model *model, const struct table *table,
+static void print_source(FILE *out, const struct model *model, const struct time_table *table,
                          const struct hot_function *function)
 {
     struct source_text text = source_text_read(model, function->file);
@@ -56,7 +56,7 @@ void write_lines_view(const struct report *report, const struct view *view)
     (void)view;
     const struct model *model = report->model;
     enum clock_kind clock = report_clock(report, CLOCK_WALL);
-    const struct table *table = &model->lines[clock];
+    const struct time_table *table = &model->lines[clock];
     bool shows_all = report->settings->shows_all_rows, has_lines = false;
     print_heading(report->out, model, "Profile by Source Line", clock,
                   "; a line has the library functions that it calls");
@@ -66,12 +66,12 @@ void write_lines_view(const struct report *report, const struct view *view)
                                        model->overview.ranks.count > 1 ? "Max" : NULL, NULL});
     grid_add_line(&lines, 0, xstrdup("Total"));
     add_row(&lines, model, table, &table->total);
-    row_pointers rows = table_sorted(table);
+    time_rows rows = time_table_sorted(table);
     size_t hidden = 0;
     ARRAY_EACH (row, rows) {
         const struct site *site = &model->catalog.sites.items[(*row)->subject];
         has_lines |= site->file != NULL;
-        if (!shows_all && row_is_small(table, *row, 1)) {
+        if (!shows_all && time_row_is_small(table, *row, 1)) {
             hidden++;
             continue;
         }

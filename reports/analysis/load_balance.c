@@ -11,7 +11,7 @@ static char *rank_text(const struct model *model, unsigned rank)
 }
 
 static void add_row(grid *lines, const struct model *model, const struct program *program,
-                    const struct row *row)
+                    const struct time_row *row)
 {
     size_t ranks = program->ranks.count;
     struct spread time = spread_over(row->time, &program->ranks);
@@ -31,7 +31,7 @@ static void print_functions(const struct report *report, const struct program *p
                             unsigned kind)
 {
     const struct model *model = report->model;
-    const struct table *table = &program->tables[kind];
+    const struct time_table *table = &program->tables[kind];
     AUTO_FREE char *more =
         concat(kind == TABLE_REGIONS ? "" : "; ~ marks what sampling noise could give",
                model->programs.count > 1 ? "; program " : "",
@@ -43,10 +43,10 @@ static void print_functions(const struct report *report, const struct program *p
     grid_add_headings(
         &lines, kind == TABLE_REGIONS ? "Region" : "Function",
         (const char *[]){"Mean", "Max", "Min", "Imb.%", "Slowest Rank", "Fastest Rank", NULL});
-    row_pointers rows = table_sorted(table);
+    time_rows rows = time_table_sorted(table);
     size_t hidden = 0;
     ARRAY_EACH (row, rows) {
-        if (!report->settings->shows_all_rows && row_is_small(table, *row, 1)) {
+        if (!report->settings->shows_all_rows && time_row_is_small(table, *row, 1)) {
             hidden++;
             continue;
         }
@@ -84,8 +84,8 @@ static void add_times(grid *lines, char *label, size_t index, size_t count, cons
 
 static int compare_by_work(const void *left, const void *right)
 {
-    const struct rank_digest *a = *(const struct rank_digest *const *)left;
-    const struct rank_digest *b = *(const struct rank_digest *const *)right;
+    const struct rank_summary *a = *(const struct rank_summary *const *)left;
+    const struct rank_summary *b = *(const struct rank_summary *const *)right;
     return a->times.work != b->times.work ? COMPARE(b->times.work, a->times.work) : COMPARE(a, b);
 }
 
@@ -94,9 +94,9 @@ static const char *const HEADINGS[] = {"Work", "MPI", "Wall", NULL};
 static void print_ranks(const struct report *report)
 {
     const struct model *model = report->model;
-    ARRAY(const struct rank_digest *) sorted = {0};
-    ARRAY_EACH (digest, model->digests.ranks)
-        *ARRAY_ADD(sorted) = digest;
+    ARRAY(const struct rank_summary *) sorted = {0};
+    ARRAY_EACH (summary, model->summaries.ranks)
+        *ARRAY_ADD(sorted) = summary;
     ARRAY_SORT(sorted, compare_by_work);
     print_title(report->out, "Ranks");
     print_paragraph(report->out, "",
@@ -104,11 +104,11 @@ static void print_ranks(const struct report *report)
     grid lines = {0};
     grid_add_headings(&lines, "Rank", HEADINGS);
     for (size_t i = 0; i < sorted.count; i++) {
-        const struct digest_times *times = &sorted.items[i]->times;
+        const struct summary_times *times = &sorted.items[i]->times;
         if (!is_in_gap(report, &lines, i, sorted.count))
             add_times(&lines,
                       rank_text(model, model->overview.ranks
-                                           .items[sorted.items[i] - model->digests.ranks.items]),
+                                           .items[sorted.items[i] - model->summaries.ranks.items]),
                       i, sorted.count, (double[]){times->work, times->mpi, times->wall});
     }
     fputc('\n', report->out);

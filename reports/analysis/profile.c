@@ -12,16 +12,16 @@ struct listing {
     const struct model *model;
     const struct program *program;
     unsigned kind;
-    const struct table *table;
+    const struct time_table *table;
     grid lines;
     bool has_noise;
     bool has_throttled;
 };
 
 struct listed_row {
-    const struct row *row;
+    const struct time_row *row;
     const struct function *function;
-    const struct row *group_sum;
+    const struct time_row *group_sum;
     char *short_name;
 };
 
@@ -47,7 +47,7 @@ static void add_headings(struct listing *listing)
     }
 }
 
-static void add_imbalance(struct listing *listing, const struct row *row)
+static void add_imbalance(struct listing *listing, const struct time_row *row)
 {
     size_t ranks = listing->program->ranks.count;
     double mean = row->time.sum / (double)ranks, max = MAX(row->time.max, mean);
@@ -60,12 +60,12 @@ static void add_imbalance(struct listing *listing, const struct row *row)
 }
 
 /* A wrapped call reads no counters, so its events stay in the region around it. */
-static bool has_counts(const struct listing *listing, const struct row *row, unsigned group)
+static bool has_counts(const struct listing *listing, const struct time_row *row, unsigned group)
 {
     return listing->kind < TABLE_REGIONS || (group == GROUP_USER && !row->is_throttled);
 }
 
-static void add_row(struct listing *listing, int level, char *label, const struct row *row,
+static void add_row(struct listing *listing, int level, char *label, const struct time_row *row,
                     unsigned group)
 {
     double ranks = (double)listing->program->ranks.count, whole = listing->table->total.time.sum;
@@ -143,12 +143,12 @@ static void name_rows(row_list *rows)
 }
 
 static row_list choose_rows(const struct listing *listing, const struct report_settings *settings,
-                            struct row *group_sums)
+                            struct time_row *group_sums)
 {
     row_list rows = {0};
     ARRAY_EACH (row, listing->table->rows) {
         const struct function *function = &listing->model->catalog.functions.items[row->subject];
-        struct row *sum = &group_sums[function->group];
+        struct time_row *sum = &group_sums[function->group];
         sum->time.sum += row->time.sum;
         sum->calls += row->calls;
         for (int event = 0; event < MAX_COUNTERS; event++)
@@ -156,10 +156,10 @@ static row_list choose_rows(const struct listing *listing, const struct report_s
         bool is_marked = listing->kind >= TABLE_REGIONS && function->group == GROUP_USER &&
                          (listing->table->rows.count <= FEW_REGIONS || row->is_throttled);
         bool is_empty =
-            row->time.sum == 0 && row->calls == 0 && row_is_small(listing->table, row, 0);
+            row->time.sum == 0 && row->calls == 0 && time_row_is_small(listing->table, row, 0);
         if (!is_empty && (settings->shows_all_rows || is_marked ||
                           (settings->shows_counted_rows && row->calls > 0) ||
-                          !row_is_small(listing->table, row, SMALLEST_EVENT_SHARE)))
+                          !time_row_is_small(listing->table, row, SMALLEST_EVENT_SHARE)))
             *ARRAY_ADD(rows) = (struct listed_row){row, function, sum, NULL};
     }
     ARRAY_SORT(rows, compare_by_time);
@@ -171,7 +171,7 @@ static row_list choose_rows(const struct listing *listing, const struct report_s
 }
 
 /* -s pe=ALL */
-static void add_ranks(struct listing *listing, const struct row *row)
+static void add_ranks(struct listing *listing, const struct time_row *row)
 {
     const struct model *model = listing->model;
     const rank_list *ranks = &listing->program->ranks;
@@ -191,7 +191,7 @@ static void add_ranks(struct listing *listing, const struct row *row)
 static void print_table(FILE *out, struct listing listing, const struct report_settings *settings)
 {
     const word_list *group_names = &listing.model->catalog.groups->names;
-    AUTO_FREE struct row *group_sums = xcalloc(group_names->count, sizeof *group_sums);
+    AUTO_FREE struct time_row *group_sums = xcalloc(group_names->count, sizeof *group_sums);
     row_list rows = choose_rows(&listing, settings, group_sums);
     double hidden = listing.table->total.time.sum;
     add_headings(&listing);

@@ -85,14 +85,14 @@ static int report_on_one(const struct request *request, const struct groups *gro
     return 0;
 }
 
-static int merge_own_share(const struct request *request, const struct groups *groups)
+static int merge_own_batches(const struct request *request, const struct groups *groups)
 {
     struct job job = job_detect();
     struct name_library names = name_library_of(request->words[0]);
     struct model model = model_new(&names, groups, &request->selection);
-    size_t shares;
+    size_t batches;
     unsigned tasks = MAX(job.size, job.rank + 1);
-    fail_on(model_merge_shares(&model, job.rank, tasks, &shares));
+    fail_on(model_merge_batches(&model, job.rank, tasks, &batches));
     name_library_close(&names);
     model_free(&model);
     AUTO_FREE char *word = text_shell_word(request->words[0]);
@@ -100,9 +100,9 @@ static int merge_own_share(const struct request *request, const struct groups *g
         return 0;
     warn_of_unheeded(request, (struct run_traits){0});
     fprintf(stderr,
-            "prun-report: %zu share%s of ranks over %u task%s; when all have ended, run: "
+            "prun-report: %zu batch%s of ranks over %u task%s; when all have ended, run: "
             "prun-report %s\n",
-            shares, plural((double)shares), tasks, plural(tasks), word);
+            batches, batches == 1 ? "" : "es", tasks, plural(tasks), word);
     return 0;
 }
 
@@ -145,6 +145,6 @@ int main(int argc, char **argv)
     }
     fail_on(groups_load(&groups, request.groups_path));
     return (request.compares ? compare
-            : request.merges ? merge_own_share
+            : request.merges ? merge_own_batches
                              : report_on_one)(&request, &groups);
 }

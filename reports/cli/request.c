@@ -200,7 +200,7 @@ static const struct command_option options[] = {
      "exit 1 for a significant slowdown over this"},
     {0, "trend", "KEY", NULL, set_trend_key, "compare runs by their value of this --meta key"},
     {0, "scaling", "strong|weak", NULL, set_scaling, "show the time lost against ideal scaling"},
-    {0, "merge", NULL, NULL, merge, "merge this task's share of the ranks, for later"},
+    {0, "merge", NULL, NULL, merge, "merge this task's batches of the ranks, for later"},
     {0, "groups", "FILE", GROUP_RULES_VARIABLE, set_groups, "more rules for function groups"},
     {0, "list-groups", NULL, NULL, list_groups, "print the built-in rules"},
 };

@@ -112,7 +112,7 @@ static void message(struct timeline_sink *sink, const struct track *track,
             sent->is_sent ? "send" : "receive", sent->peer, sent->tag, sent->bytes);
 }
 
-static void meters(struct timeline_sink *sink, unsigned rank, const struct timeline_meters *values)
+static void usage(struct timeline_sink *sink, unsigned rank, const struct timeline_usage *values)
 {
     struct writer *writer = (struct writer *)sink;
     open_event(writer, 'C', rank, 0, values->time_ns);
@@ -135,7 +135,7 @@ char *write_chrome(const struct report *report)
                                      .step = step,
                                      .span = span,
                                      .message = message,
-                                     .meters = meters},
+                                     .usage = usage},
                             .out = report->out,
                             .model = report->model,
                             .separator = "\n"};

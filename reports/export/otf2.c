@@ -46,7 +46,7 @@ struct writer {
     size_t ranks_begun;
     ARRAY(struct used_region) regions;
     struct map region_numbers;
-    size_t meters_location; /* 1 + the rank's; or 0 */
+    size_t usage_location; /* 1 + the rank's; or 0 */
     int64_t end_ns;
     uint32_t string_count;
     char *problem;
@@ -89,18 +89,18 @@ static void close_location(struct writer *writer, struct location *location)
     OTF2_Archive_CloseEvtWriter(writer->archive, location->events);
 }
 
-static void close_meters(struct writer *writer)
+static void close_usage(struct writer *writer)
 {
-    if (writer->meters_location)
-        close_location(writer, &writer->locations.items[writer->meters_location - 1]);
-    writer->meters_location = 0;
+    if (writer->usage_location)
+        close_location(writer, &writer->locations.items[writer->usage_location - 1]);
+    writer->usage_location = 0;
 }
 
 static void begin_rank(struct timeline_sink *sink, unsigned rank)
 {
     (void)rank;
     struct writer *writer = (struct writer *)sink;
-    close_meters(writer);
+    close_usage(writer);
     writer->ranks_begun++;
 }
 
@@ -142,13 +142,13 @@ static void message(struct timeline_sink *sink, const struct track *track,
             sent->tag, sent->bytes);
 }
 
-static void meters(struct timeline_sink *sink, unsigned rank, const struct timeline_meters *values)
+static void usage(struct timeline_sink *sink, unsigned rank, const struct timeline_usage *values)
 {
     (void)rank;
     struct writer *writer = (struct writer *)sink;
     const struct overview *overview = &writer->model->overview;
-    if (!writer->meters_location)
-        writer->meters_location =
+    if (!writer->usage_location)
+        writer->usage_location =
             1 + open_location(writer, xstrdup("CPU, memory and events"), OTF2_LOCATION_TYPE_METRIC);
     OTF2_Type types[FIXED_METRICS + MAX_COUNTERS];
     OTF2_MetricValue numbers[FIXED_METRICS + MAX_COUNTERS] = {
@@ -158,7 +158,7 @@ static void meters(struct timeline_sink *sink, unsigned rank, const struct timel
     ARRAY_EACH (event, overview->events)
         if (event->counting_ranks)
             numbers[count++].floating_point = values->event_rates[event - overview->events.items];
-    OTF2_EvtWriter_Metric(writer->locations.items[writer->meters_location - 1].events, NULL,
+    OTF2_EvtWriter_Metric(writer->locations.items[writer->usage_location - 1].events, NULL,
                           values->time_ns, METRICS, count, types, numbers);
     writer->end_ns = MAX(writer->end_ns, values->time_ns);
 }
@@ -260,7 +260,7 @@ static void write_archive(struct writer *writer, struct model *model)
     while (writer->locations.count < model->overview.ranks.count)
         ARRAY_ADD(writer->locations);
     timeline_replay(model, &writer->sink, SIZE_MAX);
-    close_meters(writer);
+    close_usage(writer);
     OTF2_Archive_CloseEvtFiles(archive);
     /* Readers complain of a location that has no file of definitions. */
     OTF2_Archive_OpenDefFiles(archive);
@@ -287,7 +287,7 @@ char *write_otf2(const struct report *report)
                                      .begin_track = begin_track,
                                      .step = step,
                                      .message = message,
-                                     .meters = meters,
+                                     .usage = usage,
                                      .end_track = end_track},
                             .model = report->model};
     OTF2_Error_RegisterCallback(note_problem, &writer);

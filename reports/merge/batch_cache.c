@@ -9,7 +9,7 @@ static const char MAGIC[] = "PRUNMERG";
 /* Raise it with any change to what a model holds or how it is written. */
 enum { MODEL_VERSION = 4 };
 
-uint64_t share_fingerprint(const struct model *model, const rank_list *ranks)
+uint64_t batch_fingerprint(const struct model *model, const rank_list *ranks)
 {
     const struct selection *selection = &model->selection;
     if (selection_filters_time(selection) || selection->ranks.count || selection->event)
@@ -34,7 +34,7 @@ static char *cache_path(const struct model *model, const rank_list *ranks)
         model->selection.keeps_leaves ? ".leaves" : "", model->selection.by_line ? ".lines" : "");
 }
 
-bool share_cache_read(const struct model *model, const rank_list *ranks, uint64_t fingerprint,
+bool batch_cache_read(const struct model *model, const rank_list *ranks, uint64_t fingerprint,
                       struct bytes *written)
 {
     AUTO_FREE char *path = cache_path(model, ranks);
@@ -48,7 +48,7 @@ bool share_cache_read(const struct model *model, const rank_list *ranks, uint64_
     return false;
 }
 
-bool share_cache_write(const struct model *model, const rank_list *ranks, uint64_t fingerprint,
+bool batch_cache_write(const struct model *model, const rank_list *ranks, uint64_t fingerprint,
                        const struct bytes *written)
 {
     /* A module or a file that is out of reach now may be there next time. */

@@ -98,7 +98,7 @@ static void exchange_profiles(struct exchange *x, struct model *model)
     }
 }
 
-static void exchange_row(struct exchange *x, struct row *row)
+static void exchange_row(struct exchange *x, struct time_row *row)
 {
     exchange_spread(x, &row->time);
     exchange_max(x, &row->greatest_share);
@@ -109,12 +109,13 @@ static void exchange_row(struct exchange *x, struct row *row)
     exchange_flag(x, &row->is_throttled);
 }
 
-static void exchange_table(struct exchange *x, struct table *table, const renumbering *subjects)
+static void exchange_table(struct exchange *x, struct time_table *table,
+                           const renumbering *subjects)
 {
     exchange_row(x, &table->total);
     EXCHANGE_EACH(x, i, table->rows.count)
-    exchange_row(
-        x, table_row(table, exchange_index(x, GIVEN(x, table->rows.items[i].subject), subjects)));
+    exchange_row(x, time_table_row(table, exchange_index(x, GIVEN(x, table->rows.items[i].subject),
+                                                         subjects)));
 }
 
 static void exchange_regions(struct exchange *x, struct model *model)
@@ -185,14 +186,14 @@ static void exchange_threads(struct exchange *x, struct thread_table *table)
             exchange_sum(x, *sum);
         exchange_spread(x, &row->cpu);
     }
-    EXCHANGE_EACH(x, i, table->shares.count)
+    EXCHANGE_EACH(x, i, table->functions.count)
     {
-        struct thread_share share = GIVEN(x, table->shares.items[i]);
-        share.thread = exchange_number(x, share.thread, OTHER_THREADS + 1);
-        share.function = exchange_index(x, share.function, &x->functions);
-        share.seconds = exchange_real(x, share.seconds);
+        struct thread_function part = GIVEN(x, table->functions.items[i]);
+        part.thread = exchange_number(x, part.thread, OTHER_THREADS + 1);
+        part.function = exchange_index(x, part.function, &x->functions);
+        part.seconds = exchange_real(x, part.seconds);
         if (!x->is_writing && !x->in.failed)
-            thread_table_add_share(table, share);
+            thread_table_add_function(table, part);
     }
 }
 
@@ -217,35 +218,36 @@ static float exchange_float(struct exchange *x, float value)
     return wide > -1e30 && wide < 1e30 ? (float)wide : 0;
 }
 
-static void exchange_digests(struct exchange *x, struct digests *digests)
+static void exchange_summaries(struct exchange *x, struct rank_summaries *summaries)
 {
-    EXCHANGE_EACH(x, i, digests->words.words.count)
+    EXCHANGE_EACH(x, i, summaries->words.words.count)
     {
-        AUTO_FREE char *word = exchange_text(x, GIVEN(x, digests->words.words.items[i]));
-        *ARRAY_ADD(x->words) = word_table_add(&digests->words, word);
+        AUTO_FREE char *word = exchange_text(x, GIVEN(x, summaries->words.words.items[i]));
+        *ARRAY_ADD(x->words) = word_table_add(&summaries->words, word);
     }
-    EXCHANGE_EACH(x, i, digests->ranks.count)
+    EXCHANGE_EACH(x, i, summaries->ranks.count)
     {
         if (!x->is_writing)
-            ARRAY_ADD(digests->ranks)->first_row = digests->rows.count;
-        struct rank_digest *digest =
-            &digests->ranks.items[x->is_writing ? i : digests->ranks.count - 1];
-        digest->host = exchange_index(x, digest->host, &x->words);
-        digest->affinity = exchange_index(x, digest->affinity, &x->words);
-        digest->program = exchange_index(x, digest->program, &x->programs);
-        struct digest_times *times = &digest->times;
+            ARRAY_ADD(summaries->ranks)->first_row = summaries->rows.count;
+        struct rank_summary *summary =
+            &summaries->ranks.items[x->is_writing ? i : summaries->ranks.count - 1];
+        summary->host = exchange_index(x, summary->host, &x->words);
+        summary->affinity = exchange_index(x, summary->affinity, &x->words);
+        summary->program = exchange_index(x, summary->program, &x->programs);
+        struct summary_times *times = &summary->times;
         float *const fields[] = {&times->wall,         &times->work,         &times->mpi,
                                  &times->queued,       &times->busy_threads, &times->team_size,
                                  &times->team_busiest, &times->team_mean,    &times->in_openmp};
         TABLE_EACH (field, fields)
             **field = exchange_float(x, **field);
-        EXCHANGE_EACH(x, at, digest->row_count)
+        EXCHANGE_EACH(x, at, summary->row_count)
         {
-            struct digest_row *row = x->is_writing ? &digests->rows.items[digest->first_row + at]
-                                                   : ARRAY_ADD(digests->rows);
+            struct summary_row *row = x->is_writing
+                                          ? &summaries->rows.items[summary->first_row + at]
+                                          : ARRAY_ADD(summaries->rows);
             row->function = exchange_index(x, row->function, &x->functions);
             row->seconds = exchange_float(x, row->seconds);
-            digest->row_count += !x->is_writing;
+            summary->row_count += !x->is_writing;
         }
     }
 }
@@ -254,7 +256,7 @@ static void exchange_model(struct exchange *x, struct model *model)
 {
     exchange_overview(x, &model->overview);
     exchange_catalog(x, &model->catalog);
-    /* A share whose every file is damaged has nothing else. */
+    /* A batch whose every file is damaged has nothing else. */
     if (model->overview.ranks.count > x->ranks_before) {
         exchange_contexts(x, model);
         exchange_profiles(x, model);
@@ -268,7 +270,7 @@ static void exchange_model(struct exchange *x, struct model *model)
         exchange_sum(x, &model->cut_samples);
         exchange_spread(x, &model->waiting_for_core);
         exchange_programs(x, model);
-        exchange_digests(x, &model->digests);
+        exchange_summaries(x, &model->summaries);
     }
     renumbering *const lists[] = {&x->functions, &x->sites, &x->contexts,
                                   &x->regions,   &x->words, &x->programs};
@@ -289,7 +291,7 @@ bool model_absorb(struct model *model, const struct bytes *written)
     exchange_model(&x, model);
     const struct overview *overview = &model->overview;
     return !x.in.failed && !reader_has_more(&x.in) &&
-           model->digests.ranks.count == overview->ranks.count &&
+           model->summaries.ranks.count == overview->ranks.count &&
            (!overview->ranks.count ||
             (json_is_object(overview->first) && overview->hosts.words.count));
 }

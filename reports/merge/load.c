@@ -56,26 +56,26 @@ const char *load_rank_file(const char *folder, unsigned rank, struct profile *pr
     return file_read(path, &file) ? profile_decode(&file, profile) : strerror(errno);
 }
 
-struct share {
+struct batch {
     rank_list ranks; /* borrowed */
     struct bytes written;
     bool is_ready;
 };
 
-struct merge {
+struct loading {
     struct model *model;
     rank_list present;
-    ARRAY(struct share) shares;
+    ARRAY(struct batch) batches;
     bool only_caches;
-    _Atomic size_t next_share;
+    _Atomic size_t next_batch;
     size_t stride;
     _Atomic size_t ranks_done;
     _Atomic int write_error;
 
-    /* Shares go into the whole as soon as it is their turn, so that few wait in memory. */
+    /* Batches go into the whole as soon as it is their turn, so that few wait in memory. */
     pthread_mutex_t lock;
-    size_t shares_absorbed;
-    bool has_bad_share;
+    size_t batches_absorbed;
+    bool has_bad_batch;
 };
 
 /* Once some paths are folded, the last ranks' are too. */
@@ -85,7 +85,7 @@ static void fold_evenly(struct model *model)
         model_fold_small_paths(model, model->overview.ranks.count);
 }
 
-static void add_ranks(struct merge *merge, struct model *model, const rank_list *ranks)
+static void add_ranks(struct loading *loading, struct model *model, const rank_list *ranks)
 {
     ARRAY_EACH (rank, *ranks) {
         struct profile profile = {0};
@@ -95,69 +95,70 @@ static void add_ranks(struct merge *merge, struct model *model, const rank_list 
         else
             model_add_rank(model, *rank, &profile);
         profile_free(&profile);
-        progress_show("ranks merged", ++merge->ranks_done, merge->present.count);
+        progress_show("ranks merged", ++loading->ranks_done, loading->present.count);
     }
     fold_evenly(model);
 }
 
-static void make_share(struct merge *merge, struct share *share)
+static void make_batch(struct loading *loading, struct batch *batch)
 {
-    const struct model *whole = merge->model;
-    uint64_t fingerprint = share_fingerprint(whole, &share->ranks);
-    if (share_cache_read(whole, &share->ranks, fingerprint, &share->written)) {
-        merge->ranks_done += share->ranks.count;
+    const struct model *whole = loading->model;
+    uint64_t fingerprint = batch_fingerprint(whole, &batch->ranks);
+    if (batch_cache_read(whole, &batch->ranks, fingerprint, &batch->written)) {
+        loading->ranks_done += batch->ranks.count;
         return;
     }
     struct model model = model_new(whole->catalog.names, whole->catalog.groups, &whole->selection);
-    add_ranks(merge, &model, &share->ranks);
-    share->written = model_write(&model);
-    if ((merge->only_caches || merge->present.count >= LEAST_CACHED_RANKS) &&
-        !share_cache_write(&model, &share->ranks, fingerprint, &share->written))
-        merge->write_error = errno;
+    add_ranks(loading, &model, &batch->ranks);
+    batch->written = model_write(&model);
+    if ((loading->only_caches || loading->present.count >= LEAST_CACHED_RANKS) &&
+        !batch_cache_write(&model, &batch->ranks, fingerprint, &batch->written))
+        loading->write_error = errno;
     model_free(&model);
 }
 
-static void hand_in(struct merge *merge, struct share *share)
+static void hand_in(struct loading *loading, struct batch *batch)
 {
-    if (merge->only_caches) {
-        bytes_free(&share->written);
+    if (loading->only_caches) {
+        bytes_free(&batch->written);
         return;
     }
-    pthread_mutex_lock(&merge->lock);
-    share->is_ready = true;
-    while (merge->shares_absorbed < merge->shares.count &&
-           merge->shares.items[merge->shares_absorbed].is_ready) {
-        struct bytes *written = &merge->shares.items[merge->shares_absorbed++].written;
-        merge->has_bad_share = merge->has_bad_share || !model_absorb(merge->model, written);
+    pthread_mutex_lock(&loading->lock);
+    batch->is_ready = true;
+    while (loading->batches_absorbed < loading->batches.count &&
+           loading->batches.items[loading->batches_absorbed].is_ready) {
+        struct bytes *written = &loading->batches.items[loading->batches_absorbed++].written;
+        loading->has_bad_batch = loading->has_bad_batch || !model_absorb(loading->model, written);
         bytes_free(written);
-        if (!merge->has_bad_share)
-            fold_evenly(merge->model);
+        if (!loading->has_bad_batch)
+            fold_evenly(loading->model);
     }
-    pthread_mutex_unlock(&merge->lock);
+    pthread_mutex_unlock(&loading->lock);
 }
 
-static void *make_shares(void *argument)
+static void *make_batches(void *argument)
 {
-    struct merge *merge = argument;
+    struct loading *loading = argument;
     for (size_t at;
-         (at = atomic_fetch_add(&merge->next_share, merge->stride)) < merge->shares.count;) {
-        make_share(merge, &merge->shares.items[at]);
-        hand_in(merge, &merge->shares.items[at]);
+         (at = atomic_fetch_add(&loading->next_batch, loading->stride)) < loading->batches.count;) {
+        make_batch(loading, &loading->batches.items[at]);
+        hand_in(loading, &loading->batches.items[at]);
     }
     return NULL;
 }
 
-static void make_shares_in_threads(struct merge *merge)
+static void make_batches_in_threads(struct loading *loading)
 {
     cpu_set_t cores;
     size_t wanted =
         sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : MOST_THREADS;
-    wanted = MIN(MIN(wanted, MOST_THREADS), merge->shares.count / merge->stride);
+    wanted = MIN(MIN(wanted, MOST_THREADS), loading->batches.count / loading->stride);
     pthread_t helpers[MOST_THREADS];
     size_t started = 0;
-    while (started + 1 < wanted && pthread_create(&helpers[started], NULL, make_shares, merge) == 0)
+    while (started + 1 < wanted &&
+           pthread_create(&helpers[started], NULL, make_batches, loading) == 0)
         started++;
-    make_shares(merge);
+    make_batches(loading);
     while (started)
         pthread_join(helpers[--started], NULL);
 }
@@ -177,79 +178,81 @@ static char *why_empty(const char *folder)
                      folder);
 }
 
-static char *plan(struct merge *merge)
+static char *plan(struct loading *loading)
 {
-    const rank_set *wanted = &merge->model->selection.ranks;
-    rank_list all = list_ranks(merge->model->folder);
+    const rank_set *wanted = &loading->model->selection.ranks;
+    rank_list all = list_ranks(loading->model->folder);
     ARRAY_EACH (rank, all)
         if (!wanted->count || rank_set_contains(wanted, *rank))
-            *ARRAY_ADD(merge->present) = *rank;
-    ARRAY_EACH (rank, merge->present) {
-        if (rank == merge->present.items || *rank / RANKS_PER_FOLDER != rank[-1] / RANKS_PER_FOLDER)
-            ARRAY_ADD(merge->shares)->ranks.items = rank;
-        merge->shares.items[merge->shares.count - 1].ranks.count++;
+            *ARRAY_ADD(loading->present) = *rank;
+    ARRAY_EACH (rank, loading->present) {
+        if (rank == loading->present.items ||
+            *rank / RANKS_PER_FOLDER != rank[-1] / RANKS_PER_FOLDER)
+            ARRAY_ADD(loading->batches)->ranks.items = rank;
+        loading->batches.items[loading->batches.count - 1].ranks.count++;
     }
     char *problem =
-        !all.count ? why_empty(merge->model->folder)
-        : merge->present.count
+        !all.count ? why_empty(loading->model->folder)
+        : loading->present.count
             ? NULL
             : formatted("--ranks names none of the ranks in '%s', which are from %u to %u",
-                        merge->model->folder, all.items[0], all.items[all.count - 1]);
+                        loading->model->folder, all.items[0], all.items[all.count - 1]);
     free(all.items);
     return problem;
 }
 
-static void merge_free(struct merge *merge)
+static void loading_free(struct loading *loading)
 {
     progress_clear();
-    free(merge->shares.items);
-    free(merge->present.items);
+    free(loading->batches.items);
+    free(loading->present.items);
 }
 
-static char *merge_all(struct merge *merge, struct model *model)
+static char *merge_all(struct loading *loading, struct model *model)
 {
-    if (model->keeps_rank_values && merge->present.count > MOST_RANKS_KEPT_WHOLE)
+    if (model->keeps_rank_values && loading->present.count > MOST_RANKS_KEPT_WHOLE)
         return formatted("a row for each of %zu ranks is too much; choose at most %d with --ranks, "
                          "as in 0-%u:%zu",
-                         merge->present.count, MOST_RANKS_KEPT_WHOLE,
-                         merge->present.items[merge->present.count - 1],
-                         merge->present.count / MOST_RANKS_KEPT_WHOLE + 1);
+                         loading->present.count, MOST_RANKS_KEPT_WHOLE,
+                         loading->present.items[loading->present.count - 1],
+                         loading->present.count / MOST_RANKS_KEPT_WHOLE + 1);
     if (model->keeps_rank_values) {
-        add_ranks(merge, model, &merge->present);
+        add_ranks(loading, model, &loading->present);
         return NULL;
     }
-    make_shares_in_threads(merge);
-    return merge->has_bad_share ? formatted("the merged ranks in '%s/" FOLDER_MERGED
-                                            "' make no sense; remove that folder",
-                                            model->folder)
-                                : NULL;
+    make_batches_in_threads(loading);
+    return loading->has_bad_batch ? formatted("the merged ranks in '%s/" FOLDER_MERGED
+                                              "' make no sense; remove that folder",
+                                              model->folder)
+                                  : NULL;
 }
 
 char *model_load(struct model *model)
 {
-    struct merge merge = {.model = model, .stride = 1, .lock = PTHREAD_MUTEX_INITIALIZER};
-    char *problem = plan(&merge);
+    struct loading loading = {.model = model, .stride = 1, .lock = PTHREAD_MUTEX_INITIALIZER};
+    char *problem = plan(&loading);
     if (!problem)
-        problem = merge_all(&merge, model);
+        problem = merge_all(&loading, model);
     if (!problem && !model->overview.ranks.count)
         problem = formatted("no rank's file in '%s' can be used: %s", model->folder,
                             model->overview.damaged.count ? model->overview.damaged.items[0].text
                                                           : "none was read");
     if (!problem)
-        overview_find_missing(&model->overview, &merge.present, &model->selection.ranks);
-    merge_free(&merge);
+        overview_find_missing(&model->overview, &loading.present, &model->selection.ranks);
+    loading_free(&loading);
     return problem;
 }
 
-char *model_merge_shares(struct model *model, unsigned task, unsigned tasks, size_t *share_count)
+char *model_merge_batches(struct model *model, unsigned task, unsigned tasks, size_t *batch_count)
 {
-    struct merge merge = {.model = model, .only_caches = true, .next_share = task, .stride = tasks};
-    char *problem = plan(&merge);
-    make_shares_in_threads(&merge);
-    if (merge.write_error)
+    struct loading loading = {
+        .model = model, .only_caches = true, .next_batch = task, .stride = tasks};
+    char *problem = plan(&loading);
+    make_batches_in_threads(&loading);
+    if (loading.write_error)
         problem = formatted("cannot write to '%s/" FOLDER_MERGED "': %s", model->folder,
-                            strerror(merge.write_error));
-    *share_count = merge.shares.count;
-    merge_free(&merge);
+                            strerror(loading.write_error));
+    *batch_count = loading.batches.count;
+    loading_free(&loading);
     return problem;
 }

@@ -10,14 +10,14 @@ struct thread_use {
     bool is_in_team;
 };
 
-struct adding {
+struct rank_merge {
     struct model *model;
     const struct profile *profile;
     struct program *program;
     event_factors factors;
     int measured_event; /* or -1 for time */
     uint32_t *modules;  /* the catalog's index for each of the profile's module numbers */
-    uint32_t *meanings; /* the model's for each of its node numbers; 0 until it is needed */
+    uint32_t *resolved; /* the model's for each of its node numbers; 0 until it is needed */
     uint32_t *regions;  /* the model's for each of its region numbers */
     struct thread_use *uses;
 
@@ -26,15 +26,17 @@ struct adding {
 };
 
 /* Whether the thread that calls and region times name so is selected. */
-bool adding_selects_thread(const struct adding *adding, uint32_t thread);
+bool rank_merge_selects_thread(const struct rank_merge *merge, uint32_t thread);
 /* Adds a counter's count to the events that it is a term of. */
-void adding_count_events(const struct adding *adding, double *sums, unsigned counter, double count);
+void rank_merge_count_events(const struct rank_merge *merge, double *sums, unsigned counter,
+                             double count);
 
-void adding_count_calls(struct adding *adding, uint32_t function, uint32_t thread, double calls);
+void rank_merge_count_calls(struct rank_merge *merge, uint32_t function, uint32_t thread,
+                            double calls);
 
 /* In region_times.c, after the cells. */
-void regions_add_times(struct adding *adding);
+void regions_add_times(struct rank_merge *merge);
 void regions_end_rank(struct region_tree *tree, const rank_list *ranks);
 
-/* In digests.c, while the tables still have the rank's times. */
-void digests_add_rank(struct adding *adding);
+/* In summaries.c, while the tables still have the rank's times. */
+void rank_summaries_add_rank(struct rank_merge *merge);

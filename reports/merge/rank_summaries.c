@@ -24,20 +24,20 @@ bool function_is_work(const struct function *function)
 
 static int compare_rows(const void *left, const void *right)
 {
-    const struct digest_row *a = left, *b = right;
+    const struct summary_row *a = left, *b = right;
     return a->seconds != b->seconds ? COMPARE(b->seconds, a->seconds)
                                     : COMPARE(a->function, b->function);
 }
 
-static void add_wall_rows(const struct adding *adding, struct rank_digest *digest)
+static void add_wall_rows(const struct rank_merge *merge, struct rank_summary *summary)
 {
-    struct digests *digests = &adding->model->digests;
-    struct digest_times *times = &digest->times;
-    const struct table *table = &adding->program->tables[CLOCK_WALL];
-    digest->first_row = digests->rows.count;
+    struct rank_summaries *summaries = &merge->model->summaries;
+    struct summary_times *times = &summary->times;
+    const struct time_table *table = &merge->program->tables[CLOCK_WALL];
+    summary->first_row = summaries->rows.count;
     ARRAY_EACH (number, table->touched) {
-        const struct row *row = &table->rows.items[*number];
-        const struct function *function = model_function(adding->model, row->subject);
+        const struct time_row *row = &table->rows.items[*number];
+        const struct function *function = model_function(merge->model, row->subject);
         float seconds = (float)row->rank_time;
         if (function_is_work(function))
             times->work += seconds;
@@ -45,24 +45,24 @@ static void add_wall_rows(const struct adding *adding, struct rank_digest *diges
             *(function_is_mpi(function) ? &times->mpi : &times->queued) += seconds;
         times->in_openmp += function->group == GROUP_OMP ? seconds : 0;
         if (seconds >= LEAST_ROW_SHARE * times->wall && seconds > 0)
-            *ARRAY_ADD(digests->rows) = (struct digest_row){row->subject, seconds};
+            *ARRAY_ADD(summaries->rows) = (struct summary_row){row->subject, seconds};
     }
-    size_t count = digests->rows.count - digest->first_row;
+    size_t count = summaries->rows.count - summary->first_row;
     if (count)
-        qsort(&digests->rows.items[digest->first_row], count, sizeof(struct digest_row),
+        qsort(&summaries->rows.items[summary->first_row], count, sizeof(struct summary_row),
               compare_rows);
-    digest->row_count = MIN(count, MOST_ROWS);
-    digests->rows.count = digest->first_row + digest->row_count;
+    summary->row_count = MIN(count, MOST_ROWS);
+    summaries->rows.count = summary->first_row + summary->row_count;
 }
 
-static void add_threads(const struct adding *adding, struct digest_times *times)
+static void add_threads(const struct rank_merge *merge, struct summary_times *times)
 {
-    const struct thread_use *end = adding->uses + adding->profile->threads.count;
+    const struct thread_use *end = merge->uses + merge->profile->threads.count;
     double busiest = 0, main_useful = 0;
-    for (const struct thread_use *use = adding->uses; use < end; use++)
+    for (const struct thread_use *use = merge->uses; use < end; use++)
         busiest = MAX(busiest, use->all);
-    for (const struct thread_use *use = adding->uses; use < end; use++) {
-        unsigned flags = adding->profile->threads.items[use - adding->uses].flags;
+    for (const struct thread_use *use = merge->uses; use < end; use++) {
+        unsigned flags = merge->profile->threads.items[use - merge->uses].flags;
         if (flags & THREAD_POOL)
             continue;
         main_useful = flags & THREAD_MAIN ? use->useful : main_useful;
@@ -77,25 +77,25 @@ static void add_threads(const struct adding *adding, struct digest_times *times)
     times->team_mean /= MAX(times->team_size, 1);
 }
 
-void digests_add_rank(struct adding *adding)
+void rank_summaries_add_rank(struct rank_merge *merge)
 {
-    struct model *model = adding->model;
-    struct digests *digests = &model->digests;
-    const json_t *facts = adding->profile->facts;
-    struct rank_digest digest = {
-        .host = word_table_add(&digests->words, fact_text(facts, "host")),
-        .affinity = word_table_add(&digests->words, fact_text(facts, "affinity")),
-        .program = adding->program - model->programs.items,
+    struct model *model = merge->model;
+    struct rank_summaries *summaries = &model->summaries;
+    const json_t *facts = merge->profile->facts;
+    struct rank_summary summary = {
+        .host = word_table_add(&summaries->words, fact_text(facts, "host")),
+        .affinity = word_table_add(&summaries->words, fact_text(facts, "affinity")),
+        .program = merge->program - model->programs.items,
         .times.wall =
             (float)(fact_number(facts, "wall_seconds") - fact_number(facts, "paused_seconds"))};
-    add_wall_rows(adding, &digest);
-    add_threads(adding, &digest.times);
-    *ARRAY_ADD(digests->ranks) = digest;
+    add_wall_rows(merge, &summary);
+    add_threads(merge, &summary.times);
+    *ARRAY_ADD(summaries->ranks) = summary;
 }
 
-void digests_free(struct digests *digests)
+void rank_summaries_free(struct rank_summaries *summaries)
 {
-    free(digests->ranks.items);
-    free(digests->rows.items);
-    word_table_free(&digests->words);
+    free(summaries->ranks.items);
+    free(summaries->rows.items);
+    word_table_free(&summaries->words);
 }

@@ -38,59 +38,61 @@ static bool is_selected(const struct model *model, const struct region *region)
 }
 
 /* The region's row, where an instrumented main() is one with the time outside all regions. */
-static struct row *row_of(struct adding *adding, const struct region *region, bool is_main)
+static struct time_row *row_of(struct rank_merge *merge, const struct region *region, bool is_main)
 {
-    struct model *model = adding->model;
+    struct model *model = merge->model;
     bool is_outside =
         region->kind == REGION_FUNCTION && strcmp(region->name, OUTSIDE_REGIONS_NAME) == 0;
     int kind = is_main && region->kind != REGION_SPAN ? TABLE_REGIONS : TABLE_SIDE_REGIONS;
-    return table_touch(&adding->program->tables[kind],
-                       is_outside ? model->regions.nodes.items[0].function : region->function);
+    return time_table_touch(&merge->program->tables[kind],
+                            is_outside ? model->regions.nodes.items[0].function : region->function);
 }
 
-static void add_events(struct adding *adding, struct region *region, bool is_main,
+static void add_events(struct rank_merge *merge, struct region *region, bool is_main,
                        const double *events)
 {
-    struct row *row = row_of(adding, region, is_main);
-    struct table *table = &adding->program->tables[is_main ? TABLE_REGIONS : TABLE_SIDE_REGIONS];
-    for (size_t i = 0; i < adding->model->overview.events.count; i++) {
+    struct time_row *row = row_of(merge, region, is_main);
+    struct time_table *table =
+        &merge->program->tables[is_main ? TABLE_REGIONS : TABLE_SIDE_REGIONS];
+    for (size_t i = 0; i < merge->model->overview.events.count; i++) {
         region->events[i] += events[i];
         row->events[i] += events[i];
         table->total.events[i] += events[i];
     }
 }
 
-static void add_record(struct adding *adding, const struct region_time *time, index_list *touched)
+static void add_record(struct rank_merge *merge, const struct region_time *time,
+                       index_list *touched)
 {
-    struct region_tree *tree = &adding->model->regions;
-    struct region *region = &tree->nodes.items[adding->regions[time->region]];
+    struct region_tree *tree = &merge->model->regions;
+    struct region *region = &tree->nodes.items[merge->regions[time->region]];
     bool is_main = !time->thread;
     double events[MAX_COUNTERS] = {0}, calls = (double)time->calls;
     for (unsigned counter = 0; counter < MAX_COUNTERS; counter++)
-        adding_count_events(adding, events, counter, (double)time->counts[counter]);
+        rank_merge_count_events(merge, events, counter, (double)time->counts[counter]);
     for (size_t i = 0; is_main && i < MAX_COUNTERS; i++)
-        adding->main_events[i] -= events[i];
-    touch(tree, adding->regions[time->region], touched);
+        merge->main_events[i] -= events[i];
+    touch(tree, merge->regions[time->region], touched);
     region->thread.is_entered |= time->calls || time->self_ns;
-    region->thread.self += !adding->model->selection.event ? (double)time->self_ns / 1e9
-                           : adding->measured_event < 0    ? 0
-                                                           : events[adding->measured_event];
+    region->thread.self += !merge->model->selection.event ? (double)time->self_ns / 1e9
+                           : merge->measured_event < 0    ? 0
+                                                          : events[merge->measured_event];
     region->is_throttled |=
-        adding->profile->regions.items[time->region - 1].flags & REGION_THROTTLED;
-    if (!is_selected(adding->model, region))
+        merge->profile->regions.items[time->region - 1].flags & REGION_THROTTLED;
+    if (!is_selected(merge->model, region))
         return;
     region->calls += calls;
     region->events_are_sampled |= time->counts_are_sampled;
-    add_events(adding, region, is_main, events);
-    struct row *row = row_of(adding, region, is_main);
+    add_events(merge, region, is_main, events);
+    struct time_row *row = row_of(merge, region, is_main);
     row->calls += calls;
     row->is_throttled |= region->is_throttled;
     if (region->kind != REGION_CALL)
-        adding->program
+        merge->program
             ->tables[is_main && region->kind != REGION_SPAN ? TABLE_REGIONS : TABLE_SIDE_REGIONS]
             .total.calls += calls;
     if (region->kind == REGION_FUNCTION)
-        adding_count_calls(adding, region->function, time->thread, calls);
+        rank_merge_count_calls(merge, region->function, time->thread, calls);
 }
 
 /* Makes each `self` exclusive. The root's is what `whole` leaves. */
@@ -125,14 +127,14 @@ static void add_to_rank(struct region_tree *tree, uint32_t number, bool is_main)
     region->is_on_main_thread |= is_main && region->kind != REGION_SPAN;
 }
 
-static void end_thread(struct adding *adding, index_list *touched, bool is_main, double whole)
+static void end_thread(struct rank_merge *merge, index_list *touched, bool is_main, double whole)
 {
-    struct region_tree *tree = &adding->model->regions;
+    struct region_tree *tree = &merge->model->regions;
     ARRAY_SORT(*touched, compare_descending);
     settle_self_times(tree, touched, whole);
     ARRAY_EACH (number, *touched) {
         struct region *region = &tree->nodes.items[*number];
-        region->thread.self = is_selected(adding->model, region) ? region->thread.self : 0;
+        region->thread.self = is_selected(merge->model, region) ? region->thread.self : 0;
         region->thread.total += region->thread.self;
         if (*number && region->kind != REGION_SPAN)
             tree->nodes.items[region->parent].thread.total += region->thread.total;
@@ -141,43 +143,43 @@ static void end_thread(struct adding *adding, index_list *touched, bool is_main,
         if (region->thread.is_entered)
             add_to_rank(tree, *number, is_main);
         if (region->thread.self != 0)
-            row_of(adding, region, is_main)->rank_time += region->thread.self;
+            row_of(merge, region, is_main)->rank_time += region->thread.self;
         region->thread = (struct region_amounts){0};
     }
     touched->count = 0;
 }
 
-void regions_add_times(struct adding *adding)
+void regions_add_times(struct rank_merge *merge)
 {
-    struct model *model = adding->model;
-    const json_t *facts = adding->profile->facts;
+    struct model *model = merge->model;
+    const json_t *facts = merge->profile->facts;
     struct region *root = &model->regions.nodes.items[0];
     root->name = OUTSIDE_REGIONS_NAME;
     root->function = catalog_bracket_row(&model->catalog, OUTSIDE_REGIONS_NAME, GROUP_USER);
     double whole = !model->selection.event
                        ? fact_number(facts, "wall_seconds") - fact_number(facts, "paused_seconds")
-                   : adding->measured_event < 0 ? 0
-                                                : adding->main_events[adding->measured_event];
+                   : merge->measured_event < 0 ? 0
+                                               : merge->main_events[merge->measured_event];
     ARRAY(const struct region_time *) times = {0};
-    ARRAY_EACH (time, adding->profile->region_times)
-        if (adding_selects_thread(adding, time->thread))
+    ARRAY_EACH (time, merge->profile->region_times)
+        if (rank_merge_selects_thread(merge, time->thread))
             *ARRAY_ADD(times) = time;
     ARRAY_SORT(times, compare_by_thread);
     index_list touched = {0};
     uint32_t thread = 0;
-    if (adding_selects_thread(adding, 0))
+    if (rank_merge_selects_thread(merge, 0))
         touch(&model->regions, 0, &touched);
     ARRAY_EACH (time, times) {
         if ((*time)->thread != thread)
-            end_thread(adding, &touched, !thread, thread ? 0 : whole);
+            end_thread(merge, &touched, !thread, thread ? 0 : whole);
         thread = (*time)->thread;
-        add_record(adding, *time, &touched);
+        add_record(merge, *time, &touched);
     }
-    end_thread(adding, &touched, !thread, thread ? 0 : whole);
-    TABLE_EACH (count, adding->main_events)
+    end_thread(merge, &touched, !thread, thread ? 0 : whole);
+    TABLE_EACH (count, merge->main_events)
         *count = MAX(*count, 0);
     if (!selection_filters_time(&model->selection))
-        add_events(adding, root, true, adding->main_events);
+        add_events(merge, root, true, merge->main_events);
     free(touched.items);
     free(times.items);
 }

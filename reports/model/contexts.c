@@ -42,7 +42,7 @@ void contexts_forget(struct model *model)
 {
     model->contexts.count = 0;
     map_free(&model->context_numbers);
-    meanings_forget(model);
+    resolved_stacks_forget(model);
 }
 
 void context_put_back(struct model *model, struct context context)
@@ -64,7 +64,7 @@ static uint32_t opener_of_outlined(const struct model *model, uint32_t context, 
 }
 
 static uint32_t descend_frame(struct model *model, struct code_place place,
-                              const struct node_meaning *above)
+                              const struct resolved_stack *above)
 {
     struct catalog *catalog = &model->catalog;
     uint32_t module = place.module - 1, context = above->callees_parent;
@@ -100,50 +100,50 @@ static uint32_t descend_marker(struct model *model, uint32_t context, enum marke
                          0);
 }
 
-static struct node_meaning meaning_below(struct model *model, struct node_meaning above,
-                                         struct code_place place)
+static struct resolved_stack resolve_below(struct model *model, struct resolved_stack above,
+                                           struct code_place place)
 {
     struct catalog *catalog = &model->catalog;
-    struct node_meaning meaning = above;
-    meaning.is_complete = meaning.is_user_code = false;
+    struct resolved_stack stack = above;
+    stack.is_complete = stack.is_user_code = false;
     if (place.module &&
         (catalog->modules.items[place.module - 1]->identity.flags & MODULE_SAMPLER)) {
-        meaning.context = context_child(model, above.callees_parent,
-                                        catalog_bracket_row(catalog, "[prun]", GROUP_ETC), 0);
-        return meaning;
+        stack.context = context_child(model, above.callees_parent,
+                                      catalog_bracket_row(catalog, "[prun]", GROUP_ETC), 0);
+        return stack;
     }
-    meaning.context = meaning.callees_parent =
+    stack.context = stack.callees_parent =
         place.module ? descend_frame(model, place, &above)
                      : descend_marker(model, above.callees_parent, place.address);
-    meaning.caller = place;
-    unsigned group = function_at(model, meaning.context)->group;
-    if (meaning.mpi_call == NO_FUNCTION && group == GROUP_USER && place.module) {
+    stack.caller = place;
+    unsigned group = function_at(model, stack.context)->group;
+    if (stack.mpi_call == NO_FUNCTION && group == GROUP_USER && place.module) {
         /* Only the OpenMP wrappers call back into the code that called them. */
-        meaning.is_in_parallel_region |=
-            above.context != above.callees_parent && above.user.module &&
-            above.user.module == above.caller.module && above.user.address == above.caller.address;
-        meaning.user = place;
-        meaning.is_user_code = true;
+        stack.is_in_parallel_region |= above.context != above.callees_parent && above.user.module &&
+                                       above.user.module == above.caller.module &&
+                                       above.user.address == above.caller.address;
+        stack.user = place;
+        stack.is_user_code = true;
     }
-    if (group == GROUP_MPI_SYNC || (group == GROUP_MPI && meaning.mpi_call == NO_FUNCTION))
-        meaning.mpi_call = model->contexts.items[meaning.context].function;
-    return meaning;
+    if (group == GROUP_MPI_SYNC || (group == GROUP_MPI && stack.mpi_call == NO_FUNCTION))
+        stack.mpi_call = model->contexts.items[stack.context].function;
+    return stack;
 }
 
-uint32_t meaning_child(struct model *model, uint32_t above, struct code_place place)
+uint32_t resolve_child(struct model *model, uint32_t above, struct code_place place)
 {
-    uint32_t *known = map_at(&model->meaning_numbers, above,
+    uint32_t *known = map_at(&model->resolved_numbers, above,
                              place.address + place.module * UINT64_C(0xc2b2ae3d27d4eb4f));
     if (!*known) {
-        *known = model->meanings.count;
-        struct node_meaning meaning = meaning_below(model, model->meanings.items[above], place);
-        *ARRAY_ADD(model->meanings) = meaning;
+        *known = model->resolved.count;
+        struct resolved_stack stack = resolve_below(model, model->resolved.items[above], place);
+        *ARRAY_ADD(model->resolved) = stack;
     }
     return *known;
 }
 
-uint32_t meaning_of_node(struct model *model, const struct profile *profile,
-                         const uint32_t *modules, uint32_t *known, uint32_t node)
+uint32_t resolve_node(struct model *model, const struct profile *profile, const uint32_t *modules,
+                      uint32_t *known, uint32_t node)
 {
     uint32_t path[MAX_STACK_DEPTH];
     size_t depth = 0;
@@ -152,15 +152,15 @@ uint32_t meaning_of_node(struct model *model, const struct profile *profile,
     while (depth--) {
         const struct profile_node *frame = &profile->nodes.items[path[depth] - 1];
         struct code_place place = {frame->module ? 1 + modules[frame->module] : 0, frame->address};
-        known[path[depth]] = meaning_child(model, known[frame->parent], place);
+        known[path[depth]] = resolve_child(model, known[frame->parent], place);
     }
     return known[node];
 }
 
-void meanings_forget(struct model *model)
+void resolved_stacks_forget(struct model *model)
 {
-    model->meanings.count = 1;
-    map_free(&model->meaning_numbers);
+    model->resolved.count = 1;
+    map_free(&model->resolved_numbers);
 }
 
 void model_path_of(const struct model *model, uint32_t context, function_path *path)
@@ -186,18 +186,17 @@ static uint32_t find_charged(const struct model *model, uint32_t context)
     return context;
 }
 
-const struct node_meaning *meaning_complete(struct model *model, uint32_t number)
+const struct resolved_stack *resolved_stack_complete(struct model *model, uint32_t number)
 {
-    struct node_meaning *meaning = &model->meanings.items[number];
-    if (meaning->is_complete)
-        return meaning;
-    struct context *context = &model->contexts.items[meaning->context];
+    struct resolved_stack *stack = &model->resolved.items[number];
+    if (stack->is_complete)
+        return stack;
+    struct context *context = &model->contexts.items[stack->context];
     if (!context->charged)
-        context->charged = find_charged(model, meaning->context);
-    meaning->user_site =
-        meaning->user.module
-            ? catalog_site(&model->catalog, meaning->user.module - 1, meaning->user.address)
-            : 0;
-    meaning->is_complete = true;
-    return meaning;
+        context->charged = find_charged(model, stack->context);
+    stack->user_site = stack->user.module ? catalog_site(&model->catalog, stack->user.module - 1,
+                                                         stack->user.address)
+                                          : 0;
+    stack->is_complete = true;
+    return stack;
 }

@@ -9,7 +9,7 @@ struct code_place {
 };
 
 /* What a stack of addresses is in the model. Most ranks have the same ones, so it is kept. */
-struct node_meaning {
+struct resolved_stack {
     uint32_t context;   /* at which its samples count */
     uint32_t mpi_call;  /* the outermost MPI function down to here, or NO_FUNCTION */
     uint32_t user_site; /* of the last USER frame above that */
@@ -22,15 +22,15 @@ struct node_meaning {
     struct code_place user;
 };
 
-/* The index of a node's meaning. `modules` has the catalog's index for each of the profile's module
- * numbers. `known` has the meanings found so far by node number, and 0 for the others. */
-uint32_t meaning_of_node(struct model *model, const struct profile *profile,
-                         const uint32_t *modules, uint32_t *known, uint32_t node);
+/* The index of a node's stack. `modules` has the catalog's index for each of the profile's module
+ * numbers. `known` has the resolved found so far by node number, and 0 for the others. */
+uint32_t resolve_node(struct model *model, const struct profile *profile, const uint32_t *modules,
+                      uint32_t *known, uint32_t node);
 /* They only save work, so this changes no result. Their indexes go stale. */
-void meanings_forget(struct model *model);
-uint32_t meaning_child(struct model *model, uint32_t above, struct code_place place);
+void resolved_stacks_forget(struct model *model);
+uint32_t resolve_child(struct model *model, uint32_t above, struct code_place place);
 /* With `user_site` and its context's `charged` filled in. */
-const struct node_meaning *meaning_complete(struct model *model, uint32_t meaning);
+const struct resolved_stack *resolved_stack_complete(struct model *model, uint32_t stack);
 
 /* Makes it if need be. */
 uint32_t context_child(struct model *model, uint32_t parent, uint32_t function, uint32_t site);

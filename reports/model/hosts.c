@@ -3,9 +3,9 @@
 const char *host_of_rank(const struct model *model, unsigned rank)
 {
     size_t index = rank_list_find(&model->overview.ranks, rank);
-    const struct digests *digests = &model->digests;
-    return index < digests->ranks.count
-               ? digests->words.words.items[digests->ranks.items[index].host]
+    const struct rank_summaries *summaries = &model->summaries;
+    return index < summaries->ranks.count
+               ? summaries->words.words.items[summaries->ranks.items[index].host]
                : "";
 }
 
@@ -17,14 +17,14 @@ static int compare_by_work(const void *left, const void *right)
 
 host_list hosts_of(const struct model *model)
 {
-    const word_list *words = &model->digests.words.words;
+    const word_list *words = &model->summaries.words.words;
     AUTO_FREE struct host *sums = xcalloc(words->count + 1, sizeof *sums);
-    ARRAY_EACH (digest, model->digests.ranks) {
-        struct host *sum = &sums[digest->host];
+    ARRAY_EACH (summary, model->summaries.ranks) {
+        struct host *sum = &sums[summary->host];
         sum->ranks++;
-        sum->wall += digest->times.wall;
-        sum->work += digest->times.work;
-        sum->mpi += digest->times.mpi;
+        sum->wall += summary->times.wall;
+        sum->work += summary->times.work;
+        sum->mpi += summary->times.mpi;
     }
     host_list hosts = {0};
     for (size_t i = 0; i < words->count; i++) {

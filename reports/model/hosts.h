@@ -1,4 +1,4 @@
-/* The ranks' digests, by rank and by host. */
+/* The ranks' summaries, by rank and by host. */
 #pragma once
 
 #include "reports/model/model.h"

@@ -9,7 +9,7 @@ struct model model_new(struct name_library *names, const struct groups *groups,
     struct model model = {
         .folder = names->folder, .selection = *selection, .catalog = catalog_new(names, groups)};
     ARRAY_ADD(model.contexts)->is_selected = !selection->functions.count;
-    ARRAY_ADD(model.meanings)->mpi_call = NO_FUNCTION;
+    ARRAY_ADD(model.resolved)->mpi_call = NO_FUNCTION;
     ARRAY_ADD(model.regions.nodes)->is_selected = !selection->regions.count;
     return model;
 }
@@ -58,23 +58,23 @@ void model_free(struct model *model)
 {
     ARRAY_EACH (program, model->programs) {
         TABLE_EACH (table, program->tables)
-            table_free(table);
+            time_table_free(table);
         free(program->ranks.items);
     }
     TABLE_EACH (table, model->lines)
-        table_free(table);
-    sheet_free(&model->context_sheet);
-    sheet_free(&model->function_sheet);
+        time_table_free(table);
+    rank_sums_free(&model->context_sums);
+    rank_sums_free(&model->function_sums);
     ARRAY_EACH (position, model->positions)
         free(position->ranks.items);
     free(model->positions.items);
     call_tables_free(&model->calls);
     thread_table_free(&model->threads);
     region_tree_free(&model->regions);
-    digests_free(&model->digests);
+    rank_summaries_free(&model->summaries);
     free(model->rank_values.items);
-    free(model->meanings.items);
-    map_free(&model->meaning_numbers);
+    free(model->resolved.items);
+    map_free(&model->resolved_numbers);
     free(model->programs.items);
     free(model->profiles.items);
     free(model->contexts.items);

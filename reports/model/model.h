@@ -1,5 +1,5 @@
 /* An experiment merged over its ranks: what every view and format reads. Ranks are added one at a
- * time and then dropped: the call tree is bounded, and only a short digest stays of each rank. */
+ * time and then dropped: the call tree is bounded, and only a short summary stays of each rank. */
 #pragma once
 
 #include "reports/model/call_tables.h"
@@ -55,7 +55,7 @@ struct function_profile {
 struct program {
     const char *name;
     rank_list ranks;
-    struct table tables[TABLE_KINDS];
+    struct time_table tables[TABLE_KINDS];
     double other_threads_cpu;
 };
 
@@ -74,8 +74,8 @@ struct rank_amounts {
     double inclusive[CLOCK_KINDS];
 };
 
-/* See sheet.h. */
-struct sheet {
+/* See rank_sums.h. */
+struct rank_sums {
     ARRAY(struct rank_amounts) amounts;
     ARRAY(uint32_t) touched;
 };
@@ -102,14 +102,14 @@ struct model {
     bool has_small_paths;
     ARRAY(struct function_profile) profiles; /* by function; may be shorter than the catalog */
     ARRAY(struct program) programs;
-    struct table lines[CLOCK_KINDS];
+    struct time_table lines[CLOCK_KINDS];
     struct region_tree regions;
     double samples;
     double cut_samples;
     struct spread waiting_for_core; /* the main thread's, whatever the filters leave out */
     struct call_tables calls;
     struct thread_table threads;
-    struct digests digests;
+    struct rank_summaries summaries;
     ARRAY(struct position) positions; /* of ranks that did not end by themselves */
     double oldest_position_date;
 
@@ -117,10 +117,10 @@ struct model {
     ARRAY(struct rank_value) rank_values;
 
     /* While ranks are added. */
-    ARRAY(struct node_meaning) meanings;
-    struct map meaning_numbers;
-    struct sheet context_sheet;
-    struct sheet function_sheet;
+    ARRAY(struct resolved_stack) resolved;
+    struct map resolved_numbers;
+    struct rank_sums context_sums;
+    struct rank_sums function_sums;
 };
 
 struct model model_new(struct name_library *names, const struct groups *groups,

@@ -4,12 +4,12 @@
 #include "reports/model/catalog.h"
 
 /* A function's wall time on one rank. */
-struct digest_row {
+struct summary_row {
     uint32_t function;
     float seconds;
 };
 
-struct digest_times {
+struct summary_times {
     float wall;
     float work;   /* the main thread's, outside MPI and with a core */
     float mpi;    /* without MPI_Init and MPI_Finalize */
@@ -22,18 +22,18 @@ struct digest_times {
     float in_openmp; /* the main thread's wait there, less what the busiest's extra work explains */
 };
 
-struct rank_digest {
+struct rank_summary {
     uint32_t host; /* an index into `words`, like the next */
     uint32_t affinity;
     uint32_t program;
     uint32_t first_row;
     uint32_t row_count;
-    struct digest_times times;
+    struct summary_times times;
 };
 
-struct digests {
-    ARRAY(struct rank_digest) ranks; /* in the order of the overview's ranks */
-    ARRAY(struct digest_row) rows;   /* each rank's largest */
+struct rank_summaries {
+    ARRAY(struct rank_summary) ranks; /* in the order of the overview's ranks */
+    ARRAY(struct summary_row) rows;   /* each rank's largest */
     struct word_table words;
 };
 
@@ -43,4 +43,4 @@ bool is_startup_name(const char *function);
 /* Whether it counts as a rank's work. */
 bool function_is_work(const struct function *function);
 
-void digests_free(struct digests *digests);
+void rank_summaries_free(struct rank_summaries *summaries);

@@ -1,25 +1,25 @@
 #include "reports/model/rank_sums.h"
 
-void sheet_wipe(struct sheet *sheet)
+void rank_sums_wipe(struct rank_sums *sums)
 {
-    ARRAY_EACH (index, sheet->touched)
-        sheet->amounts.items[*index] = (struct rank_amounts){0};
-    sheet->touched.count = 0;
+    ARRAY_EACH (index, sums->touched)
+        sums->amounts.items[*index] = (struct rank_amounts){0};
+    sums->touched.count = 0;
 }
 
-void sheet_free(struct sheet *sheet)
+void rank_sums_free(struct rank_sums *sums)
 {
-    free(sheet->amounts.items);
-    free(sheet->touched.items);
+    free(sums->amounts.items);
+    free(sums->touched.items);
 }
 
-const struct rank_amounts *sheet_close_context(struct model *model, uint32_t number)
+const struct rank_amounts *rank_sums_close_context(struct model *model, uint32_t number)
 {
     const struct context *context = &model->contexts.items[number];
-    struct rank_amounts *here = &model->context_sheet.amounts.items[number];
+    struct rank_amounts *here = &model->context_sums.amounts.items[number];
     /* Folded paths have credited their own functions. */
     struct rank_amounts *function = number && !context->is_small_paths
-                                        ? sheet_touch(&model->function_sheet, context->function)
+                                        ? rank_sums_touch(&model->function_sums, context->function)
                                         : NULL;
     for (int clock = 0; clock < CLOCK_KINDS; clock++) {
         here->total[clock] += here->self[clock];
@@ -33,11 +33,11 @@ const struct rank_amounts *sheet_close_context(struct model *model, uint32_t num
     return here;
 }
 
-void sheet_pass_up(struct model *model, uint32_t number)
+void rank_sums_pass_up(struct model *model, uint32_t number)
 {
     struct rank_amounts *above =
-        sheet_touch(&model->context_sheet, model->contexts.items[number].parent);
-    const struct rank_amounts *here = &model->context_sheet.amounts.items[number];
+        rank_sums_touch(&model->context_sums, model->contexts.items[number].parent);
+    const struct rank_amounts *here = &model->context_sums.amounts.items[number];
     for (int clock = 0; clock < CLOCK_KINDS; clock++) {
         above->total[clock] += here->total[clock];
         above->inclusive[clock] += here->inclusive[clock];

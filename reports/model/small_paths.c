@@ -19,7 +19,7 @@ struct fate {
 
 static void weigh(const struct model *model, struct fate *fates)
 {
-    const struct sheet *sheet = &model->context_sheet;
+    const struct rank_sums *sums = &model->context_sums;
     ARRAY_EACH (position, model->positions)
         fates[position->context].weight = DBL_MIN;
     for (uint32_t number = model->contexts.count; --number;) {
@@ -27,7 +27,7 @@ static void weigh(const struct model *model, struct fate *fates)
         for (int clock = 0; clock < CLOCK_KINDS; clock++)
             fates[number].weight +=
                 fabs(context->self[clock]) +
-                (sheet_has(sheet, number) ? fabs(sheet->amounts.items[number].self[clock]) : 0);
+                (rank_sums_has(sums, number) ? fabs(sums->amounts.items[number].self[clock]) : 0);
         fates[context->parent].weight += fates[number].weight;
     }
 }
@@ -89,10 +89,10 @@ static uint32_t fold_top(struct model *model, uint32_t top, const rank_list *ran
                     &model->contexts.items[top].inclusive[clock]);
         gathered->exclusive[clock] = gathered->inclusive[clock];
     }
-    if (!sheet_has(&model->context_sheet, top))
+    if (!rank_sums_has(&model->context_sums, top))
         return number;
-    struct rank_amounts *to = sheet_touch(&model->context_sheet, number);
-    const struct rank_amounts *from = &model->context_sheet.amounts.items[top];
+    struct rank_amounts *to = rank_sums_touch(&model->context_sums, number);
+    const struct rank_amounts *from = &model->context_sums.amounts.items[top];
     for (int clock = 0; clock < CLOCK_KINDS; clock++) {
         to->self[clock] += from->total[clock];
         to->exclusive[clock] += from->inclusive[clock];
@@ -109,11 +109,11 @@ static void fold(struct model *model, struct fate *fates, const rank_list *ranks
         if (fate->is_kept)
             continue;
         fate->is_top = fates[parent].is_kept && fate->weight > 0;
-        if (sheet_has(&model->context_sheet, number)) {
-            sheet_close_context(model, number);
-            sheet_touch(&model->context_sheet, parent);
+        if (rank_sums_has(&model->context_sums, number)) {
+            rank_sums_close_context(model, number);
+            rank_sums_touch(&model->context_sums, parent);
             if (!fates[parent].is_kept)
-                sheet_pass_up(model, number);
+                rank_sums_pass_up(model, number);
         }
         if (fate->is_top) {
             fate->number = fold_top(model, number, ranks);
@@ -140,7 +140,7 @@ static void renumber(const struct model *model, struct fate *fates)
 
 static void move_contexts(struct model *model, const struct fate *fates)
 {
-    struct sheet moved = {0};
+    struct rank_sums moved = {0};
     size_t count = model->contexts.count;
     contexts_forget(model);
     for (uint32_t number = 0; number < count; number++) {
@@ -150,11 +150,12 @@ static void move_contexts(struct model *model, const struct fate *fates)
         context.parent = fates[context.parent].number;
         context.charged = fates[context.charged].number;
         context_put_back(model, context);
-        if (sheet_has(&model->context_sheet, number))
-            *sheet_touch(&moved, fates[number].number) = model->context_sheet.amounts.items[number];
+        if (rank_sums_has(&model->context_sums, number))
+            *rank_sums_touch(&moved, fates[number].number) =
+                model->context_sums.amounts.items[number];
     }
-    sheet_free(&model->context_sheet);
-    model->context_sheet = moved;
+    rank_sums_free(&model->context_sums);
+    model->context_sums = moved;
     ARRAY_EACH (position, model->positions)
         position->context = fates[position->context].number;
 }

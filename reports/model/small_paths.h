@@ -12,7 +12,7 @@ static inline bool model_tree_is_full(const struct model *model)
     return model->contexts.count >= MOST_CONTEXTS;
 }
 
-/* This numbers the contexts anew, and forgets the meanings. The first `ranks_done` of the model's
+/* This numbers the contexts anew, and forgets the resolved. The first `ranks_done` of the model's
  * ranks are whole; one more may be on its sheets. */
 void model_fold_small_paths(struct model *model, size_t ranks_done);
 

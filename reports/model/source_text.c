@@ -49,7 +49,7 @@ static int compare_functions(const void *left, const void *right)
     return a->time != b->time ? COMPARE(b->time, a->time) : COMPARE(a->function, b->function);
 }
 
-hot_functions hot_functions_of(const struct model *model, const struct table *lines,
+hot_functions hot_functions_of(const struct model *model, const struct time_table *lines,
                                double least_share)
 {
     hot_functions functions = {0};

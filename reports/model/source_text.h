@@ -12,7 +12,7 @@ struct source_text source_text_read(const struct model *model, const char *path)
 
 struct hot_line {
     unsigned number;
-    const struct row *row; /* NULL for one that is only there to read the others by */
+    const struct time_row *row; /* NULL for one that is only there to read the others by */
 };
 
 struct hot_function {
@@ -25,6 +25,6 @@ struct hot_function {
 typedef ARRAY(struct hot_function) hot_functions;
 
 /* The functions whose lines hold at least `least_share` of a table of lines, the largest first. */
-hot_functions hot_functions_of(const struct model *model, const struct table *lines,
+hot_functions hot_functions_of(const struct model *model, const struct time_table *lines,
                                double least_share);
 void hot_functions_free(hot_functions *functions);

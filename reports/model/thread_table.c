@@ -14,16 +14,16 @@ struct thread_row *thread_table_row(struct thread_table *table, uint32_t thread)
     return &table->rows.items[thread];
 }
 
-void thread_table_add_share(struct thread_table *table, struct thread_share share)
+void thread_table_add_function(struct thread_table *table, struct thread_function part)
 {
-    uint32_t *number = map_at(&table->share_numbers, share.thread, share.function);
-    struct thread_share *sum =
-        ARRAY_NUMBERED(table->shares, number, share.thread, share.function, 0);
-    double seconds = sum->seconds += share.seconds;
-    struct thread_row *row = thread_table_row(table, share.thread);
+    uint32_t *number = map_at(&table->function_numbers, part.thread, part.function);
+    struct thread_function *sum =
+        ARRAY_NUMBERED(table->functions, number, part.thread, part.function, 0);
+    double seconds = sum->seconds += part.seconds;
+    struct thread_row *row = thread_table_row(table, part.thread);
     if (seconds > row->top_seconds) {
         row->top_seconds = seconds;
-        row->top_function = share.function;
+        row->top_function = part.function;
     }
 }
 
@@ -58,7 +58,7 @@ void thread_table_add(struct thread_table *table, const struct profile_cell *cel
     row->rank_cpu += seconds;
     row->kernel += cell->metric == METRIC_KERNEL ? seconds : 0;
     row->openmp += in_openmp ? seconds : 0;
-    thread_table_add_share(table, (struct thread_share){thread, function, seconds});
+    thread_table_add_function(table, (struct thread_function){thread, function, seconds});
 }
 
 void thread_table_end_rank(struct thread_table *table, const rank_list *ranks)
@@ -76,6 +76,6 @@ void thread_table_end_rank(struct thread_table *table, const rank_list *ranks)
 void thread_table_free(struct thread_table *table)
 {
     free(table->rows.items);
-    free(table->shares.items);
-    map_free(&table->share_numbers);
+    free(table->functions.items);
+    map_free(&table->function_numbers);
 }

@@ -19,7 +19,7 @@ struct thread_row {
     double rank_cpu;
 };
 
-struct thread_share {
+struct thread_function {
     uint32_t thread;
     uint32_t function;
     double seconds;
@@ -27,14 +27,14 @@ struct thread_share {
 
 struct thread_table {
     ARRAY(struct thread_row) rows;
-    struct map share_numbers;
-    ARRAY(struct thread_share) shares;
+    struct map function_numbers;
+    ARRAY(struct thread_function) functions;
     uint32_t *numbers; /* of the threads of the rank that is being added */
 };
 
 /* Makes it if need be. */
 struct thread_row *thread_table_row(struct thread_table *table, uint32_t thread);
-void thread_table_add_share(struct thread_table *table, struct thread_share share);
+void thread_table_add_function(struct thread_table *table, struct thread_function part);
 
 void thread_table_begin_rank(struct thread_table *table, const struct profile *profile);
 void thread_table_add(struct thread_table *table, const struct profile_cell *cell,

@@ -2,29 +2,29 @@
 
 #include <math.h>
 
-struct row *table_row(struct table *table, uint32_t subject)
+struct time_row *time_table_row(struct time_table *table, uint32_t subject)
 {
     uint32_t *number = map_at(&table->row_numbers, 0, subject);
     return ARRAY_NUMBERED(table->rows, number, .subject = subject);
 }
 
-struct row *table_touch(struct table *table, uint32_t subject)
+struct time_row *time_table_touch(struct time_table *table, uint32_t subject)
 {
-    struct row *row = table_row(table, subject);
+    struct time_row *row = time_table_row(table, subject);
     if (!row->is_touched)
         *ARRAY_ADD(table->touched) = row - table->rows.items;
     row->is_touched = true;
     return row;
 }
 
-void table_end_rank(struct table *table, const rank_list *ranks)
+void time_table_end_rank(struct time_table *table, const rank_list *ranks)
 {
     double total = 0;
     ARRAY_EACH (number, table->touched)
         total += table->rows.items[*number].rank_time;
     spread_add(&table->total.time, ranks, total);
     ARRAY_EACH (number, table->touched) {
-        struct row *row = &table->rows.items[*number];
+        struct time_row *row = &table->rows.items[*number];
         spread_add(&row->time, ranks, row->rank_time);
         if (total != 0)
             row->greatest_share = MAX(row->greatest_share, fabs(row->rank_time / total));
@@ -34,14 +34,15 @@ void table_end_rank(struct table *table, const rank_list *ranks)
     table->touched.count = 0;
 }
 
-void table_free(struct table *table)
+void time_table_free(struct time_table *table)
 {
     free(table->rows.items);
     free(table->touched.items);
     map_free(&table->row_numbers);
 }
 
-bool row_is_small(const struct table *table, const struct row *row, double event_share)
+bool time_row_is_small(const struct time_table *table, const struct time_row *row,
+                       double event_share)
 {
     for (int event = 0; event < MAX_COUNTERS; event++)
         if (fabs(row->events[event]) > event_share * fabs(table->total.events[event]))
@@ -51,13 +52,14 @@ bool row_is_small(const struct table *table, const struct row *row, double event
 
 static int compare_by_time(const void *left, const void *right)
 {
-    const struct row *a = *(const struct row *const *)left, *b = *(const struct row *const *)right;
+    const struct time_row *a = *(const struct time_row *const *)left,
+                          *b = *(const struct time_row *const *)right;
     return a->time.sum != b->time.sum ? COMPARE(b->time.sum, a->time.sum) : COMPARE(a, b);
 }
 
-row_pointers table_sorted(const struct table *table)
+time_rows time_table_sorted(const struct time_table *table)
 {
-    row_pointers rows = {0};
+    time_rows rows = {0};
     ARRAY_EACH (row, table->rows)
         *ARRAY_ADD(rows) = row;
     ARRAY_SORT(rows, compare_by_time);

@@ -5,7 +5,7 @@
 #include "format/vocabulary.h"
 #include "reports/model/spread.h"
 
-struct row {
+struct time_row {
     uint32_t subject; /* a function; in a table of lines, a site */
     struct spread time;
     double greatest_share; /* of any one rank's total */
@@ -19,23 +19,24 @@ struct row {
     double rank_time;
 };
 
-struct table {
-    ARRAY(struct row) rows;
+struct time_table {
+    ARRAY(struct time_row) rows;
     struct map row_numbers;
     ARRAY(uint32_t) touched;
-    struct row total;
+    struct time_row total;
 };
 
 /* Both make the row if need be. The pointer lasts until the next row is made. */
-struct row *table_row(struct table *table, uint32_t subject);
+struct time_row *time_table_row(struct time_table *table, uint32_t subject);
 /* For the last rank so far, whose time goes to `rank_time`. */
-struct row *table_touch(struct table *table, uint32_t subject);
-void table_end_rank(struct table *table, const rank_list *ranks);
-void table_free(struct table *table);
+struct time_row *time_table_touch(struct time_table *table, uint32_t subject);
+void time_table_end_rank(struct time_table *table, const rank_list *ranks);
+void time_table_free(struct time_table *table);
 
 /* Under 1% of the time on every rank, and under `event_share` of every event. */
-bool row_is_small(const struct table *table, const struct row *row, double event_share);
+bool time_row_is_small(const struct time_table *table, const struct time_row *row,
+                       double event_share);
 
-typedef ARRAY(const struct row *) row_pointers;
+typedef ARRAY(const struct time_row *) time_rows;
 /* The largest first. The caller frees the list. */
-row_pointers table_sorted(const struct table *table);
+time_rows time_table_sorted(const struct time_table *table);

@@ -16,7 +16,7 @@ static uint32_t *choose_heat_rows(const struct model *model, json_t *rows)
     size_t count = model->catalog.functions.count;
     AUTO_FREE double *greatest = xcalloc(count + 1, sizeof *greatest);
     uint32_t *numbers = xcalloc(count + 1, sizeof *numbers);
-    ARRAY_EACH (row, model->digests.rows)
+    ARRAY_EACH (row, model->summaries.rows)
         greatest[row->function] = MAX(greatest[row->function], row->seconds);
     while (json_array_size(rows) < HEAT_FUNCTIONS) {
         size_t top = count;
@@ -37,20 +37,21 @@ static json_t *heat_json(const struct model *model)
     json_t *rows = json_array(), *ranks = json_array(), *hosts = json_array(),
            *names = json_array();
     AUTO_FREE uint32_t *numbers = choose_heat_rows(model, rows);
-    ARRAY_EACH (word, model->digests.words.words)
+    ARRAY_EACH (word, model->summaries.words.words)
         json_array_append_new(names, text_to_json(*word));
-    ARRAY_EACH (digest, model->digests.ranks) {
+    ARRAY_EACH (summary, model->summaries.ranks) {
         double seconds[HEAT_FUNCTIONS + 1] = {0};
-        for (uint32_t i = 0; i < digest->row_count; i++) {
-            const struct digest_row *row = &model->digests.rows.items[digest->first_row + i];
+        for (uint32_t i = 0; i < summary->row_count; i++) {
+            const struct summary_row *row = &model->summaries.rows.items[summary->first_row + i];
             seconds[numbers[row->function]] = row->seconds;
         }
         for (size_t row = 0; row < json_array_size(rows); row++)
             json_array_append_new(json_object_get(json_array_get(rows, row), "seconds"),
                                   json_real(round(seconds[row + 1] * 1e4) / 1e4));
         json_array_append_new(
-            ranks, json_integer(model->overview.ranks.items[digest - model->digests.ranks.items]));
-        json_array_append_new(hosts, json_integer(digest->host));
+            ranks,
+            json_integer(model->overview.ranks.items[summary - model->summaries.ranks.items]));
+        json_array_append_new(hosts, json_integer(summary->host));
     }
     return json_pack("{so so so so}", "rows", rows, "ranks", ranks, "hosts", hosts, "hostNames",
                      names);

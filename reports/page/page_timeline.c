@@ -17,7 +17,7 @@ struct collector {
     int64_t step_ns; /* shorter frames are not all kept */
     int64_t end_ns;
     json_t *tracks;
-    json_t *meters;
+    json_t *usage;
     json_t *names;
     struct map name_numbers;
     ARRAY(struct page_track) open;
@@ -73,14 +73,14 @@ static void step(struct timeline_sink *sink, const struct track *track, struct t
         json_array_append_new(page->bars, json_integer(*number));
 }
 
-static void meters(struct timeline_sink *sink, unsigned rank, const struct timeline_meters *values)
+static void usage(struct timeline_sink *sink, unsigned rank, const struct timeline_usage *values)
 {
     struct collector *collector = (struct collector *)sink;
-    const json_t *last = json_array_get(collector->meters, json_array_size(collector->meters) - 1);
+    const json_t *last = json_array_get(collector->usage, json_array_size(collector->usage) - 1);
     if (rank == collector->model->overview.ranks.items[0] &&
         (!last || values->time_ns - 1000 * json_integer_value(json_array_get(last, 0)) >=
                       collector->step_ns))
-        json_array_append_new(collector->meters,
+        json_array_append_new(collector->usage,
                               json_pack("[I f f]", (json_int_t)values->time_ns / 1000,
                                         round(100 * values->busy_cores) / 100,
                                         values->resident_bytes));
@@ -89,17 +89,17 @@ static void meters(struct timeline_sink *sink, unsigned rank, const struct timel
 json_t *page_timeline(struct model *model)
 {
     struct collector collector = {
-        .sink = {.begin_track = begin_track, .step = step, .meters = meters},
+        .sink = {.begin_track = begin_track, .step = step, .usage = usage},
         .model = model,
         .step_ns = (int64_t)(MIN(MAX(model->overview.wall.max, 0), 1e8) * 1e9 / STEPS) + 1,
         .tracks = json_array(),
-        .meters = json_array(),
+        .usage = json_array(),
         .names = json_array()};
     timeline_replay(model, &collector.sink, MOST_RANKS);
     map_free(&collector.name_numbers);
     free(collector.open.items);
     AUTO_FREE char *accuracy = timeline_accuracy(&model->overview);
-    return json_pack("{so so so sI ss sb}", "tracks", collector.tracks, "meters", collector.meters,
+    return json_pack("{so so so sI ss sb}", "tracks", collector.tracks, "usage", collector.usage,
                      "names", collector.names, "end", (json_int_t)collector.end_ns / 1000 + 1,
                      "accuracy", accuracy, "isPartial",
                      collector.omits_tracks || model->overview.ranks.count > MOST_RANKS);

@@ -2,15 +2,15 @@
 
 const BAR_ROW = 17;
 const TRACK_GAP = 8;
-const METER_HEIGHT = 34;
+const USAGE_HEIGHT = 34;
 const AXIS_HEIGHT = 22;
 
 /** @type {(timeline: Timeline) => HTMLElement} */
 function timelineSection(timeline) {
   const colours = timeline.names.map(({ name, group }) => groupColour(group, name));
   const labels = timeline.names.map(({ name }) => shortName(name));
-  const meters = timeline.meters.length ? [{ title: "CPU use", unit: "cores", field: 1, scale: 1 }, { title: "Memory", unit: "MB", field: 2, scale: 1e-6 }] : [];
-  let height = AXIS_HEIGHT + meters.length * (METER_HEIGHT + TRACK_GAP);
+  const usage = timeline.usage.length ? [{ title: "CPU use", unit: "cores", field: 1, scale: 1 }, { title: "Memory", unit: "MB", field: 2, scale: 1e-6 }] : [];
+  let height = AXIS_HEIGHT + usage.length * (USAGE_HEIGHT + TRACK_GAP);
   const tracks = timeline.tracks.filter((track) => track.bars.length).map((track) => {
     const top = height;
     height += BAR_ROW * (greatest(track.bars.filter((_, index) => index % 4 === 2)) + 1) + TRACK_GAP;
@@ -33,17 +33,17 @@ function timelineSection(timeline) {
     }
   };
   /** @type {(context: CanvasRenderingContext2D) => void} */
-  const paintMeters = (context) =>
-    meters.forEach(({ title, unit, field, scale }, index) => {
-      const bottom = AXIS_HEIGHT + index * (METER_HEIGHT + TRACK_GAP) + METER_HEIGHT;
-      const most = greatest(timeline.meters.map((meter) => meter[field])) || 1;
+  const paintUsage = (context) =>
+    usage.forEach(({ title, unit, field, scale }, index) => {
+      const bottom = AXIS_HEIGHT + index * (USAGE_HEIGHT + TRACK_GAP) + USAGE_HEIGHT;
+      const most = greatest(timeline.usage.map((meter) => meter[field])) || 1;
       context.fillStyle = themeColour("ink");
       const label = `rank ${timeline.tracks[0].rank} ${title}, up to ${+(most * scale).toPrecision(3)} ${unit}`;
-      drawLabel(context, label, 0, bottom - METER_HEIGHT / 2, LABEL_WIDTH - 12);
+      drawLabel(context, label, 0, bottom - USAGE_HEIGHT / 2, LABEL_WIDTH - 12);
       context.fillStyle = groupColour(index ? "HEAP" : "OMP");
-      timeline.meters.forEach((meter, at) => {
-        const left = Math.round(xOf(at ? timeline.meters[at - 1][0] : 0));
-        context.fillRect(left, bottom, Math.round(xOf(meter[0])) - left, (-METER_HEIGHT * meter[field]) / most);
+      timeline.usage.forEach((meter, at) => {
+        const left = Math.round(xOf(at ? timeline.usage[at - 1][0] : 0));
+        context.fillRect(left, bottom, Math.round(xOf(meter[0])) - left, (-USAGE_HEIGHT * meter[field]) / most);
       });
     });
 
@@ -51,7 +51,7 @@ function timelineSection(timeline) {
     () => height,
     (context) => {
       paintAxis(context);
-      paintMeters(context);
+      paintUsage(context);
       for (const { rank, title, bars, top } of tracks) {
         context.fillStyle = themeColour("ink");
         drawLabel(context, `rank ${rank} ${title}`, 0, top + BAR_ROW / 2, LABEL_WIDTH - 12);

@@ -29,7 +29,7 @@ interface Heat { rows: { name: string; seconds: number[] }[]; ranks: number[]; h
 interface Timeline {
   tracks: { rank: number; title: string; bars: number[] }[];
   names: { name: string; group: string }[];
-  meters: [time: number, cores: number, bytes: number][];
+  usage: [time: number, cores: number, bytes: number][];
   end: number; accuracy: string; isPartial: boolean;
 }
 

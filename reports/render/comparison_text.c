@@ -56,7 +56,7 @@ static void add_change(grid *lines, char *label, const json_t *change)
 }
 
 static void print_changes(FILE *out, const json_t *result, const char *key, const char *title,
-                          const char *meaning, bool shows_all)
+                          const char *subject, bool shows_all)
 {
     const json_t *part, *wall = json_object_get(result, "wall");
     double least = LEAST_SHOWN_SHARE * MAX(fact_number(wall, "base"), fact_number(wall, "new"));
@@ -77,7 +77,7 @@ static void print_changes(FILE *out, const json_t *result, const char *key, cons
         return;
     }
     print_title(out, "Changes by %s", title);
-    fprintf(out, "%s, in seconds; mean over ranks and runs\n\n", meaning);
+    fprintf(out, "%s, in seconds; mean over ranks and runs\n\n", subject);
     grid_print(out, &lines);
     print_hidden_count(out, hidden);
 }

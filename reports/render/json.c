@@ -59,8 +59,8 @@ static json_t *timeline_json(const struct overview *overview)
 static double busy_threads(const struct model *model)
 {
     double sum = 0;
-    ARRAY_EACH (digest, model->digests.ranks)
-        sum += MAX(MAX(digest->times.busy_threads, digest->times.team_size), 1);
+    ARRAY_EACH (summary, model->summaries.ranks)
+        sum += MAX(MAX(summary->times.busy_threads, summary->times.team_size), 1);
     return sum;
 }
 

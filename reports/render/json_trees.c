@@ -159,7 +159,7 @@ static json_t *lines_json(const struct model *model)
     json_t *list = json_array();
     AUTO_FREE json_t **items = xcalloc(model->catalog.sites.count, sizeof(json_t *));
     for (int clock = 0; clock < CLOCK_KINDS; clock++) {
-        row_pointers rows = table_sorted(&model->lines[clock]);
+        time_rows rows = time_table_sorted(&model->lines[clock]);
         ARRAY_EACH (row, rows) {
             const struct site *site = &model->catalog.sites.items[(*row)->subject];
             json_t **item = &items[(*row)->subject];
@@ -189,15 +189,15 @@ json_t *rounded_json(double seconds)
 json_t *per_rank_json(const struct model *model)
 {
     json_t *list = json_array();
-    ARRAY_EACH (digest, model->digests.ranks)
+    ARRAY_EACH (summary, model->summaries.ranks)
         json_array_append_new(
             list,
             json_pack("{si so so so so so}", "rank",
-                      model->overview.ranks.items[digest - model->digests.ranks.items], "host",
-                      text_to_json(model->digests.words.words.items[digest->host]), "wall",
-                      rounded_json(digest->times.wall), "work", rounded_json(digest->times.work),
-                      "mpi", rounded_json(digest->times.mpi), "waiting_for_core",
-                      rounded_json(digest->times.queued)));
+                      model->overview.ranks.items[summary - model->summaries.ranks.items], "host",
+                      text_to_json(model->summaries.words.words.items[summary->host]), "wall",
+                      rounded_json(summary->times.wall), "work", rounded_json(summary->times.work),
+                      "mpi", rounded_json(summary->times.mpi), "waiting_for_core",
+                      rounded_json(summary->times.queued)));
     return list;
 }
 

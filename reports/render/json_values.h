@@ -16,7 +16,7 @@ void add_views_json(json_t *report, const struct model *model);
 json_t *derived_json(const derived_metrics *metrics, const struct function *function,
                      const double *events, double cpu_seconds);
 json_t *event_counts_json(const struct overview *overview, const double *counts);
-/* To a microsecond, for what a digest holds. */
+/* To a microsecond, for what a summary holds. */
 json_t *rounded_json(double seconds);
 
 /* Adds the regions, findings, call tree and lines. */

@@ -16,7 +16,7 @@ enum {
 #define LATEST_NS (INT64_C(100000000) * NS_PER_SECOND)
 
 struct defined_node {
-    uint32_t meaning;
+    uint32_t stack;
     uint32_t depth;
 };
 
@@ -28,7 +28,7 @@ struct decoder {
     struct reader in;
     int64_t start_ns; /* the rank's */
     int64_t period_ns;
-    int64_t metered_ns;
+    int64_t usage_ns;
     bool is_whole;
     uint32_t main_id;
     struct replayed_thread *thread;
@@ -79,8 +79,8 @@ static void read_node(struct decoder *decoder, uint64_t distance)
     else if (module)
         place.module = 1 + decoder->modules[module];
     struct defined_node above = decoder->nodes.items[last - distance];
-    uint32_t meaning = meaning_child(decoder->replay->model, above.meaning, place);
-    *ARRAY_ADD(decoder->nodes) = (struct defined_node){meaning, above.depth + 1};
+    uint32_t stack = resolve_child(decoder->replay->model, above.stack, place);
+    *ARRAY_ADD(decoder->nodes) = (struct defined_node){stack, above.depth + 1};
 }
 
 static void add_sample(struct decoder *decoder, uint64_t node, int64_t time_ns, int64_t length_ns)
@@ -88,29 +88,28 @@ static void add_sample(struct decoder *decoder, uint64_t node, int64_t time_ns, 
     struct model *model = decoder->replay->model;
     if (!node || node >= decoder->nodes.count || decoder->replay->sink->skips_samples)
         return;
-    uint32_t context = meaning_complete(model, decoder->nodes.items[node].meaning)->context;
+    uint32_t context = resolved_stack_complete(model, decoder->nodes.items[node].stack)->context;
     track_add_sample(decoder->replay, decoder->thread, model->contexts.items[context].charged,
                      time_ns, length_ns);
 }
 
-static void read_meters(struct decoder *decoder, uint64_t microseconds)
+static void read_usage(struct decoder *decoder, uint64_t microseconds)
 {
     struct replay *replay = decoder->replay;
     int64_t elapsed = bounded(microseconds, NS_PER_US);
-    double seconds = (double)MAX(elapsed - decoder->metered_ns, 1) / 1e9;
-    struct timeline_meters meters = {.time_ns =
-                                         decoder->start_ns + MAX(elapsed, decoder->metered_ns)};
-    decoder->metered_ns = MAX(elapsed, decoder->metered_ns);
-    meters.busy_cores = (double)read_number(&decoder->in) / 1e6 / seconds;
-    meters.resident_bytes = 1024 * (double)read_number(&decoder->in);
+    double seconds = (double)MAX(elapsed - decoder->usage_ns, 1) / 1e9;
+    struct timeline_usage usage = {.time_ns = decoder->start_ns + MAX(elapsed, decoder->usage_ns)};
+    decoder->usage_ns = MAX(elapsed, decoder->usage_ns);
+    usage.busy_cores = (double)read_number(&decoder->in) / 1e6 / seconds;
+    usage.resident_bytes = 1024 * (double)read_number(&decoder->in);
     for (uint64_t counter = 0, count = read_below(&decoder->in, MAX_COUNTERS + 1); counter < count;
          counter++) {
         double rate = (double)read_number(&decoder->in) / seconds;
         for (size_t event = 0; event < replay->model->overview.events.count; event++)
-            meters.event_rates[event] += replay->factors[counter][event] * rate;
+            usage.event_rates[event] += replay->factors[counter][event] * rate;
     }
-    if (replay->sink->meters && !decoder->in.failed)
-        replay->sink->meters(replay->sink, replay->rank, &meters);
+    if (replay->sink->usage && !decoder->in.failed)
+        replay->sink->usage(replay->sink, replay->rank, &usage);
 }
 
 static void read_timed(struct decoder *decoder, enum trace_record kind, uint64_t steps)
@@ -173,8 +172,8 @@ static void read_record(struct decoder *decoder)
         read_node(decoder, value);
     } else if (kind == TRACE_CALL_NAME) {
         read_call_name(decoder, value);
-    } else if (kind == TRACE_METERS) {
-        read_meters(decoder, value);
+    } else if (kind == TRACE_USAGE) {
+        read_usage(decoder, value);
     } else if (kind == TRACE_CLOCK) {
         /* The whole seconds apart, since a double cannot hold a date in nanoseconds. */
         double origin = decoder->replay->model->overview.start, whole = floor(origin);

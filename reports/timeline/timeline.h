@@ -33,7 +33,7 @@ struct timeline_message {
 };
 
 /* Means over the time since the last ones. */
-struct timeline_meters {
+struct timeline_usage {
     int64_t time_ns;
     double busy_cores;
     double resident_bytes;
@@ -53,7 +53,7 @@ struct timeline_sink {
                  struct timeline_frame frame);
     void (*message)(struct timeline_sink *sink, const struct track *track,
                     const struct timeline_message *message);
-    void (*meters)(struct timeline_sink *sink, unsigned rank, const struct timeline_meters *meters);
+    void (*usage)(struct timeline_sink *sink, unsigned rank, const struct timeline_usage *usage);
     void (*end_track)(struct timeline_sink *sink, struct track *track);
 };
 

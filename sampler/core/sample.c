@@ -104,7 +104,7 @@ static void count_without_stack(struct thread *thread, int64_t kernel_ns)
 static void on_tick(struct thread *thread, const ucontext_t *context)
 {
     struct shm_thread *slot = thread->slot;
-    int64_t kernel_growth = read_clocks(thread, atomic_load(&slot->sources[SOURCE_CLOCK].period));
+    int64_t kernel_growth = read_clocks(thread, atomic_load(&slot->events[CLOCK_EVENT].period));
     thread->ticks_are_put_off = false;
     if (kernel_growth && process.shm->timer_sees_kernel)
         record(thread, context, METRIC_KERNEL, kernel_growth);
@@ -135,7 +135,7 @@ static void bring_ticks_back(struct thread *thread, int64_t kernel_growth, int64
     thread->ticks_are_put_off = false;
     if (kernel_growth)
         count_without_stack(thread, kernel_growth);
-    sources_set_timer(thread, 1);
+    triggers_set_timer(thread, 1);
 }
 
 /* Ticks are there to place kernel time, and each costs half a sample. So while a thread's samples
@@ -165,22 +165,22 @@ static void put_off_ticks(struct thread *thread, int64_t period)
     thread->ticks_are_put_off = true;
     thread->next_putting_off_ns = now + PUTTING_OFF_INTERVAL_NS;
     int64_t longest_period = (int64_t)process.shm->period_ns * 5 / 4;
-    sources_set_timer(thread, PUTTING_OFF_INTERVAL_NS + longest_period + process.shm->tick_ns);
+    triggers_set_timer(thread, PUTTING_OFF_INTERVAL_NS + longest_period + process.shm->tick_ns);
 }
 
 static void on_overflow(struct thread *thread, const ucontext_t *context, int fd)
 {
     for (uint32_t i = 0; i <= process.counter_count; i++) {
-        struct shm_source *source = &thread->slot->sources[i];
-        uint64_t period = atomic_load(&source->period);
-        if (!period || source->fd != fd)
+        struct shm_thread_event *event = &thread->slot->events[i];
+        uint64_t period = atomic_load(&event->period);
+        if (!period || event->fd != fd)
             continue;
-        record(thread, context, i == SOURCE_CLOCK ? METRIC_USER : METRIC_FIRST_COUNTER + i - 1,
+        record(thread, context, i == CLOCK_EVENT ? METRIC_USER : METRIC_FIRST_COUNTER + i - 1,
                period);
-        if (i == SOURCE_CLOCK)
+        if (i == CLOCK_EVENT)
             put_off_ticks(thread, (int64_t)period);
         /* A counter may run far faster than expected, and cannot wait for the launcher's round. */
-        if (atomic_fetch_add(&source->fired, 1) + 1 == source->wake_at)
+        if (atomic_fetch_add(&event->fired, 1) + 1 == event->wake_at)
             process_wake_launcher();
         return;
     }

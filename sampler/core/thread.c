@@ -43,7 +43,7 @@ static bool take_if_ended(struct thread *thread)
     pid_t tid = atomic_load(&thread->tid);
     if (!has_ended(tid) || !atomic_compare_exchange_strong(&thread->tid, &tid, 0))
         return false;
-    sources_delete_timer(thread);
+    triggers_delete_timer(thread);
     return true;
 }
 
@@ -121,7 +121,7 @@ static void enlist(struct thread *thread)
     slot->seen_ns = slot->start_ns = clock_ns(CLOCK_MONOTONIC);
     slot->start_cpu_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID);
     recording_start_thread(slot);
-    sources_start(thread, slot);
+    triggers_start(thread, slot);
 }
 
 void thread_start(struct thread *thread, uintptr_t stack_top)

@@ -57,7 +57,7 @@ bool drop_pending_samples(void)
     return kept[0].si_signo || kept[1].si_signo;
 }
 
-void sources_set_timer(const struct thread *thread, int64_t first_ns)
+void triggers_set_timer(const struct thread *thread, int64_t first_ns)
 {
     /* The kernel looks at CPU timers once a tick. Asking for several a period gets every tick, so
      * that each tick in the kernel is charged to the stack that it hit. */
@@ -83,7 +83,7 @@ static void create_timer(struct thread *thread, bool leader)
         thread->timer = NO_TIMER;
 }
 
-void sources_delete_timer(struct thread *thread)
+void triggers_delete_timer(struct thread *thread)
 {
     /* Timers do not survive fork, and the number may be the program's by now. */
     if (thread->timer != NO_TIMER && thread->pid == process.pid)
@@ -112,7 +112,7 @@ uint64_t await_save(void)
     return process.shm->saved_bytes;
 }
 
-void sources_start(struct thread *thread, struct shm_thread *slot)
+void triggers_start(struct thread *thread, struct shm_thread *slot)
 {
     bool leader = slot->tid == slot->pid;
     thread->user_ns = clock_ns(CLOCK_THREAD_USER);
@@ -127,7 +127,7 @@ void sources_start(struct thread *thread, struct shm_thread *slot)
     thread->slot = slot;
     _Atomic uint32_t *state = slot_state(process.shm, slot);
     atomic_store(state, SLOT_STARTED);
-    sources_set_timer(thread, 1);
+    triggers_set_timer(thread, 1);
     /* Counters must not miss the start. Time can wait: the timer samples it until the first tick
      * wakes the launcher, so a brief thread costs no perf event. */
     if (process.shm->counter_count)
@@ -136,23 +136,23 @@ void sources_start(struct thread *thread, struct shm_thread *slot)
         process_wake_launcher();
 }
 
-void sources_pause(struct thread *thread)
+void triggers_pause(struct thread *thread)
 {
     if (!thread || !thread->slot || thread->paused)
         return;
     thread->paused = true;
-    sources_set_timer(thread, 0);
+    triggers_set_timer(thread, 0);
     _Atomic uint32_t *state = slot_state(process.shm, thread->slot);
     atomic_store(state, SLOT_PAUSING);
     await_launcher(state, SLOT_PAUSING, 1);
 }
 
-void sources_resume(struct thread *thread)
+void triggers_resume(struct thread *thread)
 {
     if (!thread || !thread->paused)
         return;
     thread->paused = false;
-    sources_set_timer(thread, 1);
+    triggers_set_timer(thread, 1);
     atomic_store(slot_state(process.shm, thread->slot), SLOT_RESUMING);
     process_wake_launcher();
 }

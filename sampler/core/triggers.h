@@ -8,14 +8,14 @@
 enum { CLOCK_THREAD_USER = -3, CLOCK_THREAD_USER_AND_KERNEL = -4 };
 
 /* Publishes `slot` and starts the timer. */
-void sources_start(struct thread *thread, struct shm_thread *slot);
+void triggers_start(struct thread *thread, struct shm_thread *slot);
 /* From `first_ns` of CPU time on, it fires at every tick; for 0, never. */
-void sources_set_timer(const struct thread *thread, int64_t first_ns);
-void sources_delete_timer(struct thread *thread);
+void triggers_set_timer(const struct thread *thread, int64_t first_ns);
+void triggers_delete_timer(struct thread *thread);
 
 /* After a pause returns, no more sample signals are sent to the thread, which may be NULL. */
-void sources_pause(struct thread *thread);
-void sources_resume(struct thread *thread);
+void triggers_pause(struct thread *thread);
+void triggers_resume(struct thread *thread);
 
 /* Wakes the launcher, and waits at most `seconds` for it to change `state` from `request`. */
 void await_launcher(_Atomic uint32_t *state, uint32_t request, int seconds);

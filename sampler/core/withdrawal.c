@@ -11,7 +11,7 @@ bool withdraw_from_thread(enum restriction restriction)
 {
     struct thread *thread = this_thread;
     if (thread && sampler_is_at_work()) {
-        sources_pause(thread);
+        triggers_pause(thread);
         mask_make_real();
         thread->parked_slot = thread->slot;
         thread->slot = NULL;
@@ -52,7 +52,7 @@ void withdraw_from_process(void)
         while (atomic_load(&thread->takes_sample))
             sched_yield();
         thread->was_paused_for_all = !thread->paused;
-        sources_pause(thread);
+        triggers_pause(thread);
     }
 }
 
@@ -62,6 +62,6 @@ void return_to_process(void)
     for (uint32_t i = 0; i < thread_pool_size(); i++) {
         struct thread *thread = thread_pool_entry(i);
         if (is_sampled_sibling(thread) && thread->was_paused_for_all)
-            sources_resume(thread);
+            triggers_resume(thread);
     }
 }

@@ -27,11 +27,11 @@ void region_counters_close(struct region_counters *counters)
 }
 
 /* High numbers, so that the program's own files get the ones that they would have got. */
-static int borrow(int launcher, const struct shm_source *source, uint64_t *id)
+static int borrow(int launcher, const struct shm_thread_event *event, uint64_t *id)
 {
     struct rlimit files = {0};
     getrlimit(RLIMIT_NOFILE, &files);
-    int low = source->fd ? (int)syscall(SYS_pidfd_getfd, launcher, source->fd, 0) : -1;
+    int low = event->fd ? (int)syscall(SYS_pidfd_getfd, launcher, event->fd, 0) : -1;
     if (low < 0)
         return -1;
     int high = syscall(SYS_ioctl, low, PERF_EVENT_IOC_ID, id) == 0
@@ -46,7 +46,7 @@ static void borrow_all(const struct shm_thread *slot, struct region_counters *co
 {
     int launcher = (int)syscall(SYS_pidfd_open, process.shm->launcher_pid, 0);
     for (unsigned *at = &counters->open_count; *at < process.counter_count; ++*at)
-        if ((counters->fds[*at] = borrow(launcher, &slot->sources[1 + *at], &counters->ids[*at])) <
+        if ((counters->fds[*at] = borrow(launcher, &slot->events[1 + *at], &counters->ids[*at])) <
             0)
             break;
     syscall(SYS_close, launcher);

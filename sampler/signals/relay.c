@@ -14,7 +14,7 @@
  * and pending, with none of ours beside it for sigwait or signalfd to find. */
 static void leave_pending(siginfo_t *info, ucontext_t *context)
 {
-    sources_pause(this_thread);
+    triggers_pause(this_thread);
     drop_pending_samples();
     signal_files_widen();
     signal_send_again(info);

@@ -133,7 +133,7 @@ void mask_make_virtual(void)
         belief.blocked = false;
     }
     uint64_t mask = mask_change(SIG_BLOCK, 0);
-    sources_resume(this_thread);
+    triggers_resume(this_thread);
     if (mask & SAMPLE_BIT) {
         belief.blocked_with = mask & ~SAMPLE_BIT;
         belief.blocked = true;

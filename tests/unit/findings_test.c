@@ -8,8 +8,8 @@ static const struct scenario {
     const char *kind; /* of the one finding; or NULL for none */
     double seconds;
     const char *words;
-    struct digest_times usual;
-    struct digest_times last; /* of the last `late_ranks`, which have a host of their own */
+    struct summary_times usual;
+    struct summary_times last; /* of the last `late_ranks`, which have a host of their own */
     unsigned late_ranks;
     const char *affinity;
     double serial_seconds;
@@ -62,19 +62,19 @@ static void add_ranks(struct model *model, const struct scenario *scenario)
     struct call_row *calls =
         call_table_row(&model->calls.by[BY_SITE], group,
                        group == CALLS_MPI ? send : add_function(model, "write", GROUP_IO), 0);
-    struct digests *digests = &model->digests;
+    struct rank_summaries *summaries = &model->summaries;
     for (unsigned rank = 0; rank < RANKS; rank++) {
         bool is_late = rank >= RANKS - scenario->late_ranks;
-        struct rank_digest digest = {
-            .host = word_table_add(&digests->words, is_late ? "late" : "usual"),
+        struct rank_summary summary = {
+            .host = word_table_add(&summaries->words, is_late ? "late" : "usual"),
             .affinity =
-                word_table_add(&digests->words, scenario->affinity ? scenario->affinity : "0-63"),
+                word_table_add(&summaries->words, scenario->affinity ? scenario->affinity : "0-63"),
             .times = is_late ? scenario->last : scenario->usual};
-        digest.times.wall = 10;
-        *ARRAY_ADD(digests->ranks) = digest;
+        summary.times.wall = 10;
+        *ARRAY_ADD(summaries->ranks) = summary;
         *ARRAY_ADD(model->overview.ranks) = rank;
-        model_profile_of(model, send)->charged.sum += digest.times.mpi;
-        model_profile_of(model, solve)->self[CLOCK_CPU].sum += digest.times.work;
+        model_profile_of(model, send)->charged.sum += summary.times.mpi;
+        model_profile_of(model, solve)->self[CLOCK_CPU].sum += summary.times.work;
         model_profile_of(model, solve)->serial_seconds += scenario->serial_seconds;
         calls->calls += scenario->each_rank.calls;
         calls->bytes += scenario->each_rank.calls * scenario->each_rank.bytes_each;

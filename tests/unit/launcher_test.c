@@ -49,8 +49,8 @@ END_TEST
 
 START_TEST(a_shared_counter_is_scaled_up)
 {
-    struct source source = {.count = {.value = 100, .enabled_ns = 40, .running_ns = 10}};
-    ck_assert_double_eq(source_estimate(&source), 400);
+    struct thread_event source = {.count = {.value = 100, .enabled_ns = 40, .running_ns = 10}};
+    ck_assert_double_eq(thread_event_estimate(&source), 400);
 }
 END_TEST
 

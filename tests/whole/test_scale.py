@@ -38,14 +38,14 @@ def test_merge_is_the_same_by_one_thread_by_many_and_from_the_cache(real):
     assert json_of(folder, "taskset", "-c", min(os.sched_getaffinity(0))) == first
 
 
-def test_shares_merge_to_what_one_pass_gives(real):
+def test_batches_merge_to_what_one_pass_gives(real):
     report = Report(with_ranks(real, "many", RANKS))
     in_one_pass = report.text("-T", "-s", "pe=ALL", "-O", "lb,ct,lines,runtime-report,io,threads,counters")
-    in_shares = report.text("-T", "-O", "lb,ct,lines,runtime-report,io,threads,counters")
+    in_batches = report.text("-T", "-O", "lb,ct,lines,runtime-report,io,threads,counters")
     number = re.compile(r"\d[\d,]*(?:\.\d+)?")
-    assert number.sub("N", in_shares) == number.sub("N", in_one_pass)
+    assert number.sub("N", in_batches) == number.sub("N", in_one_pass)
     # Sums in another order can round the other way in the last digit.
-    digits = [[int(re.sub("[,.]", "", text)) for text in number.findall(whole)] for whole in (in_shares, in_one_pass)]
+    digits = [[int(re.sub("[,.]", "", text)) for text in number.findall(whole)] for whole in (in_batches, in_one_pass)]
     assert digits[0] == pytest.approx(digits[1], abs=1)
     assert [row["calls"] for row in report.json["regions"]] == [RANKS * row["calls"] for row in real.json["regions"]]
     walls = [rank["wall"] for rank in report.json["per_rank"]]
@@ -97,12 +97,12 @@ def test_merge_by_the_tasks_of_a_job(real, slurm):
     expected = json_of(folder)
     shutil.rmtree("many/merged")
     merged = run("srun", "-n", 2, REPORT, "--merge", folder, env=slurm)
-    assert (merged.returncode, merged.stdout) == (0, "") and merged.stderr.count("3 shares of ranks over 2 tasks") == 1
+    assert (merged.returncode, merged.stdout) == (0, "") and merged.stderr.count("3 batches of ranks over 2 tasks") == 1
     assert json_of(folder, "strace", "-f", "-o", "calls", "-e", "trace=openat") == expected
     assert ".rank" not in Path("calls").read_text()
 
 
-def test_each_task_merges_only_its_share(real):
+def test_each_task_merges_only_its_batches(real):
     with_ranks(real, "many", RANKS)
     assert run(REPORT, "--merge", "many", env={"OMPI_COMM_WORLD_RANK": 1, "OMPI_COMM_WORLD_SIZE": 2}).returncode == 0
     assert os.listdir("many/merged") == ["1"]

@@ -59,7 +59,7 @@ def otf2_events(report, *options):
 
 
 @with_attempts_for_a_busy_host
-def test_regions_samples_and_meters_share_one_axis():
+def test_regions_samples_and_usage_share_one_axis():
     report = traced("nested")
     events = chrome_events(report)
     slices = slices_of(events)
@@ -70,9 +70,9 @@ def test_regions_samples_and_meters_share_one_axis():
     assert inner.depth == 1 and length_of(slices, "wanted") >= 0.15
     assert all(inner.begin - 0.02 < piece.begin and piece.end < inner.end + 0.002 for piece in sampled)
     assert length_of(slices, "usleep") == near(0.3, 0.06 + report.waiting_for_core())
-    meters = [event["args"] for event in events if event["ph"] == "C"]
-    assert 0.2 < max(meter.get("cores", 0) for meter in meters) < 1.3
-    assert max(meter.get("bytes", 0) for meter in meters) == pytest.approx(report.run["peak_memory_bytes"]["max"], rel=0.6)
+    usage = [event["args"] for event in events if event["ph"] == "C"]
+    assert 0.2 < max(meter.get("cores", 0) for meter in usage) < 1.3
+    assert max(meter.get("bytes", 0) for meter in usage) == pytest.approx(report.run["peak_memory_bytes"]["max"], rel=0.6)
     printed = otf2_events(report)
     assert len(re.findall(r'(?m)^ENTER .*Region: "inner"', printed)) == 1 and "Resident memory" in printed
     assert "holds an OTF2 archive already" in run(REPORT, "--format", "otf2", "-o", "otf2", report.folder).stderr

@@ -7,10 +7,10 @@
 #include "launcher/events/catalog/formula.h"
 #include "launcher/events/catalog/native_events.h"
 
-static void mean_nothing(struct event_meaning *meaning, const char *reason)
+static void leave_undefined(struct event_definition *definition, const char *reason)
 {
-    meaning->outcome = MEANING_UNAVAILABLE;
-    snprintf(meaning->remark, sizeof meaning->remark, "%s", reason);
+    definition->outcome = DEFINITION_UNAVAILABLE;
+    snprintf(definition->remark, sizeof definition->remark, "%s", reason);
 }
 
 static bool start_papi(void)
@@ -35,28 +35,28 @@ static void each(event_visitor *visit, void *context)
     }
 }
 
-static void mean_preset(const PAPI_event_info_t *info, struct event_meaning *meaning)
+static void mean_preset(const PAPI_event_info_t *info, struct event_definition *definition)
 {
     double factors[MAX_TERMS];
     if (info->count > MAX_TERMS ||
         !formula_factors(info->derived, info->postfix, info->count, factors)) {
-        mean_nothing(meaning, "its formula is no weighted sum of counters, so it cannot be "
-                              "split among functions");
+        leave_undefined(definition, "its formula is no weighted sum of counters, so it cannot be "
+                                    "split among functions");
         return;
     }
     for (unsigned i = 0; i < info->count; i++) {
-        struct event_term *term = &meaning->terms[meaning->term_count];
+        struct event_term *term = &definition->terms[definition->term_count];
         if (native_event_encode(info->name[i], &term->event) != NATIVE_FOUND) {
-            mean_nothing(meaning, "one of its terms is no perf event");
+            leave_undefined(definition, "one of its terms is no perf event");
             return;
         }
         term->factor = factors[i];
-        meaning->term_count += factors[i] != 0;
+        definition->term_count += factors[i] != 0;
     }
-    meaning->outcome = MEANING_FOUND;
+    definition->outcome = DEFINITION_FOUND;
 }
 
-static void resolve(const char *typed, struct event_meaning *meaning)
+static void resolve(const char *typed, struct event_definition *definition)
 {
     bool is_preset = strncasecmp(typed, "PAPI_", 5) == 0;
     AUTO_FREE char *name = xstrdup(typed);
@@ -65,21 +65,22 @@ static void resolve(const char *typed, struct event_meaning *meaning)
     int code;
     PAPI_event_info_t info;
     enum native_outcome native =
-        is_preset ? NATIVE_UNKNOWN : native_event_encode(name, &meaning->terms[0].event);
+        is_preset ? NATIVE_UNKNOWN : native_event_encode(name, &definition->terms[0].event);
     if (native == NATIVE_FOUND)
-        event_mean_single(meaning);
+        event_mean_single(definition);
     else if (native == NATIVE_MISQUALIFIED)
-        meaning->outcome = MEANING_MISQUALIFIED;
+        definition->outcome = DEFINITION_MISQUALIFIED;
     else if (!start_papi())
-        mean_nothing(meaning, "PAPI does not start on this machine");
+        leave_undefined(definition, "PAPI does not start on this machine");
     else if (PAPI_event_name_to_code(name, &code) != PAPI_OK)
-        meaning->outcome = MEANING_UNKNOWN;
+        definition->outcome = DEFINITION_UNKNOWN;
     else if (!(code & PAPI_PRESET_MASK))
-        mean_nothing(meaning, "it belongs to a PAPI component that cannot be sampled by thread");
+        leave_undefined(definition,
+                        "it belongs to a PAPI component that cannot be sampled by thread");
     else if (PAPI_get_event_info(code, &info) == PAPI_OK && info.count)
-        mean_preset(&info, meaning);
+        mean_preset(&info, definition);
     else
-        mean_nothing(meaning, "PAPI has no definition of it for this processor");
+        leave_undefined(definition, "PAPI has no definition of it for this processor");
 }
 
 __attribute__((visibility("default")))

@@ -9,6 +9,6 @@
 #define CATALOG_SYMBOL "prun_event_catalog"
 
 struct event_catalog {
-    void (*resolve)(const char *name, struct event_meaning *meaning);
+    void (*resolve)(const char *name, struct event_definition *definition);
     void (*each)(event_visitor *visit, void *context);
 };

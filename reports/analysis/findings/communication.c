@@ -72,11 +72,11 @@ static const char *likely_cause(const struct model *model, double mpi)
 void find_mpi_wait(struct inquiry *inquiry)
 {
     const struct model *model = inquiry->model;
-    double ranks = (double)model->digests.ranks.count, mpi = 0, queued = 0, most_queued = 0;
-    ARRAY_EACH (digest, model->digests.ranks) {
-        mpi += digest->times.mpi / ranks;
-        queued += digest->times.queued / ranks;
-        most_queued = MAX(most_queued, digest->times.queued);
+    double ranks = (double)model->summaries.ranks.count, mpi = 0, queued = 0, most_queued = 0;
+    ARRAY_EACH (summary, model->summaries.ranks) {
+        mpi += summary->times.mpi / ranks;
+        queued += summary->times.queued / ranks;
+        most_queued = MAX(most_queued, summary->times.queued);
     }
     /* A rank without a core holds up all the others. */
     double unexplained =

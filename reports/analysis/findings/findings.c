@@ -71,8 +71,8 @@ finding_list findings_of(const struct model *model)
     if (selection_filters_time(&model->selection) || model->selection.event ||
         model->selection.keeps_leaves)
         return inquiry.findings;
-    ARRAY_EACH (digest, model->digests.ranks)
-        inquiry.wall = MAX(inquiry.wall, digest->times.wall);
+    ARRAY_EACH (summary, model->summaries.ranks)
+        inquiry.wall = MAX(inquiry.wall, summary->times.wall);
     TABLE_EACH (search, searches)
         (*search)(&inquiry);
     ARRAY_SORT(inquiry.findings, compare_findings);

@@ -18,14 +18,14 @@ struct split {
 
 static void measure(const struct model *model, struct split *split)
 {
-    ARRAY_EACH (digest, model->digests.ranks) {
-        if (digest->program != split->program)
+    ARRAY_EACH (summary, model->summaries.ranks) {
+        if (summary->program != split->program)
             continue;
         split->ranks++;
-        split->mean += digest->times.work;
-        if (digest->times.work > split->max)
-            split->late_host = digest->host;
-        split->max = MAX(split->max, digest->times.work);
+        split->mean += summary->times.work;
+        if (summary->times.work > split->max)
+            split->late_host = summary->host;
+        split->max = MAX(split->max, summary->times.work);
     }
     split->mean /= (double)MAX(split->ranks, 1);
     split->threshold = (split->mean + split->max) / 2;
@@ -33,18 +33,18 @@ static void measure(const struct model *model, struct split *split)
 
 static void part_ranks(const struct model *model, struct split *split)
 {
-    ARRAY_EACH (digest, model->digests.ranks) {
-        if (digest->program != split->program)
+    ARRAY_EACH (summary, model->summaries.ranks) {
+        if (summary->program != split->program)
             continue;
-        bool is_late = digest->times.work > split->threshold;
+        bool is_late = summary->times.work > split->threshold;
         if (is_late)
             rank_set_append(&split->late,
-                            model->overview.ranks.items[digest - model->digests.ranks.items]);
+                            model->overview.ranks.items[summary - model->summaries.ranks.items]);
         split->late_count += is_late;
-        *(is_late ? &split->late_work : &split->other_work) += digest->times.work;
-        split->other_mpi += is_late ? 0 : digest->times.mpi;
-        split->ranks_on_host += digest->host == split->late_host;
-        split->late_on_host += is_late && digest->host == split->late_host;
+        *(is_late ? &split->late_work : &split->other_work) += summary->times.work;
+        split->other_mpi += is_late ? 0 : summary->times.mpi;
+        split->ranks_on_host += summary->host == split->late_host;
+        split->late_on_host += is_late && summary->host == split->late_host;
     }
     split->late_work /= (double)MAX(split->late_count, 1);
     split->other_work /= (double)MAX(split->ranks - split->late_count, 1);
@@ -57,12 +57,12 @@ static char *causes_text(const struct inquiry *inquiry, const struct split *spli
     const struct model *model = inquiry->model;
     size_t count = model->catalog.functions.count;
     AUTO_FREE double *more = xcalloc(count + 1, sizeof *more);
-    ARRAY_EACH (digest, model->digests.ranks) {
-        double weight = digest->times.work > split->threshold
+    ARRAY_EACH (summary, model->summaries.ranks) {
+        double weight = summary->times.work > split->threshold
                             ? 1 / (double)split->late_count
                             : -1 / (double)(split->ranks - split->late_count);
-        for (uint32_t i = 0; digest->program == split->program && i < digest->row_count; i++) {
-            const struct digest_row *row = &model->digests.rows.items[digest->first_row + i];
+        for (uint32_t i = 0; summary->program == split->program && i < summary->row_count; i++) {
+            const struct summary_row *row = &model->summaries.rows.items[summary->first_row + i];
             if (function_is_work(model_function(model, row->function)))
                 more[row->function] += weight * row->seconds;
         }
@@ -97,7 +97,8 @@ static void examine(struct inquiry *inquiry, uint32_t program)
     struct split split = {.program = program};
     measure(model, &split);
     double excess = split.max - split.mean;
-    inquiry->imbalance_seconds += excess * (double)split.ranks / (double)model->digests.ranks.count;
+    inquiry->imbalance_seconds +=
+        excess * (double)split.ranks / (double)model->summaries.ranks.count;
     if (!inquiry_matters(inquiry, excess, LEAST_SHARE) ||
         imbalance_is_noise(split.mean, split.max, split.ranks, inquiry->sample_seconds))
         return;
@@ -105,7 +106,7 @@ static void examine(struct inquiry *inquiry, uint32_t program)
     AUTO_FREE char *ranks = ranks_phrase(&split.late);
     AUTO_FREE char *causes = causes_text(inquiry, &split);
     AUTO_FREE char *victims = victims_text(inquiry, &split);
-    const char *host = model->digests.words.words.items[split.late_host];
+    const char *host = model->summaries.words.words.items[split.late_host];
     bool is_one_host = split.ranks_on_host < split.ranks && split.late_on_host == split.late_count;
     if (is_one_host && split.late_count > 1 &&
         (double)split.late_count >= MOST_OF_A_HOST * (double)split.ranks_on_host)

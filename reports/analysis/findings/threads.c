@@ -26,10 +26,10 @@ static uint32_t top_function(const struct model *model, bool is_serial)
 void find_idle_threads(struct inquiry *inquiry)
 {
     const struct model *model = inquiry->model;
-    double ranks = (double)model->digests.ranks.count, team = 0, busiest = 0, mean = 0,
+    double ranks = (double)model->summaries.ranks.count, team = 0, busiest = 0, mean = 0,
            in_runtime = 0, queued = 0, serial = 0, mpi = 0;
-    ARRAY_EACH (digest, model->digests.ranks) {
-        const struct digest_times *times = &digest->times;
+    ARRAY_EACH (summary, model->summaries.ranks) {
+        const struct summary_times *times = &summary->times;
         if (times->team_size < 2)
             continue;
         team = MAX(team, times->team_size);
@@ -92,17 +92,17 @@ static size_t core_count(const char *affinity)
 void find_shared_cores(struct inquiry *inquiry)
 {
     const struct model *model = inquiry->model;
-    char *const *words = model->digests.words.words.items;
+    char *const *words = model->summaries.words.words.items;
     ARRAY(struct crowd) crowds = {0};
     struct map numbers = {0};
-    ARRAY_EACH (digest, model->digests.ranks) {
-        uint32_t *number = map_at(&numbers, digest->host, digest->affinity);
+    ARRAY_EACH (summary, model->summaries.ranks) {
+        uint32_t *number = map_at(&numbers, summary->host, summary->affinity);
         struct crowd *crowd =
-            ARRAY_NUMBERED(crowds, number, .host = digest->host, .affinity = digest->affinity);
-        crowd->threads += digest->times.busy_threads;
-        crowd->queued = MAX(crowd->queued, digest->times.queued);
+            ARRAY_NUMBERED(crowds, number, .host = summary->host, .affinity = summary->affinity);
+        crowd->threads += summary->times.busy_threads;
+        crowd->queued = MAX(crowd->queued, summary->times.queued);
         rank_set_append(&crowd->ranks,
-                        model->overview.ranks.items[digest - model->digests.ranks.items]);
+                        model->overview.ranks.items[summary - model->summaries.ranks.items]);
     }
     const struct crowd *worst = NULL;
     ARRAY_EACH (crowd, crowds)

@@ -1,0 +1,11 @@
+/* Reads the shared memory, which the program can have damaged, so every index is checked. */
+#pragma once
+
+#include "format/profile.h"
+#include "launcher/job/segment.h"
+
+/* NULL unless the module is complete in shared memory. The caller frees these. */
+char *shared_module_path(const struct shm *shm, uint32_t module);
+char *shared_module_id(const struct shm *shm, uint32_t module);
+uint32_t shared_entry_count(const struct segment *segment);
+void shared_modules_copy(const struct shm *shm, struct profile *profile);
