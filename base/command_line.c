@@ -23,25 +23,24 @@ static void print_help(const struct command_line *line)
     printf("  %-29s print this help\n  %-29s print the version\n", "-h, --help", "-V, --version");
 }
 
-static char *unknown_option(const struct command_line *line, const char *word)
+static struct error *unknown_option(const struct command_line *line, const char *word)
 {
     if (optopt >= KEY_FIRST_ROW)
-        return formatted("option --%s takes no value", line->options[optopt - KEY_FIRST_ROW].name);
+        return error_new("option --%s takes no value", line->options[optopt - KEY_FIRST_ROW].name);
     AUTO_FREE char *typed = optopt ? formatted("-%c", optopt) : xstrndup(word, strcspn(word, "="));
     struct spelling spelling = {.typed = typed + strspn(typed, "-")};
     for (size_t i = 0; !optopt && i < line->option_count; i++)
         spelling_offer(&spelling, line->options[i].name);
     AUTO_FREE char *best = spelling.best;
     if (best)
-        return formatted("unknown option '%s'; did you mean --%s?", typed, best);
-    return formatted("unknown option '%s'; '%s --help' lists the options", typed, line->program);
+        return error_new("unknown option '%s'; did you mean --%s?", typed, best);
+    return error_new("unknown option '%s'; '%s --help' lists the options", typed, line->program);
 }
 
-static char *apply(const struct command_option *option, const char *source, void *settings,
-                   const char *value)
+static struct error *apply(const struct command_option *option, const char *origin, void *settings,
+                           const char *value)
 {
-    AUTO_FREE char *problem = option->apply(settings, value);
-    return problem ? formatted("%s: %s", source, problem) : NULL;
+    return error_within(origin, option->apply(settings, value));
 }
 
 static bool is_one_of(const char *word, const char *const *words)
@@ -51,7 +50,7 @@ static bool is_one_of(const char *word, const char *const *words)
     return *words;
 }
 
-static char *apply_variable(const struct command_option *option, void *settings)
+static struct error *apply_variable(const struct command_option *option, void *settings)
 {
     const char *raw = option->variable ? getenv(option->variable) : NULL;
     AUTO_FREE char *copy = xstrdup(raw ? raw : "");
@@ -64,7 +63,7 @@ static char *apply_variable(const struct command_option *option, void *settings)
         return apply(option, option->variable, settings, NULL);
     if (is_one_of(value, (const char *[]){"0", "no", "off", "false", NULL}))
         return NULL;
-    return formatted("%s: '%s' is neither 1 nor 0", option->variable, value);
+    return error_new("%s: '%s' is neither 1 nor 0", option->variable, value);
 }
 
 static char *describe_to_getopt(const struct command_line *line, struct option *long_options)
@@ -91,15 +90,15 @@ static size_t row_of_key(const struct command_line *line, int key)
     return row;
 }
 
-char *command_line_parse(const struct command_line *line, int argc, char **argv, void *settings,
-                         int *first_word)
+struct error *command_line_parse(const struct command_line *line, int argc, char **argv,
+                                 void *settings, int *first_word)
 {
     AUTO_FREE struct option *long_options = xcalloc(line->option_count + 3, sizeof *long_options);
     AUTO_FREE char *letters = describe_to_getopt(line, long_options);
     AUTO_FREE bool *given = xcalloc(line->option_count, sizeof *given);
-    char *problem = NULL;
+    struct error *error = NULL;
     optind = 0;
-    for (int key; !problem && (key = getopt_long(argc, argv, letters, long_options, NULL)) != -1;) {
+    for (int key; !error && (key = getopt_long(argc, argv, letters, long_options, NULL)) != -1;) {
         if (key == KEY_HELP)
             print_help(line);
         if (key == KEY_VERSION)
@@ -111,15 +110,15 @@ char *command_line_parse(const struct command_line *line, int argc, char **argv,
         size_t row = row_of_key(line, key == ':' ? optopt : key);
         const struct command_option *option = &line->options[row];
         if (key == ':')
-            return formatted("option %s needs a value (%s)", argv[optind - 1], option->argument);
-        AUTO_FREE char *source =
+            return error_new("option %s needs a value (%s)", argv[optind - 1], option->argument);
+        AUTO_FREE char *origin =
             key < KEY_FIRST_ROW ? formatted("-%c", key) : formatted("--%s", option->name);
         given[row] = true;
-        problem = apply(option, source, settings, optarg);
+        error = apply(option, origin, settings, optarg);
     }
-    for (size_t row = 0; !problem && row < line->option_count; row++)
+    for (size_t row = 0; !error && row < line->option_count; row++)
         if (!given[row])
-            problem = apply_variable(&line->options[row], settings);
+            error = apply_variable(&line->options[row], settings);
     *first_word = optind;
-    return problem;
+    return error;
 }

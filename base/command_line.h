@@ -4,13 +4,14 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+#include "base/error.h"
+
 struct command_option {
     char letter;          /* or 0 */
     const char *name;     /* without the dashes */
     const char *argument; /* its name in the help, or NULL for a switch */
     const char *variable; /* read unless the option is on the command line; or NULL */
-    /* Returns NULL, or an allocated text that says what is wrong with `value`. */
-    char *(*apply)(void *settings, const char *value);
+    struct error *(*apply)(void *settings, const char *value);
     const char *help;
 };
 
@@ -23,6 +24,6 @@ struct command_line {
 };
 
 /* Answers --help and --version itself, and exits. Returns NULL and the index of the first word
- * that is no option, or an allocated message. */
-char *command_line_parse(const struct command_line *line, int argc, char **argv, void *settings,
-                         int *first_word);
+ * that is no option, or an error. */
+struct error *command_line_parse(const struct command_line *line, int argc, char **argv,
+                                 void *settings, int *first_word);

@@ -89,18 +89,18 @@ struct bytes bytes_seal(const char *magic, const struct bytes *payload)
     return file;
 }
 
-const char *bytes_unseal(const char *magic, const struct bytes *file, struct bytes *payload)
+struct error *bytes_unseal(const char *magic, const struct bytes *file, struct bytes *payload)
 {
     if (file->size < MAGIC_SIZE || memcmp(file->data, magic, MAGIC_SIZE) != 0)
-        return "it does not start like a prun file";
+        return error_new("it does not start like a prun file");
     struct reader reader = reader_of(file);
     reader.at += MAGIC_SIZE;
     if (read_number(&reader) > FORMAT_VERSION)
-        return "a newer prun wrote it; use that release's prun-report";
+        return error_new("a newer prun wrote it; use that release's prun-report");
     uLongf size = read_below(&reader, MIN(MAX_PAYLOAD_BYTES, file->size * ZLIB_MAX_RATIO));
     if (reader.failed ||
         uncompress(bytes_reserve(payload, size), &size, reader.at, reader.end - reader.at) != Z_OK)
-        return "it is cut short or corrupt";
+        return error_new("it is cut short or corrupt");
     payload->size += size;
     return NULL;
 }

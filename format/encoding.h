@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/bytes.h"
+#include "base/error.h"
 
 enum { FORMAT_VERSION = 1, MAGIC_SIZE = 8, MAX_PAYLOAD_BYTES = 1 << 30 };
 
@@ -27,5 +28,4 @@ struct reader read_block(struct reader *reader);
 char *read_text(struct reader *reader);
 
 struct bytes bytes_seal(const char *magic, const struct bytes *payload);
-/* Returns NULL, or why `file` is no whole file of this kind. */
-const char *bytes_unseal(const char *magic, const struct bytes *file, struct bytes *payload);
+struct error *bytes_unseal(const char *magic, const struct bytes *file, struct bytes *payload);

@@ -232,7 +232,7 @@ static bool depth_is_bounded(const struct profile *profile)
     return true;
 }
 
-const char *profile_decode_payload(const struct bytes *payload, struct profile *profile)
+struct error *profile_decode_payload(const struct bytes *payload, struct profile *profile)
 {
     struct reader in = reader_of(payload);
     while (reader_has_more(&in)) {
@@ -243,15 +243,15 @@ const char *profile_decode_payload(const struct bytes *payload, struct profile *
         in.failed |= body.failed;
     }
     if (in.failed || !json_is_object(profile->facts) || !depth_is_bounded(profile))
-        return "its contents are malformed";
+        return error_new("its contents are malformed");
     return NULL;
 }
 
-const char *profile_decode(const struct bytes *file, struct profile *profile)
+struct error *profile_decode(const struct bytes *file, struct profile *profile)
 {
     AUTO_BYTES struct bytes payload = {0};
-    const char *problem = bytes_unseal(MAGIC, file, &payload);
-    return problem ? problem : profile_decode_payload(&payload, profile);
+    struct error *error = bytes_unseal(MAGIC, file, &payload);
+    return error ? error : profile_decode_payload(&payload, profile);
 }
 
 void profile_free(struct profile *profile)

@@ -3,6 +3,7 @@
 
 #include <jansson.h>
 
+#include "base/error.h"
 #include "base/support.h"
 #include "format/encoding.h"
 #include "format/vocabulary.h"
@@ -104,8 +105,8 @@ struct profile {
 };
 
 struct bytes profile_encode(const struct profile *profile);
-/* These return NULL, or what is wrong with the input; free `profile` either way. After success
+/* Free `profile` either way. After success
  * every index is in range, parents precede children, and depth is bounded. */
-const char *profile_decode(const struct bytes *file, struct profile *profile);
-const char *profile_decode_payload(const struct bytes *payload, struct profile *profile);
+struct error *profile_decode(const struct bytes *file, struct profile *profile);
+struct error *profile_decode_payload(const struct bytes *payload, struct profile *profile);
 void profile_free(struct profile *profile);

@@ -15,7 +15,7 @@ enum {
     DEFAULT_TRACE_LIMIT = 100 * 1000 * 1000,
 };
 
-static char *add_events(void *settings, const char *value)
+static struct error *add_events(void *settings, const char *value)
 {
     struct options *options = settings;
     AUTO_FREE char *copy = xstrdup(value);
@@ -24,7 +24,7 @@ static char *add_events(void *settings, const char *value)
         const char *name = text_trim(strsep(&period_text, "@"));
         long long period = 0;
         if (period_text && !text_to_number(period_text, 1, INT64_MAX / 4, &period))
-            return formatted("'%s' is no period for %s; give a whole number, as in %s@1000000",
+            return error_new("'%s' is no period for %s; give a whole number, as in %s@1000000",
                              period_text, name, name);
         bool is_new = *name;
         ARRAY_EACH (event, options->events)
@@ -33,23 +33,24 @@ static char *add_events(void *settings, const char *value)
             *ARRAY_ADD(options->events) = (struct event_request){xstrdup(name), period};
     }
     if (options->events.count > MAX_COUNTERS)
-        return formatted("at most %d events can be collected in one run", MAX_COUNTERS);
-    return options->events.count ? NULL : xstrdup("name an event; 'prun --list-events' lists them");
+        return error_new("at most %d events can be collected in one run", MAX_COUNTERS);
+    return options->events.count ? NULL
+                                 : error_new("name an event; 'prun --list-events' lists them");
 }
 
-static char *add_craypat_counters(struct options *options, const char *value)
+static struct error *add_craypat_counters(struct options *options, const char *value)
 {
     AUTO_FREE char *copy = xstrdup(value);
     const char *list = text_trim(copy);
     options->ignores_craypat_group =
         *list &&
         (!list[strspn(list, "0123456789")] || strncasecmp(list, "default", strlen("default")) == 0);
-    AUTO_FREE char *problem =
+    struct error *error =
         *list && !options->ignores_craypat_group ? add_events(options, list) : NULL;
-    return problem ? concat("PAT_RT_PERFCTR: ", problem, NULL) : NULL;
+    return error_within("PAT_RT_PERFCTR", error);
 }
 
-static char *add_groups(void *settings, const char *value)
+static struct error *add_groups(void *settings, const char *value)
 {
     AUTO_FREE char *copy = xstrdup(value);
     for (char *rest = copy; rest;) {
@@ -60,68 +61,68 @@ static char *add_groups(void *settings, const char *value)
         if (group < CALL_GROUP_COUNT)
             ((struct options *)settings)->call_groups |= 1U << group;
         else if (*name || !*copy)
-            return formatted("unknown group '%s'; the groups are mpi, omp, pthread, io and heap",
+            return error_new("unknown group '%s'; the groups are mpi, omp, pthread, io and heap",
                              name);
     }
     return NULL;
 }
 
-static char *add_usual_groups(void *settings, const char *value)
+static struct error *add_usual_groups(void *settings, const char *value)
 {
     (void)value;
     ((struct options *)settings)->counts_functions = true;
     return add_groups(settings, "mpi,omp,pthread,io");
 }
 
-static char *add_trace(void *settings, const char *value)
+static struct error *add_trace(void *settings, const char *value)
 {
     (void)value;
     ((struct options *)settings)->traces = true;
     return add_groups(settings, "mpi");
 }
 
-static char *add_mpi_sync(void *settings, const char *value)
+static struct error *add_mpi_sync(void *settings, const char *value)
 {
     (void)value;
     ((struct options *)settings)->mpi_sync = true;
     return add_groups(settings, "mpi");
 }
 
-static char *set_frequency(void *settings, const char *value)
+static struct error *set_frequency(void *settings, const char *value)
 {
     long long frequency;
     if (!text_to_number(value, 1, MAX_FREQUENCY, &frequency))
-        return formatted("'%s' is not a whole number from 1 to %d", value, MAX_FREQUENCY);
+        return error_new("'%s' is not a whole number from 1 to %d", value, MAX_FREQUENCY);
     ((struct options *)settings)->frequency = frequency;
     return NULL;
 }
 
-static char *set_output(void *settings, const char *value)
+static struct error *set_output(void *settings, const char *value)
 {
     ((struct options *)settings)->output = xstrdup(value);
-    return *value ? NULL : xstrdup("the folder's name is empty");
+    return *value ? NULL : error_new("the folder's name is empty");
 }
 
-static char *set_ranks(void *settings, const char *value)
+static struct error *set_ranks(void *settings, const char *value)
 {
     if (rank_set_parse(value, &((struct options *)settings)->ranks))
         return NULL;
-    return formatted("'%s' is no list of ranks; write it like 0,4-7,16-63:8", value);
+    return error_new("'%s' is no list of ranks; write it like 0,4-7,16-63:8", value);
 }
 
-static char *add_meta(void *settings, const char *value)
+static struct error *add_meta(void *settings, const char *value)
 {
     AUTO_FREE char *copy = xstrdup(value);
     char *text = copy;
     const char *key = text_trim(strsep(&text, "="));
     if (!text || !*key)
-        return formatted("'%s' is not KEY=VALUE", value);
+        return error_new("'%s' is not KEY=VALUE", value);
     *ARRAY_ADD(((struct options *)settings)->meta) =
         (struct meta_entry){xstrdup(key), xstrdup(text_trim(text))};
     return NULL;
 }
 
-static char *set_inject(void *settings, const char *value)
+static struct error *set_inject(void *settings, const char *value)
 {
     static const char *const modes[] = {
         [INJECT_AUTO] = "auto", [INJECT_AUDIT] = "audit", [INJECT_PRELOAD] = "preload"};
@@ -130,35 +131,35 @@ static char *set_inject(void *settings, const char *value)
             ((struct options *)settings)->inject = mode - modes;
             return NULL;
         }
-    return formatted("'%s' is no mode; use auto, audit or preload", value);
+    return error_new("'%s' is no mode; use auto, audit or preload", value);
 }
 
-static char *set_memory(void *settings, const char *value)
+static struct error *set_memory(void *settings, const char *value)
 {
     long long megabytes;
     if (!text_to_number(value, MIN_MEMORY_MB, MAX_MEMORY_MB, &megabytes))
-        return formatted("'%s' is not a number of megabytes from %d to %d", value, MIN_MEMORY_MB,
+        return error_new("'%s' is not a number of megabytes from %d to %d", value, MIN_MEMORY_MB,
                          MAX_MEMORY_MB);
     ((struct options *)settings)->memory_bytes = megabytes * 1000000;
     return NULL;
 }
 
-static char *set_patience(void *settings, const char *value)
+static struct error *set_patience(void *settings, const char *value)
 {
     long long seconds;
     if (!text_to_number(value, 1, MAX_PATIENCE_SECONDS, &seconds))
-        return formatted("'%s' is not a number of seconds from 1 to %d", value,
+        return error_new("'%s' is not a number of seconds from 1 to %d", value,
                          MAX_PATIENCE_SECONDS);
     ((struct options *)settings)->patience_ns = seconds * NS_PER_SECOND;
     return NULL;
 }
 
-#define DEFINE_SWITCH(field)                                       \
-    static char *switch_##field(void *settings, const char *value) \
-    {                                                              \
-        (void)value;                                               \
-        ((struct options *)settings)->field = true;                \
-        return NULL;                                               \
+#define DEFINE_SWITCH(field)                                               \
+    static struct error *switch_##field(void *settings, const char *value) \
+    {                                                                      \
+        (void)value;                                                       \
+        ((struct options *)settings)->field = true;                        \
+        return NULL;                                                       \
     }
 
 DEFINE_SWITCH(report)
@@ -207,7 +208,7 @@ static const struct command_option table[] = {
      "list the events that open on this machine"},
 };
 
-char *options_parse(int argc, char **argv, struct options *options)
+struct error *options_parse(int argc, char **argv, struct options *options)
 {
     static const struct command_line line = {
         .program = "prun",
@@ -222,24 +223,24 @@ char *options_parse(int argc, char **argv, struct options *options)
                                 .trace_limit = DEFAULT_TRACE_LIMIT,
                                 .memory_bytes = DEFAULT_MEMORY_MB * (size_t)1000000};
     int first_word = argc;
-    char *problem = command_line_parse(&line, argc, argv, options, &first_word);
+    struct error *error = command_line_parse(&line, argc, argv, options, &first_word);
     options->command = argv + first_word;
-    if (!problem && options->mpi_sync && options->ranks.count)
-        return xstrdup("--mpi-sync adds barriers, so it cannot be limited by --ranks");
-    if (!problem && options->window.region && options->window.until_ns)
-        return xstrdup("give --window or --window-region, not both");
-    if (!problem && options->forward_names && !options->forward_targets)
-        return xstrdup("--forward-only limits --forward; add --forward nvtx or --forward itt");
-    if (!problem && options->ignores_regions &&
-        (options->forward_targets || options->window.region))
-        return xstrdup("--forward and --window-region need the regions that --no-regions ignores");
+    if (!error && options->mpi_sync && options->ranks.count)
+        return error_new("--mpi-sync adds barriers, so it cannot be limited by --ranks");
+    if (!error && options->window.region && options->window.until_ns)
+        return error_new("give --window or --window-region, not both");
+    if (!error && options->forward_names && !options->forward_targets)
+        return error_new("--forward-only limits --forward; add --forward nvtx or --forward itt");
+    if (!error && options->ignores_regions && (options->forward_targets || options->window.region))
+        return error_new(
+            "--forward and --window-region need the regions that --no-regions ignores");
     /* CrayPat's variables count where prun's own say nothing. */
     const char *counters = getenv("PAT_RT_PERFCTR"), *folder = getenv("PAT_RT_EXPDIR_NAME");
-    if (!problem && !options->output && folder && *folder)
+    if (!error && !options->output && folder && *folder)
         options->output = xstrdup(folder);
-    if (!problem && !options->events.count && counters)
-        problem = add_craypat_counters(options, counters);
-    return problem;
+    if (!error && !options->events.count && counters)
+        error = add_craypat_counters(options, counters);
+    return error;
 }
 
 unsigned options_first_rank(const struct options *options)

@@ -3,6 +3,7 @@
 
 #include <stdint.h>
 
+#include "base/error.h"
 #include "base/rank_set.h"
 
 enum { MIN_MEMORY_MB = 8, LEAST_TRACE_LIMIT = 4000 };
@@ -54,8 +55,7 @@ struct options {
     char **command; /* empty if none was given */
 };
 
-/* Returns NULL, or an allocated message. */
-char *options_parse(int argc, char **argv, struct options *options);
+struct error *options_parse(int argc, char **argv, struct options *options);
 
 /* The lowest that is profiled, which speaks for all. */
 unsigned options_first_rank(const struct options *options);

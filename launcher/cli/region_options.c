@@ -23,7 +23,7 @@ static double quantity(char *text, const struct unit *unit)
     return number >= 0 && unit->name && number * unit->factor <= 1e18 ? number * unit->factor : -1;
 }
 
-char *set_trace_limit(void *options, const char *value)
+struct error *set_trace_limit(void *options, const char *value)
 {
     static const struct unit units[] = {
         {"", 1},     {"B", 1},         {"K", 1e3}, {"KB", 1e3}, {"KiB", 1 << 10}, {"M", 1e6},
@@ -31,12 +31,12 @@ char *set_trace_limit(void *options, const char *value)
     AUTO_FREE char *copy = xstrdup(value);
     double bytes = quantity(copy, units);
     if (bytes < LEAST_TRACE_LIMIT)
-        return formatted("'%s' is no size from 4KB up; write it like 500KB, 20MB or 1.5GB", value);
+        return error_new("'%s' is no size from 4KB up; write it like 500KB, 20MB or 1.5GB", value);
     ((struct options *)options)->trace_limit = (uint64_t)bytes;
     return NULL;
 }
 
-char *set_time_window(void *options, const char *value)
+struct error *set_time_window(void *options, const char *value)
 {
     static const struct unit units[] = {{"", 1e9},     {"s", 1e9},    {"ms", 1e6}, {"m", 60e9},
                                         {"min", 60e9}, {"h", 3600e9}, {0}};
@@ -45,7 +45,7 @@ char *set_time_window(void *options, const char *value)
     double from = *first ? quantity(first, units) : 0;
     double until = !rest ? -1 : *text_trim(rest) ? quantity(rest, units) : 1e18;
     if (from < 0 || until < from + 1)
-        return formatted("'%s' is no stretch of time; write it like 10-20, 90s-2min or 30-", value);
+        return error_new("'%s' is no stretch of time; write it like 10-20, 90s-2min or 30-", value);
     ((struct options *)options)->window.from_ns = (int64_t)from;
     ((struct options *)options)->window.until_ns = (int64_t)until;
     return NULL;
@@ -60,7 +60,7 @@ static const char *without_decoration(const char *name)
                                                : name;
 }
 
-char *set_region_window(void *options, const char *value)
+struct error *set_region_window(void *options, const char *value)
 {
     AUTO_FREE char *copy = xstrdup(value);
     char *at = strrchr(copy, '@');
@@ -72,17 +72,17 @@ char *set_region_window(void *options, const char *value)
         last = rest ? last : first;
         if (!is_good ||
             (rest && *text_trim(rest) && !text_to_number(rest, first, INT64_MAX, &last)))
-            return formatted("'%s' names no entries; they count from 1, as in step@5 or step@5-8",
+            return error_new("'%s' names no entries; they count from 1, as in step@5 or step@5-8",
                              value);
     }
     struct window_request *window = &((struct options *)options)->window;
     window->region = xstrdup(without_decoration(text_trim(copy)));
     window->first_entry = first;
     window->last_entry = last;
-    return *window->region ? NULL : xstrdup("name a region, as in step or step@5");
+    return *window->region ? NULL : error_new("name a region, as in step or step@5");
 }
 
-char *add_forward_targets(void *options, const char *value)
+struct error *add_forward_targets(void *options, const char *value)
 {
     AUTO_FREE char *copy = xstrdup(value);
     for (char *rest = copy; rest;) {
@@ -91,12 +91,12 @@ char *add_forward_targets(void *options, const char *value)
         if (strcasecmp(name, region_api_name(api)) == 0)
             ((struct options *)options)->forward_targets |= 1U << api;
         else if (*name || !*copy)
-            return formatted("cannot forward to '%s'; choose from nvtx and itt", name);
+            return error_new("cannot forward to '%s'; choose from nvtx and itt", name);
     }
     return NULL;
 }
 
-char *add_forward_names(void *options, const char *value)
+struct error *add_forward_names(void *options, const char *value)
 {
     char **list = &((struct options *)options)->forward_names;
     AUTO_FREE char *copy = xstrdup(value);
@@ -106,7 +106,7 @@ char *add_forward_names(void *options, const char *value)
             *list = reconcat(*list, *list ? *list : "", name, "\n", NULL);
     }
     if (*list && strlen(*list) >= FORWARD_NAMES_BYTES)
-        return formatted("the names take over %d bytes; use patterns, as in 'solve*'",
+        return error_new("the names take over %d bytes; use patterns, as in 'solve*'",
                          FORWARD_NAMES_BYTES);
-    return *list ? NULL : xstrdup("name a region");
+    return *list ? NULL : error_new("name a region");
 }

@@ -70,7 +70,7 @@ static bool read_word(const char *word, struct choice *choice)
     return true;
 }
 
-const char *event_modifiers_take(char *name, unsigned *modes)
+struct error *event_modifiers_take(char *name, unsigned *modes)
 {
     struct choice choice = {0};
     char *unit_end = strstr(name, "::"), *at = unit_end ? unit_end + 2 : name;
@@ -84,27 +84,28 @@ const char *event_modifiers_take(char *name, unsigned *modes)
     }
     *modes = choice.on ? choice.on : choice.off ? MODE_USER : 0;
     if (choice.refusal)
-        return choice.refusal;
-    return *modes & choice.off ? "a mode that it would be counted in is switched off; use :u, :k "
-                                 "or :uk"
-                               : NULL;
+        return error_new("%s", choice.refusal);
+    return *modes & choice.off
+               ? error_new("a mode that it would be counted in is switched off; use :u, :k "
+                           "or :uk")
+               : NULL;
 }
 
-const char *event_modifiers_apply(unsigned modes, struct event_definition *definition)
+struct error *event_modifiers_apply(unsigned modes, struct event_definition *definition)
 {
     for (unsigned i = 0, count = definition->term_count; modes && i < count; i++) {
         struct event_term *term = &definition->terms[i];
         if (perf_is_clock(&term->event)) {
             if (modes != (MODE_USER | MODE_KERNEL))
-                return "a clock runs in user and kernel mode alike; drop the modifier";
+                return error_new("a clock runs in user and kernel mode alike; drop the modifier");
         } else if (perf_is_kernel_only(&term->event)) {
             if (modes == MODE_USER)
-                return "it happens only in the kernel; drop the modifier";
+                return error_new("it happens only in the kernel; drop the modifier");
         } else if (modes == MODE_KERNEL) {
             term->event.exclude_user = 1;
         } else if (modes != MODE_USER) {
             if (definition->term_count == MAX_TERMS)
-                return "it has too many terms to count each in two modes; use :u or :k";
+                return error_new("it has too many terms to count each in two modes; use :u or :k");
             definition->terms[definition->term_count] = *term;
             definition->terms[definition->term_count++].event.exclude_user = 1;
         }

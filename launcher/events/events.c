@@ -95,10 +95,10 @@ static void add_event(struct events *events, const struct event_request *request
     }
 }
 
-static void refuse_modifiers(const char *typed, const char *reason)
+static void refuse_modifiers(const char *typed, const struct error *error)
 {
-    if (reason)
-        refuse("-E %s: %s", typed, reason);
+    if (error)
+        refuse("-E %s: %s", typed, error->message);
 }
 
 static void finish_lookup(const char *typed, struct lookup *lookup)
@@ -109,11 +109,12 @@ static void finish_lookup(const char *typed, struct lookup *lookup)
         refuse("unknown event '%s'; did you mean %s?", typed, definition->remark);
     if (definition->outcome == DEFINITION_UNKNOWN)
         refuse("unknown event '%s'; 'prun --list-events' lists the events", typed);
-    refuse_modifiers(typed,
-                     definition->outcome == DEFINITION_MISQUALIFIED
-                         ? "a modifier or unit mask is unknown, wrong or missing; prun takes :u, "
-                           ":k and :uk, and papi_native_avail lists a native event's own"
-                         : event_modifiers_apply(lookup->modes, definition));
+    refuse_modifiers(
+        typed,
+        definition->outcome == DEFINITION_MISQUALIFIED
+            ? error_new("a modifier or unit mask is unknown, wrong or missing; prun takes :u, "
+                        ":k and :uk, and papi_native_avail lists a native event's own")
+            : event_modifiers_apply(lookup->modes, definition));
 }
 
 void events_resolve(const struct options *options, struct events *events)

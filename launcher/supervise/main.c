@@ -20,9 +20,9 @@ static struct options read_command_line(const struct job *job)
 {
     struct options options;
     messages_set_speaker(job->rank == 0);
-    char *problem = options_parse(argument_count, arguments, &options);
-    if (problem)
-        refuse("%s", problem);
+    struct error *error = options_parse(argument_count, arguments, &options);
+    if (error)
+        refuse("%s", error->message);
     if (options.list_events)
         recorder_become(job, arguments);
     if (!options.command[0])

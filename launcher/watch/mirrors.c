@@ -27,18 +27,18 @@ static bool is_of_module(const mapping_list *mappings, const struct mapping *map
 }
 
 /* Drops those that `mapping` has replaced, and returns whether it has one already. */
-static bool make_room(mirror_list *mirrors, const struct mapping *mapping, uint64_t event)
+static bool make_room(mirror_list *mirrors, const struct mapping *mapping, uint64_t origin)
 {
     for (size_t i = mirrors->windows.count; i--;) {
         struct window *window = &mirrors->windows.items[i];
         if (window->end <= mapping->start || window->start >= mapping->end)
             continue;
         if (window->start == mapping->start && window->end == mapping->end &&
-            mirrors->events.items[i] == event)
+            mirrors->origins.items[i] == origin)
             return true;
         unmap(window);
         *window = mirrors->windows.items[--mirrors->windows.count];
-        mirrors->events.items[i] = mirrors->events.items[--mirrors->events.count];
+        mirrors->origins.items[i] = mirrors->origins.items[--mirrors->origins.count];
     }
     return false;
 }
@@ -56,15 +56,15 @@ static const unsigned char *map_alike(pid_t pid, const struct mapping *mapping)
 void mirrors_update(mirror_list *mirrors, const mapping_list *mappings, struct memory *memory)
 {
     ARRAY_EACH (mapping, *mappings) {
-        uint64_t event = hash_bytes(mapping->offset, mapping->path, strlen(mapping->path));
-        if (make_room(mirrors, mapping, event) || mapping->is_writable ||
+        uint64_t origin = hash_bytes(mapping->offset, mapping->path, strlen(mapping->path));
+        if (make_room(mirrors, mapping, origin) || mapping->is_writable ||
             !is_of_module(mappings, mapping))
             continue;
         const unsigned char *data = map_alike(memory->pid, mapping);
         if (!data)
             continue;
         *ARRAY_ADD(mirrors->windows) = (struct window){mapping->start, mapping->end, data};
-        *ARRAY_ADD(mirrors->events) = event;
+        *ARRAY_ADD(mirrors->origins) = origin;
     }
     memory->mirrors = mirrors->windows.items;
     memory->mirror_count = mirrors->windows.count;
@@ -75,5 +75,5 @@ void mirrors_free(mirror_list *mirrors)
     ARRAY_EACH (window, mirrors->windows)
         unmap(window);
     free(mirrors->windows.items);
-    free(mirrors->events.items);
+    free(mirrors->origins.items);
 }

@@ -18,7 +18,7 @@ typedef ARRAY(struct mapping) mapping_list;
 
 typedef struct {
     ARRAY(struct window) windows;
-    ARRAY(uint64_t) events; /* for each, a hash of its file's path and its offset */
+    ARRAY(uint64_t) origins; /* for each, a hash of its file's path and its offset */
 } mirror_list;
 
 /* Brings them up to date for the process of `memory`, which then uses them. */

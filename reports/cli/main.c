@@ -9,18 +9,18 @@
 
 enum { EXIT_REGRESSION = 1, EXIT_ERROR = 2 };
 
-static void fail_on(const char *problem)
+static void fail_on(const struct error *error)
 {
-    if (!problem)
+    if (!error)
         return;
     progress_clear();
-    fprintf(stderr, "prun-report: %s\n", text_printable(problem));
+    fprintf(stderr, "prun-report: %s\n", text_printable(error->message));
     exit(EXIT_ERROR);
 }
 
 static void fail_to_write(const char *path)
 {
-    fail_on(formatted("cannot write %s: %s", path ? path : "the report", strerror(errno)));
+    fail_on(error_from_errno("cannot write %s: %m", path ? path : "the report"));
 }
 
 /* Called once the input is known to be good, so that an error stays the only line. */
@@ -58,7 +58,7 @@ static struct model load(struct name_library *names, const struct groups *groups
     fail_on(model_load(&model));
     fail_on(selection_check(&model));
     if ((needs & NEEDS_TIMELINE) && !model.overview.timeline.ranks)
-        fail_on(formatted("'%s' has no timeline; record one with prun -t", names->folder));
+        fail_on(error_new("'%s' has no timeline; record one with prun -t", names->folder));
     return model;
 }
 

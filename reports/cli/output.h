@@ -68,8 +68,7 @@ struct comparison;
 
 struct format {
     const char *name;
-    /* Returns NULL or an allocated message. */
-    char *(*write)(const struct report *report);
+    struct error *(*write)(const struct report *report);
     void (*write_comparison)(FILE *out, const struct comparison *comparison,
                              const struct report_settings *settings); /* may be NULL */
     unsigned needs;
@@ -85,7 +84,7 @@ extern const struct view output_views[];
 /* The clock that --threads chose, else `usual`; but an event is counted over all threads. */
 unsigned report_clock(const struct report *report, unsigned usual);
 
-#define DECLARE_FORMAT(name) char *write_##name(const struct report *report)
+#define DECLARE_FORMAT(name) struct error *write_##name(const struct report *report)
 DECLARE_FORMAT(text);
 DECLARE_FORMAT(json);
 DECLARE_FORMAT(folded);

@@ -8,11 +8,11 @@ static char *add_name(char *names, const char *name)
     return reconcat(names, names, *names ? ", " : "", name, NULL);
 }
 
-static char *unknown(const char *kind, struct spelling *spelling, char *names)
+static struct error *unknown(const char *kind, struct spelling *spelling, char *names)
 {
     AUTO_FREE char *best = spelling->best;
     AUTO_FREE char *list = names;
-    return formatted("unknown %s '%s'%s%s%s; choose from: %s", kind, spelling->typed,
+    return error_new("unknown %s '%s'%s%s%s; choose from: %s", kind, spelling->typed,
                      best ? " (did you mean " : "", best ? best : "", best ? "?)" : "", list);
 }
 
@@ -25,7 +25,7 @@ static bool is_spelled(const char *name, const char *typed)
     return name && !*name && !*typed;
 }
 
-static char *add_view(struct report_settings *settings, const char *typed)
+static struct error *add_view(struct report_settings *settings, const char *typed)
 {
     const struct view *view = output_views;
     while (view->name && !is_spelled(view->name, typed) && !is_spelled(view->alias, typed))
@@ -43,18 +43,18 @@ static char *add_view(struct report_settings *settings, const char *typed)
     return unknown("view", &spelling, names);
 }
 
-static char *add_views(void *request, const char *value)
+static struct error *add_views(void *request, const char *value)
 {
     AUTO_FREE char *copy = xstrdup(value);
-    char *problem = NULL;
-    for (char *rest = copy; rest && !problem;) {
+    struct error *error = NULL;
+    for (char *rest = copy; rest && !error;) {
         const char *name = text_trim(strsep(&rest, ","));
-        problem = *name || !*copy ? add_view(&((struct request *)request)->settings, name) : NULL;
+        error = *name || !*copy ? add_view(&((struct request *)request)->settings, name) : NULL;
     }
-    return problem;
+    return error;
 }
 
-static char *set_format(void *request, const char *value)
+static struct error *set_format(void *request, const char *value)
 {
     AUTO_FREE char *copy = xstrdup(value);
     struct spelling spelling = {.typed = text_trim(copy)};
@@ -70,7 +70,7 @@ static char *set_format(void *request, const char *value)
     return unknown("format", &spelling, names);
 }
 
-static char *apply_style(struct report_settings *settings, char *item)
+static struct error *apply_style(struct report_settings *settings, char *item)
 {
     const char *key = text_trim(strsep(&item, "=")), *value = item ? text_trim(item) : "";
     bool shows = is_spelled("all", value) || is_spelled("show", value);
@@ -81,20 +81,20 @@ static char *apply_style(struct report_settings *settings, char *item)
         *setting = shows;
         return NULL;
     }
-    return formatted("unknown setting '%s=%s'; prun has pe=ALL and traced_functions=show", key,
+    return error_new("unknown setting '%s=%s'; prun has pe=ALL and traced_functions=show", key,
                      value);
 }
 
-static char *set_styles(void *request, const char *value)
+static struct error *set_styles(void *request, const char *value)
 {
     AUTO_FREE char *copy = xstrdup(value);
-    char *problem = NULL;
-    for (char *rest = copy; rest && !problem;)
-        problem = apply_style(&((struct request *)request)->settings, strsep(&rest, ","));
-    return problem;
+    struct error *error = NULL;
+    for (char *rest = copy; rest && !error;)
+        error = apply_style(&((struct request *)request)->settings, strsep(&rest, ","));
+    return error;
 }
 
-static char *set_threads(void *given, const char *value)
+static struct error *set_threads(void *given, const char *value)
 {
     struct request *request = given;
     AUTO_FREE char *copy = xstrdup(value);
@@ -103,18 +103,18 @@ static char *set_threads(void *given, const char *value)
     if (is_spelled("main", word) || is_spelled("all", word) ||
         rank_set_parse(word, &request->selection.threads))
         return NULL;
-    return formatted("'%s' is neither main nor all, nor a list of threads such as 1-3", value);
+    return error_new("'%s' is neither main nor all, nor a list of threads such as 1-3", value);
 }
 
-static char *set_ranks(void *request, const char *value)
+static struct error *set_ranks(void *request, const char *value)
 {
     if (rank_set_parse(value, &((struct request *)request)->selection.ranks))
         return NULL;
-    return formatted("'%s' is no list of ranks; write it like 0,4-7,16-63:8", value);
+    return error_new("'%s' is no list of ranks; write it like 0,4-7,16-63:8", value);
 }
 
 /* `separators` is empty for names, which hold commas of their own. */
-static char *add_words(word_list *words, const char *value, const char *separators)
+static struct error *add_words(word_list *words, const char *value, const char *separators)
 {
     AUTO_FREE char *copy = xstrdup(value);
     size_t before = words->count;
@@ -123,11 +123,11 @@ static char *add_words(word_list *words, const char *value, const char *separato
         if (*word)
             *ARRAY_ADD(*words) = xstrdup(word);
     }
-    return words->count > before ? NULL : xstrdup("the name is empty");
+    return words->count > before ? NULL : error_new("the name is empty");
 }
 
 #define DEFINE_FILTER(name, field, separators)                                              \
-    static char *name(void *request, const char *value)                                     \
+    static struct error *name(void *request, const char *value)                             \
     {                                                                                       \
         return add_words(&((struct request *)request)->selection.field, value, separators); \
     }
@@ -136,7 +136,7 @@ DEFINE_FILTER(add_groups, groups, ",")
 DEFINE_FILTER(add_region, regions, "")
 DEFINE_FILTER(add_function, functions, "")
 
-static char *set_threshold(void *given, const char *value)
+static struct error *set_threshold(void *given, const char *value)
 {
     struct request *request = given;
     char *rest;
@@ -145,11 +145,11 @@ static char *set_threshold(void *given, const char *value)
     request->comparison.threshold = percent / 100;
     return rest > value && !rest[strspn(rest, "% \t\r\n")] && percent >= 0 && percent < 1e9
                ? NULL
-               : formatted("'%s' is no percentage; write it like 5 or 2.5%%, before the runs",
+               : error_new("'%s' is no percentage; write it like 5 or 2.5%%, before the runs",
                            value);
 }
 
-static char *set_scaling(void *given, const char *value)
+static struct error *set_scaling(void *given, const char *value)
 {
     struct request *request = given;
     AUTO_FREE char *copy = xstrdup(value);
@@ -158,15 +158,15 @@ static char *set_scaling(void *given, const char *value)
     request->comparison.scaling = is_spelled("strong", word) ? SCALING_STRONG : SCALING_WEAK;
     return is_spelled("strong", word) || is_spelled("weak", word)
                ? NULL
-               : formatted("'%s' is neither strong nor weak", value);
+               : error_new("'%s' is neither strong nor weak", value);
 }
 
-#define DEFINE_SETTER(name, field, expression)             \
-    static char *name(void *request, const char *value)    \
-    {                                                      \
-        (void)value;                                       \
-        ((struct request *)request)->field = (expression); \
-        return NULL;                                       \
+#define DEFINE_SETTER(name, field, expression)                  \
+    static struct error *name(void *request, const char *value) \
+    {                                                           \
+        (void)value;                                            \
+        ((struct request *)request)->field = (expression);      \
+        return NULL;                                            \
     }
 
 DEFINE_SETTER(set_output, settings.output_path, strcmp(value, "-") ? value : NULL)
@@ -230,36 +230,36 @@ unsigned request_needs(const struct request *request)
     return needs | (settings->shows_ranks ? NEEDS_RANK_VALUES : 0);
 }
 
-static char *find_conflict(const struct request *request)
+static struct error *find_conflict(const struct request *request)
 {
     const struct report_settings *settings = &request->settings;
     unsigned needs = request_needs(request);
     if (!request->word_count)
-        return xstrdup("no experiment given; the usage is: prun-report [OPTIONS] DIR");
+        return error_new("no experiment given; the usage is: prun-report [OPTIONS] DIR");
     if (request->word_count > 1 && !request->compares)
-        return formatted("give one experiment, not %d: '%s' and '%s'%s; or add --compare",
+        return error_new("give one experiment, not %d: '%s' and '%s'%s; or add --compare",
                          request->word_count, request->words[0], request->words[1],
                          request->word_count > 2 ? "..." : "");
     if (request->compares && !settings->format->write_comparison)
-        return formatted("a comparison cannot be written as %s; choose text, json, csv or html",
+        return error_new("a comparison cannot be written as %s; choose text, json, csv or html",
                          settings->format->name);
     if (request->selection.event && (request->compares || (needs & NEEDS_TIME)))
-        return xstrdup(
+        return error_new(
             "--event is for the views of functions, and for the formats text, folded and "
             "pprof; JSON and CSV always hold every event");
     if (request->merges &&
         (request->compares || request->selection.ranks.count || request->selection.event ||
          selection_filters_time(&request->selection)))
-        return xstrdup(
+        return error_new(
             "--merge prepares the whole of one experiment; filter or compare it afterwards");
     if ((needs & NEEDS_FOLDER) && !settings->output_path)
-        return formatted("%s is a folder of files; name a new one with -o", settings->format->name);
+        return error_new("%s is a folder of files; name a new one with -o", settings->format->name);
     if ((needs & NEEDS_FILE) && !settings->output_path && isatty(STDOUT_FILENO))
-        return formatted("%s is binary; name a file with -o", settings->format->name);
+        return error_new("%s is binary; name a file with -o", settings->format->name);
     return NULL;
 }
 
-char *request_parse(int argc, char **argv, struct request *request)
+struct error *request_parse(int argc, char **argv, struct request *request)
 {
     AUTO_FREE char *usage = usage_text();
     const struct command_line line = {.program = "prun-report",
@@ -268,12 +268,12 @@ char *request_parse(int argc, char **argv, struct request *request)
                                       .option_count = COUNT_OF(options)};
     *request = (struct request){.settings = {.format = output_formats, .clock = CLOCK_NOT_CHOSEN}};
     int first_word = argc;
-    char *problem = command_line_parse(&line, argc, argv, request, &first_word);
+    struct error *error = command_line_parse(&line, argc, argv, request, &first_word);
     request->words = argv + first_word;
     request->word_count = argc - first_word;
     request->compares |= request->comparison.trend_key != NULL;
     request->names_views = request->settings.views.count > 0;
     if (!request->names_views)
         *ARRAY_ADD(request->settings.views) = output_views;
-    return problem || request->lists_groups ? problem : find_conflict(request);
+    return error || request->lists_groups ? error : find_conflict(request);
 }

@@ -1,6 +1,7 @@
 /* prun-report's command line. */
 #pragma once
 
+#include "base/error.h"
 #include "reports/cli/output.h"
 #include "reports/compare/comparison.h"
 
@@ -19,8 +20,7 @@ struct request {
     int word_count;
 };
 
-/* Returns NULL, or an allocated message. */
-char *request_parse(int argc, char **argv, struct request *request);
+struct error *request_parse(int argc, char **argv, struct request *request);
 
 /* Of the format, and of the views if that is text. */
 unsigned request_needs(const struct request *request);

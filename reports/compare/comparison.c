@@ -31,11 +31,12 @@ static int compare_labels(const void *left, const void *right)
 }
 
 /* Runs with one value are repeats. Numbers are put in order; other values stay as they came. */
-static char *group_by_meta(struct comparison *comparison)
+static struct error *group_by_meta(struct comparison *comparison)
 {
     struct comparison grouped = {0};
     struct word_table values = {0};
-    char *problem = NULL, *rest;
+    struct error *error = NULL;
+    char *rest;
     bool are_numbers = true;
     size_t index;
     json_t *report;
@@ -43,10 +44,10 @@ static char *group_by_meta(struct comparison *comparison)
         json_array_foreach (side->reports, index, report) {
             const char *key = comparison->request.trend_key, *value = meta_value(report, key);
             if (!value) {
-                problem = problem ? problem
-                                  : formatted("a run in '%s' has no value for '%s'; record one "
-                                              "with prun --meta %s=VALUE",
-                                              side->label, key, key);
+                error = error ? error
+                              : error_new("a run in '%s' has no value for '%s'; record one "
+                                          "with prun --meta %s=VALUE",
+                                          side->label, key, key);
                 continue;
             }
             uint32_t number = word_table_add(&values, value);
@@ -61,7 +62,7 @@ static char *group_by_meta(struct comparison *comparison)
     word_table_free(&values);
     free_sides(comparison);
     comparison->sides = grouped.sides;
-    return problem;
+    return error;
 }
 
 static int compare_cores(const void *left, const void *right)
@@ -136,25 +137,25 @@ static json_t *side_json(const struct side *side)
                      fact_as_text("command", json_object_get(side_run(side), "command")));
 }
 
-char *comparison_make(struct comparison *comparison)
+struct error *comparison_make(struct comparison *comparison)
 {
     const struct comparison_request *request = &comparison->request;
-    if (comparison->filter_problem && !comparison->filter_fits)
-        return xstrdup(comparison->filter_problem);
-    char *problem = request->trend_key ? group_by_meta(comparison) : NULL;
-    if (problem)
-        return problem;
+    if (comparison->filter_error && !comparison->filter_fits)
+        return error_new("%s", comparison->filter_error->message);
+    struct error *error = request->trend_key ? group_by_meta(comparison) : NULL;
+    if (error)
+        return error;
     if (comparison->sides.count < 2)
         return request->trend_key
-                   ? formatted("all runs have one value for '%s', so there is no trend",
+                   ? error_new("all runs have one value for '%s', so there is no trend",
                                request->trend_key)
-                   : xstrdup("a comparison needs two runs; the usage is: prun-report --compare "
-                             "BASE NEW");
+                   : error_new("a comparison needs two runs; the usage is: prun-report --compare "
+                               "BASE NEW");
     if (request->scaling)
         ARRAY_SORT(comparison->sides, compare_cores);
     const struct side *base = comparison->sides.items, *now = &base[comparison->sides.count - 1];
     if (request->scaling && side_cores(base) == side_cores(now))
-        return formatted(
+        return error_new(
             "every run kept %.0f threads busy, so there is no scaling to show; use --compare",
             side_cores(base));
     struct matching matching = matching_of(base, now, 1);
@@ -178,6 +179,6 @@ void comparison_free(struct comparison *comparison)
 {
     free_sides(comparison);
     json_decref(comparison->result);
-    free(comparison->filter_problem);
+    free(comparison->filter_error);
     free(comparison->saved_report);
 }

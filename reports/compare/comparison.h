@@ -2,6 +2,7 @@
  * answer, and its result is JSON too, which every format then presents. */
 #pragma once
 
+#include "base/error.h"
 #include "reports/model/groups.h"
 #include "reports/model/selection.h"
 
@@ -28,14 +29,14 @@ struct comparison {
 
     /* A name need only be in one run, since code comes and goes. */
     bool filter_fits;
-    char *filter_problem; /* with the first run that it does not fit */
+    struct error *filter_error; /* with the first run that it does not fit */
 };
 
-/* These return NULL or an allocated message. `word` names an experiment, a JSON report, a folder of
+/* `word` names an experiment, a JSON report, a folder of
  * those, or several with commas between. */
-char *comparison_read(struct comparison *comparison, const char *word, const struct groups *groups,
-                      const struct selection *selection);
-char *comparison_make(struct comparison *comparison);
+struct error *comparison_read(struct comparison *comparison, const char *word,
+                              const struct groups *groups, const struct selection *selection);
+struct error *comparison_make(struct comparison *comparison);
 void comparison_free(struct comparison *comparison);
 
 /* The `run` of a side's first report. */

@@ -28,68 +28,68 @@ static void keep(const struct reading *reading, const json_t *report)
 
 static void check_filter(struct comparison *comparison, const struct model *model)
 {
-    char *problem = selection_check(model);
-    comparison->filter_fits |= !problem;
-    if (comparison->filter_problem)
-        free(problem);
+    struct error *error = selection_check(model);
+    comparison->filter_fits |= !error;
+    if (comparison->filter_error)
+        free(error);
     else
-        comparison->filter_problem = problem;
+        comparison->filter_error = error;
 }
 
-static char *read_experiment(const struct reading *reading, const char *folder)
+static struct error *read_experiment(const struct reading *reading, const char *folder)
 {
     struct name_library names = name_library_of(folder);
     struct model model = model_new(&names, reading->groups, reading->selection);
-    char *problem = model_load(&model);
-    if (!problem) {
+    struct error *error = model_load(&model);
+    if (!error) {
         json_auto_t *report = report_json(&model, false);
         keep(reading, report);
         check_filter(reading->comparison, &model);
     }
     name_library_close(&names);
     model_free(&model);
-    return problem;
+    return error;
 }
 
 /* Editors and shells put a byte-order mark in front. The file may be a pipe. */
-static char *load_json(const char *path, json_t **value)
+static struct error *load_json(const char *path, json_t **value)
 {
     AUTO_FCLOSE FILE *file = fopen(path, "re");
     if (!file)
-        return formatted("cannot read '%s': %s", path, strerror(errno));
+        return error_from_errno("cannot read '%s': %m", path);
     int first = getc(file);
     if ((first == 0xff && getc(file) == 0xfe) || (first == 0xfe && getc(file) == 0xff))
-        return formatted("'%s' starts with the byte-order mark of UTF-16; convert it with "
+        return error_new("'%s' starts with the byte-order mark of UTF-16; convert it with "
                          "iconv -f UTF-16 -t UTF-8",
                          path);
     if (first == 0x1f && getc(file) == 0x8b)
-        return formatted("'%s' is compressed; unpack it with gunzip", path);
+        return error_new("'%s' is compressed; unpack it with gunzip", path);
     if (first != 0xef || getc(file) != 0xbb || getc(file) != 0xbf)
         ungetc(first, file);
     /* JSON has one kind of number, and tools write 1 as 1.0 or 1e20 in full. */
     json_error_t error;
     *value = json_loadf(file, JSON_DECODE_INT_AS_REAL, &error);
     return *value ? NULL
-                  : formatted("'%s' is neither an experiment nor JSON (line %d: %s); make one with "
+                  : error_new("'%s' is neither an experiment nor JSON (line %d: %s); make one with "
                               "prun-report --format json",
                               path, error.line, error.text);
 }
 
-static char *read_report(const struct reading *reading, const char *path)
+static struct error *read_report(const struct reading *reading, const char *path)
 {
     const struct selection *selection = reading->selection;
     if (selection_filters_time(selection) || selection->ranks.count)
-        return formatted("'%s' is a finished report, which cannot be filtered; give its experiment",
+        return error_new("'%s' is a finished report, which cannot be filtered; give its experiment",
                          path);
     json_auto_t *report = NULL;
-    char *problem = load_json(path, &report);
-    if (problem)
-        return problem;
+    struct error *error = load_json(path, &report);
+    if (error)
+        return error;
     if (fact_number(report, "schema") > JSON_SCHEMA_VERSION)
-        return formatted("a newer prun wrote '%s'; use that release's prun-report", path);
+        return error_new("a newer prun wrote '%s'; use that release's prun-report", path);
     if (!json_is_array(json_object_get(report, "functions")) ||
         !json_is_number(json_object_get(json_object_get(report, "run"), "wall_seconds")))
-        return formatted(
+        return error_new(
             "'%s' is not the report of one run; make one with prun-report --format json", path);
     keep(reading, report);
     if (!reading->comparison->saved_report)
@@ -108,26 +108,26 @@ static bool is_experiment(const char *path)
     return has_entry(path, FOLDER_RUN_FILE) || has_entry(path, FOLDER_RANKS);
 }
 
-static char *read_folder_of_runs(const struct reading *reading, const char *folder)
+static struct error *read_folder_of_runs(const struct reading *reading, const char *folder)
 {
     struct dirent **entries = NULL;
     size_t before = json_array_size(reading->reports);
-    char *problem = NULL;
+    struct error *error = NULL;
     for (int i = 0, count = scandir(folder, &entries, NULL, versionsort); i < count; i++) {
         AUTO_FREE char *path = concat(folder, "/", entries[i]->d_name, NULL);
         const char *suffix = strrchr(entries[i]->d_name, '.');
-        if (!problem && entries[i]->d_name[0] != '.')
-            problem = is_experiment(path)                          ? read_experiment(reading, path)
-                      : suffix && strcasecmp(suffix, ".json") == 0 ? read_report(reading, path)
-                                                                   : NULL;
+        if (!error && entries[i]->d_name[0] != '.')
+            error = is_experiment(path)                          ? read_experiment(reading, path)
+                    : suffix && strcasecmp(suffix, ".json") == 0 ? read_report(reading, path)
+                                                                 : NULL;
         free(entries[i]);
     }
     free(entries);
-    return problem || json_array_size(reading->reports) > before ? problem
-                                                                 : read_experiment(reading, folder);
+    return error || json_array_size(reading->reports) > before ? error
+                                                               : read_experiment(reading, folder);
 }
 
-static char *read_path(const struct reading *reading, const char *path)
+static struct error *read_path(const struct reading *reading, const char *path)
 {
     struct stat status;
     if (stat(path, &status) != 0 || is_experiment(path))
@@ -136,18 +136,18 @@ static char *read_path(const struct reading *reading, const char *path)
                                    : read_report(reading, path);
 }
 
-char *comparison_read(struct comparison *comparison, const char *word, const struct groups *groups,
-                      const struct selection *selection)
+struct error *comparison_read(struct comparison *comparison, const char *word,
+                              const struct groups *groups, const struct selection *selection)
 {
     struct reading reading = {comparison, groups, selection, json_array()};
     *ARRAY_ADD(comparison->sides) = (struct side){xstrdup(word), reading.reports};
     if (access(word, F_OK) == 0 || !word[strspn(word, ", ")])
         return read_path(&reading, word);
     AUTO_FREE char *copy = xstrdup(word);
-    char *problem = NULL;
-    for (char *rest = copy; rest && !problem;) {
+    struct error *error = NULL;
+    for (char *rest = copy; rest && !error;) {
         const char *path = text_trim(strsep(&rest, ","));
-        problem = *path ? read_path(&reading, path) : NULL;
+        error = *path ? read_path(&reading, path) : NULL;
     }
-    return problem || json_array_size(reading.reports) ? problem : read_path(&reading, word);
+    return error || json_array_size(reading.reports) ? error : read_path(&reading, word);
 }

@@ -95,7 +95,7 @@ static void put_globals(struct writer *writer, const struct overview *overview, 
     fprintf(writer->out, "__rec=globals,ref=%ld\n", writer->globals);
 }
 
-char *write_cali(const struct report *report)
+struct error *write_cali(const struct report *report)
 {
     const struct model *model = report->model;
     struct writer writer = {.out = report->out, .next_node = FIRST_OWN_NODE, .globals = NO_PARENT};

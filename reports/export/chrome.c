@@ -128,7 +128,7 @@ static void usage(struct timeline_sink *sink, unsigned rank, const struct timeli
     fputc('}', writer->out);
 }
 
-char *write_chrome(const struct report *report)
+struct error *write_chrome(const struct report *report)
 {
     struct writer writer = {.sink = {.begin_rank = begin_rank,
                                      .begin_track = begin_track,

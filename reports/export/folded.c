@@ -11,7 +11,7 @@ static char *folded_name(const char *name)
     return text;
 }
 
-char *write_folded(const struct report *report)
+struct error *write_folded(const struct report *report)
 {
     FILE *out = report->out;
     const struct model *model = report->model;

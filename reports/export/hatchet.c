@@ -27,7 +27,7 @@ static json_t *all_but_data(const struct model *model, const tree *nodes)
     return whole;
 }
 
-char *write_hatchet(const struct report *report)
+struct error *write_hatchet(const struct report *report)
 {
     const struct model *model = report->model;
     enum clock_kind clock = report_clock(report, CLOCK_WALL);

@@ -4,11 +4,11 @@
 
 #if !HAVE_OTF2
 
-char *write_otf2(const struct report *report)
+struct error *write_otf2(const struct report *report)
 {
     (void)report;
-    return xstrdup("this prun was built without the OTF2 library; install it (Debian: "
-                   "libopen-trace-format2-dev) and build again, or use --format chrome");
+    return error_new("this prun was built without the OTF2 library; install it (Debian: "
+                     "libopen-trace-format2-dev) and build again, or use --format chrome");
 }
 
 #else
@@ -49,18 +49,18 @@ struct writer {
     size_t usage_location; /* 1 + the rank's; or 0 */
     int64_t end_ns;
     uint32_t string_count;
-    char *problem;
+    struct error *error;
 };
 
-static OTF2_ErrorCode note_problem(void *context, const char *file, uint64_t line,
-                                   const char *function, OTF2_ErrorCode code, const char *format,
-                                   va_list arguments)
+static OTF2_ErrorCode note_error(void *context, const char *file, uint64_t line,
+                                 const char *function, OTF2_ErrorCode code, const char *format,
+                                 va_list arguments)
 {
     (void)file, (void)line, (void)function, (void)format, (void)arguments;
     struct writer *writer = context;
-    if (!writer->problem && code > OTF2_SUCCESS)
-        writer->problem =
-            formatted("cannot write the OTF2 archive: %s", OTF2_Error_GetDescription(code));
+    if (!writer->error && code > OTF2_SUCCESS)
+        writer->error =
+            error_new("cannot write the OTF2 archive: %s", OTF2_Error_GetDescription(code));
     return code;
 }
 
@@ -276,12 +276,12 @@ static void write_archive(struct writer *writer, struct model *model)
     define_metrics(writer);
 }
 
-char *write_otf2(const struct report *report)
+struct error *write_otf2(const struct report *report)
 {
     const char *folder = report->settings->output_path;
     AUTO_FREE char *inner = concat(folder, "/" ARCHIVE_NAME, NULL);
     if (access(inner, F_OK) == 0)
-        return formatted("%s holds an OTF2 archive already; remove it, or name another folder",
+        return error_new("%s holds an OTF2 archive already; remove it, or name another folder",
                          folder);
     struct writer writer = {.sink = {.begin_rank = begin_rank,
                                      .begin_track = begin_track,
@@ -290,7 +290,7 @@ char *write_otf2(const struct report *report)
                                      .usage = usage,
                                      .end_track = end_track},
                             .model = report->model};
-    OTF2_Error_RegisterCallback(note_problem, &writer);
+    OTF2_Error_RegisterCallback(note_error, &writer);
     /* The list of ranks is one record, which must fit a chunk. */
     uint64_t definition_chunk =
         MIN(EVENT_CHUNK + 16 * report->model->overview.ranks.count, OTF2_CHUNK_SIZE_MAX);
@@ -306,7 +306,7 @@ char *write_otf2(const struct report *report)
     free(writer.locations.items);
     free(writer.regions.items);
     map_free(&writer.region_numbers);
-    return writer.problem;
+    return writer.error;
 }
 
 #endif

@@ -134,7 +134,7 @@ static void put_samples(struct encoder *encoder, const struct model *model)
     }
 }
 
-char *write_pprof(const struct report *report)
+struct error *write_pprof(const struct report *report)
 {
     const struct model *model = report->model;
     struct encoder encoder = {0};
@@ -154,5 +154,5 @@ char *write_pprof(const struct report *report)
     bytes_free(&encoder.out);
     word_table_free(&encoder.strings);
     map_free(&encoder.ids_in_other_files);
-    return is_written ? NULL : formatted("cannot write the profile: %s", strerror(errno));
+    return is_written ? NULL : error_from_errno("cannot write the profile: %m");
 }

@@ -39,7 +39,8 @@ bool batch_cache_read(const struct model *model, const rank_list *ranks, uint64_
 {
     AUTO_FREE char *path = cache_path(model, ranks);
     AUTO_BYTES struct bytes file = {0};
-    if (fingerprint && file_read(path, &file) && !bytes_unseal(MAGIC, &file, written) &&
+    if (fingerprint && file_read(path, &file) &&
+        !error_discard(bytes_unseal(MAGIC, &file, written)) &&
         written->size >= sizeof fingerprint &&
         memcmp(written->data + (written->size -= sizeof fingerprint), &fingerprint,
                sizeof fingerprint) == 0)

@@ -49,11 +49,11 @@ static rank_list list_ranks(const char *experiment)
     return ranks;
 }
 
-const char *load_rank_file(const char *folder, unsigned rank, struct profile *profile)
+struct error *load_rank_file(const char *folder, unsigned rank, struct profile *profile)
 {
     AUTO_FREE char *path = folder_rank_path(folder, rank);
     AUTO_BYTES struct bytes file = {0};
-    return file_read(path, &file) ? profile_decode(&file, profile) : strerror(errno);
+    return file_read(path, &file) ? profile_decode(&file, profile) : error_from_errno("%m");
 }
 
 struct batch {
@@ -89,9 +89,9 @@ static void add_ranks(struct loading *loading, struct model *model, const rank_l
 {
     ARRAY_EACH (rank, *ranks) {
         struct profile profile = {0};
-        const char *problem = load_rank_file(model->folder, *rank, &profile);
-        if (problem)
-            rank_notes_add(&model->overview.damaged, problem, *rank);
+        AUTO_FREE struct error *error = load_rank_file(model->folder, *rank, &profile);
+        if (error)
+            rank_notes_add(&model->overview.damaged, error->message, *rank);
         else
             model_add_rank(model, *rank, &profile);
         profile_free(&profile);
@@ -163,22 +163,22 @@ static void make_batches_in_threads(struct loading *loading)
         pthread_join(helpers[--started], NULL);
 }
 
-static char *why_empty(const char *folder)
+static struct error *why_empty(const char *folder)
 {
     AUTO_FREE char *mark = concat(folder, "/" FOLDER_RUN_FILE, NULL);
     struct stat status;
     if (stat(folder, &status) != 0 || (S_ISDIR(status.st_mode) && access(folder, R_OK | X_OK) != 0))
-        return formatted("cannot read '%s': %s; give the folder that prun named at the end", folder,
+        return error_new("cannot read '%s': %s; give the folder that prun named at the end", folder,
                          strerror(errno));
     if (access(mark, F_OK) == 0)
-        return formatted("'%s' holds no rank's profile yet; if the job has just started, try again",
+        return error_new("'%s' holds no rank's profile yet; if the job has just started, try again",
                          folder);
-    return formatted("'%s' is not a prun experiment; give the folder that prun named at the end, "
+    return error_new("'%s' is not a prun experiment; give the folder that prun named at the end, "
                      "such as app+1234",
                      folder);
 }
 
-static char *plan(struct loading *loading)
+static struct error *plan(struct loading *loading)
 {
     const rank_set *wanted = &loading->model->selection.ranks;
     rank_list all = list_ranks(loading->model->folder);
@@ -191,14 +191,14 @@ static char *plan(struct loading *loading)
             ARRAY_ADD(loading->batches)->ranks.items = rank;
         loading->batches.items[loading->batches.count - 1].ranks.count++;
     }
-    char *problem =
+    struct error *error =
         !all.count ? why_empty(loading->model->folder)
         : loading->present.count
             ? NULL
-            : formatted("--ranks names none of the ranks in '%s', which are from %u to %u",
+            : error_new("--ranks names none of the ranks in '%s', which are from %u to %u",
                         loading->model->folder, all.items[0], all.items[all.count - 1]);
     free(all.items);
-    return problem;
+    return error;
 }
 
 static void loading_free(struct loading *loading)
@@ -208,10 +208,10 @@ static void loading_free(struct loading *loading)
     free(loading->present.items);
 }
 
-static char *merge_all(struct loading *loading, struct model *model)
+static struct error *merge_all(struct loading *loading, struct model *model)
 {
     if (model->keeps_rank_values && loading->present.count > MOST_RANKS_KEPT_WHOLE)
-        return formatted("a row for each of %zu ranks is too much; choose at most %d with --ranks, "
+        return error_new("a row for each of %zu ranks is too much; choose at most %d with --ranks, "
                          "as in 0-%u:%zu",
                          loading->present.count, MOST_RANKS_KEPT_WHOLE,
                          loading->present.items[loading->present.count - 1],
@@ -221,38 +221,39 @@ static char *merge_all(struct loading *loading, struct model *model)
         return NULL;
     }
     make_batches_in_threads(loading);
-    return loading->has_bad_batch ? formatted("the merged ranks in '%s/" FOLDER_MERGED
+    return loading->has_bad_batch ? error_new("the merged ranks in '%s/" FOLDER_MERGED
                                               "' make no sense; remove that folder",
                                               model->folder)
                                   : NULL;
 }
 
-char *model_load(struct model *model)
+struct error *model_load(struct model *model)
 {
     struct loading loading = {.model = model, .stride = 1, .lock = PTHREAD_MUTEX_INITIALIZER};
-    char *problem = plan(&loading);
-    if (!problem)
-        problem = merge_all(&loading, model);
-    if (!problem && !model->overview.ranks.count)
-        problem = formatted("no rank's file in '%s' can be used: %s", model->folder,
-                            model->overview.damaged.count ? model->overview.damaged.items[0].text
-                                                          : "none was read");
-    if (!problem)
+    struct error *error = plan(&loading);
+    if (!error)
+        error = merge_all(&loading, model);
+    if (!error && !model->overview.ranks.count)
+        error = error_new("no rank's file in '%s' can be used: %s", model->folder,
+                          model->overview.damaged.count ? model->overview.damaged.items[0].text
+                                                        : "none was read");
+    if (!error)
         overview_find_missing(&model->overview, &loading.present, &model->selection.ranks);
     loading_free(&loading);
-    return problem;
+    return error;
 }
 
-char *model_merge_batches(struct model *model, unsigned task, unsigned tasks, size_t *batch_count)
+struct error *model_merge_batches(struct model *model, unsigned task, unsigned tasks,
+                                  size_t *batch_count)
 {
     struct loading loading = {
         .model = model, .only_caches = true, .next_batch = task, .stride = tasks};
-    char *problem = plan(&loading);
+    struct error *error = plan(&loading);
     make_batches_in_threads(&loading);
     if (loading.write_error)
-        problem = formatted("cannot write to '%s/" FOLDER_MERGED "': %s", model->folder,
-                            strerror(loading.write_error));
+        error = error_new("cannot write to '%s/" FOLDER_MERGED "': %s", model->folder,
+                          strerror(loading.write_error));
     *batch_count = loading.batches.count;
     loading_free(&loading);
-    return problem;
+    return error;
 }

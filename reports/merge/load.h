@@ -3,12 +3,13 @@
  * the same whoever made them. */
 #pragma once
 
+#include "base/error.h"
 #include "reports/model/model.h"
 
-/* These return NULL or an allocated message. */
-char *model_load(struct model *model);
+struct error *model_load(struct model *model);
 /* Merges and caches every `tasks`th batch, for a model that stays empty. */
-char *model_merge_batches(struct model *model, unsigned task, unsigned tasks, size_t *batch_count);
+struct error *model_merge_batches(struct model *model, unsigned task, unsigned tasks,
+                                  size_t *batch_count);
 
-/* Returns NULL, or why it cannot be used; free `profile` either way. */
-const char *load_rank_file(const char *folder, unsigned rank, struct profile *profile);
+/* Free `profile` either way. */
+struct error *load_rank_file(const char *folder, unsigned rank, struct profile *profile);

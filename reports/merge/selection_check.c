@@ -5,15 +5,15 @@
 
 typedef ARRAY(const char *) name_list;
 
-static char *check_patterns(const char *kind, const word_list *patterns, name_list names,
-                            const char *hint)
+static struct error *check_patterns(const char *kind, const word_list *patterns, name_list names,
+                                    const char *hint)
 {
-    char *problem = NULL;
+    struct error *error = NULL;
     ARRAY_EACH (pattern, *patterns) {
         bool is_known = false;
         ARRAY_EACH (name, names)
             is_known = is_known || name_matches(&(word_list){pattern, 1, 1}, *name);
-        if (is_known || problem)
+        if (is_known || error)
             continue;
         struct spelling spelling = {.typed = *pattern};
         ARRAY_EACH (name, names) {
@@ -21,29 +21,28 @@ static char *check_patterns(const char *kind, const word_list *patterns, name_li
             spelling_offer(&spelling, brief);
         }
         AUTO_FREE char *best = spelling.best;
-        problem = best
-                      ? formatted("this run has no %s '%s'; did you mean %s?", kind, *pattern, best)
-                      : formatted("this run has no %s '%s'; %s", kind, *pattern, hint);
+        error = best ? error_new("this run has no %s '%s'; did you mean %s?", kind, *pattern, best)
+                     : error_new("this run has no %s '%s'; %s", kind, *pattern, hint);
     }
     free(names.items);
-    return problem;
+    return error;
 }
 
-static char *check_event(const struct overview *overview, const char *name)
+static struct error *check_event(const struct overview *overview, const char *name)
 {
     int index = overview_find_event(overview, name);
     if (index >= 0 && !overview->events.items[index].counting_ranks)
-        return formatted("%s was not counted: %s", name, overview->events.items[index].reason);
+        return error_new("%s was not counted: %s", name, overview->events.items[index].reason);
     if (!name || index >= 0)
         return NULL;
     AUTO_FREE char *names = xstrdup("");
     ARRAY_EACH (event, overview->events)
         names = reconcat(names, names, " ", event->name, NULL);
-    return formatted("this run has no event '%s'; %s%s", name,
+    return error_new("this run has no event '%s'; %s%s", name,
                      *names ? "it has:" : "record one with prun -E", names);
 }
 
-char *selection_check(const struct model *model)
+struct error *selection_check(const struct model *model)
 {
     const struct selection *selection = &model->selection;
     name_list groups = {0}, regions = {0}, functions = {0};
@@ -60,17 +59,17 @@ char *selection_check(const struct model *model)
     for (size_t number = 0; number < model->threads.rows.count; number++)
         has_thread |= model->threads.rows.items[number].lifetime > 0 &&
                       rank_set_contains(&selection->threads, number);
-    char *problems[] = {
+    struct error *errors[] = {
         check_patterns("group", &selection->groups, groups, "--list-groups shows them"),
         check_patterns("region", &selection->regions, regions, "-O runtime-report shows them"),
         check_patterns("function", &selection->functions, functions, "* matches any text"),
         check_event(&model->overview, selection->event),
-        has_thread ? NULL : xstrdup("--threads names none of this run's; -O threads shows them")};
-    char *first = NULL;
-    TABLE_EACH (problem, problems)
+        has_thread ? NULL : error_new("--threads names none of this run's; -O threads shows them")};
+    struct error *first = NULL;
+    TABLE_EACH (error, errors)
         if (first)
-            free(*problem);
+            free(*error);
         else
-            first = *problem;
+            first = *error;
     return first;
 }

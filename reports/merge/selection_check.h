@@ -1,6 +1,7 @@
 #pragma once
 
+#include "base/error.h"
 #include "reports/model/model.h"
 
 /* For a loaded model: NULL, or an allocated message that says which filter names nothing. */
-char *selection_check(const struct model *model);
+struct error *selection_check(const struct model *model);

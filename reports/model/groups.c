@@ -41,7 +41,7 @@ static bool add_rule(struct groups *groups, char *line)
     return rule->libraries.count && *rule->libraries.items[0] != '#';
 }
 
-static char *add_rules(struct groups *groups, const char *text, const char *source)
+static struct error *add_rules(struct groups *groups, const char *text, const char *source)
 {
     static const char byte_order_mark[] = "\xef\xbb\xbf";
     AUTO_FREE char *copy = xstrdup(text + (starts_with(text, byte_order_mark) ? 3 : 0));
@@ -52,28 +52,28 @@ static char *add_rules(struct groups *groups, const char *text, const char *sour
         rest = line[length] ? line + length + 1 + starts_with(line + length, "\r\n") : NULL;
         line[length] = '\0';
         if (!add_rule(groups, line))
-            return formatted("%s, line %d: a rule is GROUP LIBRARY [FUNCTION...], with * for any "
+            return error_new("%s, line %d: a rule is GROUP LIBRARY [FUNCTION...], with * for any "
                              "library",
                              source, number);
     }
     return NULL;
 }
 
-static char *add_user_rules(struct groups *groups, const char *path)
+static struct error *add_user_rules(struct groups *groups, const char *path)
 {
     AUTO_FCLOSE FILE *file = fopen(path, "re");
     AUTO_FREE char *text = xcalloc(MOST_RULE_BYTES + 2, 1);
     size_t size = file ? fread(text, 1, MOST_RULE_BYTES + 1, file) : 0;
     if (!file || ferror(file))
-        return formatted("cannot read the group rules in %s: %s", path, strerror(errno));
+        return error_from_errno("cannot read the group rules in %s: %m", path);
     if (size > MOST_RULE_BYTES || strlen(text) < size)
-        return formatted("%s is no list of group rules: it must be UTF-8 text of at most 1 MB",
+        return error_new("%s is no list of group rules: it must be UTF-8 text of at most 1 MB",
                          path);
     groups->fingerprint = hash_text(1, text);
     return add_rules(groups, text, path);
 }
 
-char *groups_load(struct groups *groups, const char *user_path)
+struct error *groups_load(struct groups *groups, const char *user_path)
 {
     static const char *const fixed[] = {[GROUP_USER] = "USER",       [GROUP_ETC] = "ETC",
                                         [GROUP_MPI] = "MPI",         [GROUP_OMP] = "OMP",
@@ -82,10 +82,10 @@ char *groups_load(struct groups *groups, const char *user_path)
                                         [GROUP_HEAP] = "HEAP",       [GROUP_IO] = "IO"};
     TABLE_EACH (name, fixed)
         *ARRAY_ADD(groups->names) = xstrdup(*name);
-    char *problem = user_path ? add_user_rules(groups, user_path) : NULL;
+    struct error *error = user_path ? add_user_rules(groups, user_path) : NULL;
     groups->user_rule_count = groups->rules.count;
     groups->fingerprint = hash_text(groups->fingerprint, builtin_group_rules);
-    return problem ? problem : add_rules(groups, builtin_group_rules, "the built-in rules");
+    return error ? error : add_rules(groups, builtin_group_rules, "the built-in rules");
 }
 
 void groups_free(struct groups *groups)

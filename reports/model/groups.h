@@ -1,6 +1,7 @@
 /* Which group a function is in. The rules are data: groups.txt, after the user's own. */
 #pragma once
 
+#include "base/error.h"
 #include "base/words.h"
 
 /* The groups that the code itself refers to; others are numbered as the rules name them. */
@@ -32,8 +33,8 @@ struct group_rule {
 
 extern const char builtin_group_rules[];
 
-/* `user_path` may be NULL. Returns NULL, or an allocated message. */
-char *groups_load(struct groups *groups, const char *user_path);
+/* `user_path` may be NULL. */
+struct error *groups_load(struct groups *groups, const char *user_path);
 void groups_free(struct groups *groups);
 
 /* With a NULL `function`, only rules for whole libraries count. */

@@ -55,7 +55,7 @@ static void read_cache(struct name_store *store, bool has_source)
     AUTO_FREE char *path = cache_path(store, has_source);
     AUTO_BYTES struct bytes file = {0};
     AUTO_BYTES struct bytes payload = {0};
-    if (!file_read(path, &file) || bytes_unseal(MAGIC, &file, &payload))
+    if (!file_read(path, &file) || error_discard(bytes_unseal(MAGIC, &file, &payload)))
         return;
     struct reader in = reader_of(&payload);
     while (reader_has_more(&in)) {

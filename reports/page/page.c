@@ -39,7 +39,7 @@ static void write_page(FILE *out, const json_t *data)
     fputs("</script>\n</html>\n", out);
 }
 
-char *write_html(const struct report *report)
+struct error *write_html(const struct report *report)
 {
     json_auto_t *data = page_data(report->model);
     write_page(report->out, data);

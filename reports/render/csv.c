@@ -78,11 +78,11 @@ static void put_rows(FILE *out, const json_t *list)
     }
 }
 
-char *write_csv(const struct report *report)
+struct error *write_csv(const struct report *report)
 {
     const struct view *view = report->settings->views.items[0];
     if (report->settings->views.count > 1 || !view->json_path)
-        return xstrdup(
+        return error_new(
             "CSV holds one table; choose one of the views profile, calltree, lines, load_balance, "
             "runtime-report, threads, mpi, omp, pthread, io and heap");
     json_auto_t *whole = report_json(report->model, report->settings->shows_all_rows);
@@ -93,7 +93,7 @@ char *write_csv(const struct report *report)
     for (char *rest = path; rest;)
         list = json_object_get(list, strsep(&rest, "."));
     if (!list)
-        return formatted("this run did not count these calls; for that, run prun -g %s",
+        return error_new("this run did not count these calls; for that, run prun -g %s",
                          view->name);
     if (view->write == write_runtime_report_view && !json_array_size(list))
         list = json_object_get(whole, "calltree");

@@ -209,7 +209,7 @@ void print_json(FILE *out, const json_t *value)
     fputc('\n', out);
 }
 
-char *write_json(const struct report *report)
+struct error *write_json(const struct report *report)
 {
     json_auto_t *whole = report_json(report->model, report->settings->shows_all_rows);
     json_object_set_new(whole, "per_rank", per_rank_json(report->model));

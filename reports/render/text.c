@@ -153,7 +153,7 @@ static void print_scope(FILE *out, const struct model *model)
         print_field(out, "Only:", "%s", only);
 }
 
-char *write_text(const struct report *report)
+struct error *write_text(const struct report *report)
 {
     FILE *out = report->out;
     const struct model *model = report->model;

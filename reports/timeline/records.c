@@ -202,7 +202,7 @@ static bool read_block_from(FILE *file, struct bytes *payload)
     AUTO_BYTES struct bytes sealed = {xmalloc(size + 1), size, size + 1};
     payload->size = 0;
     return fread(sealed.data, 1, size, file) == size &&
-           !bytes_unseal(TRACE_MAGIC, &sealed, payload);
+           !error_discard(bytes_unseal(TRACE_MAGIC, &sealed, payload));
 }
 
 void replay_rank(struct replay *replay, const struct profile *profile, FILE *blocks)

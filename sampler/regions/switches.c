@@ -8,12 +8,12 @@ static bool has_own_word;
 
 void recording_start_thread(struct shm_thread *slot)
 {
-    const recording_word *event = has_own_word ? &process_word : &process.shm->recording;
-    /* Whoever switches writes the event first and the slots after, so this misses nothing. */
+    const recording_word *master = has_own_word ? &process_word : &process.shm->recording;
+    /* Whoever switches writes the master first and the slots after, so this misses nothing. */
     int64_t word;
     do
-        atomic_store(&slot->recording, word = atomic_load(event));
-    while (word != atomic_load(event));
+        atomic_store(&slot->recording, word = atomic_load(master));
+    while (word != atomic_load(master));
 }
 
 /* So that the timeline and the counters stop and go on at this instant. */

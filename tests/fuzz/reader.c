@@ -45,8 +45,8 @@ static void report(const char *folder, unsigned needed)
     struct model model =
         model_new(&names, &groups, &(struct selection){.by_line = needs & NEEDS_LINES});
     model.keeps_rank_values = needs & NEEDS_RANK_VALUES;
-    AUTO_FREE char *problem = model_load(&model);
-    if (!problem)
+    AUTO_FREE struct error *error = model_load(&model);
+    if (!error)
         free(output.format->write(&(struct report){nowhere, &model, &model, &settings}));
     name_library_close(&names);
     model_free(&model);
@@ -55,7 +55,7 @@ static void report(const char *folder, unsigned needed)
 static void read_as_sealed(const struct bytes *file)
 {
     struct profile profile = {0};
-    profile_decode(file, &profile);
+    error_discard(profile_decode(file, &profile));
     profile_free(&profile);
 }
 

@@ -68,7 +68,7 @@ START_TEST(a_newer_version_is_named)
     struct profile written = random_profile(), read = {0};
     struct bytes file = profile_encode(&written);
     file.data[MAGIC_SIZE]++;
-    ck_assert_ptr_nonnull(strstr(profile_decode(&file, &read), "newer"));
+    ck_assert_ptr_nonnull(strstr(profile_decode(&file, &read)->message, "newer"));
 }
 END_TEST
 
