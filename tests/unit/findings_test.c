@@ -103,7 +103,7 @@ START_TEST(a_fault_is_found_and_nothing_else)
 }
 END_TEST
 
-void add_finding_tests(TCase *tests)
+TEST_GROUP(finding)
 {
     ADD_FOR_EACH(tests, a_fault_is_found_and_nothing_else, scenarios);
 }

@@ -130,7 +130,7 @@ START_TEST(words_are_quoted_for_a_shell)
 }
 END_TEST
 
-void add_format_tests(TCase *tests)
+TEST_GROUP(format)
 {
     tcase_add_loop_test(tests, profile_survives_the_file, 0, 10);
     tcase_add_test(tests, every_cut_of_a_file_is_noticed);

@@ -64,7 +64,7 @@ START_TEST(idle_time_counts_at_the_nearest_rate_that_is_known)
 }
 END_TEST
 
-void add_launcher_tests(TCase *tests)
+TEST_GROUP(launcher)
 {
     ADD_FOR_EACH(tests, formulas_become_weighted_sums, formulas);
     tcase_add_test(tests, a_sudden_end_loses_no_more_than_promised);

@@ -253,7 +253,7 @@ START_TEST(a_folded_tree_keeps_every_total)
 }
 END_TEST
 
-void add_report_tests(TCase *tests)
+TEST_GROUP(report)
 {
     ADD_FOR_EACH(tests, imbalance_is_craypats, published);
     tcase_add_loop_test(tests, sampling_noise_is_told_from_imbalance, 0, 5);
@@ -262,5 +262,4 @@ void add_report_tests(TCase *tests)
     tcase_add_loop_test(tests, a_folded_tree_keeps_every_total, 0, 2);
     tcase_add_test(tests, mpi_functions_have_their_c_name);
     tcase_add_test(tests, the_table_has_craypats_layout);
-    add_finding_tests(tests);
 }

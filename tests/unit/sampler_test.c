@@ -61,7 +61,7 @@ START_TEST(cache_forgets_one_module_and_rejects_torn_entries)
 }
 END_TEST
 
-void add_sampler_tests(TCase *tests)
+TEST_GROUP(sampler)
 {
     ADD_FOR_EACH(tests, calls_are_recognised_from_behind, calls);
     tcase_add_test(tests, unreadable_memory_is_refused);

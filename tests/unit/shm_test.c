@@ -167,7 +167,7 @@ START_TEST(a_container_sees_only_what_is_bound_in_place)
 }
 END_TEST
 
-void add_shm_tests(TCase *tests)
+TEST_GROUP(shm)
 {
     ADD_FOR_EACH(tests, racing_threads_lose_no_weight_however_full_the_table, tables);
     tcase_add_test(tests, a_module_is_its_path_and_its_build);

@@ -4,14 +4,16 @@
 
 #include "base/support.h"
 
-/* One for each source folder. */
-void add_format_tests(TCase *tests);
-void add_shm_tests(TCase *tests);
-void add_sampler_tests(TCase *tests);
-void add_launcher_tests(TCase *tests);
-void add_symbolize_tests(TCase *tests);
-void add_report_tests(TCase *tests);
-void add_finding_tests(TCase *tests); /* among the reports' */
+TCase *test_group_new(const char *name);
+
+/* Heads the function that adds a file's tests to `tests`. CK_RUN_CASE=name runs only those. */
+#define TEST_GROUP(name)                                          \
+    static void add_tests(TCase *tests);                          \
+    __attribute__((constructor)) static void register_tests(void) \
+    {                                                             \
+        add_tests(test_group_new(#name));                         \
+    }                                                             \
+    static void add_tests(TCase *tests)
 
 #define ADD_FOR_EACH(tests, test, table) tcase_add_loop_test(tests, test, 0, (int)COUNT_OF(table))
 

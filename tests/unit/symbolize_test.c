@@ -67,7 +67,7 @@ START_TEST(an_address_between_spans_is_in_none)
 }
 END_TEST
 
-void add_symbolize_tests(TCase *tests)
+TEST_GROUP(symbolize)
 {
     ADD_FOR_EACH(tests, names_are_the_programmers, names);
     ADD_FOR_EACH(tests, chosen_implementations_keep_the_public_name, indirect_functions);
