@@ -124,7 +124,6 @@ $(BUILD)/obj/%.o: %.S | $(BUILD)/have-packages
 	@mkdir -p $(@D)
 	$(COMPILE) -c -o $@ $<
 
-$(BUILD)/obj/reports/model/groups.o: reports/model/groups.txt
 $(BUILD)/obj/reports/page/page.o: $(wildcard $(addprefix reports/page/*.,html css js))
 $(BUILD)/obj/reports/export/otf2.o: LANGUAGE += $(OTF2_FLAGS)
 

@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <sys/stat.h>
 
+#include "base/libraries.h"
 #include "base/system_calls.h"
 #include "base/table.h"
 
@@ -27,9 +28,7 @@ static long read_at(int fd, void *to, size_t size, uint64_t offset)
 
 static struct target run_by(const char *loader)
 {
-    const char *name = file_name(loader);
-    bool is_glibc =
-        (starts_with(name, "ld-") && !starts_with(name, "ld-musl")) || starts_with(name, "ld.so");
+    bool is_glibc = library_is(loader, LOADERS) && !library_is(loader, MUSL_LOADER);
     return (struct target){.kind = is_glibc ? TARGET_GLIBC : TARGET_STATIC,
                            .loader = file_identity_of(loader)};
 }

@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 #include <sys/xattr.h>
 
+#include "base/libraries.h"
 #include "base/support.h"
 #include "base/text.h"
 #include "launcher/cli/messages.h"
@@ -69,7 +70,7 @@ static bool is_parallel_launcher(const char *path)
 void program_warn_if_launcher(const char *path)
 {
     /* Flux is known by its library, since users give their own programs that name. */
-    bool is_flux = starts_with(file_name(path), "libflux-optparse.");
+    bool is_flux = library_is(path, FLUX_COMMAND_LIBRARY);
     const char *name = is_flux ? "flux" : file_name(path);
     if (is_flux || (is_parallel_launcher(path) && strcmp(name, "flux") != 0))
         warn("%s ran under prun, which sees only its processes on this host, as one rank; "

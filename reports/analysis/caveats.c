@@ -1,5 +1,6 @@
 #include "reports/analysis/caveats.h"
 
+#include "base/libraries.h"
 #include "reports/model/small_paths.h"
 
 enum { MOST_RANGES_SHOWN = 12 };
@@ -31,28 +32,15 @@ static void add_absent_ranks(word_list *caveats, const struct overview *overview
     }
 }
 
-static bool is_gpu_runtime(const struct catalog_module *module)
-{
-    return module->group == GROUP_CUDA || starts_with(module->name, "libamdhip") ||
-           starts_with(module->name, "libze_loader");
-}
-
-static bool is_interpreter(const struct catalog_module *module)
-{
-    static const char *const others[] = {"libjvm.", "libjulia", "libperl.", "libR.", "libruby"};
-    TABLE_EACH (prefix, others)
-        if (starts_with(module->name, *prefix))
-            return true;
-    return module->group == GROUP_PYTHON || strcmp(module->name, "perl") == 0;
-}
-
 static void add_modules(word_list *caveats, const struct catalog *catalog)
 {
     const char *gpu = NULL, *interpreter = NULL;
     ARRAY_EACH (entry, catalog->modules) {
         const struct catalog_module *module = *entry;
-        gpu = !gpu && is_gpu_runtime(module) ? module->name : gpu;
-        interpreter = !interpreter && is_interpreter(module) ? module->name : interpreter;
+        gpu =
+            !gpu && library_is(module->name, GPU_RUNTIMES "," CUDA_LIBRARIES) ? module->name : gpu;
+        interpreter =
+            !interpreter && library_is(module->name, INTERPRETERS) ? module->name : interpreter;
         if (module->lacks_names)
             *ARRAY_ADD(*caveats) =
                 formatted("no names for %s: it has changed since the run, or is not on this "

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "base/libraries.h"
 #include "base/text.h"
 #include "reports/model/overview.h"
 #include "reports/model/rank_summaries.h"
@@ -63,7 +64,7 @@ static void add_functions(struct matching *matching, int side, const json_t *rep
         struct part *part =
             add_time(matching, PART_FUNCTION, part_named(matching, PART_FUNCTION, 0, name), side,
                      item, json_object_get(item, "charged") ? "charged" : "self");
-        part->is_startup |= is_startup_name(name) || starts_with(fact_text(item, "module"), "ld-");
+        part->is_startup |= is_startup_name(name) || library_is(fact_text(item, "module"), LOADERS);
     }
 }
 

@@ -1,5 +1,6 @@
 #include "reports/model/catalog.h"
 
+#include "base/libraries.h"
 #include "reports/model/mpi_names.h"
 
 const char *catalog_word(struct catalog *catalog, const char *text)
@@ -101,7 +102,7 @@ static uint32_t function_of(struct catalog *catalog, const struct catalog_module
     if (!mpi_name)
         function = (struct function){frame->name, module->name, frame->file, frame->line, 0, 0};
     /* Before glibc 2.34, some of libc's functions are in libpthread, and some in both. */
-    const char *library = starts_with(module->name, "libpthread") ? "libc.so.6" : module->name;
+    const char *library = library_is(module->name, LIBPTHREAD) ? LIBC_SONAME : module->name;
     function.key = function_key(mpi_name ? "MPI" : library, function.name, function.file);
     if (!*function_number(catalog, function.key, function.line))
         function.group = groups_classify(catalog->groups, module->name, function.name);
@@ -186,7 +187,7 @@ uint32_t catalog_vanished_callee(struct catalog *catalog, uint32_t caller, uint6
     const char *name = catalog->functions.items[seen].name;
     /* A program's own code may be a callback. A public name is the function itself under another of
      * its names. The loader comes between at the first call. */
-    if (caller == library || module->group == GROUP_USER || starts_with(module->name, "ld-") ||
+    if (caller == library || module->group == GROUP_USER || library_is(module->name, LOADERS) ||
         (!starts_with(name, "__") && !strstr(name, "+0x")))
         return NO_FUNCTION;
     source_frames frames = name_store_find(catalog->modules.items[caller]->names, address);
@@ -206,7 +207,7 @@ static const struct catalog_module *library_for(const struct catalog *catalog,
     ARRAY_EACH (module, catalog->modules) {
         if (groups[calls] != GROUP_USER && (*module)->group == groups[calls])
             return *module;
-        if (starts_with((*module)->name, "libc.so") || starts_with((*module)->name, "libc-2."))
+        if (library_is((*module)->name, LIBC))
             libc = *module;
     }
     return libc;

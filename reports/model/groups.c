@@ -3,13 +3,9 @@
 #include <ctype.h>
 #include <fnmatch.h>
 
-#include "base/embed.h"
-
 #define BLANKS " \t\r\v\f"
 
 enum { MOST_RULE_BYTES = 1 << 20 };
-
-EMBED_TEXT(builtin_group_rules, "reports/model/groups.txt");
 
 static unsigned group_named(struct groups *groups, char *name)
 {

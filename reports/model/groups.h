@@ -1,4 +1,4 @@
-/* Which group a function is in. The rules are data: groups.txt, after the user's own. */
+/* Which group a function is in. The rules are data: group_rules.c, after the user's own. */
 #pragma once
 
 #include "base/error.h"

@@ -1,5 +1,7 @@
 #include "reports/model/rollup.h"
 
+#include "base/libraries.h"
+
 #define NOWHERE SIZE_MAX
 
 struct stack_view {
@@ -42,7 +44,7 @@ static size_t without_user_code(const struct stack_view *stack)
         if (at(stack, position)->group == GROUP_PYTHON)
             return MIN(position + 1, stack->depth - 1);
     const char *root_module = at(stack, 0)->module;
-    if (root_module && starts_with(root_module, "ld-"))
+    if (root_module && library_is(root_module, LOADERS))
         return MIN(1, stack->depth - 1);
     size_t position = 0;
     while (position < stack->depth - 1 && (!position || at(stack, position)->group == GROUP_ETC))

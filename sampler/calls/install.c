@@ -1,5 +1,6 @@
 #include "sampler/calls/install.h"
 
+#include "base/libraries.h"
 #include "base/table.h"
 #include "sampler/calls/wrappers.h"
 #include "sampler/loader/dynamic_symbols.h"
@@ -33,9 +34,8 @@ static bool is_installed(const struct wrapper *wrapper)
 static void note_libc(const struct link_map *map, const struct dynamic_symbols *table)
 {
     const void *function = dynamic_symbols_find(table, "gnu_get_libc_version");
-    const ElfW(Phdr) *code = function && starts_with(file_name(map->l_name), "libc.so.")
-                                 ? library_segment(map, PT_LOAD, function)
-                                 : NULL;
+    const ElfW(Phdr) *code =
+        function && library_is(map->l_name, LIBC) ? library_segment(map, PT_LOAD, function) : NULL;
     if (code) {
         libc_code.start = map->l_addr + code->p_vaddr;
         libc_code.size = code->p_memsz;
@@ -58,7 +58,7 @@ static bool is_code(const struct link_map *map, const void *address)
 void wrappers_install(const struct link_map *map)
 {
     /* The program's calls to its own functions go through no table. */
-    if (!map->l_name[0] || starts_with(file_name(map->l_name), "libprun-"))
+    if (!map->l_name[0] || library_is(map->l_name, INJECTED_PRUN_LIBRARIES))
         return;
     struct dynamic_symbols table = dynamic_symbols_of(map);
     if (!libc_code.size)

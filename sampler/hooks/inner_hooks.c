@@ -1,4 +1,5 @@
 /* Puts the hooks in place that no library exports. */
+#include "base/libraries.h"
 #include "base/table.h"
 #include "sampler/hooks/hooks.h"
 #include "sampler/loader/dynamic_symbols.h"
@@ -7,16 +8,10 @@
 static const struct hook inner_hooks[] = {INNER_HOOKS(HOOK_ROW){0}};
 static const struct hook *const families[] = {inner_hooks, wait_hooks};
 
-static bool is_part_of_glibc(const char *library)
-{
-    return starts_with(library, "libc.so.") || starts_with(library, "libpthread.so.") ||
-           starts_with(library, "librt.so.");
-}
-
 void inner_hooks_install(const struct link_map *map)
 {
     struct dynamic_symbols table = dynamic_symbols_of(map);
-    if (!is_part_of_glibc(file_name(map->l_name)) || !dynamic_symbols_unlock(map, &table, true))
+    if (!library_is(map->l_name, GLIBC_PARTS) || !dynamic_symbols_unlock(map, &table, true))
         return;
     TABLE_EACH (family, families)
         for (const struct hook *hook = *family; hook->symbol; hook++) {

@@ -1,5 +1,6 @@
 /* Cancellations and exceptions pass through hooks and wrappers. An unwinder that finds its tables
  * with dl_iterate_phdr() sees only its own namespace, so it is shown the sampler first. */
+#include "base/libraries.h"
 #include "base/table.h"
 #include "sampler/core/withdrawal.h"
 #include "sampler/hooks/hooks.h"
@@ -17,8 +18,7 @@ static bool is_unwinder(uintptr_t address)
     if (!range || !range->module)
         return false;
     uint32_t path = process.shm->modules[range->module - 1].path;
-    const char *name = file_name(&process.shm->paths[path % SHM_PATH_BYTES]);
-    return starts_with(name, "libgcc_s") || starts_with(name, "libunwind");
+    return library_is(&process.shm->paths[path % SHM_PATH_BYTES], UNWINDERS);
 }
 
 struct detour detour_dl_iterate_phdr(module_visitor *visitor, void *data, uintptr_t caller)

@@ -2,6 +2,7 @@
  * reroute every call between libraries. */
 #include <unistd.h>
 
+#include "base/libraries.h"
 #include "base/table.h"
 #include "sampler/calls/install.h"
 #include "sampler/core/process.h"
@@ -55,7 +56,7 @@ EXPORTED unsigned la_objopen(struct link_map *map, Lmid_t namespace, uintptr_t *
         audit_limits_check(map);
         if (!map->l_name[0])
             program = dynamic_symbols_of(map);
-        if (!libc.symbols && starts_with(file_name(map->l_name), "libc.so."))
+        if (!libc.symbols && library_is(map->l_name, LIBC))
             hook_libc(map);
     }
     if (namespace == LM_ID_BASE)

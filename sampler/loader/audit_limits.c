@@ -1,5 +1,6 @@
 #include "sampler/loader/audit_limits.h"
 
+#include "base/libraries.h"
 #include "base/table.h"
 #include "sampler/core/process.h"
 #include "sampler/loader/dynamic_symbols.h"
@@ -38,8 +39,8 @@ void audit_limits_check(const struct link_map *map)
     if (is_static)
         static_bytes += tls->p_memsz + tls->p_align;
     /* Other TLS is allocated at its first use, with malloc, which then must not need it itself. */
-    bool allocates_its_own_tls = !is_static && dynamic_symbols_find(&symbols, "malloc") &&
-                                 !starts_with(file_name(map->l_name), "libc.so.");
+    bool allocates_its_own_tls =
+        !is_static && dynamic_symbols_find(&symbols, "malloc") && !library_is(map->l_name, LIBC);
     if (allocates_its_own_tls || static_bytes > STATIC_TLS_ALLOWANCE ||
         ++blocks > SPARE_TLS_BLOCKS || (is_static && tls->p_align > STATIC_TLS_ALIGNMENT))
         restart_preloaded();

@@ -7,6 +7,7 @@
 #include <sched.h>
 #include <sys/auxv.h>
 
+#include "base/libraries.h"
 #include "base/system_calls.h"
 #include "base/table.h"
 #include "sampler/core/process.h"
@@ -83,7 +84,7 @@ static void describe_program(struct loaded_module *module)
 static bool describe_library(const struct link_map *map, struct loaded_module *module)
 {
     module->path = absolute_path(name);
-    module->flags = starts_with(file_name(name), "libprun") ? MODULE_SAMPLER : 0;
+    module->flags = library_is(name, PRUN_LIBRARIES) ? MODULE_SAMPLER : 0;
     struct header_record record;
     if (!memory_copy(&memory, (uintptr_t)library_header_record(map), &record, sizeof record) ||
         !record.headers)
@@ -91,37 +92,6 @@ static bool describe_library(const struct link_map *map, struct loaded_module *m
     module->headers = (uintptr_t)record.headers;
     module->header_count = record.count;
     return true;
-}
-
-enum library_trait {
-    IS_RUNTIME = 1, /* makes wrapped calls on a program's behalf */
-    IS_WRAPPED = 2, /* a preloaded sampler that learns of it late cannot wrap its functions */
-    IS_MPI = 4,
-};
-
-static unsigned traits_of(const char *library)
-{
-    static const struct {
-        unsigned traits;
-        const char *prefixes[24];
-    } kinds[] = {
-        {IS_RUNTIME | IS_WRAPPED | IS_MPI, {"libmpi"}},
-        {IS_RUNTIME | IS_WRAPPED, {"libgomp", "libomp.", "libiomp", "libnvomp", "libcraymp"}},
-        {IS_WRAPPED, {"libcaliper", "libTAU", "libperfflow"}},
-        {IS_RUNTIME, {"libc.",     "libc-",       "ld-",       "libpthread", "libstdc++",
-                      "libc++",    "libgfortran", "libifcore", "libopen-",   "libpmi",
-                      "mca_",      "libmca_",     "libucp",    "libucs",     "libuct",
-                      "libfabric", "libhwloc",    "libevent",  "libhdf5",    "libnetcdf"}},
-        /* Vendors' Fortran and GPU runtimes. */
-        {IS_RUNTIME,
-         {"libnvf.", "libnvc.", "libf.so.", "libu.so.", "libfi.so.", "libflang", "libifport",
-          "libxlf90", "libcuda.", "libcudart.", "libamdhip64", "libhsa-runtime", "libze_"}},
-    };
-    TABLE_EACH (kind, kinds)
-        for (const char *const *prefix = kind->prefixes; *prefix; prefix++)
-            if (starts_with(library, *prefix))
-                return kind->traits;
-    return 0;
 }
 
 /* `entry` is a copy of the public part of `map`. */
@@ -139,14 +109,16 @@ static struct code_range *add(const struct link_map *map, const struct link_map 
     if (!(range = code_map_add(&process.map, process.shm, &memory, &module)))
         return NULL;
     range->owner = owner_of(entry);
-    unsigned traits = traits_of(file_name(name));
-    range->is_runtime = module.flags || (traits & IS_RUNTIME);
+    range->is_runtime = module.flags || library_is(name, RUNTIME_LIBRARIES);
     if (!name[0])
         thread_set_program(range->module);
-    if (!permanent && process.misses_loads && (traits & IS_WRAPPED))
-        process.shm->notices[traits & IS_RUNTIME ? NOTICE_LATE_RUNTIME : NOTICE_LATE_ANNOTATIONS] =
-            true;
-    if (traits & IS_MPI)
+    /* A preloaded sampler that learns of a library late cannot wrap its functions. */
+    bool is_late = !permanent && process.misses_loads;
+    if (is_late && library_is(name, ANY_MPI "," OPENMP_RUNTIMES))
+        process.shm->notices[NOTICE_LATE_RUNTIME] = true;
+    if (is_late && library_is(name, ANNOTATION_LIBRARIES))
+        process.shm->notices[NOTICE_LATE_ANNOTATIONS] = true;
+    if (library_is(name, ANY_MPI))
         thread_add_flag(SLOT_LOADED_MPI);
     return range;
 }
