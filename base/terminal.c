@@ -1,5 +1,6 @@
 #include "base/terminal.h"
 
+#include <ctype.h>
 #include <stdatomic.h>
 #include <sys/ioctl.h>
 #include <time.h>
@@ -104,6 +105,19 @@ void print_title(FILE *out, const char *format, ...)
     fprintf(out, "\n%s", styled(STYLE_STRONG));
     print_paragraph(out, "", text);
     fputs(styled(STYLE_PLAIN), out);
+}
+
+char *count_text(double count)
+{
+    AUTO_FREE char *digits = formatted("%.0f", count);
+    char *text = xmalloc(2 * strlen(digits) + 1), *out = text;
+    for (const char *at = digits; *at; at++) {
+        *out++ = *at;
+        if (at[1] && strlen(at + 1) % 3 == 0 && isdigit((unsigned char)*at))
+            *out++ = ',';
+    }
+    *out = '\0';
+    return text;
 }
 
 static _Atomic int64_t progress_due_ms;

@@ -22,6 +22,8 @@ __attribute__((format(printf, 3, 4))) void print_field(FILE *out, const char *la
                                                        const char *format, ...);
 
 size_t text_columns(const char *text);
+/* A count with thousands separators. The caller frees it. */
+char *count_text(double count);
 
 /* Shows on stderr once the work has taken a second. Any thread may call it. */
 void progress_show(const char *what, size_t done, size_t all);

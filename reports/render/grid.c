@@ -1,7 +1,5 @@
 #include "reports/render/grid.h"
 
-#include <ctype.h>
-
 #include "base/text.h"
 
 enum { MOST_COLUMNS = 48, FIRST_COLUMN_WIDTH = 8, RULE_BEYOND_COLUMNS = 14 };
@@ -80,17 +78,4 @@ void grid_free(grid *lines)
         free(line->label);
     }
     free(lines->items);
-}
-
-char *count_text(double count)
-{
-    AUTO_FREE char *digits = formatted("%.0f", count);
-    char *text = xmalloc(2 * strlen(digits) + 1), *out = text;
-    for (const char *at = digits; *at; at++) {
-        *out++ = *at;
-        if (at[1] && strlen(at + 1) % 3 == 0 && isdigit((unsigned char)*at))
-            *out++ = ',';
-    }
-    *out = '\0';
-    return text;
 }

@@ -25,6 +25,3 @@ void grid_add_headings(grid *lines, const char *label, const char *const *headin
 void grid_print(FILE *out, grid *lines);
 
 void grid_free(grid *lines);
-
-/* A count with thousands separators. The caller frees it. */
-char *count_text(double count);

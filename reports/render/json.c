@@ -8,29 +8,10 @@
 #include "reports/render/json_values.h"
 #include "reports/timeline/timeline.h"
 
-json_t *whole_number_json(double number)
-{
-    return fabs(number) < 9e18 ? json_integer(llround(number)) : json_real(number);
-}
-
 static json_t *fact_or_null(const struct overview *overview, const char *key)
 {
     json_t *fact = json_object_get(overview->first, key);
     return fact ? json_incref(fact) : json_null();
-}
-
-json_t *spread_json(struct spread partial, const rank_list *ranks)
-{
-    struct spread spread = spread_over(partial, ranks);
-    return json_pack("{sf sf sf sf si si}", "sum", spread.sum, "mean",
-                     spread.sum / (double)ranks->count, "min", spread.min, "max", spread.max,
-                     "min_rank", spread.min_rank, "max_rank", spread.max_rank);
-}
-
-json_t *ranks_json(const rank_set *ranks)
-{
-    AUTO_FREE char *text = rank_set_text(ranks, SIZE_MAX);
-    return json_string(text);
 }
 
 static json_t *notes_json(const rank_notes *notes)

@@ -1,14 +1,11 @@
 /* The pieces that the parts of the JSON report share. */
 #pragma once
 
+#include "reports/analysis/json_values.h"
 #include "reports/model/derived.h"
 #include "reports/model/model.h"
 
 enum { JSON_SCHEMA_VERSION = 1 };
-
-json_t *whole_number_json(double number);
-json_t *spread_json(struct spread partial, const rank_list *ranks);
-json_t *ranks_json(const rank_set *ranks);
 
 /* Adds the data of the views other than the profile to `report`. */
 void add_views_json(json_t *report, const struct model *model);
