@@ -1,4 +1,6 @@
-/* One rank's profile, as its file holds it. docs/format.md is the specification. */
+/* One rank's profile in memory, whichever version of the format it came from. A measurement is a
+ * cell: the weight of one metric, on one stack, in one thread and region, spread over epochs.
+ * docs/format.md specifies the files. */
 #pragma once
 
 #include <jansson.h>
@@ -7,6 +9,29 @@
 #include "base/support.h"
 #include "format/encoding.h"
 #include "format/vocabulary.h"
+
+enum metric_scope {
+    SCOPE_STACKS, /* has cells */
+    SCOPE_RANK,   /* a scalar: has one value for the rank */
+    SCOPE_COUNT
+};
+
+/* How two stretches of time, or two threads, give one value. */
+enum metric_merge { MERGE_SUM, MERGE_MAX, MERGE_COUNT };
+
+struct profile_metric {
+    char *name;  /* identifies it across ranks and releases, and is its key in JSON */
+    char *label; /* for people, such as "peak memory" */
+    char *unit;  /* UNIT_NS, UNIT_BYTES, UNIT_COUNT, or a word to print as it is */
+    enum metric_scope scope;
+    enum metric_merge merge;
+    uint64_t value;     /* a scalar's */
+    uint64_t *by_epoch; /* a scalar's value in each epoch, 0 where it was not measured; or NULL */
+};
+
+#define UNIT_NS "ns"
+#define UNIT_BYTES "bytes"
+#define UNIT_COUNT ""
 
 struct profile_module {
     char *path;
@@ -24,8 +49,10 @@ enum thread_flag {
     THREAD_MAIN = 1,   /* the rank's main thread, whose wall time is Table 1 */
     THREAD_LEADER = 2, /* the first thread of a process */
     THREAD_POOL = 4,   /* stands for all the threads that have no entry of their own */
+    THREAD_STREAM = 8, /* a device's stream, numbered by `tid`; never add its time to the host's */
 };
 
+/* A place within the rank: a thread of a process, or a device's stream. */
 struct profile_thread {
     uint32_t pid;
     uint32_t tid;
@@ -33,19 +60,39 @@ struct profile_thread {
     unsigned flags;
     uint64_t lifetime_ns;
     uint32_t order; /* of starting, within the rank */
+    char *name;     /* NULL if it is not known */
 };
+
+/* The kinds of frames. A file may bring others, which are shown by their names all the same. */
+#define FRAME_NATIVE "native"
+#define FRAME_PYTHON "python"
+#define FRAME_GENERATED "generated"
+#define FRAME_GPU "gpu"
+#define FRAME_MARKER "marker"
+
+/* A frame that brings its own name, where native code is named from its module's symbols. */
+struct named_frame {
+    char *kind;
+    char *name;
+    char *file;          /* or "" */
+    uint32_t first_line; /* of the function, or 0 */
+    uint32_t line;       /* that was running, or 0 */
+};
+
+/* In module 0, an address is a marker, or this plus an index into the named frames. */
+enum { FIRST_NAMED_FRAME = 64 };
 
 /* Modules and nodes are numbered from 1: node n is nodes.items[n - 1]. Parent 0 is the root. */
 struct profile_node {
     uint32_t parent;
     uint32_t module;
-    uint64_t address; /* as the module's ELF file states it, inside the instruction; or a marker */
+    uint64_t address; /* as the module's ELF file states it, inside the instruction */
 };
 
 struct profile_cell {
     uint32_t node;
     uint32_t thread; /* an index into threads */
-    uint32_t metric;
+    uint32_t metric; /* an index into metrics */
     uint64_t samples;
     uint64_t weight;
     uint32_t region; /* the innermost around it; 0 for none */
@@ -64,6 +111,7 @@ struct profile_call {
     uint64_t ns;
     uint64_t bytes;
     uint64_t live_at_peak;
+    uint32_t node; /* the caller's whole stack; 0 if only the site is known */
 };
 
 enum region_flag {
@@ -93,8 +141,31 @@ struct region_time {
     uint64_t counts[MAX_COUNTERS];
 };
 
+/* The part of a cell's weight that fell into one epoch. */
+struct epoch_weight {
+    uint32_t cell; /* an index into cells */
+    uint32_t epoch;
+    uint64_t weight;
+};
+
+enum { MAX_EPOCHS = 128 };
+
+/* Equal stretches of time that cover the run; it starts in the first and ends in the last. Their
+ * length is a power of two and their edges are multiples of it, so those of all ranks nest. */
+struct profile_epochs {
+    uint32_t count; /* 0 in version 1 */
+    uint64_t length_ns;
+    uint64_t first_edge_ns; /* since 1970 */
+    /* By cell and then by epoch. A cell's add up to its weight. Empty until they are decoded. */
+    ARRAY(struct epoch_weight) weights;
+};
+
 struct profile {
     json_t *facts;
+    /* The three times of enum metric, then `counter_count` counters, then any others. */
+    ARRAY(struct profile_metric) metrics;
+    uint32_t counter_count;
+    ARRAY(struct named_frame) named_frames;
     ARRAY(struct profile_module) modules;
     ARRAY(struct profile_thread) threads;
     ARRAY(struct profile_node) nodes;
@@ -102,11 +173,51 @@ struct profile {
     ARRAY(struct profile_call) calls;
     ARRAY(struct profile_region) regions;
     ARRAY(struct region_time) region_times;
+    struct profile_epochs epochs;
 };
+
+/* Begins the table of metrics with the times and the counters. */
+void profile_start_metrics(struct profile *profile, unsigned counter_count);
+
+struct metric_description {
+    const char *name;
+    const char *label;
+    const char *unit;
+    enum metric_scope scope;
+    enum metric_merge merge;
+};
+
+/* The pointer lasts until the next metric is added. */
+struct profile_metric *profile_add_metric(struct profile *profile,
+                                          struct metric_description metric);
+/* NULL if the rank has none of that name. */
+struct profile_metric *profile_find_metric(const struct profile *profile, const char *name);
+
+static inline bool profile_metric_is_counter(const struct profile *profile, uint32_t metric)
+{
+    return metric >= METRIC_FIRST_COUNTER && metric < METRIC_FIRST_COUNTER + profile->counter_count;
+}
+
+/* NULL for native code and for the markers of enum marker. */
+static inline const struct named_frame *profile_named_frame(const struct profile *profile,
+                                                            const struct profile_node *node)
+{
+    return node->module || node->address < FIRST_NAMED_FRAME
+               ? NULL
+               : &profile->named_frames.items[node->address - FIRST_NAMED_FRAME];
+}
+
+/* Leaves the cells, and the scalars that have a value by epoch, only what they had in the epochs
+ * that lie wholly between the two dates. Cells with nothing there go, and so do the epochs'
+ * weights, which must have been decoded. Facts, calls and regions' times stay the whole run's. */
+void profile_keep_epochs(struct profile *profile, uint64_t from_ns, uint64_t to_ns);
 
 struct bytes profile_encode(const struct profile *profile);
 /* Free `profile` either way. After success
  * every index is in range, parents precede children, and depth is bounded. */
 struct error *profile_decode(const struct bytes *file, struct profile *profile);
+/* Adds the epochs' weights and the scalars' `by_epoch`, which profile_decode() skips since few
+ * reports need them. Give it the same file. */
+struct error *profile_decode_epochs(const struct bytes *file, struct profile *profile);
 struct error *profile_decode_payload(const struct bytes *payload, struct profile *profile);
 void profile_free(struct profile *profile);

@@ -14,7 +14,7 @@ static struct profile random_profile(void)
     struct profile profile = {.facts = json_pack("{si}", "rank", (int)lrand48())};
     *ARRAY_ADD(profile.modules) = (struct profile_module){xstrdup("/a \xff"), xstrdup("0f"), 2};
     *ARRAY_ADD(profile.threads) =
-        (struct profile_thread){1, 2, 1, THREAD_MAIN, any_size_number(), 1};
+        (struct profile_thread){1, 2, 1, THREAD_MAIN, any_size_number(), 1, NULL};
     for (uint32_t count = 0; count < 200; count++) {
         *ARRAY_ADD(profile.nodes) =
             (struct profile_node){lrand48() % (count + 1), 1, any_size_number() / 2};
