@@ -2,7 +2,10 @@
 #include "unwind/rules.h"
 
 #include <libunwind.h>
-#include <sched.h>
+#include <linux/futex.h>
+#include <sys/syscall.h>
+#include <time.h>
+#include <unistd.h>
 
 #include "unwind/signing.h"
 
@@ -18,7 +21,8 @@ int search_unwind_table(unw_addr_space_t space, unw_word_t ip, unw_dyn_info_t *t
 #define LOADED (UINT64_C(1) << 61)
 #define MARKER(number) (MARKER_AREA | (uint64_t)(number) << 48 | UINT64_C(1) << 40)
 
-enum { FORK_WAIT_YIELDS = 10000 };
+/* A thread in a step may be waiting for a core, so a fork waits for it by the clock. */
+enum { FORK_WAIT_NAPS = 20000, NAP_NS = 50000 };
 
 /* After other errors libunwind guesses from the frame pointer or link register, which may be junk.
  */
@@ -281,8 +285,9 @@ uintptr_t rules_function_start(struct memory *memory, const struct code_range *r
 void rules_before_fork(void)
 {
     atomic_fetch_add(&gate, ONE_FORK);
-    for (int left = FORK_WAIT_YIELDS; left && atomic_load(&gate) % ONE_FORK; left--)
-        sched_yield();
+    /* A futex that nobody wakes: unlike nanosleep(), it is no cancellation point. */
+    for (int left = FORK_WAIT_NAPS; left && atomic_load(&gate) % ONE_FORK; left--)
+        syscall(SYS_futex, &(int){0}, FUTEX_WAIT_PRIVATE, 0, &(struct timespec){0, NAP_NS});
 }
 
 void rules_after_fork(bool in_child)
