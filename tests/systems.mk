@@ -10,9 +10,6 @@ SYSTEM_TESTS ?= tests/whole/test_corpus.py
 
 .PHONY: check-systems check-all-systems check-portable unpacked-portable corpus-from-oldest
 
-# Runs its targets side by side, also without -j.
-TOGETHER = $(MAKE) --output-sync $(if $(findstring jobserver,$(MAKEFLAGS)),,-j2)
-
 # The main job's known answer is a wall time, so it has the machine to itself.
 check-systems: check-portable
 	+$(TOGETHER) corpus-portable-$(NEWEST) corpus-portable-$(OLDEST)
@@ -38,8 +35,8 @@ check-portable: portable-packages
 
 enter = tests/systems/enter.sh $(SYSTEMS_FOLDER)/$(1)
 # $(call test_on,SYSTEM,FOLDER FOR THE TESTS' PROGRAMS,PREFIX,MORE VARIABLES)
-test_on = $(call enter,$(1)) env BUILD=$(2) TESTED_PREFIX=$(3) $(4) \
-    /usr/bin/python3 -B -m pytest -q -rsf -p no:cacheprovider $(PYTEST_FLAGS) $(SYSTEM_TESTS)
+test_on = $(call enter,$(1)) env OTHER_SYSTEM=$(1) BUILD=$(2) TESTED_PREFIX=$(3) $(4) \
+    /usr/bin/python3 -B -m pytest -q -rsfE --strict-markers -p no:cacheprovider $(PYTEST_FLAGS) $(SYSTEM_TESTS)
 
 corpus-portable-%: unpacked-portable system-%
 	$(call test_on,$*,$(ON_SYSTEMS)/$*,$(UNPACKED))

@@ -1,12 +1,15 @@
 # Debian's pytest and mpi4py belong to Debian's own Python.
 PYTHON ?= /usr/bin/python3
-PYTEST = BUILD=$(BUILD) $(PYTHON) -B -m pytest -q -rs -p no:cacheprovider $(PYTEST_FLAGS)
+PYTEST = BUILD=$(BUILD) $(PYTHON) -B -m pytest -q -rsfE --strict-markers -p no:cacheprovider $(PYTEST_FLAGS)
+# pytest's flags for the two kinds of test. tests/whole/conftest.py describes the markers.
+SIDE_BY_SIDE := -m "not alone" -n $(shell nproc) --maxprocesses 8
+ALONE := -m alone
+# Runs its targets side by side, also without -j.
+TOGETHER = $(MAKE) --output-sync $(if $(findstring jobserver,$(MAKEFLAGS)),,-j$(shell nproc))
 WHOLE_TESTS ?= tests/whole
-# These judge no wall time, so two may run at once.
-TESTS_OF_HARM := tests/whole/test_corpus.py tests/whole/test_layouts.py
 FUZZ_FLAGS ?= -seed=1 -runs=3000
 
-.PHONY: check other-apis test unit whole fuzz soak bench lint
+.PHONY: check other-apis test unit whole-programs whole fuzz no-fuzz soak bench lint
 
 check:
 	contrib/packages.sh install build check
@@ -18,17 +21,18 @@ OTHER_APIS := $(BUILD)/other-apis
 other-apis:
 	-CONDA_FOLDER=$(abspath $(OTHER_APIS)) contrib/packages.sh conda other-apis
 
-# One after the other, also under -j: they would compete for the cores.
-test: all
-	$(MAKE) unit
-	if command -v clang >/dev/null; then $(MAKE) fuzz; else echo 'SKIPPED fuzz: clang is not installed'; fi
-	$(MAKE) whole PYTEST_FLAGS='-n 2' WHOLE_TESTS='$(TESTS_OF_HARM)'
-	$(MAKE) whole PYTEST_FLAGS='$(addprefix --ignore=,$(TESTS_OF_HARM))'
+test:
+	+$(TOGETHER) whole-programs unit $(if $(shell command -v clang),fuzz,no-fuzz)
+	$(MAKE) whole PYTEST_FLAGS='$(SIDE_BY_SIDE) $(PYTEST_FLAGS)'
+	$(MAKE) whole PYTEST_FLAGS='$(ALONE) $(PYTEST_FLAGS)'
 
 unit: $(BUILD)/tests/unit
 	$<
 
-whole: all $(BUILD)/tests/make-ranks
+# With all that `make install` copies, or two tests that install would both build it.
+whole-programs: all $(BUILD)/tests/make-ranks $(addprefix $(BUILD)/,$(DATA) $(MANUALS))
+
+whole: whole-programs
 	$(PYTEST) $(WHOLE_TESTS)
 
 fuzz: $(BUILD)/tests/fuzz-reader
@@ -36,6 +40,9 @@ fuzz: $(BUILD)/tests/fuzz-reader
 	$(PYTHON) tests/fuzz/seeds.py $(BUILD)/fuzz
 	cd $(BUILD)/fuzz && { ../tests/fuzz-reader -timeout=20 $(FUZZ_FLAGS) corpus 2>log || \
 	    { tail -n 80 log; exit 1; }; } && tail -n 1 log
+
+no-fuzz:
+	$(PYTHON) -B tests/whole/expected_skips.py fuzz 'clang is not installed'
 
 soak:
 	contrib/packages.sh install build check soak

@@ -5,15 +5,13 @@ import functools
 import os
 import tempfile
 import warnings
-from pathlib import Path
+
+import pytest
+
+from harness import stolen_seconds
 
 # The tightest tolerance that a test gives to a wall time.
 NOTICEABLE_SECONDS = 0.02
-
-
-def stolen_seconds():
-    """For how long the host of a virtual machine has withheld its cores."""
-    return int(Path("/proc/stat").read_text().split()[8]) / os.sysconf("SC_CLK_TCK")
 
 
 def with_attempts_for_a_busy_host(test):
@@ -33,4 +31,4 @@ def with_attempts_for_a_busy_host(test):
                 os.chdir(tempfile.mkdtemp(dir="."))
         return test(*arguments, **fixtures)
 
-    return attempts
+    return pytest.mark.alone(attempts)

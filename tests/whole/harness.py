@@ -67,15 +67,19 @@ def build(source, *flags, compiler=None, name=None, debug="-g"):
 
 
 def run(*command, env=None, timeout=60, **options):
-    """Runs a command in a session of its own, which is killed as a whole if it hangs."""
+    """Runs a command in a session of its own, which is killed as a whole if it hangs.
+    The result's `stolen_seconds` is the most by which the host can have stretched a wall time."""
     given = options.pop("input", None)
+    stolen_before = stolen_seconds()
     with start(*command, env=env, **options) as process:
         try:
             out, err = process.communicate(given, timeout=timeout)
         except subprocess.TimeoutExpired:
             os.killpg(process.pid, signal.SIGKILL)
             raise
-    return subprocess.CompletedProcess(command, process.returncode, out, err)
+    result = subprocess.CompletedProcess(command, process.returncode, out, err)
+    result.stolen_seconds = stolen_seconds() - stolen_before
+    return result
 
 
 def start(*command, env=None, **options):
@@ -100,6 +104,11 @@ def process_state(pid):
         return Path(f"/proc/{pid}/stat").read_text().rpartition(") ")[2][0]
     except (FileNotFoundError, ProcessLookupError):
         return "Z"
+
+
+def stolen_seconds():
+    """For how long the host of a virtual machine has withheld its cores, since it booted."""
+    return int(Path("/proc/stat").read_text().split()[8]) / os.sysconf("SC_CLK_TCK")
 
 
 def perf_events_work():

@@ -10,6 +10,8 @@ from annotated import regions_program
 from harness import BUILD, Report, build, need, profile, run
 
 MELT = Path("/usr/share/lammps/examples/melt/in.melt")
+# Ranks that spin would wait for a whole turn on a shared core at each message.
+YIELDING_RANKS = {"OMPI_MCA_mpi_yield_when_idle": 1}
 ODD_NAMES = [b'q"uote\\', b"</script><img src=x onerror=alert(1)>", b"=1+1", b"a,b=c;d", b"\xff\xfe\nline", "é€".encode()]
 
 
@@ -28,7 +30,7 @@ def melt_job(folder, steps):
 @pytest.fixture(scope="session")
 def lammps(tmp_path_factory):
     folder = tmp_path_factory.mktemp("lammps")
-    return profile(*melt_job(folder, 1200), under=["mpirun.openmpi", "-n", 2], folder=folder / "melt")
+    return profile(*melt_job(folder, 1200), under=["mpirun.openmpi", "-n", 2], folder=folder / "melt", env=YIELDING_RANKS)
 
 
 @pytest.fixture(scope="session")

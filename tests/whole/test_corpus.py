@@ -10,6 +10,8 @@ import pytest
 
 from harness import LIBRARY, MODES, PROGRAMS, PRUN, Report, build, cached, need, need_library, need_perf_events, profile, run
 
+pytestmark = pytest.mark.side_by_side
+
 AWKWARD = PROGRAMS / "awkward"
 ROUNDS = int(os.environ.get("CORPUS_ROUNDS", "1"))
 HIGH_RATE = ["-F", os.environ.get("CORPUS_FREQUENCY", "5000")]
@@ -106,6 +108,11 @@ def linked(*libraries):
     return ["-Wl,--no-as-needed", *libraries]
 
 
+def need_a_working_sanitizer(typical):
+    if run(typical).returncode != 6:
+        pytest.skip("a build with a sanitizer does not run on this machine, even alone")
+
+
 BUILDS = {
     "plain": lambda: [],
     "no_plt": lambda: ["-fno-plt"],
@@ -129,19 +136,18 @@ BREAK_AUDITING = {"tsan", "jemalloc", "allocator_with_tls", "large_static_tls", 
 @pytest.mark.parametrize("kind", BUILDS)
 def test_build(kind, mode):
     program = build("awkward/typical.c", *BUILDS[kind]())
-    if run(program).returncode != 6:
-        pytest.skip(f"the {kind} build does not run on this machine, even alone")
+    if kind in ("asan", "tsan"):
+        need_a_working_sanitizer(program)
     later = [plugins() / f"libtls{n}.so" for n in range(40, 100)] if "tls" in kind else []
     report = compare(mode, program, *later)
-    assert injection_of(report) == ("preload" if kind in BREAK_AUDITING else mode)
+    assert (report.run["endings"][0]["exit_code"], injection_of(report)) == (6, "preload" if kind in BREAK_AUDITING else mode)
 
 
 @pytest.mark.parametrize("mode", MODES)
 @pytest.mark.parametrize("sanitizer", ["address", "thread"])
 def test_sanitizer_linked_into_the_program(sanitizer, mode):
     program = build("awkward/typical.c", f"-fsanitize={sanitizer}", compiler="clang")
-    if run(program).returncode != 6:
-        pytest.skip("this build does not run on this machine, even alone")
+    need_a_working_sanitizer(program)
     compare(mode, program)
 
 

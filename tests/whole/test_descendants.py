@@ -9,6 +9,8 @@ import pytest
 
 from harness import LIBRARY, MODES, PRUN, Report, build, near, need, need_perf_events, profile, run
 
+pytestmark = pytest.mark.side_by_side
+
 
 @pytest.fixture(autouse=True)
 def perf_events():

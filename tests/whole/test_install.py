@@ -11,6 +11,8 @@ from attempts import with_attempts_for_a_busy_host
 from harness import BUILD, PRUN, REPORT, ROOT, build, need, run, wait_until
 from installed import assert_main_job_runs, make, path_with
 
+pytestmark = pytest.mark.side_by_side
+
 
 @pytest.fixture(scope="module")
 def prefix(tmp_path_factory):

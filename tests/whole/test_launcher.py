@@ -9,6 +9,8 @@ import pytest
 
 from harness import BUILD, PRUN, REPORT, ROOT, Report, build, near, need_perf_events, profile, run, start
 
+pytestmark = pytest.mark.side_by_side
+
 
 @pytest.mark.parametrize(
     "arguments,status,words",

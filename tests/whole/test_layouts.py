@@ -9,6 +9,8 @@ import pytest
 from elf_edits import drop_section_headers, move_program_headers
 from harness import LIBRARY, MODES, build, cached, near, need, profile, run
 
+pytestmark = pytest.mark.side_by_side
+
 
 def linker(name):
     need(f"ld.{name}")

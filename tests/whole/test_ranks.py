@@ -9,6 +9,8 @@ import pytest
 
 from harness import PRUN, REPORT, Report, build, near, run
 
+pytestmark = pytest.mark.side_by_side
+
 BATCH_SCRIPT = {"SLURM_JOB_ID": 7, "SLURM_PROCID": 0, "SLURM_NTASKS": 64}
 
 # The variables of rank r in launch n, and whether the size is among them.

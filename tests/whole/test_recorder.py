@@ -10,6 +10,8 @@ import pytest
 
 from harness import BUILD, LIBRARY, PRUN, Report, build, near, need, process_state, profile, run, start, wait_until
 
+pytestmark = pytest.mark.side_by_side
+
 JOB = ["sh", "-c", "echo started; read line; echo finished; exit 7"]
 
 

@@ -11,6 +11,8 @@ import pytest
 
 from harness import PRUN, build, need, process_state, run, start, wait_until
 
+pytestmark = pytest.mark.side_by_side
+
 
 @pytest.fixture
 def job():
