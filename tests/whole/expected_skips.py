@@ -3,13 +3,12 @@ and then any other skip fails. The conditions ask the machine, and never prun.
 
 As a program, this reports a skip for make: expected_skips.py WHAT REASON"""
 
-import ctypes
 import os
 import re
 import sys
 from pathlib import Path
 
-from harness import GLIBC, perf_events_work, run
+from harness import GLIBC, kernel_mode_counts, perf_events_work, pidfd_getfd_works, run
 
 
 def fails(*command):
@@ -34,24 +33,18 @@ def lacks_namespaces():
     return fails("unshare", "--map-root-user", "--pid", "--ipc", "--uts", "--net", "--time", "--mount-proc", "--fork", "true")
 
 
-def lacks_pidfd_getfd():
-    pidfd_open, pidfd_getfd = 434, 438
-    syscall = ctypes.CDLL(None).syscall
-    return syscall(pidfd_getfd, syscall(pidfd_open, os.getpid(), 0), 2, 0) < 0
-
-
 def papi_has_no_presets():
     return not re.search(r"events, [1-9]\d* are available", run("papi_avail").stdout)
 
 
 EXPECTED = {
     r"perf_event_open is forbidden here": lambda: not perf_events_work(),
-    r"pidfd_getfd is forbidden here": lacks_pidfd_getfd,
+    r"pidfd_getfd is forbidden here": lambda: not pidfd_getfd_works(),
     r"ptrace is forbidden here": lambda: fails("strace", "true"),
     r".*namespaces are (forbidden|not available) here.*": lacks_namespaces,
     r"only root can give a file away": is_not_root,
     r"hosts in namespaces need root": is_not_root,
-    r"the stand-in for a counter has to sample the kernel.*": is_not_root,
+    r"the stand-in for a counter has to sample the kernel.*": lambda: not kernel_mode_counts(),
     r"perf does not work with this kernel": lambda: fails("perf", "stat", "-e", "page-faults:u", "true"),
     r"this PAPI does not know the processor.*": papi_has_no_presets,
     r"this PAPI takes no presets from a file": papi_has_no_presets,

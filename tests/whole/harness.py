@@ -26,6 +26,9 @@ LIBRARY = ["-shared", "-fPIC"]
 PARTS_OF_LIBC = ["-lm", "-ldl", "-lrt", "-lutil"]
 GLIBC = tuple(map(int, os.confstr("CS_GNU_LIBC_VERSION").split()[1].split(".")[:2]))
 MODES = ["audit", "preload"] if GLIBC >= (2, 35) else ["preload"]
+LIBC = ctypes.CDLL(None)
+# The type and the number of each, as perf_event_open takes them.
+TASK_CLOCK, INSTRUCTIONS = (1, 1), (0, 1)
 
 
 def need(*programs):
@@ -111,20 +114,49 @@ def stolen_seconds():
     return int(Path("/proc/stat").read_text().split()[8]) / os.sysconf("SC_CLK_TCK")
 
 
-def perf_events_work():
+def kernel_opens_event(kind, number, in_kernel_mode=False):
     """The kernel is asked, since a prun that wrongly said no would skip its own tests."""
-    number = {"x86_64": 298, "aarch64": 241}[os.uname().machine]
-    software, size, task_clock, disabled_and_user_only = 1, 64, 1, 0b1100001
-    attributes = struct.pack("=IIQ24xQ16x", software, size, task_clock, disabled_and_user_only)
-    descriptor = ctypes.CDLL(None).syscall(ctypes.c_long(number), attributes, *map(ctypes.c_long, [0, -1, -1, 0]))
+    perf_event_open = {"x86_64": 298, "aarch64": 241}[os.uname().machine]
+    size, disabled, exclude_kernel, exclude_hypervisor = 64, 1, 1 << 5, 1 << 6
+    flags = disabled | exclude_hypervisor | (0 if in_kernel_mode else exclude_kernel)
+    attributes = struct.pack("=IIQ24xQ16x", kind, size, number, flags)
+    descriptor = LIBC.syscall(ctypes.c_long(perf_event_open), attributes, *map(ctypes.c_long, [0, -1, -1, 0]))
     if descriptor >= 0:
         os.close(descriptor)
     return descriptor >= 0
 
 
+def perf_events_work():
+    return kernel_opens_event(*TASK_CLOCK)
+
+
+def kernel_mode_counts():
+    return kernel_opens_event(*TASK_CLOCK, in_kernel_mode=True)
+
+
+def hardware_counters_work():
+    return kernel_opens_event(*INSTRUCTIONS)
+
+
 def need_perf_events():
     if not perf_events_work():
         pytest.skip("perf_event_open is forbidden here")
+
+
+def pidfd_getfd_works():
+    pidfd_open, pidfd_getfd = 434, 438
+    myself = LIBC.syscall(pidfd_open, os.getpid(), 0)
+    copy = LIBC.syscall(pidfd_getfd, myself, myself, 0)
+    for descriptor in (myself, copy):
+        if descriptor >= 0:
+            os.close(descriptor)
+    return copy >= 0
+
+
+def need_pidfd_getfd():
+    """Without it, the counts of regions come from samples."""
+    if not pidfd_getfd_works():
+        pytest.skip("pidfd_getfd is forbidden here")
 
 
 class Report:

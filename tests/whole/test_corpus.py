@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import LIBRARY, MODES, PROGRAMS, PRUN, Report, build, cached, need, need_library, need_perf_events, profile, run
+from harness import LIBRARY, MODES, PROGRAMS, PRUN, Report, build, cached, kernel_mode_counts, need, need_library, need_perf_events, profile, run
 
 pytestmark = pytest.mark.side_by_side
 
@@ -193,7 +193,7 @@ def test_counters_do_no_harm_either(mode):
 def with_late_counter():
     """The words to put before prun, so that the samples of -E cycles land inside system calls."""
     need_perf_events()
-    if os.getuid() != 0 and int(Path("/proc/sys/kernel/perf_event_paranoid").read_text()) > 1:
+    if not kernel_mode_counts():
         pytest.skip("the stand-in for a counter has to sample the kernel, which perf_event_paranoid forbids")
     return ["env", f"LD_PRELOAD={build('awkward/late_counter.c', *LIBRARY)}"]
 
