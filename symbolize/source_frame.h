@@ -9,7 +9,8 @@ struct source_frame {
     unsigned line;
     char *at_file; /* where in it the address lies, or the call that was inlined */
     unsigned at_line;
-    char *callee; /* the imported function whose call ends at the address, or NULL */
+    char *aliases; /* its other names, one on each line, or NULL */
+    char *callee;  /* the imported function whose call ends at the address, or NULL */
 };
 
 /* The function that was compiled, then those inlined into it, outermost first. */

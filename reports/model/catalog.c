@@ -2,11 +2,17 @@
 
 #include "base/libraries.h"
 #include "reports/model/mpi_names.h"
+#include "reports/model/system_headers.h"
 
 const char *catalog_word(struct catalog *catalog, const char *text)
 {
     uint32_t number = word_table_add(&catalog->words, text);
     return catalog->words.words.items[number];
+}
+
+static const char *optional_word(struct catalog *catalog, const char *text)
+{
+    return text && *text ? catalog_word(catalog, text) : NULL;
 }
 
 uint32_t catalog_module(struct catalog *catalog, const struct profile_module *identity)
@@ -19,7 +25,7 @@ uint32_t catalog_module(struct catalog *catalog, const struct profile_module *id
     module->identity =
         (struct profile_module){xstrdup(identity->path), xstrdup(identity->id), identity->flags};
     module->name = catalog_word(catalog, file_name(identity->path));
-    module->group = groups_classify(catalog->groups, module->name, NULL);
+    module->group = groups_classify(catalog->groups, identity->path, NULL);
     /* The runtimes' DWARF is large, and their inlined frames are rolled up anyway. */
     module->names =
         name_library_store(catalog->names, identity, module->group == GROUP_USER,
@@ -53,7 +59,10 @@ uint32_t catalog_function(struct catalog *catalog, const struct function *like)
     if (!*number) {
         struct function function = *like;
         function.name = xstrdup(like->name);
-        function.file = like->file ? catalog_word(catalog, like->file) : NULL;
+        function.file = optional_word(catalog, like->file);
+        function.kind = optional_word(catalog, like->kind);
+        function.module_path = optional_word(catalog, like->module_path);
+        function.aliases = optional_word(catalog, like->aliases);
         *ARRAY_ADD(catalog->functions) = function;
         *number = catalog->functions.count;
     }
@@ -93,20 +102,95 @@ uint32_t catalog_marker(struct catalog *catalog, enum marker marker)
                                marker == MARKER_GENERATED_CODE ? GROUP_USER : GROUP_ETC);
 }
 
+static const struct group_rule *rule_for(const struct catalog *catalog,
+                                         const struct function *function)
+{
+    struct rule_subject subject = function_as_subject(function);
+    return groups_find_rule(catalog->groups, &subject);
+}
+
+/* Finds the function's group only if it is new, since that tries every rule. */
+static uint32_t classified_function(struct catalog *catalog, struct function function)
+{
+    const struct group_rule *rule = *function_number(catalog, function.key, function.line)
+                                        ? NULL
+                                        : rule_for(catalog, &function);
+    function.group = rule ? rule->group : GROUP_USER;
+    return catalog_function(catalog, &function);
+}
+
+uint32_t catalog_named_function(struct catalog *catalog, const char *kind, const char *name,
+                                const char *file, unsigned line)
+{
+    if (strcmp(kind, "marker") == 0)
+        return catalog_bracket_row(catalog, name, GROUP_ETC);
+    AUTO_FREE char *module = concat("[", kind, "]", NULL);
+    return classified_function(catalog, (struct function){.name = (char *)name,
+                                                          .module = catalog_word(catalog, module),
+                                                          .file = file,
+                                                          .line = line,
+                                                          .key = function_key(module, name, file),
+                                                          .kind = kind});
+}
+
+/* What tells a library's functions from those of the same name in others. */
+static const char *library_identity(const struct catalog_module *module)
+{
+    /* Before glibc 2.34, some of libc's functions are in libpthread, and some in both. */
+    if (library_is(module->name, LIBPTHREAD))
+        return LIBC_SONAME;
+    /* Two of the user's programs or plugins can have one name, and copies of one can have two
+     * paths. A runtime is the same to the user, whichever build a node has. */
+    return module->group == GROUP_USER && module->identity.id && *module->identity.id
+               ? module->identity.id
+               : module->name;
+}
+
 static uint32_t function_of(struct catalog *catalog, const struct catalog_module *module,
                             const struct source_frame *frame)
 {
     /* An MPI function is one function, whichever library holds its binding. */
     AUTO_FREE char *mpi_name = mpi_c_name(frame->name, module->group == GROUP_MPI);
-    struct function function = {.name = mpi_name, .module = module->name};
-    if (!mpi_name)
-        function = (struct function){frame->name, module->name, frame->file, frame->line, 0, 0};
-    /* Before glibc 2.34, some of libc's functions are in libpthread, and some in both. */
-    const char *library = library_is(module->name, LIBPTHREAD) ? LIBC_SONAME : module->name;
-    function.key = function_key(mpi_name ? "MPI" : library, function.name, function.file);
-    if (!*function_number(catalog, function.key, function.line))
-        function.group = groups_classify(catalog->groups, module->name, function.name);
-    return catalog_function(catalog, &function);
+    struct function function = {
+        .name = mpi_name, .module = module->name, .module_path = module->identity.path};
+    if (!mpi_name) {
+        function.name = (char *)frame->name;
+        function.file = frame->file;
+        function.line = frame->line;
+        function.aliases = frame->aliases;
+    }
+    function.key =
+        function_key(mpi_name ? "MPI" : library_identity(module), function.name, function.file);
+    return classified_function(catalog, function);
+}
+
+/* A function that the user's rules name keeps its row, wherever it is from. */
+static bool is_named_by_user(const struct catalog *catalog, uint32_t function)
+{
+    const struct group_rule *rule = catalog->groups->user_rule_count
+                                        ? rule_for(catalog, &catalog->functions.items[function])
+                                        : NULL;
+    return rule && rule->is_users && rule->functions.count;
+}
+
+/* Adds the flags of the chain whose functions start at `first`. */
+static void flag_system_inlines(struct catalog *catalog, source_frames frames, size_t first)
+{
+    const char *users_file = NULL;
+    for (size_t level = 0; level < frames.count; level++) {
+        const struct source_frame *frame = &frames.items[level];
+        const char *file = frame->file ? frame->file : frame->at_file;
+        /* Few pairs of files occur, and each takes many patterns. */
+        uint32_t *verdict =
+            map_at(&catalog->header_verdicts, 0, hash_text(hash_text(1, file), users_file));
+        if (!*verdict)
+            *verdict = 1 + is_system_header(file, users_file);
+        bool is_system = *verdict > 1;
+        users_file = is_system || users_file ? users_file : file;
+        bool is_flagged =
+            level && is_system && !is_named_by_user(catalog, catalog->chains.items[first + level]);
+        *ARRAY_ADD(catalog->chains) = is_flagged;
+    }
 }
 
 const uint32_t *catalog_chain(struct catalog *catalog, uint32_t number, uint64_t address)
@@ -117,16 +201,17 @@ const uint32_t *catalog_chain(struct catalog *catalog, uint32_t number, uint64_t
     *start = catalog->chains.count + 1;
     struct catalog_module *module = catalog->modules.items[number];
     source_frames frames = name_store_find(module->names, address);
-    *ARRAY_ADD(catalog->chains) = MAX(frames.count, 1);
-    if (frames.count) {
-        ARRAY_EACH (frame, frames)
-            *ARRAY_ADD(catalog->chains) = function_of(catalog, module, frame);
-    } else {
-        AUTO_FREE char *name = formatted("[unnamed code in %s]", module->name);
-        *ARRAY_ADD(catalog->chains) =
-            function_of(catalog, module, &(struct source_frame){.name = name});
+    AUTO_FREE char *stand_in =
+        frames.count ? NULL : formatted("[unnamed code in %s]", module->name);
+    struct source_frame unnamed = {.name = stand_in};
+    if (!frames.count) {
+        frames = (source_frames){&unnamed, 1, 1};
         module->lacks_names = true;
     }
+    *ARRAY_ADD(catalog->chains) = frames.count;
+    ARRAY_EACH (frame, frames)
+        *ARRAY_ADD(catalog->chains) = function_of(catalog, module, frame);
+    flag_system_inlines(catalog, frames, *start);
     return &catalog->chains.items[*start - 1];
 }
 
@@ -160,23 +245,16 @@ uint32_t catalog_line(struct catalog *catalog, uint32_t module, uint64_t address
                                                     frame ? frame->at_line : 0});
 }
 
-static bool is_system_header(const char *file)
-{
-    return file && (starts_with(file, "/usr/include/") || starts_with(file, "/usr/lib/") ||
-                    starts_with(file, "/usr/bin/../"));
-}
-
 uint32_t catalog_site(struct catalog *catalog, uint32_t module, uint64_t address)
 {
     uint32_t known = *map_at(&catalog->sites_at_addresses, module, address);
     if (known)
         return known;
     const uint32_t *chain = catalog_chain(catalog, module, address);
-    source_frames frames = name_store_find(catalog->modules.items[module]->names, address);
-    uint32_t level = chain[0] - 1;
-    while (level && level < frames.count && is_system_header(frames.items[level].file))
-        level--;
-    known = catalog_line(catalog, module, address, level, chain[1 + level]);
+    uint32_t position = chain[0];
+    while (chain_is_system_inline(chain, position))
+        position--;
+    known = catalog_line(catalog, module, address, position - 1, chain[position]);
     return *map_at(&catalog->sites_at_addresses, module, address) = known;
 }
 
@@ -233,7 +311,6 @@ uint32_t catalog_wrapped_function(struct catalog *catalog, const char *name, enu
 void catalog_free(struct catalog *catalog)
 {
     ARRAY_EACH (module, catalog->modules) {
-
         free((*module)->identity.path);
         free((*module)->identity.id);
         free(*module);
@@ -250,4 +327,5 @@ void catalog_free(struct catalog *catalog)
     map_free(&catalog->module_numbers);
     map_free(&catalog->function_numbers);
     map_free(&catalog->chain_starts);
+    map_free(&catalog->header_verdicts);
 }

@@ -19,7 +19,30 @@ struct function {
     unsigned line;
     unsigned group;
     uint64_t key; /* with the line, what makes it this function */
+    /* These may be NULL. Like the module and the file, they are the catalog's words. */
+    const char *kind;        /* of a named frame; see function_kind() */
+    const char *module_path; /* two libraries can have one name */
+    const char *aliases;     /* its other names, one on each line */
 };
+
+/* "native", "marker" for a row in square brackets, or a named frame's kind, such as "python". */
+static inline const char *function_kind(const struct function *function)
+{
+    return function->kind ? function->kind : function->module ? "native" : "marker";
+}
+
+/* Whether it is only known as MODULE+0xSTART. */
+static inline bool function_is_nameless(const struct function *function)
+{
+    return function->module && starts_with(function->name, function->module) &&
+           starts_with(function->name + strlen(function->module), "+0x");
+}
+
+static inline struct rule_subject function_as_subject(const struct function *function)
+{
+    return (struct rule_subject){function->module_path ? function->module_path : function->module,
+                                 function->name, function->aliases};
+}
 
 #define NO_FUNCTION UINT32_MAX
 #define CUT_NAME "[cut]"
@@ -46,13 +69,14 @@ struct catalog {
     const struct groups *groups;
     ARRAY(struct catalog_module *) modules;
     ARRAY(struct function) functions;
-    ARRAY(uint32_t) chains; /* a length, then that many functions, outermost first */
+    ARRAY(uint32_t) chains; /* a length, that many functions, and a flag for each */
     ARRAY(struct site) sites;
     struct map site_numbers; /* by file, function and line */
     struct map sites_at_addresses;
     struct map module_numbers;
     struct map function_numbers;
     struct map chain_starts;
+    struct map header_verdicts;
 };
 
 /* An index into `modules`. */
@@ -70,6 +94,13 @@ bool catalog_selects_group(const struct catalog *catalog, const word_list *names
 
 /* The length of the chain at this address, then its functions. Lasts until the next call. */
 const uint32_t *catalog_chain(struct catalog *catalog, uint32_t module, uint64_t address);
+
+/* Whether chain[position] was inlined from a system header. Tables charge such code to the function
+ * that it was inlined into. */
+static inline bool chain_is_system_inline(const uint32_t *chain, uint32_t position)
+{
+    return chain[chain[0] + position];
+}
 
 struct catalog catalog_new(struct name_library *names, const struct groups *groups);
 
@@ -89,6 +120,11 @@ uint32_t catalog_vanished_callee(struct catalog *catalog, uint32_t caller, uint6
 /* The same function that samples in it give. */
 uint32_t catalog_wrapped_function(struct catalog *catalog, const char *name, enum call_group group);
 uint32_t catalog_sync_function(struct catalog *catalog, uint32_t mpi_function);
+
+/* A function that the recorder named itself: see struct named_frame. Its module is its kind
+ * in square brackets, and one of the kind "marker" has none. `file` may be NULL or empty. */
+uint32_t catalog_named_function(struct catalog *catalog, const char *kind, const char *name,
+                                const char *file, unsigned line);
 
 uint32_t catalog_marker(struct catalog *catalog, enum marker marker);
 uint32_t catalog_bracket_row(struct catalog *catalog, const char *name, unsigned group);

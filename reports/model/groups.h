@@ -11,7 +11,6 @@ enum {
     GROUP_MPI,
     GROUP_OMP,
     GROUP_PYTHON,
-    GROUP_CUDA,
     GROUP_PTHREAD,
     GROUP_MPI_SYNC,
     GROUP_HEAP,
@@ -22,13 +21,24 @@ struct groups {
     word_list names;
     ARRAY(struct group_rule) rules;
     size_t user_rule_count; /* they come first */
-    uint64_t fingerprint;   /* of the rules */
+    char *user_path;
+    bool user_rules_are_default; /* PRUN_GROUP_RULES names their file */
+    uint64_t fingerprint;        /* of the rules */
 };
 
 struct group_rule {
     unsigned group;
+    int line;
+    bool is_users;
     word_list libraries;
     word_list functions;
+};
+
+/* What a rule is tried on. */
+struct rule_subject {
+    const char *library;  /* its path, or only its name */
+    const char *function; /* with NULL, only rules for whole libraries match */
+    const char *aliases;  /* the function's other names, one on each line; may be NULL */
 };
 
 extern const char builtin_group_rules[];
@@ -37,7 +47,11 @@ extern const char builtin_group_rules[];
 struct error *groups_load(struct groups *groups, const char *user_path);
 void groups_free(struct groups *groups);
 
-/* With a NULL `function`, only rules for whole libraries count. */
+bool group_rule_matches(const struct group_rule *rule, const struct rule_subject *subject);
+/* The first rule that matches, or NULL: the group is then USER. */
+const struct group_rule *groups_find_rule(const struct groups *groups,
+                                          const struct rule_subject *subject);
+/* That rule's group, for a function without aliases. */
 unsigned groups_classify(const struct groups *groups, const char *library, const char *function);
 /* A whole library's group as it would be without the user's rules. */
 unsigned groups_classify_builtin(const struct groups *groups, const char *library);
