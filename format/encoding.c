@@ -15,6 +15,17 @@ void bytes_put_number(struct bytes *bytes, uint64_t number)
     bytes->size = (size_t)(out - bytes->data);
 }
 
+void bytes_put_signed(struct bytes *bytes, int64_t number)
+{
+    bytes_put_number(bytes, number < 0 ? ~((uint64_t)number << 1) : (uint64_t)number << 1);
+}
+
+void bytes_put_block(struct bytes *bytes, const struct bytes *block)
+{
+    bytes_put_number(bytes, block->size);
+    bytes_append(bytes, block->data, block->size);
+}
+
 void bytes_put_text(struct bytes *bytes, const char *text)
 {
     size_t length = text ? strlen(text) : 0;
@@ -43,6 +54,12 @@ uint64_t read_number(struct reader *reader)
     }
     reader->failed = true;
     return 0;
+}
+
+int64_t read_signed(struct reader *reader)
+{
+    uint64_t number = read_number(reader);
+    return (int64_t)(number & 1 ? ~(number >> 1) : number >> 1);
 }
 
 uint64_t read_below(struct reader *reader, uint64_t limit)
@@ -89,18 +106,41 @@ struct bytes bytes_seal(const char *magic, const struct bytes *payload)
     return file;
 }
 
+bool sealed_has_magic(const struct bytes *file, const char *magic)
+{
+    return file->size >= MAGIC_SIZE && memcmp(file->data, magic, MAGIC_SIZE) == 0;
+}
+
+static struct reader reader_past_magic(const struct bytes *file)
+{
+    return (struct reader){file->data + MAGIC_SIZE, file->data + file->size, false};
+}
+
+unsigned sealed_version(const struct bytes *file)
+{
+    struct reader reader = reader_past_magic(file);
+    return read_number(&reader);
+}
+
+struct error *bytes_unseal_first(const char *magic, const struct bytes *file, struct bytes *payload,
+                                 struct reader *rest)
+{
+    if (!sealed_has_magic(file, magic))
+        return error_new("it does not start like a prun file");
+    *rest = reader_past_magic(file);
+    if (read_number(rest) > FORMAT_VERSION)
+        return error_new("a newer prun wrote it; use that release's prun-report");
+    uLongf size = read_below(rest, MIN(MAX_PAYLOAD_BYTES, file->size * ZLIB_MAX_RATIO));
+    uLong used = rest->end - rest->at;
+    if (rest->failed || uncompress2(bytes_reserve(payload, size), &size, rest->at, &used) != Z_OK)
+        return error_new(CUT_SHORT_MESSAGE);
+    payload->size += size;
+    rest->at += used;
+    return NULL;
+}
+
 struct error *bytes_unseal(const char *magic, const struct bytes *file, struct bytes *payload)
 {
-    if (file->size < MAGIC_SIZE || memcmp(file->data, magic, MAGIC_SIZE) != 0)
-        return error_new("it does not start like a prun file");
-    struct reader reader = reader_of(file);
-    reader.at += MAGIC_SIZE;
-    if (read_number(&reader) > FORMAT_VERSION)
-        return error_new("a newer prun wrote it; use that release's prun-report");
-    uLongf size = read_below(&reader, MIN(MAX_PAYLOAD_BYTES, file->size * ZLIB_MAX_RATIO));
-    if (reader.failed ||
-        uncompress(bytes_reserve(payload, size), &size, reader.at, reader.end - reader.at) != Z_OK)
-        return error_new("it is cut short or corrupt");
-    payload->size += size;
-    return NULL;
+    struct reader rest;
+    return bytes_unseal_first(magic, file, payload, &rest);
 }

@@ -5,9 +5,12 @@
 #include "base/bytes.h"
 #include "base/error.h"
 
-enum { FORMAT_VERSION = 1, MAGIC_SIZE = 8, MAX_PAYLOAD_BYTES = 1 << 30 };
+enum { FORMAT_VERSION = 2, MAGIC_SIZE = 8, MAX_PAYLOAD_BYTES = 1 << 30 };
 
 void bytes_put_number(struct bytes *bytes, uint64_t number);
+void bytes_put_signed(struct bytes *bytes, int64_t number);
+/* With its size before it. */
+void bytes_put_block(struct bytes *bytes, const struct bytes *block);
 /* NULL is written as the empty string. */
 void bytes_put_text(struct bytes *bytes, const char *text);
 
@@ -21,11 +24,22 @@ struct reader {
 struct reader reader_of(const struct bytes *bytes);
 bool reader_has_more(const struct reader *reader);
 uint64_t read_number(struct reader *reader);
+int64_t read_signed(struct reader *reader);
 uint64_t read_below(struct reader *reader, uint64_t limit);
 /* A counted run of bytes, as a reader of its own. */
 struct reader read_block(struct reader *reader);
 /* The caller frees the result. */
 char *read_text(struct reader *reader);
 
+#define CUT_SHORT_MESSAGE "it is cut short or corrupt"
+
+/* Compresses the payload, behind the magic and FORMAT_VERSION. */
 struct bytes bytes_seal(const char *magic, const struct bytes *payload);
+/* Appends to `payload`. Takes any version up to FORMAT_VERSION. */
 struct error *bytes_unseal(const char *magic, const struct bytes *file, struct bytes *payload);
+/* The same, and `rest` reads what follows in the file. */
+struct error *bytes_unseal_first(const char *magic, const struct bytes *file, struct bytes *payload,
+                                 struct reader *rest);
+bool sealed_has_magic(const struct bytes *file, const char *magic);
+/* Of a file that has been unsealed. */
+unsigned sealed_version(const struct bytes *file);

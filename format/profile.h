@@ -10,6 +10,8 @@
 #include "format/encoding.h"
 #include "format/vocabulary.h"
 
+enum { MAX_METRICS = 1024 };
+
 enum metric_scope {
     SCOPE_STACKS, /* has cells */
     SCOPE_RANK,   /* a scalar: has one value for the rank */
@@ -28,6 +30,8 @@ struct profile_metric {
     uint64_t value;     /* a scalar's */
     uint64_t *by_epoch; /* a scalar's value in each epoch, 0 where it was not measured; or NULL */
 };
+
+#define PEAK_MEMORY_NAME "peak_memory_bytes"
 
 #define UNIT_NS "ns"
 #define UNIT_BYTES "bytes"
@@ -212,12 +216,14 @@ static inline const struct named_frame *profile_named_frame(const struct profile
  * weights, which must have been decoded. Facts, calls and regions' times stay the whole run's. */
 void profile_keep_epochs(struct profile *profile, uint64_t from_ns, uint64_t to_ns);
 
+#define RANK_MAGIC "PRUNRANK"
+#define EPOCHS_MAGIC "PRUNWHEN"
+
 struct bytes profile_encode(const struct profile *profile);
-/* Free `profile` either way. After success
- * every index is in range, parents precede children, and depth is bounded. */
+/* Free `profile` either way. After success every index is in range, parents precede children, and
+ * depth is bounded. */
 struct error *profile_decode(const struct bytes *file, struct profile *profile);
 /* Adds the epochs' weights and the scalars' `by_epoch`, which profile_decode() skips since few
  * reports need them. Give it the same file. */
 struct error *profile_decode_epochs(const struct bytes *file, struct profile *profile);
-struct error *profile_decode_payload(const struct bytes *payload, struct profile *profile);
 void profile_free(struct profile *profile);

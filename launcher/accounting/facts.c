@@ -91,11 +91,6 @@ static void add_ending(json_t *facts, const struct child *child)
                         killed ? json_integer(WTERMSIG(child->status)) : json_null());
 }
 
-static void set_count(json_t *facts, const char *key, uint64_t count)
-{
-    json_object_set_new(facts, key, json_integer((json_int_t)(count & INT64_MAX)));
-}
-
 json_t *facts_collect(const struct run *run, const struct watched_thread *main,
                       const struct balance *balance)
 {
@@ -116,19 +111,39 @@ json_t *facts_collect(const struct run *run, const struct watched_thread *main,
                         json_string(watch_relies_on_outside(watch, main) ? "outside"
                                     : watch->saw_preload                 ? "preload"
                                                                          : "audit"));
-    set_count(facts, "peak_memory_bytes",
-              MAX(run->child.usage.ru_maxrss * 1024LL, main ? main->waits.peak_memory_bytes : 0));
-    set_count(facts, "threads", watch->thread_count);
-    set_count(facts, "processes", watch->process_count);
-    set_count(facts, "lost_samples", balance->lost_samples);
-    set_count(facts, "skipped_samples", balance->skipped_samples);
     add_ending(facts, &run->child);
     json_object_set_new(facts, "prun_killed", json_boolean(run->was_killed));
     json_object_set_new(facts, "mpi_abort",
                         run->called_abort ? json_integer(run->segment.shm->abort_code)
                                           : json_null());
-    set_count(facts, "heap_peak_bytes", MAX(run->segment.shm->heap_peak, 0));
     add_events(facts, run, balance);
     json_object_set_new(facts, "warnings", messages_warnings());
     return facts;
+}
+
+void scalars_collect(const struct run *run, const struct watched_thread *main,
+                     const struct balance *balance, struct profile *profile)
+{
+    const struct {
+        const char *name;
+        const char *label;
+        const char *unit;
+        enum metric_merge merge;
+        uint64_t value;
+    } scalars[] = {
+        {PEAK_MEMORY_NAME, "peak memory", UNIT_BYTES, MERGE_MAX,
+         MAX(run->child.usage.ru_maxrss * 1024LL, main ? main->waits.peak_memory_bytes : 0)},
+        {"heap_peak_bytes", "peak of the heap", UNIT_BYTES, MERGE_MAX,
+         MAX(run->segment.shm->heap_peak, 0)},
+        {"threads", "threads", UNIT_COUNT, MERGE_SUM, run->watch.thread_count},
+        {"processes", "processes", UNIT_COUNT, MERGE_SUM, run->watch.process_count},
+        {"lost_samples", "lost samples", UNIT_COUNT, MERGE_SUM, balance->lost_samples},
+        {"skipped_samples", "skipped samples", UNIT_COUNT, MERGE_SUM, balance->skipped_samples},
+    };
+    TABLE_EACH (scalar, scalars) {
+        struct metric_description metric = {scalar->name, scalar->label, scalar->unit, SCOPE_RANK,
+                                            scalar->merge};
+        profile_add_metric(profile, metric)->value = scalar->value;
+        json_object_set_new(profile->facts, scalar->name, json_integer(scalar->value & INT64_MAX));
+    }
 }

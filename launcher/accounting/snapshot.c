@@ -7,55 +7,22 @@
 #include "launcher/accounting/pauses.h"
 #include "launcher/accounting/region_counts.h"
 #include "launcher/accounting/region_warnings.h"
+#include "launcher/accounting/tree_copy.h"
 #include "launcher/cli/messages.h"
 #include "launcher/job/segment_reading.h"
 
-#define UNUSABLE UINT32_MAX
-
-struct copier {
-    const struct shm *shm;
-    struct profile *profile;
-    uint32_t *numbers; /* of each entry's node in the profile; 0 until it is copied */
-    uint16_t *depths;
-};
-
-static uint32_t copy_node(struct copier *copier, uint32_t index, unsigned depth_left)
+/* Cells refer to watch.threads by index, and to the pool as the one behind them. */
+static void copy_cells(const struct run *run, const struct watched_thread *main,
+                       struct tree_copy *copy)
 {
-    if (copier->numbers[index])
-        return copier->numbers[index];
-    const volatile struct shm_entry *entry = &copier->shm->entries[index];
-    uint64_t key = entry->key;
-    uint32_t above = entry->parent;
-    struct profile_node node = {0, frame_module(key), frame_address(key)};
-    if (above >= index || !depth_left || node.module > copier->profile->modules.count ||
-        (!node.module && node.address > MARKER_PAUSED) ||
-        (above && (node.parent = copy_node(copier, above, depth_left - 1)) == UNUSABLE) ||
-        copier->depths[above] >= MAX_STACK_DEPTH)
-        return copier->numbers[index] = UNUSABLE;
-    copier->depths[index] = copier->depths[above] + 1;
-    *ARRAY_ADD(copier->profile->nodes) = node;
-    return copier->numbers[index] = copier->profile->nodes.count;
-}
-
-/* Cells refer to watch.threads by index, and to the pool as the one behind them. Returns the
- * number of the node at which the main thread was last seen, or 0. */
-static uint32_t copy_tree(const struct run *run, const struct watched_thread *main,
-                          struct profile *profile)
-{
-    const struct shm *shm = run->segment.shm;
-    uint32_t count = shared_entry_count(&run->segment), pool = run->watch.threads.count;
-    /* After the count, so that every module that those entries name is there. */
-    regions_copy_paths(&run->segment, profile);
-    shared_modules_copy(shm, profile);
-    AUTO_FREE uint32_t *numbers = xcalloc(count, sizeof *numbers);
-    AUTO_FREE uint16_t *depths = xcalloc(count, sizeof *depths);
-    struct copier copier = {shm, profile, numbers, depths};
+    struct profile *profile = copy->profile;
+    uint32_t pool = run->watch.threads.count;
     struct map threads = {0};
     for (uint32_t i = 0; i < pool; i++)
         *map_at(&threads, 0, run->watch.threads.items[i]->copy.id) = i + 1;
 
-    for (uint32_t index = 1; index < count; index++) {
-        const struct shm_entry *entry = &shm->entries[index];
+    for (uint32_t index = 1; index < copy->entry_count; index++) {
+        const struct shm_entry *entry = &copy->shm->entries[index];
         struct profile_cell cell = {.weight = atomic_load(&entry->weight)};
         uint64_t key = entry->key;
         uint32_t above = entry->parent;
@@ -63,7 +30,7 @@ static uint32_t copy_tree(const struct run *run, const struct watched_thread *ma
         if (!cell.weight || !(key & CELL_KEY_FLAG) || above >= index ||
             cell.metric >= METRIC_FIRST_COUNTER + run->events.counter_count ||
             (cell.metric == METRIC_OFF_CPU && (!main || cell_thread_id(key) != main->copy.id)) ||
-            (cell.node = copy_node(&copier, above, MAX_STACK_DEPTH)) == UNUSABLE)
+            !(cell.node = tree_copy_node(copy, above)))
             continue;
         uint32_t known = *map_at(&threads, 0, cell_thread_id(key));
         cell.thread = known ? known - 1 : pool;
@@ -72,12 +39,14 @@ static uint32_t copy_tree(const struct run *run, const struct watched_thread *ma
         *ARRAY_ADD(profile->cells) = cell;
     }
     map_free(&threads);
-    uint32_t last = !main ? 0
-                    : main->waits.is_blocked && main->waits.node && !main->waits.began_paused
-                        ? main->waits.node
-                        : main->copy.last_node;
-    last = last && last < count ? copy_node(&copier, last, MAX_STACK_DEPTH) : 0;
-    return last == UNUSABLE ? 0 : last;
+}
+
+/* The entry of the shared tree at which the thread was last seen. */
+static uint32_t last_position(const struct watched_thread *thread)
+{
+    const struct waits *waits = &thread->waits;
+    return waits->is_blocked && waits->node && !waits->began_paused ? waits->node
+                                                                    : thread->copy.last_node;
 }
 
 static void warn_of_other_starters(const struct run *run, const struct profile *profile)
@@ -117,8 +86,14 @@ struct profile snapshot_take(struct run *run)
 {
     struct profile profile = {0};
     const struct watched_thread *main = watch_main_thread(&run->watch);
-    uint32_t last_node = copy_tree(run, main, &profile);
+    profile_start_metrics(&profile, run->events.counter_count);
+    struct tree_copy copy = tree_copy_begin(&run->segment, &profile);
+    regions_copy_paths(&run->segment, &profile);
+    shared_modules_copy(run->segment.shm, &profile);
+    copy_cells(run, main, &copy);
+    uint32_t last_node = main ? tree_copy_node(&copy, last_position(main)) : 0;
     call_counts_copy(run->segment.shm, main ? main->copy.id : UINT32_MAX, &profile);
+    tree_copy_end(&copy);
     struct balance balance = balance_profile(run, main, &profile);
     int64_t paused_ns = pauses_remove(run, main, &profile, &balance);
     regions_copy_times(run, main, &profile);
@@ -135,6 +110,7 @@ struct profile snapshot_take(struct run *run)
     if (run->child.ended && !main && !run->unsampled.programs.count)
         warn("nothing was sampled: the sampler did not start in the program; try --inject preload");
     profile.facts = facts_collect(run, main, &balance);
+    scalars_collect(run, main, &balance, &profile);
     json_object_set_new(profile.facts, "last_node", json_integer(last_node));
     json_object_set_new(profile.facts, "paused_seconds", json_real((double)paused_ns / 1e9));
     json_object_set_new(profile.facts, "timeline", tracer_facts(run->watch.tracer));

@@ -12,6 +12,7 @@ static uint64_t any_size_number(void)
 static struct profile random_profile(void)
 {
     struct profile profile = {.facts = json_pack("{si}", "rank", (int)lrand48())};
+    profile_start_metrics(&profile, MAX_COUNTERS);
     *ARRAY_ADD(profile.modules) = (struct profile_module){xstrdup("/a \xff"), xstrdup("0f"), 2};
     *ARRAY_ADD(profile.threads) =
         (struct profile_thread){1, 2, 1, THREAD_MAIN, any_size_number(), 1, NULL};
