@@ -2,6 +2,7 @@
 #pragma once
 
 #include "reports/model/catalog.h"
+#include "reports/model/path_tree.h"
 #include "reports/model/spread.h"
 
 enum call_key {
@@ -9,13 +10,18 @@ enum call_key {
     BY_SITE,
     BY_FILE,
     BY_SAMPLED_SITE, /* MPI calls on the main thread's stacks: there without -g too */
+    BY_PATH,         /* only calls whose whole stack was recorded */
+    BY_STAGE,        /* the heap, divided among the few subtrees of the call tree that own it */
     CALL_KEYS
 };
 
 struct call_row {
     enum call_group group;
     uint32_t function;
-    uint32_t place; /* an index into the catalog's sites, or into `files` */
+    uint32_t place; /* one of the catalog's sites, of `files`, or of `paths` (from the root) */
+    /* Of a site: the thin wrappers between it and the function, innermost first. One of `paths`. */
+    uint32_t through;
+    bool is_mpi_io; /* such calls have rows in both groups; people are shown those of CALLS_IO */
     double calls;
     double bytes;
     double live_at_peak;
@@ -39,6 +45,7 @@ struct call_table {
 struct call_tables {
     struct call_table by[CALL_KEYS];
     struct word_table files;
+    struct path_tree paths;
 };
 
 /* Makes it if need be. */

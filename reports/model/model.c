@@ -44,6 +44,24 @@ struct position *model_position_at(struct model *model, uint32_t context)
     return position;
 }
 
+const struct measure *model_measure(const struct model *model)
+{
+    static const struct measure time = {.name = TIME_MEASURE, .label = "wall time"};
+    const char *name = model->selection.metric;
+    const struct measure *measure =
+        measures_find(&model->overview.measures, name ? name : TIME_MEASURE);
+    static const struct measure event = {.name = "", .label = "", .unit = MEASURED_IN_COUNTS};
+    return measure ? measure : name ? &event : &time;
+}
+
+bool model_has_calls(const struct model *model, enum call_group group)
+{
+    ARRAY_EACH (row, model->calls.by[BY_FUNCTION].rows)
+        if (row->group == group)
+            return true;
+    return overview_has_group(&model->overview, group);
+}
+
 double model_totals(const struct model *model, double events[MAX_COUNTERS])
 {
     double cpu_seconds = 0;

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "reports/model/call_tables.h"
+#include "reports/model/file_groups.h"
 #include "reports/model/overview.h"
 #include "reports/model/rank_summaries.h"
 #include "reports/model/regions.h"
@@ -48,6 +49,7 @@ struct function_profile {
     struct spread self[CLOCK_KINDS];
     struct spread total[CLOCK_KINDS];
     struct spread charged; /* its row of wall time, over the ranks of all programs */
+    struct spread waiting; /* the other threads' time off the CPU that is charged to it */
     double events[MAX_COUNTERS];
 };
 
@@ -108,6 +110,7 @@ struct model {
     double cut_samples;
     struct spread waiting_for_core; /* the main thread's, whatever the filters leave out */
     struct call_tables calls;
+    struct file_groups files;
     struct thread_table threads;
     struct rank_summaries summaries;
     ARRAY(struct position) positions; /* of ranks that did not end by themselves */
@@ -134,6 +137,11 @@ struct function_profile *model_profile_of(struct model *model, uint32_t function
 struct program *model_program_named(struct model *model, const char *name);
 struct position *model_position_at(struct model *model, uint32_t context);
 
+/* The measure that its amounts are in. */
+const struct measure *model_measure(const struct model *model);
+/* Whether -g counted the group, or it has calls all the same, as I/O has MPI's. */
+bool model_has_calls(const struct model *model, enum call_group group);
+
 /* Fills in the total of each event, and returns that of CPU time. */
 double model_totals(const struct model *model, double events[MAX_COUNTERS]);
 
@@ -142,6 +150,5 @@ static inline const struct function *model_function(const struct model *model, u
     return &model->catalog.functions.items[number];
 }
 
-typedef ARRAY(uint32_t) function_path;
 /* Replaces `path` by the functions from the root down to `context`. */
 void model_path_of(const struct model *model, uint32_t context, function_path *path);

@@ -4,7 +4,8 @@
 #include "base/rank_set.h"
 #include "base/words.h"
 #include "format/profile.h"
-#include "reports/model/spread.h"
+#include "reports/model/measures.h"
+#include "reports/model/selection.h"
 
 /* Something that holds for some ranks: how they ended, a warning, why their file is unusable. */
 struct rank_note {
@@ -43,6 +44,8 @@ struct overview {
     rank_notes affinities;
     size_t ranks_ended;
     double start;
+    struct time_window window; /* the edges really used, which are those of epochs */
+    measure_list measures;
     struct spread wall;
     struct spread paused;
     struct spread threads;

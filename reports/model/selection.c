@@ -1,13 +1,53 @@
 #include "reports/model/selection.h"
 
+#include <ctype.h>
 #include <fnmatch.h>
+#include <math.h>
 
 #include "symbolize/demangle.h"
+
+static const char *skip_blanks(const char *text)
+{
+    return text + strspn(text, " \t\r\n");
+}
+
+/* Leaves `seconds` alone if there is no number. Returns what follows. */
+static const char *read_seconds(const char *text, double *seconds)
+{
+    static const struct {
+        const char *suffix;
+        double seconds;
+    } units[] = {{"ms", 1e-3}, {"min", 60}, {"m", 60}, {"s", 1}, {"h", 3600}};
+    text = skip_blanks(text);
+    if (!isdigit((unsigned char)text[*text == '.']))
+        return text;
+    char *end;
+    *seconds = strtod(text, &end);
+    text = skip_blanks(end);
+    TABLE_EACH (unit, units)
+        if (strncasecmp(text, unit->suffix, strlen(unit->suffix)) == 0) {
+            *seconds *= unit->seconds;
+            return skip_blanks(text + strlen(unit->suffix));
+        }
+    return text;
+}
+
+struct error *time_window_parse(const char *text, struct time_window *window)
+{
+    *window = (struct time_window){true, 0, INFINITY};
+    const char *dash = read_seconds(text, &window->from);
+    if (*dash != '-' || *read_seconds(dash + 1, &window->to) || !strpbrk(text, "0123456789"))
+        return error_new("'%s' is not FROM-TO; give seconds since the start, as in 10-30 or 10-",
+                         text);
+    return window->from < window->to
+               ? NULL
+               : error_new("'%s' must end after it begins; give FROM-TO, as in 10-30", text);
+}
 
 bool selection_filters_time(const struct selection *selection)
 {
     return selection->threads.count || selection->groups.count || selection->regions.count ||
-           selection->functions.count;
+           selection->functions.count || selection->window.is_set;
 }
 
 static char *add_phrase(char *text, const char *kind, const char *value)

@@ -2,8 +2,16 @@
  * seconds. */
 #pragma once
 
+#include "base/error.h"
 #include "base/rank_set.h"
 #include "base/words.h"
+
+/* In seconds since the first rank's start. */
+struct time_window {
+    bool is_set;
+    double from;
+    double to; /* may be INFINITY */
+};
 
 struct selection {
     rank_set ranks;
@@ -11,10 +19,18 @@ struct selection {
     word_list groups;
     word_list regions;   /* inside any of these */
     word_list functions; /* with any of these on the stack */
-    const char *event;
+    struct time_window window;
+    union {
+        const char *metric; /* the name of a measure to hold in time's place; or NULL */
+        const char *event;  /* its old name */
+    };
+    bool keeps_addresses;
     bool keeps_leaves;
     bool by_line; /* a function has a context for each of its lines */
 };
+
+/* Reads FROM-TO, where either may be left out. The error does not name the option. */
+struct error *time_window_parse(const char *text, struct time_window *window);
 
 /* Whether it leaves out some of a rank's time. */
 bool selection_filters_time(const struct selection *selection);

@@ -14,6 +14,10 @@ struct thread_row {
     double kernel;
     double openmp; /* CPU time in the OpenMP runtime: mostly spinning */
     double lifetime;
+    double waiting; /* its time off the CPU, as far as that was measured */
+    /* As on the first rank that gives them. Either may be NULL. */
+    const char *name;
+    const char *process; /* its program's name */
     uint32_t top_function;
     double top_seconds;
     double rank_cpu;
