@@ -8,6 +8,7 @@
 #include "sampler/core/process.h"
 #include "sampler/core/withdrawal.h"
 #include "sampler/hooks/hooks.h"
+#include "sampler/hooks/new_threads.h"
 #include "sampler/loader/audit_limits.h"
 #include "sampler/loader/dynamic_symbols.h"
 #include "sampler/loader/modules.h"
@@ -61,6 +62,8 @@ EXPORTED unsigned la_objopen(struct link_map *map, Lmid_t namespace, uintptr_t *
     }
     if (namespace == LM_ID_BASE)
         wrappers_install(map);
+    else
+        new_threads_hook_namespace(map, namespace);
     modules_add(map, starting);
     return 0;
 }
