@@ -89,6 +89,7 @@ enum region_trouble {
     REGIONS_WITHOUT_THREAD = 4,
     REGIONS_WITHOUT_COUNTERS = 8,
     REGIONS_KOKKOS_DECLINED = 16,
+    REGIONS_ONE_SIDED_POINTCUT = 32,
 };
 
 struct shm_regions {

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "launcher/accounting/static_annotations.h"
 #include "launcher/cli/messages.h"
 #include "shm/injection.h"
 #include "shm/regions.h"
@@ -48,6 +49,8 @@ static void warn_of_troubles(const struct run *run)
         {REGIONS_KOKKOS_DECLINED,
          "Kokkos's regions are not recorded, since this Kokkos prints a line when it loads a "
          "tool; to accept that, set KOKKOS_TOOLS_LIBS to prun's " COLLECTOR_LIBRARY},
+        {REGIONS_ONE_SIDED_POINTCUT, "PerfFlowAspect's before and after pointcuts mark instants, "
+                                     "so they give no regions; use pointcut='around'"},
     };
     TABLE_EACH (row, troubles)
         if (run->segment.regions->troubles & row->trouble)
@@ -79,6 +82,8 @@ void regions_warn(const struct run *run, const struct profile *profile)
     warn_of_mismatches(profile);
     warn_of_troubles(run);
     warn_of_other_tools(run);
+    if (run->child.ended && !run->options.ignores_regions)
+        static_annotations_warn(profile);
     const struct window_request *window = &run->options.window;
     uint64_t entries = run->segment.regions->window_entries;
     if (run->child.ended && window->region && entries < window->first_entry)

@@ -10,4 +10,4 @@
         __asm__("/* " #name " */"); \
     }
 
-FOREIGN_CALLS(DEFINE_STAND_IN)
+FOREIGN_CALLS_WITH_STAND_INS(DEFINE_STAND_IN)

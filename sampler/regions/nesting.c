@@ -71,7 +71,8 @@ static inline bool settle(struct open_region *open, const struct open_region *ou
     return is_timed;
 }
 
-static inline void push(struct thread *thread, const struct region_mark *mark)
+static inline void push(struct thread *thread, const struct region_mark *mark,
+                        const struct activation *activation)
 {
     struct region_state *state = thread->regions;
     struct open_region nothing;
@@ -91,6 +92,7 @@ static inline void push(struct thread *thread, const struct region_mark *mark)
     *open = (struct open_region){.match = mark_match(mark, text_hash),
                                  .text_hash = text_hash,
                                  .domain = mark->domain,
+                                 .activation = *activation,
                                  .echo_apis = 1U << mark->api | (is_echo ? outer->echo_apis : 0),
                                  .api = mark->api,
                                  .kind = mark->kind,
@@ -226,7 +228,63 @@ void region_begin(const struct region_mark *mark)
     struct thread *thread = enter();
     if (!thread)
         return;
-    push(thread, mark);
+    push(thread, mark, &(struct activation){0});
+    leave(thread);
+}
+
+static inline bool is_replaced(const struct activation *open, const struct activation *new)
+{
+    if (open->frame_top != new->frame_top)
+        return open->frame_top && open->frame_top < new->frame_top;
+    return open->return_address != new->return_address || open->hook_call == new->hook_call;
+}
+
+static inline void end_replaced_functions(struct thread *thread, const struct activation *new)
+{
+    /* Frames on another stack, such as a signal handler's, say nothing of the thread's own. */
+    if (!new->frame_top || new->frame_top > thread->stack_top)
+        return;
+    struct region_state *state = thread->regions;
+    uint32_t outermost = state->depth;
+    for (uint32_t at = state->depth; at--;) {
+        const struct open_region *open = &state->open[at];
+        if (open->api != API_COMPILER)
+            continue;
+        if (is_replaced(&open->activation, new))
+            outermost = at;
+        else if (open->activation.frame_top != new->frame_top)
+            break;
+    }
+    if (outermost == state->depth)
+        return;
+    state->excess = 0;
+    end_out_of_turn(thread, outermost, &(struct region_mark){.api = API_COMPILER});
+}
+
+void region_begin_function(const void *function, const struct activation *activation)
+{
+    struct thread *thread = enter();
+    if (!thread)
+        return;
+    end_replaced_functions(thread, activation);
+    push(thread,
+         &(struct region_mark){
+             .api = API_COMPILER, .kind = REGION_FUNCTION, .number = (uintptr_t)function},
+         activation);
+    leave(thread);
+}
+
+void regions_leave_frames_below(uintptr_t sp)
+{
+    struct thread *thread = this_thread;
+    if (!thread || !thread->regions)
+        return;
+    /* A signal handler may jump out of our own work, which then never goes on. */
+    if (sp > thread->regions->busy_sp && sp <= thread->stack_top)
+        thread->regions->busy_sp = 0;
+    if (!enter())
+        return;
+    end_replaced_functions(thread, &(struct activation){.frame_top = sp});
     leave(thread);
 }
 

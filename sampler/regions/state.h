@@ -17,6 +17,7 @@ struct open_region {
     uint64_t text_hash;
     uintptr_t domain;
     int64_t begin_ns;
+    struct activation activation; /* of a function */
     void *forwarded;
     struct place own;
     struct place timed; /* that gets the time: the one around, if its own is throttled */

@@ -17,7 +17,8 @@
         }                                                            \
     } while (0)
 
-static inline __attribute__((always_inline)) double seconds_on(clockid_t clock)
+static inline __attribute__((always_inline, no_instrument_function)) double
+seconds_on(clockid_t clock)
 {
     struct timespec now;
     clock_gettime(clock, &now);

@@ -5,12 +5,12 @@ from pathlib import Path
 import pytest
 
 from annotated import WITH_LIBPRUN, calls_by_path, other_tool, region, regions_program, with_other_apis
-from attempts import with_attempts_for_a_busy_host
-from harness import LIBRARY, MODES, build, near, profile, run
+from harness import BUILD, LIBRARY, MODES, build, near, profile, run
 
 NVTX, ITT = "NVTX_INJECTION64_PATH", "INTEL_LIBITTNOTIFY64"
 KOKKOS_HEADERS = Path("/usr/include/trilinos")
 each_mode = pytest.mark.parametrize("mode", MODES)
+pytestmark = pytest.mark.side_by_side
 
 
 @each_mode
@@ -18,7 +18,7 @@ def test_vt_tau_and_perfflow(mode):
     report = profile(regions_program(), "other_apis", options=["--inject", mode])
     assert calls_by_path(report) == dict.fromkeys(["vt", "vt/tau", "vt/tau/padded", "vt/tau/padded/ns::solve(int)"], 3)
     assert [row["api"] for row in report.json["regions"]] == ["vt", "tau", "tau", "perfflow"]
-    assert "region" not in report.notes
+    assert report.notes.count("region") == 1 and "pointcut='around'" in report.notes
 
 
 def caliper_program():
@@ -41,14 +41,13 @@ def test_caliper_recursion_is_no_echo():
 
 
 @each_mode
-@with_attempts_for_a_busy_host
 def test_nvtx(mode):
     program = with_other_apis("known/nvtx.c")
     report = profile(program, options=["--inject", mode])
     assert report.launch.stdout == run(program).stdout
     calls = {path: count for path, count in calls_by_path(report).items() if count}
     assert calls == {"plain": 3, "plain/wide é€": 3, "plain/wide é€/registered": 3, "across threads": 1}
-    assert region(report, "across threads")["total"]["sum"] == near(region(report, "plain")["total"]["sum"], 0.05)
+    assert report.run["wall_seconds"] > region(report, "across threads")["total"]["sum"] >= region(report, "plain")["total"]["sum"] > 0.149
     assert "[R]plain" in report.tables()[0] and "[R]across threads" in report.tables()[-1]
     assert "region" not in report.notes
 
@@ -67,7 +66,7 @@ def kokkos_program():
 
 
 @each_mode
-@with_attempts_for_a_busy_host
+@pytest.mark.alone
 def test_kokkos(mode):
     report = profile(kokkos_program(), options=["-q", "--inject", mode])
     assert (report.launch.stdout, report.launch.stderr) == ("4950\n", "")
@@ -113,3 +112,19 @@ def test_forward_from_nvtx_to_itt():
 def test_forward_without_a_tool_says_so():
     report = profile(regions_program(), "named", "a", options=["--forward", "nvtx"])
     assert f"{NVTX} names no tool" in report.launch.stderr and calls_by_path(report) == {"a": 1}
+
+
+@each_mode
+def test_taus_timer_macros(mode):
+    program = build("known/tau.c", build("known/tau.c", "-DLIBRARY", *LIBRARY, name="libTAU.so"))
+    report = profile(program, options=["--inject", mode])
+    paths = ["scoped", "scoped/global", "scoped/global/dynamic", "scoped/fortran", "scoped/fortran/step"]
+    assert calls_by_path(report) == dict.fromkeys(paths, 3)
+    assert report.launch.stdout == run(program).stdout and "region" not in report.notes
+
+
+@pytest.mark.parametrize("source,remedy", [("known/tau.c", "-optShared"), ("known/caliper.cpp", "CALI_SERVICES_ENABLE=nvtx")])
+def test_annotation_library_inside_the_program_gets_a_note(source, remedy):
+    program = build(source, build(source, "-DLIBRARY", "-c", f"-I{BUILD}/include", name="library.o"), *WITH_LIBPRUN)
+    assert remedy in " ".join(profile(program).notes.split())
+    assert remedy not in profile(program, options=["--no-regions"], folder="unwanted").notes

@@ -7,8 +7,9 @@ from pathlib import Path
 import pytest
 
 from annotated import SAMPLERS_FAULTS, WITH_LIBPRUN, calls_by_path, own_timings, region, regions_program
-from attempts import with_attempts_for_a_busy_host
-from harness import MODES, PRUN, Report, build, near, need_perf_events, profile, run, start
+from harness import MODES, PRUN, Report, build, near, need_perf_events, need_pidfd_getfd, perf_events_work, profile, run, start
+
+pytestmark = pytest.mark.side_by_side
 
 
 def case(*arguments, **options):
@@ -38,17 +39,16 @@ def test_fortran(flags):
     program = build("known/regions.f", *flags, "-std=f2008", *WITH_LIBPRUN, compiler="gfortran")
     assert run(program).returncode == 0
     calls = calls_by_path(profile(program))
-    calls = {**calls, "named/vt": 1} if "-fdefault-integer-8" in flags else calls
     assert calls == {"loop1": 1000, "loop2": 1000, "named": 1, "named/tau": 1, "named/vt": 1}
 
 
-@with_attempts_for_a_busy_host
+@pytest.mark.alone
 def test_times_are_exact_and_samples_know_their_region():
     report = case("nested")
     own = own_timings(report)
     for name, seconds in own.items():
-        assert region(report, name)["total"]["sum"] == near(seconds, 0.02)
-    assert region(report, "outer")["self"]["sum"] == near(own["outer"] - own["inner"] - own["asleep"], 0.02)
+        assert region(report, name)["total"]["sum"] == near(seconds, 0.02 + report.launch.stolen_seconds)
+    assert region(report, "outer")["self"]["sum"] == near(own["outer"] - own["inner"] - own["asleep"], 0.02 + report.launch.stolen_seconds)
     assert sum(float(cells[1]) for _, cells in report.tables("-T")[0].values()) == near(report.run["wall_seconds"], 1e-4)
     assert region(report, "inner")["samples"] == near(50, 20)
     inside = {stack[-1] for stack, _ in report.stacks("--region", "INNER")}
@@ -60,10 +60,10 @@ def test_times_are_exact_and_samples_know_their_region():
 
 def test_counters_are_exact():
     need_perf_events()
+    need_pidfd_getfd()
     report = case("faults", options=["-E", "page-faults"])
     inner, outer = region(report, "inner"), region(report, "outer")
-    if inner["events_sampled"]:
-        pytest.skip("pidfd_getfd is forbidden here")
+    assert not inner["events_sampled"]
     extra = inner["events"]["page-faults"] - 700, outer["events"]["page-faults"] - 300
     assert min(extra) >= 0 and sum(extra) <= SAMPLERS_FAULTS
     assert outer["total_events"]["page-faults"] == inner["events"]["page-faults"] + outer["events"]["page-faults"]
@@ -77,42 +77,43 @@ def test_counters_never_read_the_programs_files():
     assert "come from samples" in report.notes
 
 
-@with_attempts_for_a_busy_host
+@pytest.mark.alone
 def test_recording_that_is_off_records_nothing():
     report = case("switched", options=["-g", "io", "-E", "page-faults"])
     own = own_timings(report)
     assert calls_by_path(report) == {"across": 1}
-    assert region(report, "across")["total"]["sum"] == near(own["across"], 0.02)
-    assert report.run["paused"]["sum"] == near(own["off"], 0.02)
-    assert report.total("self") == near(report.run["wall_seconds"] - own["off"], 0.02)
+    assert region(report, "across")["total"]["sum"] == near(own["across"], 0.02 + report.launch.stolen_seconds)
+    assert report.run["paused"]["sum"] == near(own["off"], 0.02 + report.launch.stolen_seconds)
+    assert report.total("self") == near(report.run["wall_seconds"] - own["off"], 0.02 + report.launch.stolen_seconds)
     assert [report.seconds(name, "total") for name in ("unwanted", "usleep", "write")] == [0, 0, 0]
     assert report.seconds("wanted") == near(0.2, 0.05) and report.seconds("[blocked]", "self") < 0.05
-    assert (report.json["events"][0]["total"] or 0) < 2500
+    faults = report.json["events"][0]["total"]
+    assert faults < 2500 if perf_events_work() else faults is None
     assert "recording was off for" in report.text()
 
 
-@with_attempts_for_a_busy_host
+@pytest.mark.alone
 def test_start_paused():
     report = case("switched", options=["--start-paused"])
-    assert report.total("self") == near(own_timings(report)["across"], 0.1)
+    assert report.total("self") == near(own_timings(report)["across"], 0.1 + report.launch.stolen_seconds)
     never = case("nested", options=["--start-paused"], folder="never")
     assert "never switched recording on" in never.launch.stderr
     assert (never.functions, never.json["regions"]) == ([], [])
 
 
 @pytest.mark.parametrize("window,calls", [("step@3-4", 2), (" [R]step@4 ", 1)])
-@with_attempts_for_a_busy_host
+@pytest.mark.alone
 def test_window_by_region(window, calls):
     report = case("steps", options=["--window-region", window])
     assert region(report, "step")["calls"] == calls
     assert (report.seconds("wanted"), report.seconds("unwanted")) == (near(0.1 * calls, 0.04), 0)
-    assert report.total("self") == near(region(report, "step")["total"]["sum"], 0.01)
+    assert report.total("self") == near(region(report, "step")["total"]["sum"], 0.01 + report.launch.stolen_seconds)
 
 
-@with_attempts_for_a_busy_host
+@pytest.mark.alone
 def test_window_by_time():
     report = case("by_the_clock", options=["--window", "600ms - 1"])
-    assert report.total("self") == near(0.4, 0.1) == region(report, "all")["total"]["sum"]
+    assert report.total("self") == near(0.4, 0.1 + report.launch.stolen_seconds) == region(report, "all")["total"]["sum"]
     assert report.seconds("wanted") > 0.05 and report.seconds("unwanted") == 0
 
 
@@ -168,13 +169,13 @@ def test_fork():
     assert calls_by_path(report) == {"around": 1, "around/task": 20} and "region" not in report.notes
 
 
-@with_attempts_for_a_busy_host
+@pytest.mark.alone
 def test_wrapped_call_is_taken_out_of_its_region():
     report = case("writes", options=["-w"])
     waited = region(report, "input")
     assert waited["main_thread"], "an idle child is not the rank's main process"
     assert [(call["name"], call["calls"]) for call in waited["wrapped_calls"]] == [("read", 1)]
-    assert report.row("read") == ("IO", near(waited["total"]["sum"], 0.05))
+    assert report.row("read") == ("IO", near(waited["total"]["sum"], 0.05 + report.launch.stolen_seconds))
     assert waited["total"]["sum"] > 0.2 and waited["self"]["sum"] < 0.05
 
 
@@ -212,3 +213,22 @@ def test_instrumented_functions(compiler, mode):
 def test_no_regions():
     report = case("loops", options=["--no-regions"])
     assert report.json["regions"] == [] and report.launch.stdout == "11000\n"
+
+
+def paths_of(report, name):
+    return {"/".join(row["path"]): row["calls"] for row in report.json["regions"] if row["name"] == name}
+
+
+@pytest.mark.parametrize("compiler,case,left", [("g++", "throws", "thrower"), ("clang++", "throws", "thrower"), ("g++", "jumps", "jumper")])
+@pytest.mark.parametrize("mode", MODES)
+def test_function_that_is_left_without_a_return_ends_there(compiler, case, left, mode):
+    report = profile(build("known/escapes.cpp", "-finstrument-functions", compiler=compiler), case, options=["-w", "--inject", mode])
+    assert paths_of(report, "next") == {f"main/{case}/inlined/next": 1}
+    assert region(report, case)["self"]["sum"] > 0.089, "the work after the escape is the catcher's"
+    assert report.function(left)["calls"] == {"throws": 9, "jumps": 2}[case]
+
+
+def test_function_that_an_unseen_exception_leaves_ends_at_the_next_call():
+    program = build("known/escapes.cpp", "-finstrument-functions", "-static-libstdc++", compiler="clang++")
+    report = profile(program, "throws", "quickly", options=["-w"])
+    assert paths_of(report, "next") == {"main/throws/inlined/next": 1}

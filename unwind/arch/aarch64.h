@@ -59,6 +59,18 @@ static inline uintptr_t arch_plain_return_address(uintptr_t address)
             (uintptr_t)ARCH_CALLER_SP(), *(uintptr_t *)__builtin_frame_address(0), true \
     }
 
+static inline __attribute__((always_inline)) uintptr_t arch_own_sp(void)
+{
+    uintptr_t sp;
+    __asm__ volatile("mov %0, sp" : "=r"(sp));
+    return sp;
+}
+
+static inline uintptr_t arch_saved_sp(const void *jump_buffer)
+{
+    return ((const uint64_t *)jump_buffer)[13];
+}
+
 static inline uintptr_t arch_interrupted_pc(const ucontext_t *context)
 {
     return context->uc_mcontext.pc;

@@ -48,6 +48,19 @@ static inline uintptr_t arch_plain_return_address(uintptr_t address)
             *(uintptr_t *)__builtin_frame_address(0), true                                       \
     }
 
+static inline __attribute__((always_inline)) uintptr_t arch_own_sp(void)
+{
+    uintptr_t sp;
+    __asm__ volatile("mov %%rsp, %0" : "=r"(sp));
+    return sp;
+}
+
+static inline uintptr_t arch_saved_sp(const void *jump_buffer)
+{
+    uint64_t word = ((const uint64_t *)jump_buffer)[6];
+    return word >> 17 | word << 47;
+}
+
 static inline uintptr_t arch_interrupted_pc(const ucontext_t *context)
 {
     return context->uc_mcontext.gregs[REG_RIP];
