@@ -69,6 +69,7 @@ static uint64_t call_target(struct code call)
     return (word & 0xfc000000) == 0x94000000 ? call.address + ((int32_t)(word << 6) >> 4) : 0;
 }
 
-const struct decoder aarch64_decoder = {EM_AARCH64,        R_AARCH64_JUMP_SLOT, R_AARCH64_GLOB_DAT,
-                                        INSTRUCTION_BYTES, loaded_address,      stub,
-                                        call_target};
+const struct decoder aarch64_decoder = {EM_AARCH64,         R_AARCH64_JUMP_SLOT,
+                                        R_AARCH64_GLOB_DAT, INSTRUCTION_BYTES,
+                                        loaded_address,     stub,
+                                        call_target,        NULL};

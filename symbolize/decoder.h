@@ -27,6 +27,8 @@ struct decoder {
     /* `entry_size` is the section's, and may be 0. */
     struct stub (*stub)(struct code section, size_t at, size_t entry_size);
     uint64_t (*call_target)(struct code call);
+    /* A constant that is made the first argument of a call right behind. May be NULL. */
+    uint64_t (*first_argument)(struct code code, size_t at);
 };
 
 extern const struct decoder x86_64_decoder, aarch64_decoder;

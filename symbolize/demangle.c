@@ -2,24 +2,24 @@
 
 #include <ctype.h>
 
-#include "base/support.h"
+#include "base/words.h"
+#include "symbolize/cpp_names.h"
+#include "symbolize/cpp_outline.h"
 #include "symbolize/rust_names.h"
 
-/* The C++ ABI's, whose header is not C. */
-char *__cxa_demangle(const char *symbol, char *buffer, size_t *size, int *status);
-
-static void cut_compiler_suffix(char *name)
+size_t symbol_stem_length(const char *symbol)
 {
     static const char *const suffixes[] = {
         ".cold",       ".constprop.", ".isra.",   ".part.",        ".lto_priv.",
         ".localalias", ".llvm.",      ".__uniq.", ".specialized.", "._omp_fn.",
     };
-    name[strcspn(name, "@")] = '\0';
-    TABLE_EACH (suffix, suffixes) {
-        char *found = strstr(name, *suffix);
-        if (found && found > name && !isalpha((unsigned char)found[strlen(*suffix)]))
-            *found = '\0';
-    }
+    size_t length = strcspn(symbol, "@");
+    for (const char *dot = symbol + !!*symbol; (dot = strchr(dot, '.')) && dot < symbol + length;
+         dot++)
+        TABLE_EACH (suffix, suffixes)
+            if (starts_with(dot, *suffix) && !isalpha((unsigned char)dot[strlen(*suffix)]))
+                return dot - symbol;
+    return length;
 }
 
 static char *in_module(const char *module, const char *module_end, const char *procedure,
@@ -45,46 +45,39 @@ static char *demangle_fortran(const char *name)
     return NULL;
 }
 
-/* Only a template has a return type in its symbol. The shortest start of the symbol that ends a
- * list and can be demangled is the name alone, which shows where that type ends. */
-static void cut_return_type(char *symbol, char *plain)
+/* `whole` is all that `name` stands for. Its hash takes the parameters' place, so tables show it
+ * only where two names would be alike without it. */
+static char *abbreviated(const char *name, const char *whole)
 {
-    AUTO_FREE char *name = NULL;
-    for (char *end = symbol; !name && (end = strchr(end, 'E'));) {
-        char behind = *++end;
-        *end = '\0';
-        name = __cxa_demangle(symbol, NULL, NULL, NULL);
-        *end = behind;
-    }
-    const char *name_end = name ? strrchr(name, '>') : NULL; /* " const" may follow */
-    if (!name_end)
-        return;
-    AUTO_FREE char *wanted = formatted(" %.*s>(", (int)(name_end - name), name);
-    const char *found = strstr(plain, wanted);
-    if (found)
-        memmove(plain, found + 1, strlen(found + 1) + 1);
+    enum { LONGEST_ABBREVIATION = 1000 };
+    AUTO_FREE char *brief = shorten_name(name);
+    return formatted("%.*s(#%08x)", LONGEST_ABBREVIATION, brief, (unsigned)hash_text(1, whole));
 }
 
-static char *demangle_cpp(char *symbol)
+char *name_within_limit(char *name)
 {
-    /* It would also take a C function called "f" for a type. */
-    char *plain = starts_with(symbol, "_Z") || starts_with(symbol, "_GLOBAL_")
-                      ? __cxa_demangle(symbol, NULL, NULL, NULL)
-                      : NULL;
-    if (plain && strstr(plain, ">("))
-        cut_return_type(symbol, plain);
-    return plain;
+    if (strnlen(name, LONGEST_NAME + 1) <= LONGEST_NAME)
+        return name;
+    AUTO_FREE char *whole = name;
+    return abbreviated(whole, whole);
+}
+
+static char *demangle_cpp_outline(const char *symbol)
+{
+    AUTO_FREE char *outline = cpp_outline(symbol);
+    AUTO_FREE char *name = outline ? demangle_cpp(outline) : NULL;
+    return name ? abbreviated(name, symbol) : NULL;
 }
 
 char *demangle(const char *symbol)
 {
-    char *name = xstrdup(symbol);
-    cut_compiler_suffix(name);
-    char *plain = demangle_rust(name);
-    if (!plain && !(plain = demangle_cpp(name)) && !(plain = demangle_fortran(name)))
-        return name;
-    free(name);
-    return plain;
+    static char *(*const demanglers[])(const char *) = {demangle_rust, demangle_cpp,
+                                                        demangle_cpp_outline, demangle_fortran};
+    AUTO_FREE char *stem = xstrndup(symbol, symbol_stem_length(symbol));
+    char *name = NULL;
+    TABLE_EACH (demangler, demanglers)
+        name = name ? name : (*demangler)(stem);
+    return name_within_limit(name ? name : xstrdup(stem));
 }
 
 /* Just past the bracket that closes the one at `at`. */

@@ -2,7 +2,9 @@
 
 #include <dwarf.h>
 
+#include "base/files.h"
 #include "base/map.h"
+#include "symbolize/debug_file.h"
 #include "symbolize/dwarf_names.h"
 #include "symbolize/spans.h"
 
@@ -11,19 +13,24 @@ enum { DEEPEST_NESTING = 256 };
 struct unit {
     Dwarf_Die entry;
     bool indexed;
+    bool lacks_split_file;
     ARRAY(Dwarf_Die) functions;
     span_list spans;
 };
 
 struct dwarf_index {
     Dwarf *dwarf;
+    struct debug_file supplement_file;
+    Dwarf *supplement;
+    bool lacks_supplement;
+    struct word_table *words;
     ARRAY(struct unit) units;
     span_list spans;
-    /* Finding an entry's parents walks its whole unit, so that is done once for each. */
-    struct map name_numbers;
-    ARRAY(char *) names;
-    struct map source_numbers;
-    ARRAY(Dwarf_Die) sources;
+    /* Naming an entry walks much of its unit, so that is done once for each. */
+    struct map frame_numbers;
+    source_frames frames;
+    struct map origin_numbers;
+    ARRAY(Dwarf_Die) origins;
 };
 
 static bool add_ranges(Dwarf_Die *entry, span_list *spans, uint64_t value)
@@ -37,13 +44,37 @@ static bool add_ranges(Dwarf_Die *entry, span_list *spans, uint64_t value)
     return spans->count > before;
 }
 
-struct dwarf_index *dwarf_index_open(Elf *elf)
+/* libdw looks for split files (.dwo, .dwp) beside the file, whose path it takes from the
+ * descriptor. That is not kept, since a program can have more libraries than a process has
+ * descriptors. */
+static Dwarf *open_dwarf(const char *path)
 {
-    Dwarf *dwarf = elf ? dwarf_begin_elf(elf, DWARF_C_READ, NULL) : NULL;
+    AUTO_CLOSE int fd = file_open_regular(path);
+    Dwarf *dwarf = fd < 0 ? NULL : dwarf_begin(fd, DWARF_C_READ);
+    if (dwarf)
+        elf_cntl(dwarf_getelf(dwarf), ELF_C_FDREAD);
+    return dwarf;
+}
+
+static void add_supplement(struct dwarf_index *index, const char *path)
+{
+    index->supplement_file = debug_file_of_supplement(index->dwarf, path);
+    if (index->supplement_file.elf)
+        index->supplement = dwarf_begin_elf(index->supplement_file.elf, DWARF_C_READ, NULL);
+    if (index->supplement)
+        dwarf_setalt(index->dwarf, index->supplement);
+    index->lacks_supplement = !index->supplement && dwarf_needs_supplement(index->dwarf);
+}
+
+struct dwarf_index *dwarf_index_open(const char *path, struct word_table *words)
+{
+    Dwarf *dwarf = open_dwarf(path);
     if (!dwarf)
         return NULL;
     struct dwarf_index *index = xcalloc(1, sizeof *index);
     index->dwarf = dwarf;
+    index->words = words;
+    add_supplement(index, path);
     Dwarf_Die entry;
     for (Dwarf_CU *unit = NULL; dwarf_get_units(dwarf, unit, &unit, NULL, NULL, &entry, NULL) == 0;)
         if (entry.addr && add_ranges(&entry, &index->spans, index->units.count))
@@ -63,15 +94,15 @@ void dwarf_index_close(struct dwarf_index *index)
         free(unit->functions.items);
         free(unit->spans.items);
     }
-    ARRAY_EACH (name, index->names)
-        free(*name);
-    free(index->names.items);
-    map_free(&index->name_numbers);
-    free(index->sources.items);
-    map_free(&index->source_numbers);
+    free(index->frames.items);
+    map_free(&index->frame_numbers);
+    free(index->origins.items);
+    map_free(&index->origin_numbers);
     free(index->units.items);
     free(index->spans.items);
     dwarf_end(index->dwarf);
+    dwarf_end(index->supplement);
+    debug_file_close(&index->supplement_file);
     free(index);
 }
 
@@ -97,6 +128,7 @@ static Dwarf_Die *find_function(struct unit *unit, uint64_t address)
         dwarf_cu_info(unit->entry.cu, NULL, &type, NULL, &split, NULL, NULL, NULL);
         index_functions_under(unit, type == DW_UT_skeleton && split.addr ? &split : &unit->entry,
                               0);
+        unit->lacks_split_file = type == DW_UT_skeleton && !split.addr;
         spans_sort(&unit->spans);
         unit->indexed = true;
     }
@@ -104,35 +136,33 @@ static Dwarf_Die *find_function(struct unit *unit, uint64_t address)
     return span ? &unit->functions.items[span->value] : NULL;
 }
 
-static char *name_of(struct dwarf_index *index, Dwarf_Die *entry)
+/* With its name, which may be NULL, and the place of its definition. */
+static struct source_frame frame_of(struct dwarf_index *index, Dwarf_Die *entry)
 {
     Dwarf_Attribute link;
     Dwarf_Die origin = *entry;
-    dwarf_formref_die(dwarf_attr(entry, DW_AT_abstract_origin, &link), &origin);
-    uint32_t *number = map_at(&index->name_numbers, 0, (uintptr_t)origin.addr);
+    if (dwarf_tag(entry) == DW_TAG_inlined_subroutine)
+        dwarf_formref_die(dwarf_attr(entry, DW_AT_abstract_origin, &link), &origin);
+    uint32_t *number = map_at(&index->frame_numbers, 0, (uintptr_t)origin.addr);
     if (!*number) {
-        *ARRAY_ADD(index->names) = dwarf_function_name(&origin);
-        *number = index->names.count;
+        Dwarf_Die definition = dwarf_definition_of(entry);
+        *ARRAY_ADD(index->frames) = (struct source_frame){
+            .name = keep_word(index->words, dwarf_function_name(entry)),
+            .file = keep_word(index->words, dwarf_file_of(&definition, DW_AT_decl_file)),
+            .line = dwarf_number_of(&definition, DW_AT_decl_line)};
+        *number = index->frames.count;
     }
-    const char *name = index->names.items[*number - 1];
-    return name ? xstrdup(name) : NULL;
+    return index->frames.items[*number - 1];
 }
 
 static Dwarf_Die *source_function_of(struct dwarf_index *index, Dwarf_Die *function)
 {
-    uint32_t *number = map_at(&index->source_numbers, 0, (uintptr_t)function->addr);
+    uint32_t *number = map_at(&index->origin_numbers, 0, (uintptr_t)function->addr);
     if (!*number) {
-        *ARRAY_ADD(index->sources) = dwarf_source_function(function);
-        *number = index->sources.count;
+        *ARRAY_ADD(index->origins) = dwarf_source_function(function);
+        *number = index->origins.count;
     }
-    return &index->sources.items[*number - 1];
-}
-
-static void add_frame(source_frames *frames, Dwarf_Die *function, char *name)
-{
-    *ARRAY_ADD(*frames) = (struct source_frame){.name = name,
-                                                .file = dwarf_file_of(function, DW_AT_decl_file),
-                                                .line = dwarf_number_of(function, DW_AT_decl_line)};
+    return &index->origins.items[*number - 1];
 }
 
 static bool add_inlined_frames(struct dwarf_index *index, Dwarf_Die *scope, uint64_t address,
@@ -149,12 +179,12 @@ static bool add_inlined_frames(struct dwarf_index *index, Dwarf_Die *scope, uint
             return true;
         if (tag != DW_TAG_inlined_subroutine || dwarf_haspc(&child, address) <= 0)
             continue;
-        char *name = name_of(index, &child);
-        if (name) {
+        struct source_frame inlined = frame_of(index, &child);
+        if (inlined.name) {
             struct source_frame *caller = &frames->items[frames->count - 1];
-            caller->at_file = dwarf_file_of(&child, DW_AT_call_file);
+            caller->at_file = keep_word(index->words, dwarf_file_of(&child, DW_AT_call_file));
             caller->at_line = dwarf_number_of(&child, DW_AT_call_line);
-            add_frame(frames, &child, name);
+            *ARRAY_ADD(*frames) = inlined;
         }
         add_inlined_frames(index, &child, address, frames, depth + 1);
         return true;
@@ -162,27 +192,37 @@ static bool add_inlined_frames(struct dwarf_index *index, Dwarf_Die *scope, uint
     return false;
 }
 
-void dwarf_index_describe(struct dwarf_index *index, uint64_t address, const char *symbol_name,
-                          source_frames *frames)
+static void describe_function(struct dwarf_index *index, Dwarf_Die *function, uint64_t address,
+                              source_frames *frames)
+{
+    Dwarf_Die *source = source_function_of(index, function);
+    struct source_frame *frame = &frames->items[0], known = frame_of(index, source);
+    /* With clang's -gline-tables-only, a function has no line, and its name has no scopes. */
+    if (known.name && (!frame->name || (known.line && !dwarf_name_is_symbols(source))))
+        frame->name = known.name;
+    frame->file = known.file;
+    frame->line = known.line;
+    add_inlined_frames(index, function, address, frames, 0);
+}
+
+bool dwarf_index_describe(struct dwarf_index *index, uint64_t address, source_frames *frames)
 {
     const struct span *span = spans_find(&index->spans, address);
-    struct unit *unit = span ? &index->units.items[span->value] : NULL;
-    Dwarf_Die *function = unit ? find_function(unit, address) : NULL;
-    if (!function)
-        return;
-    Dwarf_Die *source = source_function_of(index, function);
-    char *name = symbol_name && dwarf_name_is_symbols(source) ? xstrdup(symbol_name)
-                                                              : name_of(index, source);
-    if (!name)
-        return;
-    add_frame(frames, source, name);
-    add_inlined_frames(index, function, address, frames, 0);
+    if (!span)
+        return true;
+    struct unit *unit = &index->units.items[span->value];
+    Dwarf_Die *function = index->lacks_supplement ? NULL : find_function(unit, address);
+    bool is_whole = !index->lacks_supplement && !unit->lacks_split_file;
+    if (function)
+        describe_function(index, function, address, frames);
 
-    Dwarf_Line *line = dwarf_getsrc_die(&unit->entry, address);
+    Dwarf_Line *line = function || !is_whole ? dwarf_getsrc_die(&unit->entry, address) : NULL;
     int number;
     if (dwarf_lineno(line, &number) == 0) {
         struct source_frame *innermost = &frames->items[frames->count - 1];
-        innermost->at_file = dwarf_absolute_path(&unit->entry, dwarf_linesrc(line, NULL, NULL));
+        innermost->at_file = keep_word(
+            index->words, dwarf_absolute_path(&unit->entry, dwarf_linesrc(line, NULL, NULL)));
         innermost->at_line = number;
     }
+    return is_whole;
 }

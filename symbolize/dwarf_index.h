@@ -3,17 +3,15 @@
  * sorted indexes. */
 #pragma once
 
-#include <gelf.h>
-
 #include "symbolize/source_frame.h"
 
 struct dwarf_index;
 
-/* NULL if the file has no DWARF. */
-struct dwarf_index *dwarf_index_open(Elf *elf);
+/* NULL if the file has no DWARF that can be read. `words` keeps the frames' strings. */
+struct dwarf_index *dwarf_index_open(const char *path, struct word_table *words);
 void dwarf_index_close(struct dwarf_index *index);
 
-/* Adds nothing if DWARF knows no function there. `symbol_name` may be NULL; it names the outermost
- * frame unless DWARF has a better name. */
-void dwarf_index_describe(struct dwarf_index *index, uint64_t address, const char *symbol_name,
-                          source_frames *frames);
+/* `frames` starts with one frame, from the symbol table, whose name may be NULL. This completes it,
+ * renames it if DWARF has a better name, and adds the inlined ones. Returns false if a split or
+ * supplementary file is missing, so that only the line is known. */
+bool dwarf_index_describe(struct dwarf_index *index, uint64_t address, source_frames *frames);

@@ -8,10 +8,14 @@
  * that function; else `function` itself. */
 Dwarf_Die dwarf_source_function(Dwarf_Die *function);
 
-/* The same for a function and its inlined copies. NULL if it has none. */
+/* The same for a function and its inlined copies. NULL if it has none. Lambdas and other
+ * twins that DWARF gives one name are numbered: "main::{lambda#2}::operator()". */
 char *dwarf_function_name(Dwarf_Die *function);
 /* Whether the function's symbol demangles to that name, or to a public alias of it. */
 bool dwarf_name_is_symbols(Dwarf_Die *function);
+
+/* The entry that has the function's file and line: for a lambda, that is its class. */
+Dwarf_Die dwarf_definition_of(Dwarf_Die *function);
 
 /* The absolute path that a DW_AT_*_file attribute refers to, or NULL. */
 char *dwarf_file_of(Dwarf_Die *entry, unsigned attribute);

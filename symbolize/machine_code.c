@@ -37,6 +37,23 @@ void machine_code_add_ifunc_targets(struct symbol_table *table, Elf *elf,
     }
 }
 
+uint64_t machine_code_main(Elf *elf, const span_list *functions)
+{
+    enum { LONGEST_ENTRY_CODE = 64 };
+    const struct decoder *decoder = decoder_of(elf);
+    GElf_Ehdr header;
+    if (!decoder || !decoder->first_argument || !gelf_getehdr(elf, &header) || !header.e_entry)
+        return 0;
+    const struct span *entry = spans_find(functions, header.e_entry);
+    if (!entry || entry->end - header.e_entry > LONGEST_ENTRY_CODE)
+        return 0;
+    struct code code = code_at(elf, header.e_entry, entry->end - header.e_entry);
+    uint64_t start = 0;
+    for (size_t at = 0; !start && at < code.size; at++)
+        start = decoder->first_argument(code, at);
+    return start;
+}
+
 uint64_t machine_code_call_target(Elf *elf, uint64_t address)
 {
     const struct decoder *decoder = decoder_of(elf);

@@ -4,6 +4,7 @@
 #include <inttypes.h>
 
 #include "base/support.h"
+#include "symbolize/demangle.h"
 
 /* References to earlier parts can make a short symbol endless. */
 enum { MOST_STEPS = 20000, MOST_DEPTH = 200, HASH_LENGTH = 17 };
@@ -13,6 +14,7 @@ struct parser {
     const char *at;
     FILE *out;
     int steps;
+    size_t printed;
     int depth;
     int silenced;
     bool failed;
@@ -34,8 +36,9 @@ __attribute__((format(printf, 2, 3))) static void print(struct parser *parser, c
 {
     va_list arguments;
     va_start(arguments, format);
-    if (!parser->silenced)
-        vfprintf(parser->out, format, arguments);
+    if (!parser->silenced && !parser->failed)
+        parser->printed += vfprintf(parser->out, format, arguments);
+    parser->failed |= parser->printed > LONGEST_NAME;
     va_end(arguments);
 }
 

@@ -1,29 +1,29 @@
+/* The functions at an address. Their strings are kept once each, in a table of words that the user
+ * of the frames owns, since thousands of addresses share one long name. */
 #pragma once
 
-#include "base/support.h"
+#include "base/words.h"
 
-/* A function at one address. The strings are owned; a file is NULL and a line 0 where unknown. */
+/* A file is NULL and a line 0 where unknown. */
 struct source_frame {
-    char *name;
-    char *file; /* where the function is defined */
+    const char *name;
+    const char *file; /* where the function is defined */
     unsigned line;
-    char *at_file; /* where in it the address lies, or the call that was inlined */
+    const char *at_file; /* where in it the address lies, or the call that was inlined */
     unsigned at_line;
-    char *aliases; /* its other names, one on each line, or NULL */
-    char *callee;  /* the imported function whose call ends at the address, or NULL */
+    const char *aliases; /* its other names, one on each line, or NULL */
+    const char *callee;  /* the imported function whose call ends at the address, or NULL */
 };
 
 /* The function that was compiled, then those inlined into it, outermost first. */
 typedef ARRAY(struct source_frame) source_frames;
 
-static inline void source_frames_free(source_frames *frames)
+/* Frees `text`, and gives the table's copy of it; NULL for NULL or an empty one. */
+static inline const char *keep_word(struct word_table *words, char *text)
 {
-    ARRAY_EACH (frame, *frames) {
-        free(frame->name);
-        free(frame->file);
-        free(frame->at_file);
-        free(frame->callee);
-    }
-    free(frames->items);
-    *frames = (source_frames){0};
+    AUTO_FREE char *given = text;
+    if (!given || !*given)
+        return NULL;
+    uint32_t number = word_table_add(words, given);
+    return words->words.items[number];
 }

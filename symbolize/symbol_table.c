@@ -21,6 +21,11 @@ static void add_symbol(struct symbol_table *table, Elf *elf, const span_list *fu
                        const GElf_Sym *entry, const char *name)
 {
     unsigned type = GELF_ST_TYPE(entry->st_info);
+    /* Each file's local symbols follow its name. Link-time optimisation gives no real one. */
+    if (type == STT_FILE || GELF_ST_BIND(entry->st_info) != STB_LOCAL) {
+        table->last_file = type == STT_FILE && name && *name && *name != '<' ? name : NULL;
+        table->file_count += type == STT_FILE;
+    }
     /* Arm's $x and $d only mark where code and data begin, and Red Hat's .annobin_* where a source
      * file's code does. */
     if (!name || !*name || (strchr("$.", *name) && type == STT_NOTYPE) ||
@@ -31,6 +36,8 @@ static void add_symbol(struct symbol_table *table, Elf *elf, const span_list *fu
                             .start = entry->st_value,
                             .end = entry->st_value + entry->st_size,
                             .binding = GELF_ST_BIND(entry->st_info),
+                            .file = table->last_file,
+                            .file_number = table->last_file ? table->file_count : 0,
                             .is_label = type == STT_NOTYPE};
     /* Hand-written code often states no size, but its unwind table does. */
     const struct span *function = entry->st_size ? NULL : spans_find(functions, symbol.start);

@@ -10,14 +10,18 @@ struct symbol {
     uint64_t start;
     uint64_t end;
     unsigned binding;
-    bool is_public_name; /* of an IFUNC, given to one of its implementations */
-    bool is_stub;        /* a PLT entry that leads to `name` */
-    bool is_label;       /* it has no type, so a function at the same address has the better name */
+    const char *file;     /* a local symbol's source file, without its folder; else NULL */
+    unsigned file_number; /* differs for two files of one name; 0 without a file */
+    bool is_public_name;  /* of an IFUNC, given to one of its implementations */
+    bool is_stub;         /* a PLT entry that leads to `name` */
+    bool is_label; /* it has no type, so a function at the same address has the better name */
 };
 
 struct symbol_table {
     ARRAY(struct symbol) symbols;
     span_list spans;
+    const char *last_file; /* while it is read */
+    unsigned file_count;
 };
 
 /* `functions` is from eh_frame_functions(). */

@@ -7,39 +7,31 @@
 #include "symbolize/dwarf_index.h"
 #include "symbolize/eh_frame.h"
 #include "symbolize/machine_code.h"
+#include "symbolize/symbol_names.h"
+
+/* The files that may hold a module's symbols, in the order in which they are asked. */
+enum { OWN_FILE, DEBUG_FILE, EMBEDDED_FILE, FILE_COUNT };
 
 struct symbolizer {
-    Elf *elf;
     char *path;
+    bool wants_source;
+    struct word_table *words;
+    struct debug_file files[FILE_COUNT];
+    struct symbol_names symbols[FILE_COUNT]; /* each is read when it is first needed */
+    bool is_loaded;
     span_list functions;
-    struct symbol_table symbols;
+    uint64_t main_start;
     struct dwarf_index *dwarf;
-    bool sought_debug_file;
-    Elf *debug_file;
-    struct symbol_table debug_symbols;
 };
 
-static Elf *debug_file_of(struct symbolizer *symbolizer)
-{
-    if (!symbolizer->sought_debug_file) {
-        symbolizer->sought_debug_file = true;
-        symbolizer->debug_file = debug_file_open(symbolizer->elf, symbolizer->path);
-        if (symbolizer->debug_file)
-            symbolizer->debug_symbols =
-                symbol_table_read(symbolizer->debug_file, &symbolizer->functions);
-    }
-    return symbolizer->debug_file;
-}
-
-struct symbolizer *symbolizer_open(Elf *elf, const char *path, bool wants_source)
+struct symbolizer *symbolizer_open(const struct symbolizer_input *input)
 {
     struct symbolizer *symbolizer = xcalloc(1, sizeof *symbolizer);
-    symbolizer->elf = elf;
-    symbolizer->path = xstrdup(path);
-    symbolizer->functions = eh_frame_functions(elf);
-    symbolizer->symbols = symbol_table_read(elf, &symbolizer->functions);
-    if (wants_source && !(symbolizer->dwarf = dwarf_index_open(elf)))
-        symbolizer->dwarf = dwarf_index_open(debug_file_of(symbolizer));
+    symbolizer->path = xstrdup(input->path);
+    symbolizer->wants_source = input->wants_source;
+    symbolizer->words = input->words;
+    symbolizer->files[OWN_FILE] = (struct debug_file){input->elf, xstrdup(input->elf_path)};
+    symbolizer->files[DEBUG_FILE] = debug_file_of_module(input->elf, input->path);
     return symbolizer;
 }
 
@@ -48,49 +40,102 @@ void symbolizer_close(struct symbolizer *symbolizer)
     if (!symbolizer)
         return;
     dwarf_index_close(symbolizer->dwarf);
-    symbol_table_free(&symbolizer->symbols);
-    symbol_table_free(&symbolizer->debug_symbols);
-    elf_end(symbolizer->debug_file);
-    elf_end(symbolizer->elf);
+    for (int i = 0; i < FILE_COUNT; i++) {
+        symbol_names_free(&symbolizer->symbols[i]);
+        debug_file_close(&symbolizer->files[i]);
+    }
     free(symbolizer->functions.items);
     free(symbolizer->path);
     free(symbolizer);
 }
 
-static char *symbol_name(struct symbolizer *symbolizer, uint64_t address)
+enum name_detail symbolizer_detail(const struct symbolizer *symbolizer)
 {
-    const struct symbol *symbol = symbol_table_find(&symbolizer->symbols, address);
-    if (!symbol && debug_file_of(symbolizer))
-        symbol = symbol_table_find(&symbolizer->debug_symbols, address);
-    if (!symbol)
-        return NULL;
-    char *name = demangle(symbol->name);
-    return symbol->is_stub ? reconcat(name, name, "@plt", NULL) : name;
+    Elf *debug_file = symbolizer->files[DEBUG_FILE].elf;
+    if (symbolizer->wants_source &&
+        (elf_has_dwarf(symbolizer->files[OWN_FILE].elf) || elf_has_dwarf(debug_file)))
+        return DETAIL_DWARF;
+    return debug_file ? DETAIL_DEBUG_SYMBOLS : DETAIL_OWN_SYMBOLS;
+}
+
+static void load(struct symbolizer *symbolizer)
+{
+    Elf *elf = symbolizer->files[OWN_FILE].elf;
+    symbolizer->is_loaded = true;
+    symbolizer->functions = eh_frame_functions(elf);
+    symbolizer->main_start = machine_code_main(elf, &symbolizer->functions);
+    symbolizer->files[EMBEDDED_FILE] = debug_file_embedded(elf);
+    /* A stripped file may keep a little DWARF of its own, so the debug file comes first. */
+    for (int i = DEBUG_FILE; symbolizer->wants_source && !symbolizer->dwarf && i >= OWN_FILE; i--)
+        if (elf_has_dwarf(symbolizer->files[i].elf))
+            symbolizer->dwarf = dwarf_index_open(symbolizer->files[i].path, symbolizer->words);
+}
+
+static struct symbol_names *symbols_in(struct symbolizer *symbolizer, int file)
+{
+    struct symbol_names *symbols = &symbolizer->symbols[file];
+    if (!symbols->words && symbolizer->files[file].elf)
+        *symbols = (struct symbol_names){
+            .table = symbol_table_read(symbolizer->files[file].elf, &symbolizer->functions),
+            .words = symbolizer->words,
+            .tells_of_folding = symbolizer->wants_source};
+    return symbols;
+}
+
+/* The first table that has the address, or else the last. */
+static struct symbol_names *symbols_for(struct symbolizer *symbolizer, uint64_t address)
+{
+    int file = OWN_FILE;
+    while (file < FILE_COUNT - 1 &&
+           !symbol_table_find(&symbols_in(symbolizer, file)->table, address))
+        file++;
+    return symbols_in(symbolizer, file);
 }
 
 /* Code that has no unwind table either is named after the gap that it lies in. */
-static uint64_t start_of_unnamed(const struct symbolizer *symbolizer, uint64_t address)
+static char *name_without_symbol(const struct symbolizer *symbolizer, uint64_t address)
 {
     const struct span *function = spans_before(&symbolizer->functions, address);
-    const struct span *symbol = spans_before(&symbolizer->symbols.spans, address);
-    if (function && address < function->end)
-        return function->start;
-    return MAX(function ? function->end : 0, symbol ? symbol->end : 0);
+    const struct span *symbol = spans_before(&symbolizer->symbols[OWN_FILE].table.spans, address);
+    bool is_inside = function && address < function->end;
+    if (is_inside && function->start == symbolizer->main_start)
+        return xstrdup("main");
+    uint64_t start =
+        is_inside ? function->start : MAX(function ? function->end : 0, symbol ? symbol->end : 0);
+    return formatted("%s+0x%" PRIx64, file_name(symbolizer->path), start);
 }
 
-source_frames symbolizer_describe(struct symbolizer *symbolizer, uint64_t address)
+static const char *imported_callee(const struct symbolizer *symbolizer, uint64_t address)
 {
+    uint64_t target = machine_code_call_target(symbolizer->files[OWN_FILE].elf, address);
+    const struct symbol *callee = symbol_table_find(&symbolizer->symbols[OWN_FILE].table, target);
+    return callee && callee->is_stub && callee->start == target
+               ? keep_word(symbolizer->words, demangle(callee->name))
+               : NULL;
+}
+
+source_frames symbolizer_describe(struct symbolizer *symbolizer, uint64_t address,
+                                  enum name_detail *detail)
+{
+    if (!symbolizer->is_loaded)
+        load(symbolizer);
+    struct symbol_names *symbols = symbols_for(symbolizer, address);
+    struct source_frame symbol = symbol_names_find(symbols, address);
     source_frames frames = {0};
-    AUTO_FREE char *name = symbol_name(symbolizer, address);
-    if (symbolizer->dwarf)
-        dwarf_index_describe(symbolizer->dwarf, address, name, &frames);
-    if (!frames.count)
-        ARRAY_ADD(frames)->name = name ? xstrdup(name)
-                                       : formatted("%s+0x%" PRIx64, file_name(symbolizer->path),
-                                                   start_of_unnamed(symbolizer, address));
-    uint64_t target = machine_code_call_target(symbolizer->elf, address);
-    const struct symbol *callee = symbol_table_find(&symbolizer->symbols, target);
-    if (callee && callee->is_stub && callee->start == target)
-        frames.items[frames.count - 1].callee = demangle(callee->name);
+    *ARRAY_ADD(frames) = symbol;
+    bool is_whole = symbolizer->dwarf && dwarf_index_describe(symbolizer->dwarf, address, &frames);
+    *detail = is_whole ? DETAIL_DWARF : MIN(symbolizer_detail(symbolizer), DETAIL_PARTIAL_DWARF);
+
+    struct source_frame *outermost = &frames.items[0];
+    if (symbol.name && strstr(symbol.name, FOLDED_SEPARATOR)) {
+        /* DWARF describes only one of the folded functions, which may not be the one that ran. */
+        outermost->name = symbol.name;
+        frames.count = 1;
+    }
+    if (!outermost->name)
+        outermost->name = keep_word(symbolizer->words, name_without_symbol(symbolizer, address));
+    else if (!outermost->file && outermost->name == symbol.name)
+        symbol_names_tell_apart(symbols, address, outermost);
+    frames.items[frames.count - 1].callee = imported_callee(symbolizer, address);
     return frames;
 }

@@ -37,6 +37,21 @@ static uint64_t call_target(struct code call)
     return call.bytes[0] == 0xe8 ? relative_target(call, CALL_BYTES) : 0;
 }
 
-const struct decoder x86_64_decoder = {EM_X86_64,  R_X86_64_JUMP_SLOT, R_X86_64_GLOB_DAT,
-                                       CALL_BYTES, loaded_address,     stub,
-                                       call_target};
+/* "lea ADDRESS(%rip), %rdi" or "mov $ADDRESS, %rdi", and then a call of any form. */
+static uint64_t first_argument(struct code code, size_t at)
+{
+    if (at + LEA_BYTES >= code.size)
+        return 0;
+    const unsigned char *load = code.bytes + at, call = load[LEA_BYTES];
+    if (call != 0xe8 && call != 0xff && call != 0x67)
+        return 0;
+    uint32_t constant;
+    memcpy(&constant, load + LEA_BYTES - sizeof constant, sizeof constant);
+    return memcmp(load, "\x48\x8d\x3d", 3) == 0   ? relative_target(code, at + LEA_BYTES)
+           : memcmp(load, "\x48\xc7\xc7", 3) == 0 ? constant
+                                                  : 0;
+}
+
+const struct decoder x86_64_decoder = {EM_X86_64,   R_X86_64_JUMP_SLOT, R_X86_64_GLOB_DAT,
+                                       CALL_BYTES,  loaded_address,     stub,
+                                       call_target, first_argument};

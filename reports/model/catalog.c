@@ -269,7 +269,7 @@ uint32_t catalog_vanished_callee(struct catalog *catalog, uint32_t caller, uint6
         (!starts_with(name, "__") && !strstr(name, "+0x")))
         return NO_FUNCTION;
     source_frames frames = name_store_find(catalog->modules.items[caller]->names, address);
-    char *callee = frames.count ? frames.items[frames.count - 1].callee : NULL;
+    const char *callee = frames.count ? frames.items[frames.count - 1].callee : NULL;
     if (!callee || strcmp(callee, name) == 0)
         return NO_FUNCTION;
     return function_of(catalog, module, &(struct source_frame){.name = callee});
@@ -302,9 +302,9 @@ uint32_t catalog_sync_function(struct catalog *catalog, uint32_t mpi_function)
 
 uint32_t catalog_wrapped_function(struct catalog *catalog, const char *name, enum call_group group)
 {
-    struct source_frame frame = {.name = xstrndup(name, strcspn(name, "("))};
+    AUTO_FREE char *plain = xstrndup(name, strcspn(name, "("));
+    struct source_frame frame = {.name = plain};
     uint32_t function = function_of(catalog, library_for(catalog, group), &frame);
-    free(frame.name);
     return strchr(name, '(') ? catalog_sync_function(catalog, function) : function;
 }
 

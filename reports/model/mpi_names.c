@@ -30,7 +30,8 @@ char *mpi_c_name(const char *name, bool in_mpi_library)
     if (strncasecmp(name, "MPI_", 4) != 0 || !isalpha((unsigned char)name[4]) ||
         (!in_mpi_library && !starts_with(name, "MPI_")))
         return NULL;
-    AUTO_FREE char *operation = xstrdup(name + 4);
+    AUTO_FREE char *operation =
+        xstrndup(name + 4, strcspn(name + 4, " ")); /* without folded aliases */
     while (cut_suffix(operation, "_"))
         continue;
     bool is_binding = cut_suffix(operation, "_large");

@@ -1,16 +1,8 @@
 #include "reports/model/name_store.h"
 
 #include "format/folder.h"
+#include "reports/model/name_cache.h"
 #include "symbolize/elf_file.h"
-
-static const char MAGIC[] = "PRUNNAME";
-
-enum { MOST_INLINED_FRAMES = 512 };
-
-struct named_address {
-    uint64_t address;
-    source_frames frames;
-};
 
 struct name_store {
     const char *folder;
@@ -18,94 +10,48 @@ struct name_store {
     pthread_mutex_t lock;
     bool wants_source;
     bool usually_wants_source;
-    bool read_cache;
-    bool sought_file;
+    bool has_read_cache;
+    bool has_read_other_kind;
+    bool has_sought_file;
     bool has_news;
     struct symbolizer *symbolizer;
-    struct map numbers; /* from an address to 1 + its index in `entries` */
-    ARRAY(struct named_address) entries;
+    enum name_detail detail; /* the symbolizer's */
+    struct name_cache cache;
+    struct map settled; /* the addresses that were asked for: their frames stay as they are */
 };
-
-static source_frames remember(struct name_store *store, uint64_t address, source_frames frames)
-{
-    *ARRAY_ADD(store->entries) = (struct named_address){address, frames};
-    *map_at(&store->numbers, 0, address) = store->entries.count;
-    return frames;
-}
-
-static char *read_optional(struct reader *in)
-{
-    char *text = read_text(in);
-    if (*text)
-        return text;
-    free(text);
-    return NULL;
-}
 
 static char *cache_path(const struct name_store *store, bool has_source)
 {
     char *path = folder_names_path(store->folder, store->module.id);
-    return has_source == store->usually_wants_source
-               ? path
-               : reconcat(path, path, has_source ? ".source" : ".symbols", NULL);
+    return reconcat(path, path, has_source ? ".frames" : ".functions", NULL);
 }
 
-static void read_cache(struct name_store *store, bool has_source)
+/* Version 1's files are left as they are, for the release that wrote them. */
+static void read_caches(struct name_store *store, bool has_source)
 {
     AUTO_FREE char *path = cache_path(store, has_source);
-    AUTO_BYTES struct bytes file = {0};
-    AUTO_BYTES struct bytes payload = {0};
-    if (!file_read(path, &file) || error_discard(bytes_unseal(MAGIC, &file, &payload)))
+    name_cache_read(&store->cache, path);
+    AUTO_FREE char *old_path = folder_names_path(store->folder, store->module.id);
+    if (has_source != store->usually_wants_source)
+        old_path = reconcat(old_path, old_path, has_source ? ".source" : ".symbols", NULL);
+    name_cache_read(&store->cache, old_path);
+}
+
+static void seek_file(struct name_store *store)
+{
+    if (store->has_sought_file || !*store->module.id)
         return;
-    struct reader in = reader_of(&payload);
-    while (reader_has_more(&in)) {
-        uint64_t address = read_number(&in);
-        source_frames frames = {0};
-        for (uint64_t left = read_below(&in, MOST_INLINED_FRAMES); left; left--) {
-            struct source_frame *frame = ARRAY_ADD(frames);
-            frame->name = read_text(&in);
-            frame->file = read_optional(&in);
-            frame->line = read_below(&in, UINT32_MAX);
-            frame->at_file = read_optional(&in);
-            frame->at_line = read_below(&in, UINT32_MAX);
-            frame->callee = read_optional(&in);
-        }
-        if (in.failed || !frames.count || *map_at(&store->numbers, 0, address))
-            source_frames_free(&frames);
-        else
-            remember(store, address, frames);
-    }
-}
-
-static void write_cache(const struct name_store *store)
-{
-    AUTO_BYTES struct bytes payload = {0};
-    ARRAY_EACH (entry, store->entries) {
-        bytes_put_number(&payload, entry->address);
-        bytes_put_number(&payload, entry->frames.count);
-        ARRAY_EACH (frame, entry->frames) {
-            bytes_put_text(&payload, frame->name);
-            bytes_put_text(&payload, frame->file);
-            bytes_put_number(&payload, frame->line);
-            bytes_put_text(&payload, frame->at_file);
-            bytes_put_number(&payload, frame->at_line);
-            bytes_put_text(&payload, frame->callee);
-        }
-    }
-    AUTO_FREE char *path = cache_path(store, store->wants_source);
-    AUTO_BYTES struct bytes file = bytes_seal(MAGIC, &payload);
-    file_publish(path, &file, PUBLISH_REPLACE);
-}
-
-static struct symbolizer *open_file(const struct name_store *store)
-{
-    const struct profile_module *module = &store->module;
-    AUTO_FREE char *kept = folder_module_path(store->folder, module->id);
+    store->has_sought_file = true;
+    AUTO_FREE char *kept = folder_module_path(store->folder, store->module.id);
     /* The original comes first: split DWARF and dwz files are found relative to it. */
-    Elf *elf = elf_file_open_matching(module->path, module->id);
-    if (!elf)
-        elf = elf_file_open_matching(kept, module->id);
-    return elf ? symbolizer_open(elf, module->path, store->wants_source) : NULL;
+    const char *paths[] = {store->module.path, kept};
+    TABLE_EACH (path, paths) {
+        Elf *elf = store->symbolizer ? NULL : elf_file_open_matching(*path, store->module.id);
+        if (elf)
+            store->symbolizer = symbolizer_open(&(struct symbolizer_input){
+                elf, *path, store->module.path, store->wants_source, &store->cache.words});
+    }
+    store->detail = store->symbolizer ? symbolizer_detail(store->symbolizer) : DETAIL_UNKNOWN;
 }
 
 struct name_store *name_library_store(struct name_library *library,
@@ -131,25 +77,54 @@ struct name_store *name_library_store(struct name_library *library,
     return store;
 }
 
+/* Version 1 does not say what its names came from, and that may be gone by now. */
+static int worth(source_frames frames)
+{
+    if (!frames.count)
+        return -1;
+    const struct source_frame *frame = &frames.items[0];
+    return !strstr(frame->name, "+0x") + (frame->at_line != 0) + (frame->line != 0);
+}
+
+static void improve(struct name_store *store, struct named_address *entry)
+{
+    enum name_detail detail;
+    source_frames frames = symbolizer_describe(store->symbolizer, entry->address, &detail);
+    bool is_better = detail > entry->detail && worth(frames) >= worth(entry->frames);
+    free(is_better ? entry->frames.items : frames.items);
+    if (is_better)
+        entry->frames = frames;
+    store->has_news |= detail > entry->detail;
+    entry->detail = MAX(entry->detail, detail);
+}
+
 static source_frames find(struct name_store *store, uint64_t address)
 {
-    if (!store->read_cache)
-        read_cache(store, store->wants_source);
-    store->read_cache = true;
-    if (!store->sought_file && !*map_at(&store->numbers, 0, address)) {
-        store->sought_file = true;
-        store->symbolizer = open_file(store);
-        /* Without the file, names of the other kind are better than none. */
-        if (!store->symbolizer)
-            read_cache(store, !store->wants_source);
+    if (!store->has_read_cache)
+        read_caches(store, store->wants_source);
+    store->has_read_cache = true;
+    struct named_address *entry = name_cache_entry(&store->cache, address);
+    uint32_t *is_settled = map_at(&store->settled, 0, address);
+    if (*is_settled || entry->detail >= (store->wants_source ? DETAIL_DWARF : DETAIL_DEBUG_SYMBOLS))
+        return entry->frames;
+    *is_settled = true;
+    seek_file(store);
+    if (store->detail > entry->detail)
+        improve(store, entry);
+    /* Without the file, names of the other kind are better than none. */
+    if (!entry->frames.count && !store->has_read_other_kind) {
+        store->has_read_other_kind = true;
+        read_caches(store, !store->wants_source);
     }
-    uint32_t number = *map_at(&store->numbers, 0, address);
-    if (number)
-        return store->entries.items[number - 1].frames;
-    if (!store->symbolizer)
-        return (source_frames){0};
-    store->has_news = true;
-    return remember(store, address, symbolizer_describe(store->symbolizer, address));
+    return name_cache_entry(&store->cache, address)->frames;
+}
+
+enum name_detail name_store_detail(struct name_store *store)
+{
+    pthread_mutex_lock(&store->lock);
+    seek_file(store);
+    pthread_mutex_unlock(&store->lock);
+    return store->detail;
 }
 
 source_frames name_store_find(struct name_store *store, uint64_t address)
@@ -164,14 +139,13 @@ static void close_store(struct name_store *store)
 {
     if (store->has_news) {
         /* Another task of --merge may have added to it meanwhile. */
-        read_cache(store, store->wants_source);
-        write_cache(store);
+        AUTO_FREE char *path = cache_path(store, store->wants_source);
+        name_cache_read(&store->cache, path);
+        name_cache_write(&store->cache, path);
     }
     symbolizer_close(store->symbolizer);
-    ARRAY_EACH (entry, store->entries)
-        source_frames_free(&entry->frames);
-    free(store->entries.items);
-    map_free(&store->numbers);
+    name_cache_free(&store->cache);
+    map_free(&store->settled);
     free(store->module.path);
     free(store->module.id);
     free(store);

@@ -1,6 +1,6 @@
 /* The frames at each address of each module. They come from the experiment's cache, else from a
- * file with the module's id, and are then cached: from then on no binary is needed. Any thread may
- * ask. */
+ * file with the module's id, and are then cached: from then on no binary is needed. A cached name
+ * gives way to a better one, as when debug files have been installed since. Any thread may ask. */
 #pragma once
 
 #include <pthread.h>
@@ -29,6 +29,9 @@ struct name_store *name_library_store(struct name_library *library,
                                       bool usually_wants_source);
 /* Borrowed from the library. Empty if no file of that build is at hand. */
 source_frames name_store_find(struct name_store *store, uint64_t address);
+/* The most that the files now at hand may give for the module. What was made of its names when this
+ * was less is out of date. */
+enum name_detail name_store_detail(struct name_store *store);
 
 /* Saves the caches, if the experiment can be written to. */
 void name_library_close(struct name_library *library);

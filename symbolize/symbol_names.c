@@ -1,0 +1,217 @@
+#include "symbolize/symbol_names.h"
+
+#include <ctype.h>
+
+#include "symbolize/demangle.h"
+
+enum { MOST_ALIASES = 32, MOST_FOLDED_NAMES = 3 };
+
+struct alias {
+    char *name;
+    bool is_function; /* it may be one of its own, that a linker folded into this one */
+};
+
+typedef ARRAY(struct alias) alias_list;
+
+static bool has_alias(const alias_list *aliases, const char *name)
+{
+    ARRAY_EACH (alias, *aliases)
+        if (strcmp(alias->name, name) == 0)
+            return true;
+    return false;
+}
+
+/* Weak, versioned and reserved names are how a programmer gives one function several. But C++'s
+ * templates are weak too, and its symbols all start with an underscore. */
+static bool could_be_folded(const struct symbol *symbol, const char *name)
+{
+    bool is_mangled = strncmp(symbol->name, name, strlen(name)) != 0;
+    return !symbol->is_label && !symbol->is_public_name && !strchr(symbol->name, '@') &&
+           (is_mangled || (symbol->binding != STB_WEAK && *name != '_'));
+}
+
+/* The table has an address's symbols side by side, the preferred one last. Here that comes first.
+ */
+static alias_list aliases_of(const struct symbol_table *table, const struct symbol *best)
+{
+    alias_list aliases = {0};
+    size_t count = MIN(best - table->symbols.items + 1, MOST_ALIASES);
+    for (size_t i = 0; i < count && (best - i)->start == best->start; i++) {
+        char *name = demangle((best - i)->name);
+        if (has_alias(&aliases, name))
+            free(name);
+        else
+            *ARRAY_ADD(aliases) = (struct alias){name, could_be_folded(best - i, name)};
+    }
+    return aliases;
+}
+
+static size_t length_without_underscores(const char *name)
+{
+    size_t length = strlen(name);
+    while (length && name[length - 1] == '_')
+        length--;
+    return length;
+}
+
+/* Whether `longer` is `name` in another case, with underscores behind, or with a prefix that marks
+ * the same function: PMPI_Send for MPI_Send, or mkl_blas__dgemm for dgemm. */
+static bool spells(const char *longer, const char *name)
+{
+    size_t whole = length_without_underscores(longer), length = length_without_underscores(name);
+    if (whole < length || strncasecmp(longer + whole - length, name, length) != 0)
+        return false;
+    size_t prefix = whole - length;
+    return !prefix || (prefix == 1 && strncasecmp(longer, "pmpi_", strlen("pmpi_")) == 0) ||
+           (prefix > 2 && starts_with(longer + prefix - 2, "__"));
+}
+
+/* A library for every Fortran compiler has DGEMM, dgemm and dgemm_. All libraries have the last. */
+static const char *preferred_name(const alias_list *aliases)
+{
+    const char *best = aliases->items[0].name;
+    AUTO_FREE char *upper = xstrndup(best, length_without_underscores(best));
+    AUTO_FREE char *lower = concat(upper, "_", NULL);
+    for (size_t i = 0; upper[i]; i++) {
+        upper[i] = (char)toupper((unsigned char)upper[i]);
+        lower[i] = (char)tolower((unsigned char)lower[i]);
+    }
+    ARRAY_EACH (alias, *aliases)
+        if (strcmp(alias->name, lower) == 0 && has_alias(aliases, upper))
+            return alias->name;
+    return best;
+}
+
+static int compare_names(const void *left, const void *right)
+{
+    return strcmp(*(const char *const *)left, *(const char *const *)right);
+}
+
+/* Samples cannot tell which of the folded functions was called, so the name has them all. */
+static char *folded_name(const alias_list *aliases, const char *preferred)
+{
+    const char *parts[MOST_ALIASES + 1] = {preferred};
+    size_t count = 1;
+    ARRAY_EACH (alias, *aliases) {
+        bool is_new = alias->is_function;
+        for (size_t i = 0; is_new && i < count; i++)
+            is_new = !spells(alias->name, parts[i]) && !spells(parts[i], alias->name);
+        if (is_new)
+            parts[count++] = alias->name;
+    }
+    qsort(parts, count, sizeof *parts, compare_names);
+    char *name = xstrdup(parts[0]);
+    for (size_t i = 1; i < MIN(count, MOST_FOLDED_NAMES + 1); i++)
+        name =
+            reconcat(name, name, FOLDED_SEPARATOR, i < MOST_FOLDED_NAMES ? parts[i] : "...", NULL);
+    return name_within_limit(name);
+}
+
+static struct source_frame name_symbol(struct symbol_names *names, const struct symbol *symbol)
+{
+    alias_list aliases = aliases_of(&names->table, symbol);
+    const char *preferred = aliases.count ? preferred_name(&aliases) : "";
+    char *name = symbol->is_stub ? concat(preferred, "@plt", NULL)
+                 : names->tells_of_folding && !symbol->is_public_name
+                     ? folded_name(&aliases, preferred)
+                     : xstrdup(preferred);
+    char *others = NULL;
+    ARRAY_EACH (alias, aliases) {
+        if (!symbol->is_stub && strcmp(alias->name, name) != 0)
+            others = reconcat(others, others ? others : "", others ? "\n" : "", alias->name, NULL);
+        free(alias->name);
+    }
+    free(aliases.items);
+    return (struct source_frame){.name = keep_word(names->words, name),
+                                 .aliases = keep_word(names->words, others)};
+}
+
+struct source_frame symbol_names_find(struct symbol_names *names, uint64_t address)
+{
+    const struct symbol *symbol = symbol_table_find(&names->table, address);
+    if (!symbol)
+        return (struct source_frame){0};
+    uint32_t *number = map_at(&names->frame_numbers, 0, (uintptr_t)symbol);
+    if (!*number) {
+        *ARRAY_ADD(names->frames) = name_symbol(names, symbol);
+        *number = names->frames.count;
+    }
+    return names->frames.items[*number - 1];
+}
+
+/* What `statics` holds about a name, with which second key. */
+enum fact {
+    DEFINED_IN,      /* a source file: it has this very symbol, and not only a compiler's copy */
+    NUMBER_OF,       /* an owner: its place among the owners whose files have one name */
+    OWNERS_IN_FILES, /* a file's name: how many those are */
+    OWNERS,          /* nothing: how many owners there are in all */
+};
+
+static uint32_t *fact_about(struct symbol_names *names, const struct symbol *symbol, enum fact fact,
+                            uint64_t key)
+{
+    AUTO_FREE char *stem = xstrndup(symbol->name, symbol_stem_length(symbol->name));
+    return map_at(&names->statics, fact, hash_text(hash_text(key, NULL), stem));
+}
+
+/* A number for the scope in which the symbol's name is unique: its source file, or 0 for the whole
+ * module. A compiler's copy of a global function is a local symbol too. */
+static uint64_t owner_of(struct symbol_names *names, const struct symbol *symbol)
+{
+    /* Link-time optimisation merges the files, and numbers their statics instead. */
+    static const char *const marks[] = {".lto_priv.", ".llvm.", ".__uniq."};
+    TABLE_EACH (mark, marks) {
+        const char *found = strstr(symbol->name, *mark);
+        if (found)
+            return ~strtoull(found + strlen(*mark), NULL, 10);
+    }
+    if (*fact_about(names, symbol, DEFINED_IN, symbol->file_number))
+        return symbol->file_number;
+    bool is_static = starts_with(symbol->name, "_Z")
+                         ? starts_with(symbol->name, "_ZL") || strstr(symbol->name, "_GLOBAL__N")
+                         : !*fact_about(names, symbol, DEFINED_IN, 0);
+    return is_static ? symbol->file_number : 0;
+}
+
+static void find_statics(struct symbol_names *names)
+{
+    ARRAY_EACH (symbol, names->table.symbols)
+        if (!symbol->is_stub && !symbol->name[symbol_stem_length(symbol->name)])
+            *fact_about(names, symbol, DEFINED_IN, symbol->file_number) = true;
+    ARRAY_EACH (symbol, names->table.symbols) {
+        uint64_t owner = owner_of(names, symbol);
+        if (symbol->is_stub || *fact_about(names, symbol, NUMBER_OF, owner))
+            continue;
+        ++*fact_about(names, symbol, OWNERS, 0);
+        uint32_t number =
+            owner ? ++*fact_about(names, symbol, OWNERS_IN_FILES, hash_text(1, symbol->file)) : 1;
+        *fact_about(names, symbol, NUMBER_OF, owner) = number;
+    }
+}
+
+void symbol_names_tell_apart(struct symbol_names *names, uint64_t address,
+                             struct source_frame *frame)
+{
+    const struct symbol *symbol = symbol_table_find(&names->table, address);
+    if (!symbol || symbol->is_stub || (!symbol->file && !strchr(symbol->name, '.')))
+        return;
+    if (!names->statics.count)
+        find_statics(names);
+    uint64_t owner = owner_of(names, symbol);
+    if (!owner || *fact_about(names, symbol, OWNERS, 0) < 2)
+        return;
+    frame->file = symbol->file ? keep_word(names->words, xstrdup(symbol->file)) : NULL;
+    if (!symbol->file ||
+        *fact_about(names, symbol, OWNERS_IN_FILES, hash_text(1, symbol->file)) > 1)
+        frame->name =
+            keep_word(names->words, formatted("%s#%u", frame->name,
+                                              *fact_about(names, symbol, NUMBER_OF, owner)));
+}
+
+void symbol_names_free(struct symbol_names *names)
+{
+    symbol_table_free(&names->table);
+    map_free(&names->frame_numbers);
+    map_free(&names->statics);
+    free(names->frames.items);
+}

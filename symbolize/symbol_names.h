@@ -1,0 +1,28 @@
+/* One name for each function of a symbol table, whatever its aliases, and two names for two. */
+#pragma once
+
+#include "base/map.h"
+#include "symbolize/source_frame.h"
+#include "symbolize/symbol_table.h"
+
+/* Joins the names of functions that have become one piece of code: "hot = rare". */
+#define FOLDED_SEPARATOR " = "
+
+/* Set the first three, and leave the rest zero. */
+struct symbol_names {
+    struct symbol_table table; /* owned */
+    struct word_table *words;
+    bool
+        tells_of_folding; /* in a runtime library, all the names of an address are one function's */
+    struct map frame_numbers;
+    source_frames frames;
+    struct map statics; /* which names occur in several source files; filled at the first need */
+};
+
+/* The function at `address`, with only its name and aliases. The name is NULL if there is none. */
+struct source_frame symbol_names_find(struct symbol_names *names, uint64_t address);
+/* If the table has other functions of the same name, this gives the frame of the function at
+ * `address` its source file, and where that is not enough a number: "helper#2". */
+void symbol_names_tell_apart(struct symbol_names *names, uint64_t address,
+                             struct source_frame *frame);
+void symbol_names_free(struct symbol_names *names);
