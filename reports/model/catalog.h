@@ -56,6 +56,13 @@ static inline bool function_is_mpi(const struct function *function)
     return function->group == GROUP_MPI || function->group == GROUP_MPI_SYNC;
 }
 
+/* MPI's functions for files are in the group IO. Some of MPICH's only jump to a twin in ROMIO. */
+static inline bool function_is_mpi_io(const struct function *function)
+{
+    return function->group == GROUP_IO &&
+           (starts_with(function->name, "MPI_File_") || starts_with(function->name, "MPIOI_File_"));
+}
+
 /* A place from which a function is called. Site 0 is the unknown one. */
 struct site {
     uint32_t function;

@@ -12,6 +12,7 @@ const char builtin_group_rules[] =
     "# whole library belongs to the group. The first line that matches wins, lines from --groups come\n"
     "# before these, and what no line matches is USER.\n"
     "\n"
+    "IO       *  MPI_File_* MPIOI_File_*\n"
     "MPI      *  MPI_[A-Z]* PMPI_[A-Z]* MPIR_* MPID_* MPIDI_* ompi_* opal_*\n"
     "MPI      " MPI_LIBRARIES "\n"
     "MPI      " MPI_RUNTIMES "\n"

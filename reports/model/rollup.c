@@ -61,7 +61,7 @@ size_t rollup_position(const struct function *functions, const uint32_t *path, s
         unsigned group = at(&stack, position)->group;
         if (group == GROUP_MPI_SYNC)
             return position;
-        if (group == GROUP_MPI && mpi_call == NOWHERE)
+        if (mpi_call == NOWHERE && (group == GROUP_MPI || function_is_mpi_io(at(&stack, position))))
             mpi_call = position;
         if (group == GROUP_USER &&
             (mpi_call == NOWHERE || is_callback(&stack, position, mpi_call))) {
