@@ -146,8 +146,10 @@ static struct source_frame frame_of(struct dwarf_index *index, Dwarf_Die *entry)
     uint32_t *number = map_at(&index->frame_numbers, 0, (uintptr_t)origin.addr);
     if (!*number) {
         Dwarf_Die definition = dwarf_definition_of(entry);
+        const char *name = keep_word(index->words, dwarf_function_name(entry));
         *ARRAY_ADD(index->frames) = (struct source_frame){
-            .name = keep_word(index->words, dwarf_function_name(entry)),
+            .name = name,
+            .unit = keep_word(index->words, dwarf_private_unit(entry, name)),
             .file = keep_word(index->words, dwarf_file_of(&definition, DW_AT_decl_file)),
             .line = dwarf_number_of(&definition, DW_AT_decl_line)};
         *number = index->frames.count;
@@ -202,6 +204,7 @@ static void describe_function(struct dwarf_index *index, Dwarf_Die *function, ui
         frame->name = known.name;
     frame->file = known.file;
     frame->line = known.line;
+    frame->unit = known.unit;
     add_inlined_frames(index, function, address, frames, 0);
 }
 

@@ -229,6 +229,17 @@ char *dwarf_absolute_path(Dwarf_Die *unit, const char *path)
     return concat(folder, "/", path + (starts_with(path, "./") ? 2 : 0), NULL);
 }
 
+char *dwarf_private_unit(Dwarf_Die *function, const char *name)
+{
+    const char *arguments = name ? strchr(name, '<') : NULL;
+    Dwarf_Die declaration = declaration_of(*function), unit;
+    if (!arguments || !dwarf_diecu(&declaration, &unit, NULL, NULL) ||
+        (!strstr(arguments, "(anonymous namespace)") && !strstr(arguments, "<lambda") &&
+         !strstr(arguments, "$_")))
+        return NULL;
+    return dwarf_absolute_path(&unit, text_of(&unit, DW_AT_name));
+}
+
 /* dwarf_decl_file() takes index 0 for "none", but in DWARF 5 it is the unit's own file. */
 char *dwarf_file_of(Dwarf_Die *entry, unsigned attribute)
 {

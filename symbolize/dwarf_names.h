@@ -17,6 +17,10 @@ bool dwarf_name_is_symbols(Dwarf_Die *function);
 /* The entry that has the function's file and line: for a lambda, that is its class. */
 Dwarf_Die dwarf_definition_of(Dwarf_Die *function);
 
+/* The file that was compiled, if the function is a template's instance for a type that is private
+ * to that file: another file's instance can have the same name and line. Else NULL. */
+char *dwarf_private_unit(Dwarf_Die *function, const char *name);
+
 /* The absolute path that a DW_AT_*_file attribute refers to, or NULL. */
 char *dwarf_file_of(Dwarf_Die *entry, unsigned attribute);
 char *dwarf_absolute_path(Dwarf_Die *unit, const char *path);

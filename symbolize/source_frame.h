@@ -12,6 +12,7 @@ struct source_frame {
     const char *at_file; /* where in it the address lies, or the call that was inlined */
     unsigned at_line;
     const char *aliases; /* its other names, one on each line, or NULL */
+    const char *unit;    /* the file that was compiled, if others can have a twin of it; or NULL */
     const char *callee;  /* the imported function whose call ends at the address, or NULL */
 };
 

@@ -161,6 +161,8 @@ static uint32_t function_of(struct catalog *catalog, const struct catalog_module
     }
     function.key =
         function_key(mpi_name ? "MPI" : library_identity(module), function.name, function.file);
+    if (frame->unit)
+        function.key = function_key(frame->unit, NULL, NULL) ^ function.key;
     return classified_function(catalog, function);
 }
 

@@ -15,7 +15,7 @@ struct named_address *name_cache_entry(struct name_cache *cache, uint64_t addres
 
 struct cache_reader {
     struct reader in;
-    bool is_version_1; /* which spells every string out, and has neither aliases nor detail */
+    bool is_version_1; /* which spells every string out, and has no detail, aliases or unit */
     struct word_table *words;
     ARRAY(const char *) seen;
 };
@@ -45,6 +45,7 @@ static source_frames read_frames(struct cache_reader *reader)
         frame->at_line = read_below(&reader->in, UINT32_MAX);
         frame->callee = read_word(reader);
         frame->aliases = reader->is_version_1 ? NULL : read_word(reader);
+        frame->unit = reader->is_version_1 ? NULL : read_word(reader);
     }
     return frames;
 }
@@ -100,6 +101,7 @@ void name_cache_write(const struct name_cache *cache, const char *path)
             bytes_put_number(&payload, frame->at_line);
             put_word(&payload, &numbers, frame->callee);
             put_word(&payload, &numbers, frame->aliases);
+            put_word(&payload, &numbers, frame->unit);
         }
     }
     map_free(&numbers);
