@@ -1,6 +1,11 @@
 /* -O callers: each function's own time, split by the chain of callers that led to it. */
-#include "reports/analysis/cells.h"
+#include <math.h>
+
+#include "reports/analysis/labels.h"
+#include "reports/analysis/measure.h"
 #include "reports/model/tree.h"
+
+static const double SMALLEST_SHARE = 0.01;
 
 /* Some of a function's time, and the node of the call tree that its chain has reached. */
 struct strand {
@@ -13,15 +18,13 @@ struct strand {
 struct walk {
     const struct model *model;
     const tree *nodes;
-    double least_time;
-    size_t hidden;
-    grid lines;
 };
 
 struct bundle {
     struct strand *first;
     size_t count;
     unsigned depth;
+    size_t parent; /* 1 + the number of the row that it hangs under */
 };
 
 typedef ARRAY(struct bundle) bundles;
@@ -52,61 +55,87 @@ static void split(struct walk *walk, struct bundle whole, bundles *waiting)
             for (struct strand *strand = start; strand < next; strand++)
                 strand->place_time = sum;
             if (is_summed && start->node)
-                *ARRAY_ADD(*waiting) = (struct bundle){start, next - start, whole.depth};
+                *ARRAY_ADD(*waiting) =
+                    (struct bundle){start, next - start, whole.depth, whole.parent};
         }
     }
 }
 
-static void add_row(struct walk *walk, int level, char *label, double time)
+static void put_cells(struct table *table, const struct walk *walk, const struct tree_node *node,
+                      const struct site *site, double time)
 {
-    grid_add_line(&walk->lines, level, label);
-    grid_add_cell(&walk->lines, share_text(time, walk->nodes->items[0].inclusive.sum));
-    grid_add_cell(&walk->lines,
-                  amount_text(walk->model, time / (double)walk->model->overview.ranks.count));
+    table_put_text(table, node->name);
+    if (walk->model->selection.by_line)
+        put_site(table, site);
+    table_put_number(table, percent_of(time, walk->nodes->items[0].inclusive.sum));
+    table_put_number(table, time / (double)table->ranks);
 }
 
-void write_callers_view(const struct report *report, const struct view *view)
+static void fill_callers(struct table *table, const void *context)
 {
-    const struct model *model = view->needs & NEEDS_LINES ? report->model_by_line : report->model;
-    enum clock_kind clock = report_clock(report, CLOCK_WALL);
-    tree nodes = tree_of_contexts(model, clock, true);
+    const struct analysis *analysis = context;
+    const struct model *model = analysis->model;
+    const struct site *sites = model->catalog.sites.items;
+    tree nodes = tree_of_contexts(model, chosen_clock(model, analysis->settings, CLOCK_WALL), true);
     double total = nodes.items[0].inclusive.sum;
-    struct walk walk = {.model = model,
-                        .nodes = &nodes,
-                        .least_time = report->settings->shows_all_rows ? -1e300 : 0.01 * total};
+    double least_time = analysis->settings->shows_all_rows ? -INFINITY : SMALLEST_SHARE * total;
+    struct walk walk = {model, &nodes};
     ARRAY(struct strand) strands = {0};
     ARRAY_EACH (node, nodes)
         if (node->exclusive.sum != 0)
             *ARRAY_ADD(strands) =
                 (struct strand){.node = node - nodes.items, .time = node->exclusive.sum};
-    print_heading(report->out, model,
-                  view->needs & NEEDS_LINES ? "Functions and Their Callers, with Line Numbers"
-                                            : "Functions and Their Callers",
-                  clock, "");
-    grid_add_headings(&walk.lines, "Function, then Callers",
-                      (const char *[]){share_heading(model), amount_heading(model), NULL});
-    add_row(&walk, 0, xstrdup("Total"), total);
+    add_total_row(table);
+    put_cells(table, &walk, nodes.items, sites, total);
     bundles waiting = {0};
-    split(&walk, (struct bundle){strands.items, strands.count, 0}, &waiting);
+    split(&walk, (struct bundle){strands.items, strands.count, 0, table->row_count}, &waiting);
     while (waiting.count) {
         struct bundle bundle = waiting.items[--waiting.count];
-        if (bundle.first->place_time < walk.least_time) {
-            walk.hidden++;
+        if (bundle.first->place_time < least_time) {
+            table->omitted_rows++;
             continue;
         }
-        add_row(&walk, 1,
-                tree_label(model, nodes.items[bundle.first->node].name, bundle.first->place >> 32,
-                           bundle.depth),
-                bundle.first->place_time);
+        const struct tree_node *node = &nodes.items[bundle.first->node];
+        const struct site *site = &sites[bundle.first->place >> 32];
+        add_tree_row(table, function_label(model, node->function), site, bundle.depth)->parent =
+            bundle.parent;
+        put_cells(table, &walk, node, site, bundle.first->place_time);
         for (size_t i = 0; i < bundle.count; i++)
             bundle.first[i].node = nodes.items[bundle.first[i].node].parent;
         bundle.depth++;
+        bundle.parent = table->row_count;
         split(&walk, bundle, &waiting);
     }
-    grid_print(report->out, &walk.lines);
-    print_hidden_count(report->out, walk.hidden);
-    print_other_threads_hint(report, clock);
+    note_small_rows(table, table->omitted_rows);
+    note_other_threads(table, analysis);
     free(waiting.items);
     free(strands.items);
     free(nodes.items);
+}
+
+static void add_callers(const struct analysis *analysis, table_list *tables, const char *key,
+                        const char *title)
+{
+    const struct model *model = analysis->model;
+    struct table *table = measured_table(tables, model, key, title,
+                                         chosen_clock(model, analysis->settings, CLOCK_WALL), "");
+    table->label_heading = xstrdup("Function, then Callers");
+    table->is_tree = true;
+    add_name_column(table);
+    if (model->selection.by_line)
+        add_site_columns(table);
+    table_add_column(table, percent_column(model));
+    table_add_column(table, amount_column(model, "mean", amount_heading(model)));
+    defer_to(table, fill_callers, analysis);
+}
+
+void analyse_callers(const struct analysis *analysis, table_list *tables)
+{
+    add_callers(analysis, tables, "callers", "Functions and Their Callers");
+}
+
+void analyse_callers_by_line(const struct analysis *analysis, table_list *tables)
+{
+    add_callers(analysis, tables, "callers_by_line",
+                "Functions and Their Callers, with Line Numbers");
 }

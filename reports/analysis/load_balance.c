@@ -1,85 +1,112 @@
 /* -O load_balance: which ranks and hosts are the slowest and the fastest, and in what. */
-#include "reports/analysis/cells.h"
+#include <math.h>
+
+#include "reports/analysis/labels.h"
+#include "reports/analysis/measure.h"
 #include "reports/model/hosts.h"
 
 /* Of a longer list, this many at each end are shown. */
 enum { AT_EACH_END = 4 };
+
+struct balance {
+    struct analysis analysis;
+    const struct program *program;
+    unsigned kind;
+};
 
 static char *rank_text(const struct model *model, unsigned rank)
 {
     return formatted("%u on %s", rank, host_of_rank(model, rank));
 }
 
-static void add_row(grid *lines, const struct model *model, const struct program *program,
-                    const struct time_row *row)
+static void put_balance(struct table *table, const struct balance *balance,
+                        const struct time_row *row)
 {
-    size_t ranks = program->ranks.count;
-    struct spread time = spread_over(row->time, &program->ranks);
-    double mean = time.sum / (double)ranks;
-    bool is_noise =
-        row->samples > 0 && imbalance_is_noise(mean, time.max, ranks, time.sum / row->samples);
-    const double amounts[] = {mean, time.max, time.min};
-    TABLE_EACH (amount, amounts)
-        grid_add_cell(lines, amount_text(model, *amount));
-    grid_add_cell(lines, formatted("%s%.1f%%", is_noise ? "~" : "",
-                                   imbalance_percent(mean, MAX(time.max, mean), ranks)));
-    grid_add_cell(lines, rank_text(model, time.max_rank));
-    grid_add_cell(lines, rank_text(model, time.min_rank));
+    const struct model *model = balance->analysis.model;
+    struct spread time = spread_over(row->time, &balance->program->ranks);
+    double mean = time.sum / (double)table->ranks;
+    AUTO_FREE char *slowest = rank_text(model, time.max_rank);
+    AUTO_FREE char *fastest = rank_text(model, time.min_rank);
+    table_put_text(table, function_name(model, row->subject));
+    table_put_spread(table, &time, &balance->program->ranks);
+    table_put_number(table, time.max);
+    table_put_number(table, time.min);
+    bool is_noise = row->samples > 0 &&
+                    imbalance_is_noise(mean, time.max, table->ranks, time.sum / row->samples);
+    table_put_number(table, imbalance_percent(mean, MAX(time.max, mean), table->ranks))->is_noise =
+        is_noise;
+    table_put_number(table, is_noise);
+    table_put_text(table, slowest);
+    table_put_text(table, fastest);
 }
 
-static void print_functions(const struct report *report, const struct program *program,
-                            unsigned kind)
+static void fill_functions(struct table *table, const void *context)
 {
-    const struct model *model = report->model;
-    const struct time_table *table = &program->tables[kind];
-    AUTO_FREE char *more =
-        concat(kind == TABLE_REGIONS ? "" : "; ~ marks what sampling noise could give",
-               model->programs.count > 1 ? "; program " : "",
-               model->programs.count > 1 ? program->name : "", NULL);
-    print_heading(report->out, model,
-                  kind == TABLE_REGIONS ? "Load Balance by Region" : "Load Balance by Function",
-                  kind == CLOCK_CPU ? CLOCK_CPU : CLOCK_WALL, more);
-    grid lines = {0};
-    grid_add_headings(
-        &lines, kind == TABLE_REGIONS ? "Region" : "Function",
-        (const char *[]){"Mean", "Max", "Min", "Imb.%", "Slowest Rank", "Fastest Rank", NULL});
-    time_rows rows = time_table_sorted(table);
+    const struct balance *balance = context;
+    const struct time_table *times = &balance->program->tables[balance->kind];
+    time_rows rows = time_table_sorted(times);
     size_t hidden = 0;
     ARRAY_EACH (row, rows) {
-        if (!report->settings->shows_all_rows && time_row_is_small(table, *row, 1)) {
-            hidden++;
-            continue;
-        }
-        grid_add_line(&lines, 1, row_label(model_function(model, (*row)->subject)));
-        add_row(&lines, model, program, *row);
+        bool is_hidden =
+            !balance->analysis.settings->shows_all_rows && time_row_is_small(times, *row, 1);
+        hidden += is_hidden;
+        table_add_row(table, function_label(balance->analysis.model, (*row)->subject))->is_hidden =
+            is_hidden;
+        put_balance(table, balance, *row);
     }
     free(rows.items);
-    grid_print(report->out, &lines);
-    print_hidden_count(report->out, hidden);
+    note_small_rows(table, hidden);
 }
 
-/* Adds a line for the gap if this is its first. */
-static bool is_in_gap(const struct report *report, grid *lines, size_t index, size_t count)
+static void add_functions(const struct analysis *analysis, table_list *tables,
+                          const struct program *program, unsigned kind)
 {
-    bool shows_all = report->settings->shows_all_rows || report->settings->shows_ranks;
-    if (shows_all || count <= 3 * (size_t)AT_EACH_END || index < AT_EACH_END ||
-        index >= count - AT_EACH_END)
+    const struct model *model = analysis->model;
+    bool is_regions = kind == TABLE_REGIONS;
+    AUTO_FREE char *more = concat(is_regions ? "" : "; ~ marks what sampling noise could give",
+                                  model->programs.count > 1 ? "; program " : "",
+                                  model->programs.count > 1 ? program->name : "", NULL);
+    struct table *table =
+        measured_table(tables, model, is_regions ? "region_balance" : "function_balance",
+                       is_regions ? "Load Balance by Region" : "Load Balance by Function",
+                       kind == CLOCK_CPU ? CLOCK_CPU : CLOCK_WALL, more);
+    struct column self = spread_column(model, "self", "Mean");
+    self.is_sampled = !is_regions;
+    table->label_heading = xstrdup(is_regions ? "Region" : "Function");
+    name_program(table, model, program);
+    add_name_column(table);
+    table_add_column(table, self);
+    table_add_column(table, statistic_column(model, NULL, "Max"));
+    table_add_column(table, statistic_column(model, NULL, "Min"));
+    TABLE_COLUMN(table, "imbalance_percent", "Imb.%", .kind = COLUMN_PERCENT);
+    TABLE_COLUMN(table, .key = "imbalance_is_noise", .kind = COLUMN_FLAG);
+    TABLE_COLUMN(table, .heading = "Slowest Rank");
+    TABLE_COLUMN(table, .heading = "Fastest Rank");
+    struct balance balance = {*analysis, program, kind};
+    table_defer(table, fill_functions, &balance, sizeof balance);
+}
+
+/* Row `index` of `count`, the slowest first. Returns false for one that nobody will see. */
+static bool add_ranked_row(struct table *table, const struct analysis *analysis, char *label,
+                           size_t index, size_t count)
+{
+    bool is_hidden = !analysis->settings->shows_all_rows && !analysis->settings->shows_ranks &&
+                     count > 3 * (size_t)AT_EACH_END && index >= AT_EACH_END &&
+                     index < count - AT_EACH_END;
+    if (is_hidden && index == AT_EACH_END)
+        table_add_row(table,
+                      formatted("... %zu more; -T shows all", count - 2 * (size_t)AT_EACH_END))
+            ->is_remark = true;
+    if (is_hidden && analysis->is_for_people) {
+        free(label);
         return false;
-    if (index == AT_EACH_END)
-        grid_add_line(lines, 1,
-                      formatted("... %zu more; -T shows all", count - 2 * (size_t)AT_EACH_END));
-    return true;
-}
-
-static void add_times(grid *lines, char *label, size_t index, size_t count, const double times[3])
-{
+    }
     const char *end = count < 2            ? ""
                       : !index             ? " (slowest)"
                       : index + 1 == count ? " (fastest)"
                                            : "";
-    grid_add_line(lines, 1, reconcat(label, label, end, NULL));
-    for (int i = 0; i < 3; i++)
-        grid_add_cell(lines, formatted("%.6f", times[i]));
+    table_add_row(table, reconcat(label, label, end, NULL))->is_hidden = is_hidden;
+    return true;
 }
 
 static int compare_by_work(const void *left, const void *right)
@@ -89,62 +116,117 @@ static int compare_by_work(const void *left, const void *right)
     return a->times.work != b->times.work ? COMPARE(b->times.work, a->times.work) : COMPARE(a, b);
 }
 
-static const char *const HEADINGS[] = {"Work", "MPI", "Wall", NULL};
-
-static void print_ranks(const struct report *report)
+static void put_rank(struct table *table, const struct model *model,
+                     const struct rank_summary *summary)
 {
-    const struct model *model = report->model;
+    table_put_number(table, model->overview.ranks.items[summary - model->summaries.ranks.items]);
+    table_put_text(table, model->summaries.words.words.items[summary->host]);
+}
+
+static void fill_ranks(struct table *table, const void *context)
+{
+    const struct model *model = ((const struct analysis *)context)->model;
     ARRAY(const struct rank_summary *) sorted = {0};
     ARRAY_EACH (summary, model->summaries.ranks)
         *ARRAY_ADD(sorted) = summary;
     ARRAY_SORT(sorted, compare_by_work);
-    print_title(report->out, "Ranks");
-    print_paragraph(report->out, "",
-                    "In seconds; work is the main thread's time outside MPI, and with a core");
-    grid lines = {0};
-    grid_add_headings(&lines, "Rank", HEADINGS);
     for (size_t i = 0; i < sorted.count; i++) {
-        const struct summary_times *times = &sorted.items[i]->times;
-        if (!is_in_gap(report, &lines, i, sorted.count))
-            add_times(&lines,
-                      rank_text(model, model->overview.ranks
-                                           .items[sorted.items[i] - model->summaries.ranks.items]),
-                      i, sorted.count, (double[]){times->work, times->mpi, times->wall});
+        const struct rank_summary *summary = sorted.items[i];
+        unsigned rank = model->overview.ranks.items[summary - model->summaries.ranks.items];
+        if (!add_ranked_row(table, context, rank_text(model, rank), i, sorted.count))
+            continue;
+        put_rank(table, model, summary);
+        table_put_number(table, summary->times.work);
+        table_put_number(table, summary->times.mpi);
+        table_put_number(table, summary->times.wall);
     }
-    fputc('\n', report->out);
-    grid_print(report->out, &lines);
     free(sorted.items);
 }
 
-static void print_hosts(const struct report *report)
+static void fill_hosts(struct table *table, const void *context)
 {
-    host_list hosts = hosts_of(report->model);
-    print_title(report->out, "Hosts");
-    fputs("In seconds; mean over the host's ranks\n\n", report->out);
-    grid lines = {0};
-    grid_add_headings(&lines, "Host", HEADINGS);
-    for (size_t i = 0; i < hosts.count; i++) {
-        const struct host *host = &hosts.items[i];
-        if (!is_in_gap(report, &lines, i, hosts.count))
-            add_times(
-                &lines,
-                formatted("%s, %zu rank%s", host->name, host->ranks, plural((double)host->ranks)),
-                i, hosts.count, (double[]){host->work, host->mpi, host->wall});
+    host_list hosts = hosts_of(((const struct analysis *)context)->model);
+    ARRAY_EACH (host, hosts) {
+        char *label =
+            formatted("%s, %zu rank%s", host->name, host->ranks, plural((double)host->ranks));
+        if (!add_ranked_row(table, context, label, host - hosts.items, hosts.count))
+            continue;
+        table_put_text(table, host->name);
+        table_put_number(table, (double)host->ranks);
+        table_put_number(table, host->work);
+        table_put_number(table, host->mpi);
+        table_put_number(table, host->wall);
     }
-    grid_print(report->out, &lines);
     free(hosts.items);
 }
 
-void write_load_balance_view(const struct report *report, const struct view *view)
+static void add_time_columns(struct table *table)
 {
-    (void)view;
-    ARRAY_EACH (program, report->model->programs) {
-        if (regions_exist(report->model))
-            print_functions(report, program, TABLE_REGIONS);
-        print_functions(report, program, report_clock(report, CLOCK_WALL));
+    TABLE_COLUMN(table, "work", "Work", COLUMN_SECONDS, .is_sampled = true);
+    TABLE_COLUMN(table, "mpi", "MPI", COLUMN_SECONDS, .is_sampled = true);
+    TABLE_COLUMN(table, "wall", "Wall", .kind = COLUMN_SECONDS);
+}
+
+static void add_rank_columns(struct table *table)
+{
+    TABLE_COLUMN(table, .key = "rank", .kind = COLUMN_INTEGER, .is_identity = true);
+    TABLE_COLUMN(table, .key = "host");
+}
+
+static void add_ranks_and_hosts(const struct analysis *analysis, table_list *tables)
+{
+    struct table *ranks = table_new(tables, "ranks", "Ranks", 1);
+    ranks->caption =
+        xstrdup("In seconds; work is the main thread's time outside MPI, and with a core");
+    ranks->label_heading = xstrdup("Rank");
+    add_rank_columns(ranks);
+    add_time_columns(ranks);
+    defer_to(ranks, fill_ranks, analysis);
+
+    struct table *hosts = table_new(tables, "hosts", "Hosts", 1);
+    hosts->caption = xstrdup("In seconds; mean over the host's ranks");
+    hosts->label_heading = xstrdup("Host");
+    TABLE_COLUMN(hosts, .key = "host", .is_identity = true);
+    TABLE_COLUMN(hosts, .key = "ranks", .kind = COLUMN_COUNT, .is_statistic = true);
+    add_time_columns(hosts);
+    defer_to(hosts, fill_hosts, analysis);
+}
+
+static void fill_rank_list(struct table *table, const void *context)
+{
+    const struct model *model = ((const struct analysis *)context)->model_in_time;
+    ARRAY_EACH (summary, model->summaries.ranks) {
+        const double times[] = {summary->times.wall, summary->times.work, summary->times.mpi,
+                                summary->times.queued};
+        table_add_row(table, NULL);
+        put_rank(table, model, summary);
+        /* A summary holds floats, whose further digits mean nothing. */
+        TABLE_EACH (seconds, times)
+            table_put_number(table, round(*seconds * 1e6) / 1e6);
     }
-    if (report->model->selection.event)
-        return;
-    print_ranks(report);
-    print_hosts(report);
+}
+
+static struct table *add_rank_list(const struct analysis *analysis, table_list *tables)
+{
+    static const char *const keys[] = {"wall", "work", "mpi", "waiting_for_core"};
+    struct table *table = list_new(tables, analysis->model, "per_rank");
+    add_rank_columns(table);
+    TABLE_EACH (key, keys)
+        TABLE_COLUMN(table, .key = *key, .kind = COLUMN_SECONDS);
+    defer_to(table, fill_rank_list, analysis);
+    return table;
+}
+
+void analyse_load_balance(const struct analysis *analysis, table_list *tables)
+{
+    const struct model *model = analysis->model;
+    ARRAY_EACH (program, model->programs) {
+        if (regions_exist(model))
+            add_functions(analysis, tables, program, TABLE_REGIONS);
+        add_functions(analysis, tables, program,
+                      chosen_clock(model, analysis->settings, CLOCK_WALL));
+    }
+    if (measures_time(model))
+        add_ranks_and_hosts(analysis, tables);
+    add_rank_list(analysis, tables)->is_main = measures_time(model);
 }

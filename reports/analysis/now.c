@@ -3,52 +3,57 @@
 
 #include "base/text.h"
 #include "reports/analysis/caveats.h"
-#include "reports/cli/output.h"
-#include "symbolize/demangle.h"
+#include "reports/analysis/labels.h"
+#include "reports/analysis/measure.h"
 
 enum { MOST_STACKS = 8, MOST_FRAMES = 12 };
 
-static void print_stack(FILE *out, const struct model *model, uint32_t context, bool whole)
+/* The innermost function first, and unless `is_whole` only up to main(). */
+static json_t *stack_labels(const struct model *model, uint32_t context, bool is_whole)
 {
-    if (!context)
-        fputs("    (no stack yet)\n", out);
-    for (size_t shown = 0; context; context = model->contexts.items[context].parent) {
-        const struct function *function =
-            &model->catalog.functions.items[model->contexts.items[context].function];
-        if (!whole && shown++ == MOST_FRAMES) {
-            fputs("    ...\n", out);
-            return;
-        }
-        AUTO_FREE char *name = shorten_name(function->name);
-        AUTO_FREE char *printable = text_printable(name);
-        fprintf(out, "    %s\n", printable);
-        if (!whole && strcmp(name, "main") == 0)
-            return;
+    json_t *labels = context ? json_array() : json_pack("[s]", "(no stack yet)");
+    for (; context; context = model->contexts.items[context].parent) {
+        bool is_cut = !is_whole && json_array_size(labels) == MOST_FRAMES;
+        AUTO_FREE char *label = function_label(model, model->contexts.items[context].function);
+        json_array_append_new(labels, text_to_json(is_cut ? "..." : label));
+        if (is_cut || (!is_whole && strcmp(label, "main") == 0))
+            break;
     }
+    return labels;
 }
 
-void write_now_view(const struct report *report, const struct view *view)
+static void fill_positions(struct table *table, const void *context)
 {
-    (void)view;
-    FILE *out = report->out;
-    const struct model *model = report->model;
-    const struct report_settings *settings = report->settings;
-    if (!model->positions.count) {
-        fputs("\nEvery rank has ended by itself.\n", out);
-        return;
-    }
-    fprintf(out,
-            "\nWhere the Ranks Were Last Seen\nThe main thread, innermost function first; the "
-            "oldest save is %.0f s old\n",
-            MAX((double)time(NULL) - model->oldest_position_date, 0));
+    const struct analysis *analysis = context;
+    const struct model *model = analysis->model;
+    bool shows_all = analysis->settings->shows_all_rows;
     ARRAY_EACH (position, model->positions) {
-        if (!settings->shows_all_rows && position == model->positions.items + MOST_STACKS) {
-            fprintf(out, "\nNot shown: %zu more; -O now -T shows all.\n",
-                    model->positions.count - MOST_STACKS);
-            return;
-        }
-        AUTO_FREE char *phrase = ranks_phrase(&position->ranks);
-        fprintf(out, "\n  %s:\n", phrase);
-        print_stack(out, model, position->context, settings->shows_all_rows);
+        AUTO_FREE char *ranks = rank_set_text(&position->ranks, SIZE_MAX);
+        struct row *row = table_add_row(table, ranks_phrase(&position->ranks));
+        row->is_hidden = !shows_all && row->number >= MOST_STACKS;
+        table_put_text(table, ranks);
+        table_put_nested(table, stack_json(model, position->context));
+        table_put_nested(table, stack_labels(model, position->context, shows_all));
     }
+    if (!shows_all && model->positions.count > MOST_STACKS)
+        table_add_hint(table, "Not shown: %zu more; -O now -T shows all.",
+                       model->positions.count - MOST_STACKS);
+}
+
+void analyse_now(const struct analysis *analysis, table_list *tables)
+{
+    const struct model *model = analysis->model;
+    struct table *table = table_new(tables, "now", "Where the Ranks Were Last Seen", 1);
+    table->caption =
+        formatted("The main thread, innermost function first; the oldest save is %.0f s old",
+                  MAX((double)time(NULL) - model->oldest_position_date, 0));
+    table->label_heading = xstrdup("Ranks");
+    table->layout = LAYOUT_STACKS;
+    table->is_listed = table->is_left_out_if_empty = true;
+    TABLE_COLUMN(table, .key = "ranks");
+    TABLE_COLUMN(table, .key = "stack", .kind = COLUMN_NESTED, .is_identity = true);
+    TABLE_COLUMN(table, .heading = "Stack", .kind = COLUMN_NESTED);
+    defer_to(table, fill_positions, analysis);
+    if (!model->positions.count)
+        tables_add_remark(tables, "Every rank has ended by itself.");
 }

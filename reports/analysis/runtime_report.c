@@ -1,56 +1,79 @@
 /* -O runtime-report: Caliper's tree of inclusive times, for the regions or else the call tree. */
-#include "base/text.h"
-#include "reports/analysis/cells.h"
+#include "reports/analysis/calltree.h"
+#include "reports/analysis/labels.h"
+#include "reports/analysis/measure.h"
+#include "reports/analysis/region_list.h"
 #include "reports/model/tree.h"
+#include "symbolize/demangle.h"
 
-enum { COLUMN_WIDTH = 13, SHARE_WIDTH = 10 };
+enum { COLUMN_WIDTH = 13, PERCENT_WIDTH = 10 };
 
-void write_runtime_report_view(const struct report *report, const struct view *view)
+/* A region that the program named keeps its whole name, and is shown however small. */
+static struct row *add_node_row(struct table *table, const struct model *model,
+                                const struct tree_node *node, bool has_regions, bool shows_all)
 {
-    (void)view;
-    const struct model *model = report->model;
-    FILE *out = report->out;
-    enum clock_kind clock = report_clock(report, CLOCK_WALL);
+    enum region_kind kind =
+        has_regions ? model->regions.nodes.items[node->source].kind : REGION_FUNCTION;
+    struct row *row;
+    if (kind == REGION_FUNCTION || kind == REGION_CALL) {
+        row = add_tree_row(
+            table, has_regions ? shorten_name(node->name) : function_label(model, node->function),
+            &(struct site){0}, node->depth - 1);
+        row->is_hidden = node->is_small && !shows_all;
+    } else {
+        row = table_add_row(table, xstrdup(node->name));
+        row->indent = node->depth - 1;
+    }
+    return row;
+}
+
+static void fill_report(struct table *table, const void *context)
+{
+    const struct analysis *analysis = context;
+    const struct model *model = analysis->model;
     bool has_regions = regions_exist(model);
-    tree nodes = has_regions ? tree_of_regions(model) : tree_of_contexts(model, clock, true);
-    word_list labels = {0};
-    size_t width = strlen("Path"), hidden = 0;
-    for (size_t i = 0; i < nodes.count; i++) {
-        const struct tree_node *node = &nodes.items[i];
-        const struct region *region =
-            has_regions ? &model->regions.nodes.items[node->source] : NULL;
-        bool is_annotated =
-            region && region->kind != REGION_FUNCTION && region->kind != REGION_CALL;
-        bool is_shown = i && (is_annotated || !node->is_small || report->settings->shows_all_rows);
-        AUTO_FREE char *label = is_annotated
-                                    ? formatted("%*s%s", 2 * (int)node->depth - 2, "", node->name)
-                                    : tree_label(model, node->name, 0, MAX(node->depth, 1) - 1);
-        *ARRAY_ADD(labels) = is_shown ? text_printable(label) : NULL;
-        hidden += i && !is_shown;
-        width = is_shown ? MAX(width, text_columns(labels.items[i])) : width;
+    tree nodes =
+        has_regions
+            ? tree_of_regions(model)
+            : tree_of_contexts(model, chosen_clock(model, analysis->settings, CLOCK_WALL), true);
+    size_t hidden = 0;
+    for (const struct tree_node *node = nodes.items + 1; node < nodes.items + nodes.count; node++) {
+        struct row *row =
+            add_node_row(table, model, node, has_regions, analysis->settings->shows_all_rows);
+        row->parent = node->parent;
+        hidden += row->is_hidden;
+        table_put_text(table, node->name);
+        table_put_number(table, node->inclusive.min);
+        table_put_spread(table, &node->inclusive, &model->overview.ranks);
+        table_put_number(table, node->inclusive.max);
+        table_put_number(table, percent_of(node->inclusive.sum, nodes.items[0].inclusive.sum));
     }
-    width = MIN(width, terminal_room(3 * (COLUMN_WIDTH + 1) + SHARE_WIDTH + 1));
-    bool counts = model->selection.event;
-    fprintf(out, "\n%s%-*s %s %*s%s\n", styled(STYLE_STRONG), (int)width, "Path",
-            counts ? "     Min/rank      Avg/rank      Max/rank"
-                   : "Min time/rank Avg time/rank Max time/rank",
-            SHARE_WIDTH, counts ? "Count %" : "Time %", styled(STYLE_PLAIN));
-    for (size_t i = 0; i < nodes.count; i++) {
-        const struct spread *time = &nodes.items[i].inclusive;
-        if (!labels.items[i])
-            continue;
-        fprintf(out, "%*s", (int)(width - print_fitted(out, labels.items[i], width)), "");
-        const double amounts[] = {time->min, time->sum / (double)model->overview.ranks.count,
-                                  time->max};
-        TABLE_EACH (amount, amounts) {
-            AUTO_FREE char *text = amount_text(model, *amount);
-            fprintf(out, " %*s", COLUMN_WIDTH, text);
-        }
-        fprintf(out, " %*.6f\n", SHARE_WIDTH,
-                nodes.items[0].inclusive.sum > 0 ? 100 * time->sum / nodes.items[0].inclusive.sum
-                                                 : 0);
-    }
-    print_hidden_count(out, hidden);
-    word_list_free(&labels);
+    note_small_rows(table, hidden);
     free(nodes.items);
+}
+
+void analyse_runtime_report(const struct analysis *analysis, table_list *tables)
+{
+    const struct model *model = analysis->model;
+    bool is_time = measures_seconds(model), has_regions = regions_exist(model);
+    struct table *table = table_new(tables, "runtime", NULL, model->overview.ranks.count);
+    table->label_heading = xstrdup("Path");
+    table->layout = LAYOUT_OUTLINE;
+    table->is_tree = true;
+    add_name_column(table);
+    struct column amounts[] = {
+        statistic_column(model, NULL, is_time ? "Min time/rank" : "Min/rank"),
+        spread_column(model, "total", is_time ? "Avg time/rank" : "Avg/rank"),
+        statistic_column(model, NULL, is_time ? "Max time/rank" : "Max/rank")};
+    TABLE_EACH (column, amounts) {
+        column->width = COLUMN_WIDTH;
+        column->is_sampled = !has_regions;
+        table_add_column(table, *column);
+    }
+    TABLE_COLUMN(table, "percent", is_time ? "Time %" : "Count %", COLUMN_PERCENT, .is_bare = true,
+                 .decimals = 6, .width = PERCENT_WIDTH);
+    defer_to(table, fill_report, analysis);
+    add_region_list(analysis, tables)->is_main = has_regions;
+    if (!has_regions)
+        add_calltree_list(analysis, tables)->is_main = true;
 }

@@ -52,12 +52,14 @@ static void table_free(struct table *table)
         TABLE_EACH (text, texts)
             free((char *)*text);
     }
+    ARRAY_EACH (note, table->notes)
+        free(note->text);
     void *blocks[] = {table->key,           table->part,          table->title,
                       table->caption,       table->label_heading, table->absence,
-                      table->columns.items, table->rows.items,    table->fill_context};
+                      table->columns.items, table->rows.items,    table->fill_context,
+                      table->notes.items};
     TABLE_EACH (block, blocks)
         free(*block);
-    word_list_free(&table->notes);
     free(table);
 }
 
@@ -86,7 +88,15 @@ void table_add_note(struct table *table, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    *ARRAY_ADD(table->notes) = vformatted(format, arguments);
+    *ARRAY_ADD(table->notes) = (struct table_note){vformatted(format, arguments), false};
+    va_end(arguments);
+}
+
+void table_add_hint(struct table *table, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    *ARRAY_ADD(table->notes) = (struct table_note){vformatted(format, arguments), true};
     va_end(arguments);
 }
 
@@ -105,7 +115,7 @@ struct row *table_add_row(struct table *table, char *label)
     row->label = label;
     row->level = 1;
     row->cells = xcalloc(table->columns.count + 1, sizeof *row->cells);
-    table->row_count++;
+    row->number = table->row_count++;
     table->next_cell = 0;
     return row;
 }
@@ -173,7 +183,7 @@ static void fill_anew(struct table *table)
 {
     table->notes_before_fill = MIN(table->notes_before_fill, table->notes.count);
     while (table->notes.count > table->notes_before_fill)
-        free(table->notes.items[--table->notes.count]);
+        free(table->notes.items[--table->notes.count].text);
     table->row_count = table->omitted_rows = 0;
     table->fill(table, table->fill_context);
 }
@@ -226,8 +236,9 @@ char *row_identity(const struct table *table, const struct row *row)
 
 bool column_is_amount(const struct column *column)
 {
-    return column->kind == COLUMN_SECONDS || column->kind == COLUMN_COUNT ||
-           column->kind == COLUMN_BYTES || column->kind == COLUMN_SPREAD;
+    return !column->is_statistic &&
+           (column->kind == COLUMN_SECONDS || column->kind == COLUMN_COUNT ||
+            column->kind == COLUMN_BYTES || column->kind == COLUMN_SPREAD);
 }
 
 double cell_mean(const struct table *table, const struct column *column, const struct cell *cell)

@@ -10,10 +10,11 @@
 
 #include "base/terminal.h"
 #include "base/words.h"
+#include "format/profile.h"
 #include "reports/model/spread.h"
 
+/* Besides those of format/profile.h. */
 #define UNIT_SECONDS "s"
-#define UNIT_BYTES "B"
 #define UNIT_PERCENT "%"
 
 enum column_kind {
@@ -39,6 +40,9 @@ struct column {
     const char *group; /* the key of an object that it is in; or NULL */
     bool is_identity;  /* these cells and its parent tell a row from the others, also across runs */
     bool is_summed;    /* a sum over the table's ranks, of which people see the mean */
+    bool is_mean;      /* over ranks, so that even a count need not be whole */
+    bool is_statistic; /* a maximum or the like, which does not add up over rows */
+    bool is_sampled;   /* and not exact */
     bool hides_zero;   /* people see a zero as unknown */
     bool is_bare;      /* people see no commas and no per cent sign */
     int decimals;      /* 0 for what is usual for the kind */
@@ -64,11 +68,13 @@ struct cell {
 };
 
 struct row {
-    char *label;     /* for people; may be NULL */
+    char *label; /* for people; may be NULL */
+    size_t number;
     size_t parent;   /* in a tree, 1 + the number of the row above it, which comes earlier; or 0 */
     int level;       /* 0 for a total, 1 for a usual row, and more for the parts of one */
     unsigned indent; /* of the label, in steps */
     bool is_hidden;
+    bool is_remark; /* only a label, for people */
     enum style style;
     struct cell *cells; /* one for each column */
 };
@@ -84,6 +90,12 @@ enum table_layout {
     LAYOUT_COUNT
 };
 
+/* Printed under the table. */
+struct table_note {
+    char *text;
+    bool is_hint; /* about how people see it, so programs do not get it */
+};
+
 struct table {
     char *key;     /* names it in JSON, CSV and comparisons; NULL if it is only for people */
     char *part;    /* tells tables of one key apart, as by their program; or NULL */
@@ -91,12 +103,14 @@ struct table {
     char *caption; /* what is measured */
     char *label_heading;
     char *absence; /* why the run has no such table, worded like an error */
-    word_list notes;
+    ARRAY(struct table_note) notes;
     enum table_layout layout;
     size_t ranks;        /* that its spreads and sums are over */
     size_t omitted_rows; /* that only -T would have made */
     bool is_listed;      /* every JSON report has its rows under its key, whose dots nest */
     bool is_record;      /* it has one row, which JSON has as an object and not as a list */
+    bool is_tree;        /* programs get each row's `id` and `parent` */
+    bool is_main;        /* the view's CSV, if that is not its first table with a key */
     bool is_for_programs;
     bool is_left_out_if_empty; /* for people */
     ARRAY(struct column) columns;
@@ -121,8 +135,9 @@ void tables_free(table_list *tables);
 
 void table_add_column(struct table *table, struct column column);
 #define TABLE_COLUMN(table, ...) table_add_column(table, (struct column){__VA_ARGS__})
-/* Printed under the table. */
 __attribute__((format(printf, 2, 3))) void table_add_note(struct table *table, const char *format,
+                                                          ...);
+__attribute__((format(printf, 2, 3))) void table_add_hint(struct table *table, const char *format,
                                                           ...);
 
 /* A usual row, which takes `label` over. The pointer lasts until the next row is added. */

@@ -1,41 +1,62 @@
 /* -O threads: what each thread did with its time. */
-#include "reports/cli/output.h"
-#include "reports/render/grid.h"
-#include "symbolize/demangle.h"
+#include <math.h>
 
-void write_threads_view(const struct report *report, const struct view *view)
+#include "reports/analysis/labels.h"
+#include "reports/analysis/measure.h"
+
+static void fill_threads(struct table *table, const void *context)
 {
-    (void)view;
-    FILE *out = report->out;
-    const struct model *model = report->model;
-    static const char *const headings[] = {"Thread",    "CPU Time", "Max",  "Kernel",
-                                           "In OpenMP", "Off CPU",  "Ranks"};
-    print_title(out, "Threads");
-    fputs("In seconds; mean over the ranks that have the thread. Thread 0 is the main "
-          "one\n\n",
-          out);
-    grid lines = {0};
-    grid_add_line(&lines, -1, xstrdup("Most CPU Time In"));
-    TABLE_EACH (heading, headings)
-        grid_add_cell(&lines, xstrdup(*heading));
+    const struct model *model = ((const struct analysis *)context)->model;
     ARRAY_EACH (row, model->threads.rows) {
         size_t number = row - model->threads.rows.items;
+        bool is_rest = number == OTHER_THREADS;
         if (row->top_function == NO_FUNCTION)
             continue;
-        AUTO_FREE char *name = shorten_name(model->catalog.functions.items[row->top_function].name);
-        grid_add_line(&lines, 1,
-                      formatted("%s (%.0f%%)", name, 100 * row->top_seconds / row->cpu.sum));
-        grid_add_cell(&lines,
-                      number == OTHER_THREADS ? xstrdup("others") : formatted("%zu", number));
-        const double seconds[] = {row->cpu.sum / row->ranks, row->cpu.max, row->kernel / row->ranks,
-                                  row->openmp / row->ranks};
-        TABLE_EACH (value, seconds)
-            grid_add_cell(&lines, formatted("%.6f", *value));
-        grid_add_cell(&lines,
-                      number == OTHER_THREADS
-                          ? xstrdup("--")
-                          : formatted("%.6f", MAX(row->lifetime - row->cpu.sum, 0) / row->ranks));
-        grid_add_cell(&lines, count_text(row->ranks));
+        AUTO_FREE char *name = function_label(model, row->top_function);
+        AUTO_FREE char *thread = is_rest ? xstrdup("others") : formatted("%zu", number);
+        table_add_row(table, formatted("%s (%.0f%%)", name, 100 * row->top_seconds / row->cpu.sum));
+        table_put_number(table, is_rest ? NAN : (double)number);
+        table_put_number(table, row->ranks);
+        table_put_spread(table, &row->cpu, &model->overview.ranks);
+        table_put_number(table, row->kernel);
+        table_put_number(table, row->openmp);
+        table_put_number(table, row->lifetime);
+        table_put_text(table, function_name(model, row->top_function));
+
+        table_put_text(table, thread);
+        table_put_number(table, row->cpu.sum / row->ranks);
+        table_put_number(table, row->cpu.max);
+        table_put_number(table, row->kernel / row->ranks);
+        table_put_number(table, row->openmp / row->ranks);
+        table_put_number(table, is_rest ? NAN : MAX(row->lifetime - row->cpu.sum, 0) / row->ranks);
     }
-    grid_print(out, &lines);
+}
+
+void analyse_threads(const struct analysis *analysis, table_list *tables)
+{
+    static const struct column columns[] = {
+        {.key = "thread", .kind = COLUMN_INTEGER, .is_identity = true},
+        {"ranks", "Ranks", COLUMN_COUNT, .is_statistic = true, .position = 1},
+        {.key = "cpu", .kind = COLUMN_SPREAD, .unit = UNIT_SECONDS, .is_sampled = true},
+        {.key = "kernel", .kind = COLUMN_SECONDS, .is_summed = true},
+        {.key = "openmp", .kind = COLUMN_SECONDS, .is_summed = true, .is_sampled = true},
+        {.key = "lifetime", .kind = COLUMN_SECONDS, .is_summed = true},
+        {.key = "top_function"},
+        /* People see means over only the ranks that have the thread. */
+        {.heading = "Thread"},
+        {.heading = "CPU Time", .kind = COLUMN_SECONDS},
+        {.heading = "Max", .kind = COLUMN_SECONDS, .is_statistic = true},
+        {.heading = "Kernel", .kind = COLUMN_SECONDS},
+        {.heading = "In OpenMP", .kind = COLUMN_SECONDS},
+        {.heading = "Off CPU", .kind = COLUMN_SECONDS},
+    };
+    struct table *table =
+        table_new(tables, "threads", "Threads", analysis->model->overview.ranks.count);
+    table->caption =
+        xstrdup("In seconds; mean over the ranks that have the thread. Thread 0 is the main one");
+    table->label_heading = xstrdup("Most CPU Time In");
+    table->is_listed = true;
+    TABLE_EACH (column, columns)
+        table_add_column(table, *column);
+    defer_to(table, fill_threads, analysis);
 }

@@ -27,7 +27,7 @@ static bool is_spelled(const char *name, const char *typed)
 
 static struct error *add_view(struct report_settings *settings, const char *typed)
 {
-    const struct view *view = output_views;
+    const struct view *view = views;
     while (view->name && !is_spelled(view->name, typed) && !is_spelled(view->alias, typed))
         view++;
     if (view->name) {
@@ -36,7 +36,7 @@ static struct error *add_view(struct report_settings *settings, const char *type
     }
     struct spelling spelling = {.typed = typed};
     char *names = xstrdup("");
-    for (view = output_views; view->name; view++) {
+    for (view = views; view->name; view++) {
         spelling_offer(&spelling, view->name);
         names = add_name(names, view->name);
     }
@@ -58,7 +58,7 @@ static struct error *set_format(void *request, const char *value)
 {
     AUTO_FREE char *copy = xstrdup(value);
     struct spelling spelling = {.typed = text_trim(copy)};
-    const struct format **format = &((struct request *)request)->settings.format;
+    const struct format **format = &((struct request *)request)->format;
     for (*format = output_formats; (*format)->name; ++*format)
         if (is_spelled((*format)->name, spelling.typed))
             return NULL;
@@ -172,6 +172,7 @@ static struct error *set_scaling(void *given, const char *value)
 DEFINE_SETTER(set_output, settings.output_path, strcmp(value, "-") ? value : NULL)
 DEFINE_SETTER(set_groups, groups_path, xstrdup(value))
 DEFINE_SETTER(set_event, selection.event, text_trim(xstrdup(value)))
+DEFINE_SETTER(set_table, settings.table_key, text_trim(xstrdup(value)))
 DEFINE_SETTER(set_trend_key, comparison.trend_key, text_trim(xstrdup(value)))
 DEFINE_SETTER(show_all_rows, settings.shows_all_rows, true)
 DEFINE_SETTER(be_brief, settings.is_brief, true)
@@ -194,6 +195,7 @@ static const struct command_option options[] = {
     {0, "region", "NAME", NULL, add_region, "only inside this region; may repeat"},
     {0, "function", "NAME", NULL, add_function, "only in and under this function; may repeat"},
     {0, "format", "FORMAT", NULL, set_format, "how to write it (default text)"},
+    {0, "table", "KEY", NULL, set_table, "which of the view's tables CSV holds"},
     {'o', "output", "FILE", NULL, set_output, "write to FILE, not to standard output"},
     {0, "compare", NULL, NULL, compare, "show what changed from the first run to the last"},
     {0, "fail-on-regression", "PERCENT", NULL, set_threshold,
@@ -211,8 +213,8 @@ static char *usage_text(void)
         xstrdup("Usage: prun-report [OPTIONS] DIR\n"
                 "       prun-report --compare [OPTIONS] BASE NEW [MORE...]\n"
                 "Says where the time went in the experiment DIR, which prun recorded.\n\nViews:");
-    for (const struct view *view = output_views; view->name; view++)
-        text = reconcat(text, text, (view - output_views) % 6 ? " " : "\n  ", view->name, NULL);
+    for (const struct view *view = views; view->name; view++)
+        text = reconcat(text, text, (view - views) % 6 ? " " : "\n  ", view->name, NULL);
     text = reconcat(text, text, "\nFormats:\n ", NULL);
     for (const struct format *format = output_formats; format->name; format++)
         text = reconcat(text, text, " ", format->name, NULL);
@@ -221,13 +223,22 @@ static char *usage_text(void)
 
 unsigned request_needs(const struct request *request)
 {
-    const struct report_settings *settings = &request->settings;
-    unsigned needs = settings->format->needs;
-    if (settings->format != output_formats)
+    unsigned needs = request->format->needs;
+    if (!(request->format->heeds & HEEDS_VIEW))
         return needs;
-    ARRAY_EACH (view, settings->views)
+    ARRAY_EACH (view, request->settings.views)
         needs |= (*view)->needs;
-    return needs | (settings->shows_ranks ? NEEDS_RANK_VALUES : 0);
+    bool shows_ranks = request->settings.shows_ranks && (request_heeds(request) & HEEDS_EACH_RANK);
+    return needs | (shows_ranks ? NEEDS_RANK_VALUES : 0);
+}
+
+unsigned request_heeds(const struct request *request)
+{
+    unsigned heeds = request->format->heeds;
+    if (format_shows_views(request->format, &request->settings))
+        ARRAY_EACH (view, request->settings.views)
+            heeds |= (*view)->heeds;
+    return heeds;
 }
 
 static struct error *find_conflict(const struct request *request)
@@ -240,22 +251,18 @@ static struct error *find_conflict(const struct request *request)
         return error_new("give one experiment, not %d: '%s' and '%s'%s; or add --compare",
                          request->word_count, request->words[0], request->words[1],
                          request->word_count > 2 ? "..." : "");
-    if (request->compares && !settings->format->write_comparison)
+    if (request->compares && !request->format->write_comparison)
         return error_new("a comparison cannot be written as %s; choose text, json, csv or html",
-                         settings->format->name);
-    if (request->selection.event && (request->compares || (needs & NEEDS_TIME)))
-        return error_new(
-            "--event is for the views of functions, and for the formats text, folded and "
-            "pprof; JSON and CSV always hold every event");
+                         request->format->name);
     if (request->merges &&
         (request->compares || request->selection.ranks.count || request->selection.event ||
          selection_filters_time(&request->selection)))
         return error_new(
             "--merge prepares the whole of one experiment; filter or compare it afterwards");
     if ((needs & NEEDS_FOLDER) && !settings->output_path)
-        return error_new("%s is a folder of files; name a new one with -o", settings->format->name);
+        return error_new("%s is a folder of files; name a new one with -o", request->format->name);
     if ((needs & NEEDS_FILE) && !settings->output_path && isatty(STDOUT_FILENO))
-        return error_new("%s is binary; name a file with -o", settings->format->name);
+        return error_new("%s is binary; name a file with -o", request->format->name);
     return NULL;
 }
 
@@ -266,14 +273,14 @@ struct error *request_parse(int argc, char **argv, struct request *request)
                                       .usage = usage,
                                       .options = options,
                                       .option_count = COUNT_OF(options)};
-    *request = (struct request){.settings = {.format = output_formats, .clock = CLOCK_NOT_CHOSEN}};
+    *request = (struct request){.format = output_formats, .settings = {.clock = CLOCK_NOT_CHOSEN}};
     int first_word = argc;
     struct error *error = command_line_parse(&line, argc, argv, request, &first_word);
     request->words = argv + first_word;
     request->word_count = argc - first_word;
     request->compares |= request->comparison.trend_key != NULL;
-    request->names_views = request->settings.views.count > 0;
-    if (!request->names_views)
-        *ARRAY_ADD(request->settings.views) = output_views;
+    request->settings.names_views = request->settings.views.count > 0;
+    if (!request->settings.names_views)
+        *ARRAY_ADD(request->settings.views) = views;
     return error || request->lists_groups ? error : find_conflict(request);
 }

@@ -8,11 +8,11 @@
 #define GROUP_RULES_VARIABLE "PRUN_GROUP_RULES"
 
 struct request {
+    const struct format *format;
     struct report_settings settings;
     struct selection selection;
     struct comparison_request comparison;
     const char *groups_path;
-    bool names_views;
     bool compares;
     bool merges;
     bool lists_groups;
@@ -22,5 +22,6 @@ struct request {
 
 struct error *request_parse(int argc, char **argv, struct request *request);
 
-/* Of the format, and of the views if that is text. */
+/* Of the format, and of the chosen views if it shows those. */
 unsigned request_needs(const struct request *request);
+unsigned request_heeds(const struct request *request);

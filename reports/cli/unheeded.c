@@ -9,41 +9,44 @@ struct task {
 static struct task comparing(const struct request *request)
 {
     const struct report_settings *settings = &request->settings;
-    const char *rows = settings->views.items[0]->comparison_key;
+    const char *rows = comparison_key(settings->views.items[0]);
     bool scales = request->comparison.scaling != SCALING_NONE;
-    unsigned heeds = settings->format->comparison_heeds | HEEDS_RULES | HEEDS_COMMON;
+    unsigned heeds = request->format->comparison_heeds | HEEDS_RULES | HEEDS_COMMON;
     if (!rows || settings->views.count > 1 || (scales && strcmp(rows, "regions") == 0))
         heeds &= ~HEEDS_VIEW;
     return (struct task){
-        formatted("%s as %s", scales ? "scaling" : "a comparison", settings->format->name),
+        formatted("%s as %s", scales ? "scaling" : "a comparison", request->format->name),
         scales ? heeds & ~HEEDS_BRIEF : heeds};
 }
 
-static struct task reporting(const struct report_settings *settings, bool has_regions)
+static struct task reporting(const struct request *request, struct run_traits runs)
 {
-    const struct format *format = settings->format;
-    struct task task = {formatted("--format %s", format->name),
-                        format->heeds | HEEDS_RULES | HEEDS_COMMON};
-    if (format->views_may_heed)
-        ARRAY_EACH (view, settings->views) {
-            /* Regions take the call tree's place there, and have one exact time. */
-            bool shows_regions = has_regions && (*view)->write == write_runtime_report_view;
-            task.heeds |= (*view)->heeds & format->views_may_heed &
-                          (shows_regions ? HEEDS_EVENT | HEEDS_FILTERS : ~0U);
-            task.name =
-                reconcat(task.name, task.name, view == settings->views.items ? " with -O " : ",",
-                         (*view)->name, NULL);
-        }
+    const struct report_settings *settings = &request->settings;
+    struct task task = {formatted("--format %s", request->format->name),
+                        request->format->heeds | HEEDS_RULES | HEEDS_COMMON};
+    if (!format_shows_views(request->format, settings))
+        return task;
+    ARRAY_EACH (view, settings->views) {
+        unsigned heeds = (*view)->heeds;
+        /* Regions take the call tree's place there, and have one exact time. */
+        if (runs.has_regions && (*view)->analyse == analyse_runtime_report)
+            heeds &= HEEDS_METRIC | HEEDS_FILTERS | HEEDS_WINDOW;
+        /* A list of the JSON report has both clocks, and every row once. */
+        task.heeds |= runs.prints_list ? heeds & (HEEDS_ROWS | HEEDS_METRIC) : heeds;
+        task.name =
+            reconcat(task.name, task.name, view == settings->views.items ? " with -O " : ",",
+                     (*view)->name, NULL);
+    }
     return task;
 }
 
-static struct task task_of(const struct request *request, bool has_regions)
+static struct task task_of(const struct request *request, struct run_traits runs)
 {
     struct task task = request->lists_groups ? (struct task){xstrdup("--list-groups"), 0}
                        : request->merges
                            ? (struct task){xstrdup("--merge"), HEEDS_ROLLUP | HEEDS_RULES}
                        : request->compares ? comparing(request)
-                                           : reporting(&request->settings, has_regions);
+                                           : reporting(request, runs);
     /* Time is in the group of the function that is charged for it. */
     if (request->selection.groups.count && (task.heeds & HEEDS_GROUP))
         task.heeds |= HEEDS_ROLLUP;
@@ -70,21 +73,19 @@ word_list unheeded_options(const struct request *request, struct run_traits runs
         enum output_option option;
         const char *use;
     } options[] = {
-        {"-O (--view)", request->names_views, HEEDS_VIEW,
-         "it is for text and CSV, and a comparison takes only one of profile, calltree and "
-         "regions, as CSV"},
+        {"-O (--view)", settings->names_views, HEEDS_VIEW, "it is for text, CSV, JSON and HTML"},
         {"-T (--all-rows)", settings->shows_all_rows, HEEDS_ALL_ROWS,
-         "it is for text, and for one run's JSON and CSV"},
+         "it is for text, CSV, JSON and HTML"},
         {"-s pe=ALL", settings->shows_ranks, HEEDS_EACH_RANK,
-         "it is for the text of the views profile and load_balance"},
+         "it is for the tables of the views profile and load_balance"},
         {"-s traced_functions=show", settings->shows_counted_rows, HEEDS_COUNTED_ROWS,
-         "it is for the text of the view profile"},
+         "it is for the tables of the view profile"},
         {"--brief", settings->is_brief, HEEDS_BRIEF,
          "it is for the text of one run or of --compare"},
         {"--no-rollup", selection->keeps_leaves, HEEDS_ROLLUP,
          "it is for tables of functions and for call trees"},
-        {"--event", selection->event != NULL, HEEDS_EVENT,
-         "it is for the views of functions, and for folded and pprof"},
+        {"--event", selection->event != NULL, HEEDS_METRIC,
+         "it is for the views and formats that show stacks"},
         {"--threads", settings->clock != CLOCK_NOT_CHOSEN && !selection->threads.count, HEEDS_CLOCK,
          "it is for one run's tables and trees of samples, as text or as an export"},
         {"--threads", selection->threads.count > 0, HEEDS_THREADS, ONE_RUN},
@@ -93,11 +94,12 @@ word_list unheeded_options(const struct request *request, struct run_traits runs
         {"--function", selection->functions.count > 0, HEEDS_FUNCTION, PARTS},
         {"--groups", names_own_rules(request), HEEDS_RULES, REPORTS},
         {"--ranks", selection->ranks.count > 0, HEEDS_COMMON, REPORTS},
-        {"--format", settings->format != output_formats, HEEDS_COMMON, REPORTS},
+        {"--table", settings->table_key != NULL, HEEDS_TABLE, "it is for CSV"},
+        {"--format", request->format != output_formats, HEEDS_COMMON, REPORTS},
         {"-o (--output)", settings->output_path != NULL, HEEDS_COMMON, REPORTS},
     };
     word_list warnings = {0};
-    struct task task = task_of(request, runs.has_regions);
+    struct task task = task_of(request, runs);
     TABLE_EACH (row, options)
         if (row->is_given && !(task.heeds & row->option))
             *ARRAY_ADD(warnings) = formatted("%s does not apply to %s, and is ignored; %s",

@@ -1,7 +1,7 @@
 /* Caliper's .cali as Spot writes it, for Spot, Hatchet and Thicket: a row for each path, reduced
  * over ranks, and the run's facts as globals. */
 #include "base/text.h"
-#include "reports/cli/output.h"
+#include "reports/export/exports.h"
 #include "reports/model/facts_text.h"
 #include "reports/model/tree.h"
 
@@ -18,7 +18,7 @@ enum {
 };
 enum { PLAIN = 64, NESTED = 276, GLOBAL = 512, METRIC = 2113 };
 
-static const struct column {
+static const struct cali_column {
     const char *name, *alias;
 } metrics[] = {
     {"min#inclusive#sum#time.duration", "Min time/rank"},

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 
 #include "base/text.h"
-#include "reports/cli/output.h"
+#include "reports/export/exports.h"
 #include "reports/model/hosts.h"
 #include "reports/timeline/timeline.h"
 

@@ -1,6 +1,6 @@
 /* Folded stacks, for flame graphs: "root;...;leaf MICROSECONDS", summed over ranks. */
 #include "base/text.h"
-#include "reports/cli/output.h"
+#include "reports/export/exports.h"
 
 /* The format has no escape for its separator. */
 static char *folded_name(const char *name)

@@ -1,6 +1,6 @@
 /* Caliper's json-split, which Hatchet's from_caliper reads: a row for each path on each rank. */
 #include "base/text.h"
-#include "reports/cli/output.h"
+#include "reports/export/exports.h"
 #include "reports/model/facts_text.h"
 #include "reports/model/tree.h"
 

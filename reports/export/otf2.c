@@ -1,6 +1,6 @@
 /* The timeline as OTF2, for Vampir and ViTE: a location for each track, with samples as enter and
  * leave events too, since ViTE cannot name OTF2's own. All messages are on MPI_COMM_WORLD. */
-#include "reports/cli/output.h"
+#include "reports/export/exports.h"
 
 #if !HAVE_OTF2
 

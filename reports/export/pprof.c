@@ -3,7 +3,7 @@
 #include <zlib.h>
 
 #include "base/text.h"
-#include "reports/cli/output.h"
+#include "reports/export/exports.h"
 
 enum profile_field {
     SAMPLE_TYPE = 1,

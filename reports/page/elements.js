@@ -154,7 +154,7 @@ function drawLabel(context, text, x, y, room) {
  * @param {Row[]} rows
  * @param {(row: Row) => void} [chosen]
  */
-function sortableTable(columns, rows, chosen) {
+function sortableTable(columns, rows, chosen, isSortable = true) {
   const body = make("tbody");
   const fill = () => {
     body.replaceChildren();
@@ -173,6 +173,8 @@ function sortableTable(columns, rows, chosen) {
   };
   const headings = columns.map((column) => make("th", "", column.title));
   headings.forEach((heading, index) => {
+    heading.classList.toggle("fixed", !isSortable);
+    if (!isSortable) return;
     heading.onclick = () => {
       const order = heading.getAttribute("aria-sort");
       const rises = order ? order === "descending" : index === 0;

@@ -81,6 +81,7 @@ function runPage(data) {
     ...(report.regions.length ? [regionsSection(report)] : []),
     ...(report.run.ranks > 1 ? [heatSection(data.heat, report.run.wall_seconds)] : []),
     ...(data.timeline ? [timelineSection(data.timeline)] : []),
+    ...data.tables.map(tableSection),
   ];
 }
 

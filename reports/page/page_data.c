@@ -1,10 +1,11 @@
-#include "reports/page/page_data.h"
-
+/* The page of one run: the JSON report, and beside it what only the page shows. */
 #include <math.h>
 
 #include "base/text.h"
 #include "reports/model/source_text.h"
-#include "reports/render/json_values.h"
+#include "reports/page/page.h"
+#include "reports/page/page_tables.h"
+#include "reports/page/page_timeline.h"
 
 enum { HEAT_FUNCTIONS = 14 };
 
@@ -85,13 +86,59 @@ static json_t *sources_json(const struct model *model, enum clock_kind clock)
     return list;
 }
 
-json_t *page_data(struct model *model)
+/* Without -O, the page has every view that its own sections do not cover. */
+static bool is_shown_anyway(const struct view *view, const struct model *model)
 {
-    json_t *report = report_json(model, false);
-    json_object_del(report, "lines");
-    return json_pack("{so so so s{so so} so}", "folder", text_to_json(model->folder), "report",
-                     report, "heat", heat_json(model), "sources", "wall",
-                     sources_json(model, CLOCK_WALL), "cpu", sources_json(model, CLOCK_CPU),
-                     "timeline",
-                     model->overview.timeline.ranks ? page_timeline(model) : json_null());
+    static view_function *const covered[] = {analyse_profile, analyse_calltree, analyse_callers,
+                                             analyse_runtime_report};
+    TABLE_EACH (analyse, covered)
+        if (view->analyse == *analyse)
+            return false;
+    return view_is_at_hand(view) &&
+           (view->analyse != analyse_load_balance || model->overview.ranks.count > 1);
+}
+
+static void write_view(struct json_writer *writer, const struct report *report,
+                       const struct view *view)
+{
+    bool is_named = report->settings->names_views;
+    struct analysis analysis = report_analysis(report, true);
+    analysis.is_for_programs = !is_named; /* the table of functions has the source code */
+    table_list tables = view_tables(view, &analysis);
+    write_page_tables(writer, view->name, &tables, is_named);
+    tables_free(&tables);
+}
+
+static void write_views(struct json_writer *writer, const struct report *report)
+{
+    json_writer_open(writer, "tables", '[');
+    if (report->settings->names_views)
+        ARRAY_EACH (view, report->settings->views)
+            write_view(writer, report, *view);
+    for (const struct view *view = views; view->name && !report->settings->names_views; view++)
+        if (is_shown_anyway(view, report->model))
+            write_view(writer, report, view);
+    json_writer_close(writer, ']');
+}
+
+struct error *write_html(const struct report *report)
+{
+    /* The page's own sections are in seconds, and of a size that a browser takes. */
+    struct model *model = report->model_in_time;
+    struct report_settings usual = {.clock = CLOCK_NOT_CHOSEN};
+    struct json_writer writer = page_begin(report->out);
+    json_writer_put(&writer, "folder", text_to_json(model->folder));
+    json_writer_open(&writer, "report", '{');
+    write_report_members(&writer, &(struct report){NULL, model, model, model, &usual},
+                         (const char *[]){"lines", "per_rank", "*.paths", NULL});
+    json_writer_close(&writer, '}');
+    json_writer_put(&writer, "heat", heat_json(model));
+    json_writer_put(&writer, "sources",
+                    json_pack("{so so}", "wall", sources_json(model, CLOCK_WALL), "cpu",
+                              sources_json(model, CLOCK_CPU)));
+    json_writer_put(&writer, "timeline",
+                    model->overview.timeline.ranks ? page_timeline(model) : NULL);
+    write_views(&writer, report);
+    page_end(&writer);
+    return NULL;
 }

@@ -1,7 +1,7 @@
 #include <math.h>
 
 #include "base/text.h"
-#include "reports/page/page_data.h"
+#include "reports/page/page_timeline.h"
 #include "reports/timeline/timeline.h"
 
 enum { MOST_RANKS = 16, MOST_TRACKS = 48, MOST_DEPTH = 8, STEPS = 4000 };

@@ -33,7 +33,14 @@ interface Timeline {
   end: number; accuracy: string; isPartial: boolean;
 }
 
-interface RunData { folder: string; report: Report; heat: Heat; sources: Record<Clock, Source[]>; timeline: Timeline | null }
+// `values` are for sorting, and null where a cell is no number. `style` is a class.
+interface TableRow { label: string; indent: number; style: string; texts: string[]; values: (number | null)[] }
+interface Table {
+  key: string | null; title: string; caption: string | null; labelHeading: string | null;
+  headings: string[]; isSortable: boolean; rows: TableRow[]; notes: string[];
+}
+
+interface RunData { folder: string; report: Report; heat: Heat; sources: Record<Clock, Source[]>; timeline: Timeline | null; tables: Table[] }
 
 interface Change { base: number; new: number; change: number; percent: number | null; low: number; high: number; significant: boolean }
 interface Part extends Change { name: string; path?: string[] }

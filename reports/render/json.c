@@ -1,206 +1,52 @@
-/* The whole model as JSON. docs/json.md describes it, and scripts rely on it: only add. */
-#include <math.h>
+/* The JSON report: the facts of the run, every view's lists, and the tables that -O asks for.
+ * docs/json.md describes it, and scripts rely on it: only add. */
+#include <fnmatch.h>
 
-#include "base/text.h"
-#include "reports/analysis/caveats.h"
-#include "reports/cli/output.h"
-#include "reports/compare/comparison.h"
+#include "reports/analysis/run_facts.h"
 #include "reports/render/json_values.h"
-#include "reports/timeline/timeline.h"
+#include "reports/render/report.h"
+#include "reports/render/table_json.h"
 
-static json_t *fact_or_null(const struct overview *overview, const char *key)
+void write_report_members(struct json_writer *writer, const struct report *report,
+                          const char *const *left_out)
 {
-    json_t *fact = json_object_get(overview->first, key);
-    return fact ? json_incref(fact) : json_null();
-}
-
-static json_t *notes_json(const rank_notes *notes)
-{
-    json_t *list = json_array();
-    ARRAY_EACH (note, *notes) {
-        json_t *item = json_pack("{so so}", "ranks", ranks_json(&note->ranks), "text",
-                                 text_to_json(note->text));
-        json_object_update(item, note->details);
-        json_array_append_new(list, item);
-    }
-    return list;
-}
-
-static json_t *timeline_json(const struct overview *overview)
-{
-    if (!overview->timeline.ranks)
-        return json_null();
-    double error = timeline_clock_error(overview);
-    return json_pack("{so sb so}", "bytes", whole_number_json(overview->timeline.bytes), "thinned",
-                     overview->timeline.is_thinned, "clock_error",
-                     error < 0 ? json_null() : json_real(error));
-}
-
-/* An OpenMP team counts whole, however little some of it had to do. */
-static double busy_threads(const struct model *model)
-{
-    double sum = 0;
-    ARRAY_EACH (summary, model->summaries.ranks)
-        sum += MAX(MAX(summary->times.busy_threads, summary->times.team_size), 1);
-    return sum;
-}
-
-static json_t *run_json(const struct model *model)
-{
-    static const char *const copied[] = {"meta", "groups", "job",         "launcher",
-                                         "cpu",  "kernel", "prun_version"};
-    const struct overview *overview = &model->overview;
-    json_t *run = json_pack(
-        "{so so so sb sf}", "command", fact_or_null(overview, "command"), "ranks",
-        json_integer((json_int_t)overview->ranks.count), "ranks_expected",
-        overview->ranks_expected ? json_integer((json_int_t)overview->ranks_expected) : json_null(),
-        "complete", overview_is_complete(overview), "wall_seconds", overview->wall.max);
-    TABLE_EACH (key, copied)
-        json_object_set_new(run, *key, fact_or_null(overview, *key));
-    json_t *hosts = json_array(), *notes = json_array();
-    ARRAY_EACH (host, overview->hosts.words)
-        json_array_append_new(hosts, text_to_json(*host));
-    word_list caveats = caveats_collect(model);
-    ARRAY_EACH (caveat, caveats)
-        json_array_append_new(notes, text_to_json(*caveat));
-    word_list_free(&caveats);
-    json_object_set_new(run, "start", json_real(overview->start));
-    json_object_set_new(run, "hosts", hosts);
-    json_object_set_new(run, "wall", spread_json(overview->wall, &overview->ranks));
-    json_object_set_new(run, "threads", spread_json(overview->threads, &overview->ranks));
-    json_object_set_new(run, "peak_memory_bytes",
-                        spread_json(overview->peak_memory, &overview->ranks));
-    json_object_set_new(run, "endings", notes_json(&overview->endings));
-    json_object_set_new(run, "injection", notes_json(&overview->injections));
-    json_object_set_new(run, "affinity", notes_json(&overview->affinities));
-    json_object_set_new(run, "missing_ranks", ranks_json(&overview->missing));
-    json_object_set_new(run, "damaged_ranks", notes_json(&overview->damaged));
-    json_object_set_new(run, "notes", notes);
-    json_object_set_new(run, "paused", spread_json(overview->paused, &overview->ranks));
-    json_object_set_new(run, "waiting_for_core",
-                        spread_json(model->waiting_for_core, &overview->ranks));
-    json_object_set_new(run, "timeline", timeline_json(overview));
-    json_object_set_new(run, "busy_threads", whole_number_json(busy_threads(model)));
-    AUTO_FREE char *only = selection_text(&model->selection);
-    json_object_set_new(run, "filter", text_to_json(*only ? only : NULL));
-    return run;
-}
-
-static json_t *quality_json(const struct model *model)
-{
-    return json_pack(
-        "{so so so so so so}", "samples", whole_number_json(model->samples), "stacks_complete",
-        model->samples > 0 ? json_real(1 - model->cut_samples / model->samples) : json_null(),
-        "lost", whole_number_json(model->overview.lost_samples), "skipped",
-        whole_number_json(model->overview.skipped_samples), "frequency",
-        fact_or_null(&model->overview, "frequency"), "clock",
-        fact_or_null(&model->overview, "clock"));
-}
-
-static json_t *events_json(const struct overview *overview)
-{
-    json_t *list = json_array();
-    ARRAY_EACH (event, overview->events) {
-        bool available = event->counting_ranks;
-        json_array_append_new(
-            list,
-            json_pack(
-                "{so sb so so so so so}", "name", text_to_json(event->name), "available", available,
-                "reason", text_to_json(event->reason), "total",
-                available ? whole_number_json(event->total) : json_null(), "running_share",
-                available ? json_real(event->least_running_share) : json_null(), "sampled_share",
-                available ? json_real(event_sampled_share(event)) : json_null(), "throttled_share",
-                available ? json_real(event->most_throttled_share) : json_null()));
-    }
-    return list;
-}
-
-json_t *event_counts_json(const struct overview *overview, const double *counts)
-{
-    json_t *events = json_object();
-    ARRAY_EACH (event, overview->events)
-        json_object_set_new(events, event->name,
-                            event->counting_ranks
-                                ? whole_number_json(counts[event - overview->events.items])
-                                : json_null());
-    return events;
-}
-
-static json_t *function_json(const struct model *model, const derived_metrics *metrics,
-                             uint32_t number)
-{
-    const struct function *function = &model->catalog.functions.items[number];
-    const struct function_profile *profile = &model->profiles.items[number];
-    const struct overview *overview = &model->overview;
-    return json_pack(
-        "{so so so so so so so so so so so so so so}", "name", text_to_json(function->name),
-        "group", text_to_json(model->catalog.groups->names.items[function->group]), "module",
-        text_to_json(function->module), "file", text_to_json(function->file), "line",
-        function->line ? json_integer(function->line) : json_null(), "samples",
-        whole_number_json(profile->samples), "calls",
-        profile->calls > 0 ? whole_number_json(profile->calls) : json_null(), "self",
-        spread_json(profile->self[CLOCK_WALL], &overview->ranks), "total",
-        spread_json(profile->total[CLOCK_WALL], &overview->ranks), "cpu_self",
-        spread_json(profile->self[CLOCK_CPU], &overview->ranks), "cpu_total",
-        spread_json(profile->total[CLOCK_CPU], &overview->ranks), "charged",
-        spread_json(profile->charged, &overview->ranks), "events",
-        event_counts_json(overview, profile->events), "derived",
-        derived_json(metrics, function, profile->events, profile->self[CLOCK_CPU].sum));
-}
-
-static int compare_by_self_time(const void *left, const void *right)
-{
-    const struct function_profile *a = *(const struct function_profile *const *)left;
-    const struct function_profile *b = *(const struct function_profile *const *)right;
-    int order = COMPARE(b->self[CLOCK_WALL].sum, a->self[CLOCK_WALL].sum);
-    order = order ? order : COMPARE(b->self[CLOCK_CPU].sum, a->self[CLOCK_CPU].sum);
-    return order ? order : COMPARE(a, b);
-}
-
-static json_t *functions_json(const struct model *model)
-{
-    ARRAY(const struct function_profile *) sorted = {0};
-    ARRAY_EACH (profile, model->profiles)
-        if (profile->is_listed)
-            *ARRAY_ADD(sorted) = profile;
-    ARRAY_SORT(sorted, compare_by_self_time);
-    json_t *list = json_array();
-    derived_metrics metrics = derived_metrics_of(model);
-    ARRAY_EACH (profile, sorted)
-        json_array_append_new(list,
-                              function_json(model, &metrics, *profile - model->profiles.items));
-    free(metrics.items);
-    free(sorted.items);
-    return list;
-}
-
-json_t *report_json(const struct model *model, bool has_whole_tree)
-{
-    json_t *report = json_pack("{si so so so so}", "schema", JSON_SCHEMA_VERSION, "run",
-                               run_json(model), "quality", quality_json(model), "events",
-                               events_json(&model->overview), "functions", functions_json(model));
-    add_trees_json(report, model, has_whole_tree);
-    add_views_json(report, model);
-    return report;
-}
-
-void print_json(FILE *out, const json_t *value)
-{
-    json_dumpf(value, out, JSON_INDENT(1) | JSON_REAL_PRECISION(13));
-    fputc('\n', out);
+    struct analysis analysis = report_analysis(report, false);
+    table_list tables = listed_tables(&analysis);
+    ARRAY_EACH (table, tables)
+        for (const char *const *key = left_out; *key; key++)
+            if ((*table)->is_listed && fnmatch(*key, (*table)->key, 0) == 0)
+                (*table)->is_listed = false;
+    json_writer_put_members(writer, run_facts_json(report->model));
+    write_listed_tables_json(writer, &tables);
+    tables_free(&tables);
 }
 
 struct error *write_json(const struct report *report)
 {
-    json_auto_t *whole = report_json(report->model, report->settings->shows_all_rows);
-    json_object_set_new(whole, "per_rank", per_rank_json(report->model));
-    print_json(report->out, whole);
+    struct json_writer writer = {.out = report->out};
+    struct analysis analysis = report_analysis(report, false);
+    json_writer_open(&writer, NULL, '{');
+    write_report_members(&writer, report, (const char *[]){NULL});
+    if (report->settings->names_views) {
+        json_writer_open(&writer, "tables", '[');
+        ARRAY_EACH (view, report->settings->views) {
+            table_list tables = view_tables(*view, &analysis);
+            write_tables_json(&writer, (*view)->name, &tables);
+            tables_free(&tables);
+        }
+        json_writer_close(&writer, ']');
+    }
+    json_writer_close(&writer, '}');
     return NULL;
 }
 
-void write_json_comparison(FILE *out, const struct comparison *comparison,
-                           const struct report_settings *settings)
+json_t *report_json(struct model *model, bool has_whole_tree)
 {
-    (void)settings;
-    print_json(out, comparison->result);
+    AUTO_FREE char *text = NULL;
+    size_t size;
+    FILE *out = open_memstream(&text, &size);
+    struct report_settings settings = {.clock = CLOCK_NOT_CHOSEN, .shows_all_rows = has_whole_tree};
+    free(write_json(&(struct report){out, model, model, model, &settings}));
+    fclose(out);
+    return json_loadb(text, size, 0, NULL);
 }

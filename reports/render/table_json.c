@@ -15,7 +15,7 @@ static json_t *cell_json(const struct column *column, const struct cell *cell)
     case COLUMN_INTEGER:
     case COLUMN_COUNT:
     case COLUMN_BYTES:
-        return whole_number_json(cell->number);
+        return column->is_mean ? json_real(cell->number) : whole_number_json(cell->number);
     case COLUMN_SPREAD:
         return whole_spread_json(cell->spread, cell->number);
     case COLUMN_NESTED:
@@ -28,6 +28,11 @@ static json_t *cell_json(const struct column *column, const struct cell *cell)
 json_t *row_json(const struct table *table, const struct row *row)
 {
     json_t *item = json_object();
+    if (table->is_tree) {
+        json_object_set_new(item, "id", json_integer((json_int_t)row->number));
+        json_object_set_new(item, "parent",
+                            row->parent ? json_integer((json_int_t)row->parent - 1) : json_null());
+    }
     ARRAY_EACH (column, table->columns) {
         const struct cell *cell = &row->cells[column - table->columns.items];
         if (!column->key || cell->state == CELL_ABSENT)
@@ -42,7 +47,8 @@ json_t *row_json(const struct table *table, const struct row *row)
 
 static void write_row(const struct table *table, const struct row *row, void *writer)
 {
-    json_writer_put(writer, NULL, row_json(table, row));
+    if (!row->is_remark)
+        json_writer_put(writer, NULL, row_json(table, row));
 }
 
 static void write_members(const struct table *table, const struct row *row, void *writer)
@@ -94,7 +100,9 @@ void write_tables_json(struct json_writer *writer, const char *view, const table
         if (table->absence)
             json_array_append_new(notes, text_to_json(table->absence));
         ARRAY_EACH (note, table->notes)
-            json_array_append_new(notes, text_to_json(*note + strspn(*note, "\n")));
+            if (!note->is_hint)
+                json_array_append_new(notes, text_to_json(note->text));
+        json_writer_put(writer, "omitted_rows", whole_number_json((double)table->omitted_rows));
         json_writer_put(writer, "notes", notes);
         json_writer_close(writer, '}');
     }

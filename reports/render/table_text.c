@@ -144,6 +144,12 @@ static void print_stack(struct printer *printer, const struct row *row)
     }
 }
 
+static void end_stacks(struct printer *printer)
+{
+    if (printer->table->notes.count)
+        fputc('\n', printer->out);
+}
+
 /* A row without a label stands for the lines that are skipped. */
 static void print_source_line(struct printer *printer, const struct row *row)
 {
@@ -165,7 +171,7 @@ static const struct layout layouts[LAYOUT_COUNT] = {
     [LAYOUT_OUTLINE] = {NULL, collect_row, end_outline},
     [LAYOUT_LOG] = {begin_log, print_log_row, NULL},
     [LAYOUT_SENTENCES] = {NULL, print_sentence, NULL},
-    [LAYOUT_STACKS] = {NULL, print_stack, NULL},
+    [LAYOUT_STACKS] = {NULL, print_stack, end_stacks},
     [LAYOUT_SOURCE] = {NULL, print_source_line, NULL},
 };
 
@@ -206,7 +212,7 @@ static void print_rows_and_notes(struct printer *printer)
         fputc('\n', printer->out);
     }
     ARRAY_EACH (note, table->notes)
-        print_paragraph(printer->out, "", *note);
+        print_paragraph(printer->out, "", note->text);
 }
 
 void print_tables(FILE *out, const table_list *tables)

@@ -3,11 +3,11 @@
 #include <time.h>
 
 #include "reports/analysis/caveats.h"
-#include "reports/cli/output.h"
 #include "reports/model/derived.h"
 #include "reports/model/facts_text.h"
 #include "reports/model/small_paths.h"
-#include "reports/render/grid.h"
+#include "reports/render/report.h"
+#include "reports/render/table_text.h"
 #include "reports/timeline/timeline.h"
 
 static void print_place(FILE *out, const struct overview *overview)
@@ -181,7 +181,11 @@ struct error *write_text(const struct report *report)
                                   : NULL;
     if (folding)
         print_field(out, "Note:", "%s", folding);
-    ARRAY_EACH (view, report->settings->views)
-        (*view)->write(report, *view);
+    struct analysis analysis = report_analysis(report, true);
+    ARRAY_EACH (view, report->settings->views) {
+        table_list tables = view_tables(*view, &analysis);
+        print_tables(out, &tables);
+        tables_free(&tables);
+    }
     return NULL;
 }

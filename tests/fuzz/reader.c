@@ -23,11 +23,11 @@ struct output {
 /* One for each input: all of them would take most of the fuzzer's time. */
 static struct output chosen_output(unsigned needed)
 {
-    struct output outputs[64];
+    struct output outputs[256];
     size_t count = 0;
     for (const struct format *format = output_formats; format->name; format++)
-        for (const struct view *view = output_views; view->name; view++)
-            if ((format == output_formats || view == output_views) &&
+        for (const struct view *view = views; view->name; view++)
+            if (((format->heeds & HEEDS_VIEW) || view == views) &&
                 ((format->needs | view->needs) & (needed | NEEDS_FOLDER)) == needed)
                 outputs[count++] = (struct output){format, view};
     if (!count)
@@ -40,14 +40,14 @@ static void report(const char *folder, unsigned needed)
     struct output output = chosen_output(needed);
     unsigned needs = output.format->needs | output.view->needs;
     struct report_settings settings = {
-        .format = output.format, .views = {&output.view, 1, 1}, .clock = CLOCK_NOT_CHOSEN};
+        .names_views = true, .views = {&output.view, 1, 1}, .clock = CLOCK_NOT_CHOSEN};
     struct name_library names = name_library_of(folder);
     struct model model =
         model_new(&names, &groups, &(struct selection){.by_line = needs & NEEDS_LINES});
     model.keeps_rank_values = needs & NEEDS_RANK_VALUES;
     AUTO_FREE struct error *error = model_load(&model);
     if (!error)
-        free(output.format->write(&(struct report){nowhere, &model, &model, &settings}));
+        free(output.format->write(&(struct report){nowhere, &model, &model, &model, &settings}));
     name_library_close(&names);
     model_free(&model);
 }

@@ -153,7 +153,7 @@ def test_filter_by_thread():
         (["--ranks", "5"], "from 0 to 0"),
         (["--threads", "9"], "-O threads"),
         (["--event", "cycles"], "prun -E"),
-        (["--event", "cycles", "--format", "json"], "always hold every event"),
+        (["--event", "cycles", "--format", "json"], "prun -E"),
         (["-O", "caltree"], "did you mean calltree?"),
         (["-s", "sort=x"], "pe=ALL"),
         (["--format", "otf2"], "-o"),

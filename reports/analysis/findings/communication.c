@@ -1,6 +1,6 @@
 /* Many tiny messages or writes, and the wait in MPI that nothing else accounts for. */
+#include "base/terminal.h"
 #include "reports/analysis/findings/inquiry.h"
-#include "reports/render/grid.h"
 
 static const double LEAST_TINY_SHARE = 0.1, LEAST_WAIT_SHARE = 0.15;
 /* A longer call is waiting for something, and its size is not why. */

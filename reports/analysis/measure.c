@@ -1,0 +1,116 @@
+#include "reports/analysis/measure.h"
+
+static const double NOTABLE_OTHER_WORK = 0.05;
+
+bool measures_time(const struct model *model)
+{
+    return !model->selection.event;
+}
+
+bool measures_seconds(const struct model *model)
+{
+    return measures_time(model);
+}
+
+const char *measure_unit(const struct model *model)
+{
+    return measures_seconds(model) ? UNIT_SECONDS : model->selection.event;
+}
+
+const char *amount_heading(const struct model *model)
+{
+    return measures_seconds(model) ? "Time" : "Count";
+}
+
+const char *percent_heading(const struct model *model)
+{
+    return measures_seconds(model) ? "Time%" : "Count%";
+}
+
+struct column spread_column(const struct model *model, const char *key, const char *heading)
+{
+    return (struct column){key, heading, COLUMN_SPREAD, measure_unit(model), .is_sampled = true};
+}
+
+struct column amount_column(const struct model *model, const char *key, const char *heading)
+{
+    struct column column = spread_column(model, key, heading);
+    column.kind = measures_seconds(model) ? COLUMN_SECONDS : COLUMN_COUNT;
+    column.is_mean = true;
+    return column;
+}
+
+struct column statistic_column(const struct model *model, const char *key, const char *heading)
+{
+    struct column column = amount_column(model, key, heading);
+    column.is_statistic = true;
+    return column;
+}
+
+struct column max_column(const struct model *model)
+{
+    return statistic_column(model, NULL, model->overview.ranks.count > 1 ? "Max" : NULL);
+}
+
+struct column percent_column(const struct model *model)
+{
+    return (struct column){"percent", percent_heading(model), .kind = COLUMN_PERCENT};
+}
+
+double percent_of(double part, double whole)
+{
+    return whole > 0 ? 100 * part / whole : 0;
+}
+
+struct table *measured_table(table_list *tables, const struct model *model, const char *key,
+                             const char *title, enum clock_kind clock, const char *more)
+{
+    const char *what = !measures_time(model) ? model->selection.event
+                       : clock == CLOCK_WALL ? "Wall time"
+                                             : "CPU time";
+    const char *threads = clock == CLOCK_WALL              ? "the main thread"
+                          : model->selection.threads.count ? "the chosen threads"
+                                                           : "all threads and processes";
+    size_t ranks = model->overview.ranks.count;
+    struct table *table = table_new(tables, key, title, ranks);
+    table->caption =
+        formatted("%s of %s%s%s%s", what, threads, measures_seconds(model) ? ", in seconds" : "",
+                  ranks > 1 ? "; mean over ranks" : "", more);
+    return table;
+}
+
+void defer_to(struct table *table, void (*fill)(struct table *, const void *),
+              const struct analysis *analysis)
+{
+    table_defer(table, fill, analysis, sizeof *analysis);
+}
+
+void note_small_rows(struct table *table, size_t count)
+{
+    if (count)
+        table_add_hint(table, "Not shown: %zu small row%s; -T shows all.", count,
+                       plural((double)count));
+}
+
+bool other_threads_matter(const struct program *program)
+{
+    return program->other_threads_cpu >
+           NOTABLE_OTHER_WORK * program->tables[CLOCK_CPU].total.time.sum;
+}
+
+void note_other_threads(struct table *table, const struct analysis *analysis)
+{
+    bool matter = false;
+    ARRAY_EACH (program, analysis->model->programs)
+        matter |= other_threads_matter(program);
+    if (matter &&
+        chosen_clock(analysis->model, analysis->settings, CLOCK_NOT_CHOSEN) == CLOCK_NOT_CHOSEN)
+        table_add_note(table, "Other threads did some of the work; --threads all shows it.");
+}
+
+struct table *list_new(table_list *tables, const struct model *model, const char *key)
+{
+    struct table *table = table_new(tables, key, NULL, model->overview.ranks.count);
+    table->is_listed = table->is_for_programs = true;
+    return table;
+}

@@ -1,0 +1,119 @@
+#include "reports/analysis/run_facts.h"
+
+#include "base/text.h"
+#include "reports/analysis/caveats.h"
+#include "reports/analysis/json_values.h"
+#include "reports/timeline/timeline.h"
+
+static json_t *fact_or_null(const struct overview *overview, const char *key)
+{
+    json_t *fact = json_object_get(overview->first, key);
+    return fact ? json_incref(fact) : json_null();
+}
+
+static json_t *notes_json(const rank_notes *notes)
+{
+    json_t *list = json_array();
+    ARRAY_EACH (note, *notes) {
+        json_t *item = json_pack("{so so}", "ranks", ranks_json(&note->ranks), "text",
+                                 text_to_json(note->text));
+        json_object_update(item, note->details);
+        json_array_append_new(list, item);
+    }
+    return list;
+}
+
+static json_t *timeline_json(const struct overview *overview)
+{
+    if (!overview->timeline.ranks)
+        return json_null();
+    double error = timeline_clock_error(overview);
+    return json_pack("{so sb so}", "bytes", whole_number_json(overview->timeline.bytes), "thinned",
+                     overview->timeline.is_thinned, "clock_error",
+                     error < 0 ? json_null() : json_real(error));
+}
+
+/* An OpenMP team counts whole, however little some of it had to do. */
+static double busy_threads(const struct model *model)
+{
+    double sum = 0;
+    ARRAY_EACH (summary, model->summaries.ranks)
+        sum += MAX(MAX(summary->times.busy_threads, summary->times.team_size), 1);
+    return sum;
+}
+
+static json_t *run_json(const struct model *model)
+{
+    static const char *const copied[] = {"meta", "groups", "job",         "launcher",
+                                         "cpu",  "kernel", "prun_version"};
+    const struct overview *overview = &model->overview;
+    json_t *run = json_pack(
+        "{so so so sb sf}", "command", fact_or_null(overview, "command"), "ranks",
+        json_integer((json_int_t)overview->ranks.count), "ranks_expected",
+        overview->ranks_expected ? json_integer((json_int_t)overview->ranks_expected) : json_null(),
+        "complete", overview_is_complete(overview), "wall_seconds", overview->wall.max);
+    TABLE_EACH (key, copied)
+        json_object_set_new(run, *key, fact_or_null(overview, *key));
+    json_t *hosts = json_array(), *notes = json_array();
+    ARRAY_EACH (host, overview->hosts.words)
+        json_array_append_new(hosts, text_to_json(*host));
+    word_list caveats = caveats_collect(model);
+    ARRAY_EACH (caveat, caveats)
+        json_array_append_new(notes, text_to_json(*caveat));
+    word_list_free(&caveats);
+    json_object_set_new(run, "start", json_real(overview->start));
+    json_object_set_new(run, "hosts", hosts);
+    json_object_set_new(run, "wall", spread_json(overview->wall, &overview->ranks));
+    json_object_set_new(run, "threads", spread_json(overview->threads, &overview->ranks));
+    json_object_set_new(run, "peak_memory_bytes",
+                        spread_json(overview->peak_memory, &overview->ranks));
+    json_object_set_new(run, "endings", notes_json(&overview->endings));
+    json_object_set_new(run, "injection", notes_json(&overview->injections));
+    json_object_set_new(run, "affinity", notes_json(&overview->affinities));
+    json_object_set_new(run, "missing_ranks", ranks_json(&overview->missing));
+    json_object_set_new(run, "damaged_ranks", notes_json(&overview->damaged));
+    json_object_set_new(run, "notes", notes);
+    json_object_set_new(run, "paused", spread_json(overview->paused, &overview->ranks));
+    json_object_set_new(run, "waiting_for_core",
+                        spread_json(model->waiting_for_core, &overview->ranks));
+    json_object_set_new(run, "timeline", timeline_json(overview));
+    json_object_set_new(run, "busy_threads", whole_number_json(busy_threads(model)));
+    AUTO_FREE char *only = selection_text(&model->selection);
+    json_object_set_new(run, "filter", text_to_json(*only ? only : NULL));
+    return run;
+}
+
+static json_t *quality_json(const struct model *model)
+{
+    return json_pack(
+        "{so so so so so so}", "samples", whole_number_json(model->samples), "stacks_complete",
+        model->samples > 0 ? json_real(1 - model->cut_samples / model->samples) : json_null(),
+        "lost", whole_number_json(model->overview.lost_samples), "skipped",
+        whole_number_json(model->overview.skipped_samples), "frequency",
+        fact_or_null(&model->overview, "frequency"), "clock",
+        fact_or_null(&model->overview, "clock"));
+}
+
+static json_t *events_json(const struct overview *overview)
+{
+    json_t *list = json_array();
+    ARRAY_EACH (event, overview->events) {
+        bool available = event->counting_ranks;
+        json_array_append_new(
+            list,
+            json_pack(
+                "{so sb so so so so so}", "name", text_to_json(event->name), "available", available,
+                "reason", text_to_json(event->reason), "total",
+                available ? whole_number_json(event->total) : json_null(), "running_share",
+                available ? json_real(event->least_running_share) : json_null(), "sampled_share",
+                available ? json_real(event_sampled_share(event)) : json_null(), "throttled_share",
+                available ? json_real(event->most_throttled_share) : json_null()));
+    }
+    return list;
+}
+
+json_t *run_facts_json(const struct model *model)
+{
+    return json_pack("{si so so so}", "schema", JSON_SCHEMA_VERSION, "run", run_json(model),
+                     "quality", quality_json(model), "events", events_json(&model->overview));
+}

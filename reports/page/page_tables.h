@@ -1,0 +1,10 @@
+/* Tables as people see them, for tables.js. types.d.ts describes them as `Table`. */
+#pragma once
+
+#include "reports/analysis/table.h"
+#include "reports/render/json_writer.h"
+
+/* Into the open list. `name` is the title of those that have none. With `explains_absence`, a
+ * table that the run lacks is there too, with the reason. */
+void write_page_tables(struct json_writer *writer, const char *name, const table_list *tables,
+                       bool explains_absence);

@@ -1,0 +1,28 @@
+// Any table of an analysis, with its cells as the text report has them.
+
+/** @type {(table: Table) => HTMLElement} */
+function tableSection(table) {
+  /** @type {(row: TableRow, text: string) => Node} */
+  const styled = (row, text) => make("span", row.style, text);
+  /** @type {Column<TableRow>[]} */
+  const columns = [
+    { title: (table.labelHeading ?? "").replace("\n", " /"), value: (row) => row.label, show: (row) => styled(row, "    ".repeat(row.indent) + row.label) },
+    ...table.headings.map((heading, index) => ({
+      title: heading.replace("\n", " "),
+      value: (/** @type {TableRow} */ row) => row.values[index] ?? row.texts[index],
+      show: (/** @type {TableRow} */ row) => styled(row, row.texts[index]),
+    })),
+  ];
+  const place = make("div");
+  /** @type {(text: string) => void} */
+  const filter = (text) => {
+    const rows = table.rows.filter((row) => row.label.toLowerCase().includes(text));
+    place.replaceChildren(sortableTable(columns, rows, undefined, table.isSortable));
+  };
+  if (table.rows.length) filter("");
+  const controls = [make("span", "faint", table.caption ?? ""), ...(table.rows.length > 20 ? [searchBox("Filter", filter)] : [])];
+  const element = section("", table.title, controls, place, ...table.notes.map((note) => make("p", "faint", note)));
+  element.classList.add("table");
+  element.dataset.key = table.key ?? "";
+  return element;
+}
