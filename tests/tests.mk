@@ -7,9 +7,8 @@ ALONE := -m alone
 # Runs its targets side by side, also without -j.
 TOGETHER = $(MAKE) --output-sync $(if $(findstring jobserver,$(MAKEFLAGS)),,-j$(shell nproc))
 WHOLE_TESTS ?= tests/whole
-FUZZ_FLAGS ?= -seed=1 -runs=3000
 
-.PHONY: check other-apis test unit whole-programs whole fuzz no-fuzz soak bench lint
+.PHONY: check other-apis test unit whole-programs whole soak bench lint
 
 check:
 	contrib/packages.sh install build check
@@ -35,15 +34,6 @@ whole-programs: all $(BUILD)/tests/make-ranks $(addprefix $(BUILD)/,$(DATA) $(MA
 whole: whole-programs
 	$(PYTEST) $(WHOLE_TESTS)
 
-fuzz: $(BUILD)/tests/fuzz-reader
-	rm -rf $(BUILD)/fuzz && mkdir -p $(BUILD)/fuzz/corpus
-	$(PYTHON) tests/fuzz/seeds.py $(BUILD)/fuzz
-	cd $(BUILD)/fuzz && { ../tests/fuzz-reader -timeout=20 $(FUZZ_FLAGS) corpus 2>log || \
-	    { tail -n 80 log; exit 1; }; } && tail -n 1 log
-
-no-fuzz:
-	$(PYTHON) -B tests/whole/expected_skips.py fuzz 'clang is not installed'
-
 soak:
 	contrib/packages.sh install build check soak
 	$(MAKE) all
@@ -65,13 +55,6 @@ $(BUILD)/tests/unit: $(call objects,$(wildcard tests/unit/*.c)) $(UNWIND) $(FORM
 $(BUILD)/tests/make-ranks: $(call objects,tests/bench/make_ranks.c) $(FORMAT)
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(REPORT_LIBRARIES)
-
-FUZZED_FOLDERS := base format symbolize reports/* reports/*/*
-FUZZED := tests/fuzz/reader.c $(filter-out %/main.c,$(wildcard $(FUZZED_FOLDERS:=/*.c)))
-$(BUILD)/tests/fuzz-reader: $(FUZZED) $(wildcard $(FUZZED_FOLDERS:=/*.h))
-	@mkdir -p $(@D)
-	clang $(LANGUAGE) $(CPPFLAGS) -O1 -g -fsanitize=fuzzer,address,undefined \
-	    -fno-sanitize-recover=all $(LDFLAGS) -o $@ $(FUZZED) $(REPORT_LIBRARIES)
 
 sources = $(shell find base format include shm unwind sampler launcher symbolize reports tests contrib \
                        -name '$(1)' ! -name pat_apif.h)

@@ -46,7 +46,8 @@ static const char *const indirect_functions[] = {"memcpy", "strlen", "sin", "exp
 /* symbol_table_read() never looks at a debug file, so this holds on a machine without them. */
 START_TEST(chosen_implementations_keep_the_public_name)
 {
-    const char *address = dlsym(RTLD_DEFAULT, indirect_functions[_i]);
+    /* This handle also reaches libc, and passes over a sanitizer's stand-ins. */
+    const char *address = dlsym(dlopen("libm.so.6", RTLD_NOW), indirect_functions[_i]);
     Dl_info library;
     ck_assert(address && dladdr(address, &library));
     Elf *elf = elf_file_open(library.dli_fname);

@@ -17,6 +17,7 @@ OTHER_LAUNCHERS = ("PRUN_", "SLURM_", "OMPI_", "PMI", "PBS_", "LSB_", "FLUX_", "
 MARKERS = [
     "side_by_side: judges counts, text or CPU time, so it holds while other tests take the cores",
     "alone: judges wall time. A test without a marker is alone, and so is one with both",
+    "unsanitized: depends on prun's own memory, stack or libraries, so make check-sanitizers leaves it out",
 ]
 
 

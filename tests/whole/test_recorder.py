@@ -55,6 +55,7 @@ def test_a_stopped_recorder_still_saves():
     assert Report("e").run["endings"][0]["exit_code"] == 7
 
 
+@pytest.mark.unsanitized
 def test_a_recorder_out_of_memory():
     command = [PRUN, "-F", 2000, "-o", "e", "sh", "-c", f"echo started; read line; {build('known/endings.c')} many_stacks; echo finished; exit 7"]
     with start(*command) as process:
@@ -104,6 +105,7 @@ def test_a_stalled_timeline_delays_no_sample(stalled_disk):
     assert report.seconds("half") == near(0.3, 0.03) and report.json["events"][0]["total"] > 0.55e9
 
 
+@pytest.mark.unsanitized
 def test_a_node_without_the_recorders_libraries():
     if (BUILD / "lib/prun/conda").exists():
         pytest.skip("this prun brings its own libraries")
@@ -115,6 +117,7 @@ def test_a_node_without_the_recorders_libraries():
     assert run(PRUN, "--strict", "true", env=variables).returncode == 125
 
 
+@pytest.mark.unsanitized
 def test_a_small_stack_is_enough_for_prun():
     limit = lambda: resource.setrlimit(resource.RLIMIT_STACK, (65536, 65536))  # noqa: E731
     assert profile(build("known/split.c"), 0.2, preexec_fn=limit).seconds("half") == near(0.1, 0.03)
