@@ -85,7 +85,7 @@ def test_users_other_copies_are_the_programs_and_not_pruns(mode):
     names = sorted(path.name for path in BUNDLED.iterdir())
     Path("copies").mkdir()
     for name in names:
-        shutil.copy(build("known/plugin.c", *LIBRARY), Path("copies", name))
+        shutil.copy(build("known/plugin.c", *LIBRARY, f"-Wl,-soname,{name}"), Path("copies", name))
     variables = {"LD_LIBRARY_PATH": Path("copies").resolve()}
     launch = run(PRUN, "-o", "experiment", "--inject", mode, "-E", "perf::PAGE-FAULTS", build("known/threads.c"), "plugins", *names, env=variables)
     assert launch.returncode == 0 and "warning" not in launch.stderr, launch

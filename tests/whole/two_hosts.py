@@ -19,7 +19,7 @@ from test_timeline import chrome_events, length_of, otf2_events, slices_of
 LAUNCHERS = {"srun_pmix": "openmpi", "srun_pmi2": "mpich", "open_mpi": "openmpi", "hydra": "mpich"}
 # Open MPI's messages go over TCP. MPICH's go through memory, since over UCX's TCP its MPI_Finalize
 # can deadlock: one rank waits for the launcher while the other still needs its answer.
-TRANSPORTS = {"OMPI_MCA_pml": "ob1", "OMPI_MCA_btl": "self,vader,tcp", "OMPI_MCA_mpi_yield_when_idle": 1, "UCX_TLS": "self,sysv"}
+TRANSPORTS = {"OMPI_MCA_pml": "ob1", "OMPI_MCA_btl": "self,vader,tcp", "UCX_TLS": "self,sysv"}
 
 
 @pytest.fixture(scope="module")
@@ -47,7 +47,9 @@ def launch_words(cluster, launcher, ranks):
 
 
 def on_both_hosts(cluster, launcher, *command, ranks=2):
-    result = run(*launch_words(cluster, launcher, ranks), *command, env=cluster.variables)
+    # Three ranks must share the cores. A rank that yields on a busy machine gets no sample in its wait.
+    variables = {**cluster.variables, "OMPI_MCA_mpi_yield_when_idle": int(ranks > 2)}
+    result = run(*launch_words(cluster, launcher, ranks), *command, env=variables)
     assert result.returncode == 0, result.stdout + result.stderr
     report = only_experiment()
     report.launch = result
