@@ -1,4 +1,6 @@
 /* Many tiny messages or writes, and the wait in MPI that nothing else accounts for. */
+#include <math.h>
+
 #include "base/terminal.h"
 #include "reports/analysis/findings/inquiry.h"
 
@@ -15,44 +17,66 @@ static bool is_tiny(const struct call_row *row, double ranks)
            (row->group == CALLS_IO || row->time.sum < LONGEST_TINY_CALL * row->calls);
 }
 
-static void find_tiny(struct inquiry *inquiry, enum call_group group)
+struct tiny_calls {
+    const struct call_row *top; /* the site with most time; NULL if there is none */
+    double seconds;             /* of a mean rank */
+    double calls, bytes;
+};
+
+static struct tiny_calls sum_tiny_calls(const struct model *model, enum call_group group)
 {
-    const struct model *model = inquiry->model;
-    double ranks = (double)model->overview.ranks.count, seconds = 0, calls = 0, bytes = 0;
-    const struct call_row *top = NULL;
+    double ranks = (double)model->overview.ranks.count;
+    struct tiny_calls tiny = {0};
     ARRAY_EACH (row, model->calls.by[BY_SITE].rows) {
-        if (row->group != group || !is_tiny(row, ranks))
+        if (row->group != group || row->is_mpi_io || !is_tiny(row, ranks))
             continue;
-        seconds += row->time.sum / ranks;
-        calls += row->calls;
-        bytes += row->bytes;
-        top = !top || row->time.sum > top->time.sum ? row : top;
+        tiny.seconds += row->time.sum / ranks;
+        tiny.calls += row->calls;
+        tiny.bytes += row->bytes;
+        tiny.top = !tiny.top || row->time.sum > tiny.top->time.sum ? row : tiny.top;
     }
-    /* The others wait for the one rank that writes. */
-    if (top && group == CALLS_IO)
-        seconds = MAX(seconds, top->time.max);
-    if (!top || !inquiry_matters(inquiry, seconds, LEAST_TINY_SHARE))
-        return;
-    const struct site *site = &model->catalog.sites.items[top->place];
-    AUTO_FREE char *name = inquiry_name(inquiry, top->function);
-    AUTO_FREE char *caller = site->function == NO_FUNCTION ? xstrdup("an unknown place")
-                                                           : inquiry_name(inquiry, site->function);
-    AUTO_FREE char *count = count_text(calls);
-    bool reads = strstr(name, "read") || strstr(name, "get") || strstr(name, "scan");
-    inquiry->mpi_explained += group == CALLS_MPI ? seconds : 0;
-    inquiry_add(inquiry, group == CALLS_MPI ? "tiny_messages" : "tiny_io", seconds,
-                "Many tiny %s: %s calls move %.0f byte%s each, most of their time in %s from %s; "
-                "fewer and larger ones",
-                group == CALLS_MPI ? "messages"
-                : reads            ? "reads"
-                                   : "writes",
-                count, bytes / calls, plural((double)(long)(bytes / calls + 0.5)), name, caller);
+    return tiny;
 }
 
-void find_tiny_calls(struct inquiry *inquiry)
+static void add_tiny(struct inquiry *inquiry, const struct tiny_calls *tiny, const char *kind,
+                     const char *what, double seconds)
 {
-    find_tiny(inquiry, CALLS_MPI);
-    find_tiny(inquiry, CALLS_IO);
+    const struct site *site = &inquiry->model->catalog.sites.items[tiny->top->place];
+    AUTO_FREE char *name = inquiry_name(inquiry, tiny->top->function);
+    AUTO_FREE char *caller = site->function == NO_FUNCTION ? xstrdup("an unknown place")
+                                                           : inquiry_name(inquiry, site->function);
+    AUTO_FREE char *count = count_text(tiny->calls);
+    double size = tiny->bytes / tiny->calls;
+    inquiry_add(inquiry, kind, seconds,
+                "Many tiny %s: %s calls move %.0f byte%s each, most of their time in %s from %s; "
+                "fewer and larger ones",
+                what, count, size, plural(round(size)), name, caller);
+}
+
+void find_tiny_messages(struct inquiry *inquiry)
+{
+    struct tiny_calls tiny = sum_tiny_calls(inquiry->model, CALLS_MPI);
+    double seconds = budget_unpromised(&inquiry->waiting, tiny.seconds);
+    if (!tiny.top || !inquiry_matters(inquiry, seconds, LEAST_TINY_SHARE))
+        return;
+    inquiry->mpi_explained += seconds;
+    inquiry->waiting.promised += seconds;
+    add_tiny(inquiry, &tiny, "tiny_messages", "messages", seconds);
+}
+
+void find_tiny_io(struct inquiry *inquiry)
+{
+    struct tiny_calls tiny = sum_tiny_calls(inquiry->model, CALLS_IO);
+    /* The others wait for the one rank that writes. */
+    double seconds = tiny.top ? MAX(tiny.seconds, tiny.top->time.max) : 0;
+    if (!tiny.top || !inquiry_matters(inquiry, seconds, LEAST_TINY_SHARE))
+        return;
+    inquiry->work.promised += inquiry->io_seconds = tiny.seconds;
+    inquiry->waiting.promised += inquiry->io_excess = seconds - tiny.seconds;
+    inquiry->slowest_io_rank = tiny.top->time.max_rank;
+    const char *name = model_function(inquiry->model, tiny.top->function)->name;
+    bool reads = strstr(name, "read") || strstr(name, "get") || strstr(name, "scan");
+    add_tiny(inquiry, &tiny, "tiny_io", reads ? "reads" : "writes", seconds);
 }
 
 static const char *likely_cause(const struct model *model, double mpi)
@@ -80,7 +104,8 @@ void find_mpi_wait(struct inquiry *inquiry)
     }
     /* A rank without a core holds up all the others. */
     double unexplained =
-        mpi - inquiry->imbalance_seconds - inquiry->mpi_explained - queued - most_queued;
+        budget_unpromised(&inquiry->waiting, mpi - inquiry->imbalance_seconds -
+                                                 inquiry->mpi_explained - queued - most_queued);
     uint32_t function = inquiry_top_mpi_function(inquiry);
     if (function == NO_FUNCTION || !inquiry_matters(inquiry, unexplained, LEAST_WAIT_SHARE))
         return;

@@ -10,6 +10,12 @@ bool inquiry_matters(const struct inquiry *inquiry, double seconds, double least
     return seconds >= MAX(least_share * inquiry->wall, LEAST_SECONDS);
 }
 
+double budget_unpromised(const struct time_budget *budget, double seconds)
+{
+    double beyond = MAX(seconds + budget->promised - budget->seconds, 0);
+    return seconds - MIN(beyond, budget->promised);
+}
+
 void inquiry_add(struct inquiry *inquiry, const char *kind, double seconds, const char *format, ...)
 {
     va_list arguments;
@@ -61,18 +67,22 @@ static int compare_findings(const void *left, const void *right)
 
 finding_list findings_of(const struct model *model)
 {
-    /* The wait comes after its possible causes. */
-    static void (*const searches[])(struct inquiry *) = {find_imbalance,    find_tiny_calls,
-                                                         find_mpi_wait,     find_idle_threads,
-                                                         find_shared_cores, find_few_samples};
+    /* Causes come before their effects, since the first finding to explain some seconds gets them.
+     */
+    static void (*const searches[])(struct inquiry *) = {
+        find_tiny_io,  find_imbalance,    find_shared_cores, find_tiny_messages,
+        find_mpi_wait, find_idle_threads, find_few_samples};
     struct inquiry inquiry = {.model = model,
                               .sample_seconds =
                                   1 / MAX(fact_number(model->overview.first, "frequency"), 1)};
-    if (selection_filters_time(&model->selection) || model->selection.event ||
+    if (selection_filters_time(&model->selection) || model->selection.metric ||
         model->selection.keeps_leaves)
         return inquiry.findings;
-    ARRAY_EACH (summary, model->summaries.ranks)
+    ARRAY_EACH (summary, model->summaries.ranks) {
         inquiry.wall = MAX(inquiry.wall, summary->times.wall);
+        inquiry.work.seconds += summary->times.work / (double)model->summaries.ranks.count;
+    }
+    inquiry.waiting.seconds = MAX(inquiry.wall - inquiry.work.seconds, 0);
     TABLE_EACH (search, searches)
         (*search)(&inquiry);
     ARRAY_SORT(inquiry.findings, compare_findings);

@@ -1,5 +1,5 @@
 /* What most likely makes the run slow, in plain sentences. A finding needs evidence beyond sampling
- * noise, and a saving of a twentieth of the run or more. */
+ * noise, and a saving of a twentieth of the run or more. No second is promised by two findings. */
 #pragma once
 
 #include "reports/model/model.h"

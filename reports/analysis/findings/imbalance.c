@@ -91,6 +91,14 @@ static char *victims_text(const struct inquiry *inquiry, const struct split *spl
     return formatted(", which is why the others wait in %s", name);
 }
 
+static bool rank_is_late(const struct model *model, const struct split *split, unsigned rank)
+{
+    size_t index = rank_list_find(&model->overview.ranks, rank);
+    return index < model->summaries.ranks.count &&
+           model->summaries.ranks.items[index].program == split->program &&
+           model->summaries.ranks.items[index].times.work > split->threshold;
+}
+
 static void examine(struct inquiry *inquiry, uint32_t program)
 {
     const struct model *model = inquiry->model;
@@ -99,9 +107,13 @@ static void examine(struct inquiry *inquiry, uint32_t program)
     double excess = split.max - split.mean;
     inquiry->imbalance_seconds +=
         excess * (double)split.ranks / (double)model->summaries.ranks.count;
+    if (rank_is_late(model, &split, inquiry->slowest_io_rank))
+        excess -= inquiry->io_excess;
+    excess = budget_unpromised(&inquiry->waiting, excess);
     if (!inquiry_matters(inquiry, excess, LEAST_SHARE) ||
         imbalance_is_noise(split.mean, split.max, split.ranks, inquiry->sample_seconds))
         return;
+    inquiry->waiting.promised += excess;
     part_ranks(model, &split);
     AUTO_FREE char *ranks = ranks_phrase(&split.late);
     AUTO_FREE char *causes = causes_text(inquiry, &split);

@@ -45,12 +45,12 @@ void find_idle_threads(struct inquiry *inquiry)
         serial += function_is_work(model_function(model, number))
                       ? model->profiles.items[number].serial_seconds / ranks
                       : 0;
-    /* The main thread's time in MPI has findings of its own. */
-    double uneven = busiest - mean - mpi * (team - 1) / team;
+    /* The main thread's time in MPI and in tiny I/O has findings of its own. */
+    double uneven = busiest - mean - (mpi + inquiry->io_seconds) * (team - 1) / team;
     if (imbalance_is_noise(mean, mean + uneven, (size_t)team, inquiry->sample_seconds))
         uneven = 0;
-    double taking_turns = MAX(in_runtime - team * queued, 0),
-           seconds = MAX(uneven, 0) + taking_turns;
+    double taking_turns = MAX(in_runtime - team * queued, 0);
+    double seconds = budget_unpromised(&inquiry->work, MAX(uneven, 0) + taking_turns);
     bool is_serial = serial * (team - 1) / team > seconds / 2;
     uint32_t function = top_function(model, is_serial);
     if (function == NO_FUNCTION || !inquiry_matters(inquiry, seconds, LEAST_IDLE_SHARE))
@@ -110,10 +110,12 @@ void find_shared_cores(struct inquiry *inquiry)
             (!worst || crowd->queued > worst->queued) &&
             crowd->threads > (double)core_count(words[crowd->affinity]))
             worst = crowd;
-    if (worst) {
+    double seconds = worst ? budget_unpromised(&inquiry->waiting, worst->queued) : 0;
+    if (worst && inquiry_matters(inquiry, seconds, LEAST_QUEUED_SHARE)) {
+        inquiry->waiting.promised += seconds;
         AUTO_FREE char *ranks = ranks_phrase(&worst->ranks);
         size_t cores = core_count(words[worst->affinity]);
-        inquiry_add(inquiry, "shared_cores", worst->queued,
+        inquiry_add(inquiry, "shared_cores", seconds,
                     "Shared cores: on %s, %.0f busy threads of %s share %zu core%s (%s), and one "
                     "main thread waits %.2f s for a turn; a core for each, by the launcher's "
                     "binding or with fewer threads,",
