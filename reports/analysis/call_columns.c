@@ -25,6 +25,9 @@ static const struct column columns[CALL_COLUMNS] = {
     [CALL_THREADS] = {"threads", "Threads", COLUMN_COUNT, .is_statistic = true},
     [CALL_BUSIEST_THREAD] = {.key = "busiest_thread", .kind = COLUMN_SECONDS, .is_summed = true},
     [CALL_MEAN_THREAD] = {.key = "mean_thread", .kind = COLUMN_SECONDS, .is_summed = true},
+    [CALL_THROUGH] = {.key = "through", .kind = COLUMN_NESTED, .is_identity = true},
+    [CALL_STACK] = {.key = "stack", .kind = COLUMN_NESTED, .is_identity = true},
+    [CALL_IS_REPEAT] = {.key = "repeat", .kind = COLUMN_FLAG},
     [CALL_MAX_TIME] = {.heading = "Max Time", .kind = COLUMN_SECONDS, .is_statistic = true},
     [CALL_BYTES_PER_CALL] = {.heading = "Bytes/Call", .kind = COLUMN_BYTES, .is_statistic = true},
     [CALL_MB_PER_SECOND] = {.heading = "MB/s", .kind = COLUMN_RATIO, .decimals = 1},
@@ -57,6 +60,12 @@ static bool has_column(const struct call_listing *listing, enum call_column colu
     case CALL_FILE:
     case CALL_LINE:
         return listing->by == BY_SITE || listing->by == BY_SAMPLED_SITE;
+    case CALL_THROUGH:
+        return listing->by == BY_SITE && !listing->has_regions;
+    case CALL_STACK:
+        return listing->by == BY_PATH || listing->by == BY_STAGE;
+    case CALL_IS_REPEAT:
+        return listing->group == CALLS_MPI || listing->group == CALLS_IO;
     case CALL_SIZE_BINS:
         return listing->group == CALLS_MPI && listing->by != BY_SAMPLED_SITE;
     case CALL_BYTES_PER_SECOND:
@@ -102,6 +111,8 @@ static double number_of(enum call_column column, const struct call_row *row, boo
         return row->busiest_thread;
     case CALL_MEAN_THREAD:
         return row->mean_thread;
+    case CALL_IS_REPEAT:
+        return row->is_mpi_io;
     case CALL_MAX_TIME:
         return row->time.max;
     case CALL_BYTES_PER_CALL:
@@ -125,6 +136,15 @@ static json_t *size_bins_json(const struct call_row *row)
     return bins;
 }
 
+static json_t *path_json(const struct model *model, uint32_t number)
+{
+    function_path path = {0};
+    path_tree_functions(&model->calls.paths, number, &path);
+    json_t *names = names_json(model, &path);
+    free(path.items);
+    return names;
+}
+
 static void put_cell(struct table *table, const struct model *model,
                      const struct call_listing *listing, const struct call_row *row,
                      enum call_column column)
@@ -144,6 +164,8 @@ static void put_cell(struct table *table, const struct model *model,
         table_put_text(table, sites[row->place].file);
     else if (column == CALL_LINE)
         table_put_number(table, sites[row->place].line ? (double)sites[row->place].line : NAN);
+    else if (column == CALL_THROUGH || column == CALL_STACK)
+        table_put_nested(table, path_json(model, column == CALL_STACK ? row->place : row->through));
     else if (column == CALL_SIZE_BINS)
         table_put_nested(table, size_bins_json(row));
     else if (is_of_threads && row->most_threads <= 0)

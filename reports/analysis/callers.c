@@ -71,6 +71,18 @@ static void put_cells(struct table *table, const struct walk *walk, const struct
     table_put_number(table, time / (double)table->ranks);
 }
 
+/* Many small paths can add up to one row, so a function is judged by all of its nodes. */
+static void show_callers(struct labels *labels, const tree *nodes, double least_time)
+{
+    AUTO_FREE double *sums = xcalloc(labels->model->catalog.functions.count + 1, sizeof *sums);
+    for (size_t i = 1; i < nodes->count; i++) {
+        const struct tree_node *node = &nodes->items[i];
+        sums[node->function] += fabs(node->inclusive.sum);
+        if (sums[node->function] >= least_time)
+            labels_show(labels, node->function);
+    }
+}
+
 static void fill_callers(struct table *table, const void *context)
 {
     const struct analysis *analysis = context;
@@ -80,6 +92,8 @@ static void fill_callers(struct table *table, const void *context)
     double total = nodes.items[0].inclusive.sum;
     double least_time = analysis->settings->shows_all_rows ? -INFINITY : SMALLEST_SHARE * total;
     struct walk walk = {model, &nodes};
+    AUTO_LABELS struct labels labels = labels_new(model);
+    show_callers(&labels, &nodes, least_time);
     ARRAY(struct strand) strands = {0};
     ARRAY_EACH (node, nodes)
         if (node->exclusive.sum != 0)
@@ -97,7 +111,7 @@ static void fill_callers(struct table *table, const void *context)
         }
         const struct tree_node *node = &nodes.items[bundle.first->node];
         const struct site *site = &sites[bundle.first->place >> 32];
-        add_tree_row(table, function_label(model, node->function), site, bundle.depth)->parent =
+        add_tree_row(table, label_of(&labels, node->function), site, bundle.depth)->parent =
             bundle.parent;
         put_cells(table, &walk, node, site, bundle.first->place_time);
         for (size_t i = 0; i < bundle.count; i++)

@@ -2,14 +2,14 @@
  * as data. */
 #include "reports/analysis/calls.h"
 
-#include "reports/analysis/call_columns.h"
-#include "reports/analysis/labels.h"
+#include "reports/analysis/call_labels.h"
+#include "reports/analysis/io_by_file.h"
 #include "reports/analysis/measure.h"
 
 /* The default view leaves out calls that take less of the wall time than this. */
 static const double SUMMARY_SHARE = 0.001;
 
-enum { USUAL_ROWS = 25, SUMMARY_ROWS = 6 };
+enum { USUAL_ROWS = 25, SUMMARY_ROWS = 6, USUAL_PATHS = 10000 };
 
 #define TIMES CALL_TIME, CALL_MAX_TIME
 #define TRAFFIC TIMES, CALL_CALLS, CALL_BYTES, CALL_BYTES_PER_CALL
@@ -22,6 +22,7 @@ static const struct call_listing listings[] = {
     {"mpi.sizes", CALLS_MPI, BY_SITE, "MPI Calls by Message Size",
      .shown = {CALL_BIN, CALL_BIN + 1, CALL_BIN + 2, CALL_BIN + 3, CALL_BIN + 4, CALL_BIN + 5,
                CALL_BIN + 6}},
+    {"mpi.paths", CALLS_MPI, .by = BY_PATH},
     {"sampled_mpi_sites", CALLS_MPI, BY_SAMPLED_SITE, "MPI Call Sites, from Samples", {TIMES},
      .is_summary = true},
 
@@ -31,21 +32,34 @@ static const struct call_listing listings[] = {
      .has_regions = true, .is_summary = true, .is_main = true},
     {"omp.sites", CALLS_OMP, BY_SITE, "OpenMP Waits inside Regions", .shown = {TIMES, CALL_CALLS}},
 
+    {"omp.paths", CALLS_OMP, .by = BY_PATH},
     {"pthread.functions", CALLS_PTHREAD, .by = BY_FUNCTION},
     {"pthread.sites", CALLS_PTHREAD, BY_SITE, "Waits for Locks, Conditions and Threads",
      {TIMES, CALL_CALLS}, .is_summary = true, .is_main = true},
 
+    {"pthread.paths", CALLS_PTHREAD, .by = BY_PATH},
     {"io.functions", CALLS_IO, .by = BY_FUNCTION},
-    {"io.files", CALLS_IO, BY_FILE, "I/O by File", {TRAFFIC, CALL_MB_PER_SECOND},
-     .is_summary = true, .is_main = true},
+    {"io.files", CALLS_IO, BY_FILE, "I/O by Function and File", {TRAFFIC, CALL_MB_PER_SECOND}, .is_main = true},
     {"io.sites", CALLS_IO, BY_SITE, "I/O Call Sites", .shown = {TRAFFIC, CALL_MB_PER_SECOND}},
 
+    {"io.paths", CALLS_IO, .by = BY_PATH},
     {"heap.functions", CALLS_HEAP, .by = BY_FUNCTION},
+    {"heap.stages", CALLS_HEAP, BY_STAGE, "Heap by the Stage of the Program that Owns It",
+     {CALL_LIVE_AT_PEAK, CALL_CALLS, CALL_BYTES}, .is_summary = true},
     {"heap.sites", CALLS_HEAP, BY_SITE, "Heap Call Sites",
      {CALL_LIVE_AT_PEAK, CALL_CALLS, CALL_BYTES, CALL_BYTES_PER_CALL},
      .is_summary = true, .is_main = true},
+{"heap.paths", CALLS_HEAP, .by = BY_PATH},
 };
 /* clang-format on */
+
+/* What a group's wrappers never see. A reader would take its absence for a zero. */
+static const char *const blind_spots[] = {
+    [CALLS_MPI] = "Not counted: calls into a statically linked MPI.",
+    [CALLS_IO] = "Not counted: mapped files, io_uring and bare system calls.",
+    [CALLS_HEAP] =
+        "Not counted: memory from mmap, and from an allocator that is linked statically.",
+};
 
 struct listed_calls {
     struct analysis analysis;
@@ -59,46 +73,87 @@ static bool is_by_size(const struct call_listing *listing)
     return listing->shown[0] == CALL_BIN;
 }
 
-static char *label_of(const struct model *model, const struct call_listing *listing,
-                      const struct call_row *row)
+/* Drops the rows that the listing has no use for. */
+static call_rows rows_of(const struct listed_calls *calls)
 {
-    const char *name = function_name(model, row->function);
-    if (listing->by == BY_FUNCTION)
-        return xstrdup(name);
-    if (listing->by == BY_FILE)
-        return formatted("%s %s", name, model->calls.files.words.items[row->place]);
-    const struct site *site = &model->catalog.sites.items[row->place];
-    AUTO_FREE char *caller = site->function == NO_FUNCTION ? xstrdup("[unknown place]")
-                                                           : function_label(model, site->function);
-    AUTO_FREE char *line =
-        site->file ? formatted(" (%s:%u)", file_name(site->file), site->line) : xstrdup("");
-    return listing->has_regions ? concat(caller, line, NULL)
-                                : formatted("%s in %s%s", name, caller, line);
+    const struct call_listing *listing = calls->listing;
+    call_rows rows = call_tables_select(&calls->analysis.model->calls, listing->by, listing->group,
+                                        listing->has_regions);
+    size_t kept = 0;
+    ARRAY_EACH (row, rows)
+        if (!(is_by_size(listing) && !(*row)->bytes) &&
+            !(calls->analysis.is_for_people && (*row)->is_mpi_io))
+            rows.items[kept++] = *row;
+    rows.count = kept;
+    return rows;
+}
+
+/* `shown` counts the rows above it that people see. */
+static bool is_hidden(const struct listed_calls *calls, const struct call_row *row, size_t shown)
+{
+    return shown == calls->most_rows ||
+           (row->group != CALLS_HEAP && row->time.max < calls->least_seconds);
 }
 
 static void fill_calls(struct table *table, const void *context)
 {
     const struct listed_calls *calls = context;
     const struct model *model = calls->analysis.model;
-    const struct call_listing *listing = calls->listing;
-    call_rows rows =
-        call_tables_select(&model->calls, listing->by, listing->group, listing->has_regions);
-    size_t shown = 0, hidden = 0;
-    ARRAY_EACH (row, rows) {
-        if (is_by_size(listing) && !(*row)->bytes)
-            continue;
-        bool is_hidden = shown == calls->most_rows ||
-                         (listing->group != CALLS_HEAP && (*row)->time.max < calls->least_seconds);
-        *(is_hidden ? &hidden : &shown) += 1;
-        if (is_hidden && calls->analysis.is_for_people)
-            continue;
-        table_add_row(table, label_of(model, listing, *row))->is_hidden = is_hidden;
-        put_call_cells(table, model, listing, *row);
+    call_rows rows = rows_of(calls), seen = {0};
+    AUTO_LABELS struct labels labels = labels_new(model);
+    ARRAY_EACH (row, rows)
+        if (!calls->analysis.is_for_people || !is_hidden(calls, *row, seen.count))
+            *ARRAY_ADD(seen) = *row;
+    for (size_t i = 0; calls->analysis.is_for_people && i < seen.count; i++)
+        call_label_show(&labels, calls->listing, seen.items[i]);
+    ARRAY_EACH (row, seen) {
+        table_add_row(table, calls->analysis.is_for_people
+                                 ? call_label(&labels, calls->listing, *row)
+                                 : NULL);
+        put_call_cells(table, model, calls->listing, *row);
     }
+    if (seen.count < rows.count)
+        table_add_hint(table, "Not shown: %zu more; -O %s -T shows all.", rows.count - seen.count,
+                       call_group_name(calls->listing->group));
     free(rows.items);
-    if (hidden)
-        table_add_hint(table, "Not shown: %zu more; -O %s -T shows all.", hidden,
-                       call_group_name(listing->group));
+    free(seen.items);
+}
+
+static void join_row(struct call_row *sum, const struct call_row *row, const rank_list *ranks)
+{
+    sum->calls += row->calls;
+    sum->bytes += row->bytes;
+    sum->live_at_peak += row->live_at_peak;
+    for (int bin = 0; bin < SIZE_BINS; bin++)
+        sum->size_bins[bin] += row->size_bins[bin];
+    spread_join(&sum->time, ranks, &row->time);
+    sum->is_mpi_io = row->is_mpi_io;
+}
+
+/* A path takes kilobytes of JSON, so the light ones are gathered, for each function that they call,
+ * under the empty path. */
+static void fill_paths(struct table *table, const void *context)
+{
+    const struct listed_calls *calls = context;
+    const struct model *model = calls->analysis.model;
+    call_rows rows = rows_of(calls);
+    struct call_table rest = {0};
+    ARRAY_EACH (row, rows) {
+        if (table->row_count < USUAL_PATHS || calls->analysis.settings->shows_all_rows) {
+            table_add_row(table, NULL);
+            put_call_cells(table, model, calls->listing, *row);
+        } else {
+            join_row(call_table_row(&rest, (*row)->group, (*row)->function, 0), *row,
+                     &model->overview.ranks);
+        }
+    }
+    ARRAY_EACH (row, rest.rows) {
+        table_add_row(table, NULL);
+        put_call_cells(table, model, calls->listing, row);
+    }
+    free(rest.rows.items);
+    map_free(&rest.row_numbers);
+    free(rows.items);
 }
 
 static char *caption_of(const struct model *model, const struct call_listing *listing)
@@ -119,33 +174,64 @@ static struct table *add_listing(table_list *tables, const char *key, struct lis
     const struct call_listing *listing = calls.listing;
     struct table *table = table_new(tables, key, listing->title, model->overview.ranks.count);
     table->caption = caption_of(model, listing);
-    table->label_heading = xstrdup(listing->has_regions ? "Region" : "Function");
+    table->label_heading = xstrdup(listing->has_regions      ? "Region"
+                                   : listing->by == BY_STAGE ? "Stage < Its Callers"
+                                                             : "Function");
     table->is_left_out_if_empty = true;
     add_call_columns(table, listing);
-    table_defer(table, fill_calls, &calls, sizeof calls);
+    table_defer(table, listing->by == BY_PATH ? fill_paths : fill_calls, &calls, sizeof calls);
     return table;
+}
+
+/* Counts are of the whole run, so a window has none. */
+static bool has_counts(const struct model *model, enum call_group group)
+{
+    return model_has_calls(model, group) && !model->selection.window.is_set;
 }
 
 /* Samples stand in for MPI's calls only where those were not counted. */
 static bool is_shown(const struct model *model, const struct call_listing *listing)
 {
-    return listing->title &&
-           (listing->by == BY_SAMPLED_SITE) != overview_has_group(&model->overview, listing->group);
+    return listing->title && (listing->by == BY_SAMPLED_SITE) != has_counts(model, listing->group);
 }
 
 void add_call_summaries(const struct analysis *analysis, table_list *tables)
 {
-    double least_seconds = SUMMARY_SHARE * analysis->model->overview.wall.max;
+    const struct model *model = analysis->model;
+    double least_seconds = SUMMARY_SHARE * model->overview.wall.max;
     TABLE_EACH (listing, listings)
-        if (listing->is_summary && is_shown(analysis->model, listing))
+        if (listing->by == BY_FILE && has_counts(model, CALLS_IO))
+            add_io_by_file(model, tables, NULL, SUMMARY_ROWS, least_seconds);
+        else if (listing->is_summary && is_shown(model, listing))
             add_listing(tables, NULL,
                         (struct listed_calls){*analysis, listing, SUMMARY_ROWS, least_seconds});
+}
+
+static void add_limits(const struct model *model, table_list *tables, enum call_group group)
+{
+    if (!overview_has_group(&model->overview, group))
+        tables_add_remark(tables, "Only MPI-IO was counted; for other I/O, run prun -g io.");
+    else if (group < COUNT_OF(blind_spots) && blind_spots[group])
+        tables_add_remark(tables, blind_spots[group]);
+    if (model->selection.regions.count)
+        tables_add_remark(
+            tables,
+            "Call sites do not tell their region; -O runtime-report has each region's calls.");
+}
+
+static char *absence_of(const struct model *model, enum call_group group)
+{
+    const char *name = call_group_name(group);
+    return overview_has_group(&model->overview, group)
+               ? formatted("the counts of -g %s are of the whole run; report them without --window",
+                           name)
+               : formatted("this run did not count these calls; for that, run prun -g %s", name);
 }
 
 static void add_group(const struct analysis *analysis, table_list *tables, enum call_group group)
 {
     const struct model *model = analysis->model;
-    bool is_counted = overview_has_group(&model->overview, group);
+    bool is_counted = has_counts(model, group);
     size_t most_rows = analysis->settings->shows_all_rows ? SIZE_MAX : USUAL_ROWS;
     const char *main_key = NULL;
     TABLE_EACH (listing, listings) {
@@ -157,16 +243,15 @@ static void add_group(const struct analysis *analysis, table_list *tables, enum 
         table->is_listed = !is_by_size(listing);
         table->is_main = listing->is_main;
         table->is_for_programs = !is_shown(model, listing);
+        if (listing->by == BY_FILE)
+            add_io_by_file(model, tables, "io.patterns", most_rows, 0)->is_listed = true;
     }
-    if (is_counted && model->selection.regions.count)
-        tables_add_remark(
-            tables,
-            "Call sites do not tell their region; -O runtime-report has each region's calls.");
-    if (is_counted)
+    if (is_counted) {
+        add_limits(model, tables, group);
         return;
+    }
     struct table *table = table_new(tables, main_key, NULL, 1);
-    table->absence = formatted("this run did not count these calls; for that, run prun -g %s",
-                               call_group_name(group));
+    table->absence = absence_of(model, group);
     table->is_listed = table->is_main = true;
 }
 
@@ -194,7 +279,7 @@ void analyse_heap(const struct analysis *analysis, table_list *tables)
 {
     const struct overview *overview = &analysis->model->overview;
     add_group(analysis, tables, CALLS_HEAP);
-    if (!overview_has_group(overview, CALLS_HEAP))
+    if (!has_counts(analysis->model, CALLS_HEAP))
         return;
     struct table *table = list_new(tables, analysis->model, "heap");
     table->is_record = true;

@@ -2,11 +2,18 @@
 #include "reports/analysis/calltree.h"
 
 #include "reports/analysis/functions.h"
-#include "reports/analysis/labels.h"
 #include "reports/analysis/measure.h"
-#include "reports/model/tree.h"
 
 enum { USUAL_LISTED_NODES = 10000 };
+
+struct labels tree_labels(const struct model *model, const tree *nodes, bool shows_all)
+{
+    struct labels labels = labels_new(model);
+    ARRAY_EACH (node, *nodes)
+        if (node->depth && (shows_all || !node->is_small))
+            labels_show(&labels, node->function);
+    return labels;
+}
 
 static void fill_tree(struct table *table, const void *context)
 {
@@ -14,6 +21,8 @@ static void fill_tree(struct table *table, const void *context)
     const struct model *model = analysis->model;
     const rank_list *ranks = &model->overview.ranks;
     tree nodes = tree_of_contexts(model, chosen_clock(model, analysis->settings, CLOCK_WALL), true);
+    AUTO_LABELS struct labels labels =
+        tree_labels(model, &nodes, analysis->settings->shows_all_rows);
     size_t hidden = 0;
     ARRAY_EACH (node, nodes) {
         bool is_hidden = node->depth && node->is_small && !analysis->settings->shows_all_rows;
@@ -24,7 +33,7 @@ static void fill_tree(struct table *table, const void *context)
             &model->catalog.sites.items[model->contexts.items[node->source].site];
         if (node->depth) {
             struct row *row =
-                add_tree_row(table, function_label(model, node->function), site, node->depth - 1);
+                add_tree_row(table, label_of(&labels, node->function), site, node->depth - 1);
             row->parent = node->parent + 1;
             row->is_hidden = is_hidden;
         } else {
@@ -121,6 +130,7 @@ static void fill_list(struct table *table, const void *given)
     const struct model *model = analysis->model;
     AUTO_FREE struct listed_context *listed =
         choose_contexts(model, analysis->settings->shows_all_rows);
+    AUTO_LABELS struct labels labels = labels_of_listed(model);
     for (uint32_t number = 1; number < model->contexts.count; number++) {
         const struct context *context = &model->contexts.items[number];
         if (!listed[number].row)
@@ -132,6 +142,7 @@ static void fill_list(struct table *table, const void *given)
         table_put_number(table, context->samples[CLOCK_WALL]);
         put_clocks(table, model, context->exclusive, context->inclusive);
         table_put_number(table, listed[number].omitted);
+        table_put_text(table, label_of(&labels, context->function));
     }
 }
 
@@ -144,6 +155,7 @@ struct table *add_calltree_list(const struct analysis *analysis, table_list *tab
     TABLE_COLUMN(table, .key = "samples", .kind = COLUMN_COUNT);
     add_clock_columns(table, analysis->model);
     table_add_column(table, amount_column(analysis->model, "omitted", NULL));
+    TABLE_COLUMN(table, .key = "label");
     defer_to(table, fill_list, analysis);
     return table;
 }

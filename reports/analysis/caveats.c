@@ -1,7 +1,8 @@
 #include "reports/analysis/caveats.h"
 
 #include "base/libraries.h"
-#include "reports/model/small_paths.h"
+#include "reports/model/name_notes.h"
+#include "reports/model/notes.h"
 
 enum { MOST_RANGES_SHOWN = 12 };
 
@@ -32,7 +33,7 @@ static void add_absent_ranks(word_list *caveats, const struct overview *overview
     }
 }
 
-static void add_modules(word_list *caveats, const struct catalog *catalog)
+static void add_unseen_work(word_list *caveats, const struct catalog *catalog)
 {
     const char *gpu = NULL, *interpreter = NULL;
     ARRAY_EACH (entry, catalog->modules) {
@@ -41,11 +42,6 @@ static void add_modules(word_list *caveats, const struct catalog *catalog)
             !gpu && library_is(module->name, GPU_RUNTIMES "," CUDA_LIBRARIES) ? module->name : gpu;
         interpreter =
             !interpreter && library_is(module->name, INTERPRETERS) ? module->name : interpreter;
-        if (module->lacks_names)
-            *ARRAY_ADD(*caveats) =
-                formatted("no names for %s: it has changed since the run, or is not on this "
-                          "machine; report once where it is, or put it in modules/%s",
-                          module->identity.path, module->identity.id);
     }
     if (gpu)
         *ARRAY_ADD(*caveats) = formatted("%s is loaded, but time on the GPU is not measured", gpu);
@@ -53,6 +49,16 @@ static void add_modules(word_list *caveats, const struct catalog *catalog)
         *ARRAY_ADD(*caveats) = formatted(
             "%s is loaded: its own functions are shown, not those of the scripts that it runs",
             interpreter);
+}
+
+static void add_name_notes(word_list *caveats, const struct model *model)
+{
+    AUTO_FREE double *shares = xcalloc(model->catalog.functions.count + 1, sizeof *shares);
+    double whole = model->contexts.items[0].inclusive[CLOCK_CPU].sum;
+    ARRAY_EACH (profile, model->profiles)
+        shares[profile - model->profiles.items] =
+            whole > 0 ? profile->total[CLOCK_CPU].sum / whole : 0;
+    name_notes_add(caveats, &model->catalog, shares);
 }
 
 word_list caveats_collect(const struct model *model)
@@ -68,10 +74,10 @@ word_list caveats_collect(const struct model *model)
                           "a static program, or one without the sampler, was sampled from outside: "
                           "stacks over 16 KB are cut, and brief threads may be missed",
                           &note->ranks);
-    add_modules(&caveats, &model->catalog);
-    if (model->has_small_paths)
-        *ARRAY_ADD(caveats) = small_paths_note(model);
-    if (model->samples < FEW_SAMPLES)
+    add_name_notes(&caveats, model);
+    add_unseen_work(&caveats, &model->catalog);
+    model_add_notes(model, &caveats);
+    if (model->samples < FEW_SAMPLES && !model_measure(model)->is_exact)
         *ARRAY_ADD(caveats) = xstrdup("too few samples to rank functions; run longer, or raise -F");
     return caveats;
 }

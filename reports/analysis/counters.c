@@ -26,6 +26,12 @@ static void put_cells(struct table *table, const struct overview *overview,
         table_put_number(table, derived_value(metric, function, row->events, row->time.sum));
 }
 
+static bool is_hidden(const struct counted_program *program, const struct time_row *row)
+{
+    return !program->analysis.settings->shows_all_rows &&
+           time_row_is_small(program->times, row, SMALLEST_SHARE);
+}
+
 static void fill_counters(struct table *table, const void *context)
 {
     const struct counted_program *program = context;
@@ -34,10 +40,13 @@ static void fill_counters(struct table *table, const void *context)
     add_total_row(table);
     put_cells(table, &model->overview, &metrics, NULL, &program->times->total);
     time_rows rows = time_table_sorted(program->times);
+    AUTO_LABELS struct labels labels = labels_new(model);
+    ARRAY_EACH (row, rows)
+        if (!is_hidden(program, *row))
+            labels_show(&labels, (*row)->subject);
     ARRAY_EACH (row, rows) {
-        table_add_row(table, function_label(model, (*row)->subject))->is_hidden =
-            !program->analysis.settings->shows_all_rows &&
-            time_row_is_small(program->times, *row, SMALLEST_SHARE);
+        table_add_row(table, xstrdup(label_of(&labels, (*row)->subject)))->is_hidden =
+            is_hidden(program, *row);
         put_cells(table, &model->overview, &metrics, model_function(model, (*row)->subject), *row);
     }
     free(rows.items);

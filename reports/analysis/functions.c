@@ -65,6 +65,8 @@ static void fill_functions(struct table *table, const void *context)
             *ARRAY_ADD(sorted) = profile;
     ARRAY_SORT(sorted, compare_by_self_time);
     derived_metrics metrics = derived_metrics_of(model);
+    AUTO_LABELS struct labels labels = labels_of_listed(model);
+    bool has_waiting = measures_find(&model->overview.measures, WAITING_MEASURE);
     ARRAY_EACH (entry, sorted) {
         const struct function_profile *profile = *entry;
         const struct function *function = model_function(model, profile - model->profiles.items);
@@ -79,6 +81,9 @@ static void fill_functions(struct table *table, const void *context)
         table_put_spread(table, &profile->charged, &model->overview.ranks);
         table_put_nested(table, event_counts_json(&model->overview, profile->events));
         table_put_nested(table, derived_json(model, &metrics, function, profile));
+        table_put_text(table, function_kind(function));
+        table_put_text(table, label_of(&labels, profile - model->profiles.items));
+        table_put_spread(table, has_waiting ? &profile->waiting : NULL, &model->overview.ranks);
     }
     free(metrics.items);
     free(sorted.items);
@@ -98,6 +103,10 @@ struct table *add_function_list(const struct analysis *analysis, table_list *tab
     table_add_column(table, spread_column(model, "charged", NULL));
     TABLE_COLUMN(table, .key = "events", .kind = COLUMN_NESTED);
     TABLE_COLUMN(table, .key = "derived", .kind = COLUMN_NESTED);
+    TABLE_COLUMN(table, .key = "kind");
+    TABLE_COLUMN(table, .key = "label");
+    TABLE_COLUMN(table, .key = "waiting", .kind = COLUMN_SPREAD, .unit = UNIT_SECONDS,
+                 .is_sampled = true);
     defer_to(table, fill_functions, analysis);
     return table;
 }

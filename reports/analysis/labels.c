@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "base/text.h"
-#include "symbolize/demangle.h"
+#include "reports/model/labels.h"
 
 enum { DEEPEST_INDENT = 40 };
 
@@ -12,19 +12,52 @@ const char *function_name(const struct model *model, uint32_t function)
     return function == NO_FUNCTION ? NULL : model_function(model, function)->name;
 }
 
-char *function_label(const struct model *model, uint32_t number)
+struct labels labels_new(const struct model *model)
 {
-    const struct function *function = model_function(model, number);
-    return function->module ? shorten_name(function->name) : xstrdup(function->name);
+    return (struct labels){model,
+                           .is_shown = xcalloc(model->catalog.functions.count + 1, sizeof(bool))};
+}
+
+struct labels labels_of_listed(const struct model *model)
+{
+    struct labels labels = labels_new(model);
+    ARRAY_EACH (profile, model->profiles)
+        labels.is_shown[profile - model->profiles.items] = profile->is_listed;
+    return labels;
+}
+
+void labels_show(struct labels *labels, uint32_t function)
+{
+    if (function != NO_FUNCTION)
+        labels->is_shown[function] = true;
+}
+
+const char *label_of(struct labels *labels, uint32_t function)
+{
+    if (!labels->texts.items)
+        labels->texts = function_labels(&labels->model->catalog, labels->is_shown, LABELS_SHORT);
+    return labels->texts.items[function];
+}
+
+void labels_free(struct labels *labels)
+{
+    word_list_free(&labels->texts);
+    free(labels->is_shown);
+}
+
+json_t *names_json(const struct model *model, const function_path *path)
+{
+    json_t *names = json_array();
+    ARRAY_EACH (function, *path)
+        json_array_append_new(names, text_to_json(function_name(model, *function)));
+    return names;
 }
 
 json_t *stack_json(const struct model *model, uint32_t context)
 {
-    json_t *stack = json_array();
     function_path path = {0};
     model_path_of(model, context, &path);
-    ARRAY_EACH (function, path)
-        json_array_append_new(stack, text_to_json(function_name(model, *function)));
+    json_t *stack = names_json(model, &path);
     free(path.items);
     return stack;
 }
@@ -46,9 +79,10 @@ void put_site(struct table *table, const struct site *site)
     table_put_number(table, site->line ? (double)site->line : NAN);
 }
 
-struct row *add_tree_row(struct table *table, char *label, const struct site *site, unsigned depth)
+struct row *add_tree_row(struct table *table, const char *name, const struct site *site,
+                         unsigned depth)
 {
-    AUTO_FREE char *name = label;
+
     AUTO_FREE char *level = depth > DEEPEST_INDENT ? formatted("(%u) ", depth) : xstrdup("");
     struct row *row = table_add_row(table, site->file ? formatted("%s%s:%s:line.%u", level, name,
                                                                   file_name(site->file), site->line)

@@ -10,11 +10,11 @@ static const struct time_table *chosen_lines(const struct analysis *analysis)
     return &analysis->model->lines[chosen_clock(analysis->model, analysis->settings, CLOCK_WALL)];
 }
 
-static char *line_label(const struct model *model, const struct site *site)
+static char *line_label(struct labels *labels, const struct site *site)
 {
     if (site->function == NO_FUNCTION)
         return xstrdup("[in none of the program's own functions]");
-    AUTO_FREE char *name = function_label(model, site->function);
+    const char *name = label_of(labels, site->function);
     return site->file ? formatted("%s:%u  %s", file_name(site->file), site->line, name)
                       : formatted("[no line]  %s", name);
 }
@@ -38,6 +38,12 @@ static void fill_lines(struct table *table, const void *context)
     put_site(table, &(struct site){0});
     put_times(table, analysis, &lines->total);
     time_rows rows = time_table_sorted(lines);
+    AUTO_LABELS struct labels labels = labels_new(model);
+    ARRAY_EACH (row, rows) {
+        const struct site *site = &model->catalog.sites.items[(*row)->subject];
+        if (analysis->settings->shows_all_rows || !time_row_is_small(lines, *row, 1))
+            labels_show(&labels, site->function);
+    }
     size_t hidden = 0;
     bool has_lines = false;
     ARRAY_EACH (row, rows) {
@@ -45,7 +51,7 @@ static void fill_lines(struct table *table, const void *context)
         bool is_hidden = !analysis->settings->shows_all_rows && time_row_is_small(lines, *row, 1);
         has_lines |= site->file != NULL;
         hidden += is_hidden;
-        table_add_row(table, line_label(model, site))->is_hidden = is_hidden;
+        table_add_row(table, line_label(&labels, site))->is_hidden = is_hidden;
         table_put_text(table, function_name(model, site->function));
         put_site(table, site);
         put_times(table, analysis, *row);
@@ -60,16 +66,17 @@ static void fill_lines(struct table *table, const void *context)
 }
 
 static void add_source(const struct analysis *analysis, table_list *tables,
-                       const struct hot_function *function)
+                       const struct hot_function *function, const char *name)
 {
     struct source_text text = source_text_read(analysis->model, function->file);
-    AUTO_FREE char *name = function_label(analysis->model, function->function);
+
     AUTO_FREE char *title = formatted("%s in %s%s", name, function->file,
                                       !text.lines.count ? ", which is not at hand"
                                       : text.is_newer   ? ", which has changed since the run"
                                                         : "");
     struct table *table = table_new(tables, NULL, title, 1);
     table->layout = LAYOUT_SOURCE;
+    table->is_repeat = true;
     TABLE_COLUMN(table, .heading = percent_heading(analysis->model), .kind = COLUMN_PERCENT,
                  .width = 8);
     TABLE_COLUMN(table, .heading = "Line", .kind = COLUMN_INTEGER, .width = 6);
@@ -157,7 +164,10 @@ void analyse_lines(const struct analysis *analysis, table_list *tables)
     hot_functions functions =
         hot_functions_of(model, chosen_lines(analysis),
                          analysis->settings->shows_all_rows ? LEAST_LISTED_SHARE : LISTED_SHARE);
+    AUTO_LABELS struct labels labels = labels_new(model);
     ARRAY_EACH (function, functions)
-        add_source(analysis, tables, function);
+        labels_show(&labels, function->function);
+    ARRAY_EACH (function, functions)
+        add_source(analysis, tables, function, label_of(&labels, function->function));
     hot_functions_free(&functions);
 }

@@ -45,13 +45,16 @@ static void fill_functions(struct table *table, const void *context)
     const struct balance *balance = context;
     const struct time_table *times = &balance->program->tables[balance->kind];
     time_rows rows = time_table_sorted(times);
+    bool shows_all = balance->analysis.settings->shows_all_rows;
+    AUTO_LABELS struct labels labels = labels_new(balance->analysis.model);
+    ARRAY_EACH (row, rows)
+        if (shows_all || !time_row_is_small(times, *row, 1))
+            labels_show(&labels, (*row)->subject);
     size_t hidden = 0;
     ARRAY_EACH (row, rows) {
-        bool is_hidden =
-            !balance->analysis.settings->shows_all_rows && time_row_is_small(times, *row, 1);
+        bool is_hidden = !shows_all && time_row_is_small(times, *row, 1);
         hidden += is_hidden;
-        table_add_row(table, function_label(balance->analysis.model, (*row)->subject))->is_hidden =
-            is_hidden;
+        table_add_row(table, xstrdup(label_of(&labels, (*row)->subject)))->is_hidden = is_hidden;
         put_balance(table, balance, *row);
     }
     free(rows.items);
@@ -71,7 +74,7 @@ static void add_functions(const struct analysis *analysis, table_list *tables,
                        is_regions ? "Load Balance by Region" : "Load Balance by Function",
                        kind == CLOCK_CPU ? CLOCK_CPU : CLOCK_WALL, more);
     struct column self = spread_column(model, "self", "Mean");
-    self.is_sampled = !is_regions;
+    self.is_sampled &= !is_regions;
     table->label_heading = xstrdup(is_regions ? "Region" : "Function");
     name_program(table, model, program);
     add_name_column(table);
@@ -220,6 +223,7 @@ static struct table *add_rank_list(const struct analysis *analysis, table_list *
 void analyse_load_balance(const struct analysis *analysis, table_list *tables)
 {
     const struct model *model = analysis->model;
+    size_t first = tables->count;
     ARRAY_EACH (program, model->programs) {
         if (regions_exist(model))
             add_functions(analysis, tables, program, TABLE_REGIONS);
@@ -228,5 +232,7 @@ void analyse_load_balance(const struct analysis *analysis, table_list *tables)
     }
     if (measures_time(model))
         add_ranks_and_hosts(analysis, tables);
+    for (size_t i = first; i < tables->count; i++)
+        tables->items[i]->is_repeat = model->overview.ranks.count == 1;
     add_rank_list(analysis, tables)->is_main = measures_time(model);
 }

@@ -1,41 +1,75 @@
 #include "reports/analysis/measure.h"
 
+#include <ctype.h>
+
 static const double NOTABLE_OTHER_WORK = 0.05;
 
 bool measures_time(const struct model *model)
 {
-    return !model->selection.event;
+    return !model->selection.metric;
 }
 
 bool measures_seconds(const struct model *model)
 {
-    return measures_time(model);
+    return model_measure(model)->unit == MEASURED_IN_SECONDS;
+}
+
+static bool measures_event(const struct model *model)
+{
+    return overview_find_event(&model->overview, model->selection.metric) >= 0;
+}
+
+const char *unit_of_measure(const struct measure *measure)
+{
+    static const char *const units[MEASURE_UNITS] = {UNIT_SECONDS, UNIT_BYTES, UNIT_COUNT};
+    return units[measure->unit];
 }
 
 const char *measure_unit(const struct model *model)
 {
-    return measures_seconds(model) ? UNIT_SECONDS : model->selection.event;
+    return measures_event(model) ? model->selection.metric : unit_of_measure(model_measure(model));
+}
+
+char *measure_title(const struct model *model, enum clock_kind clock)
+{
+    bool is_event = measures_event(model);
+    const char *what = is_event                ? model->selection.metric
+                       : !measures_time(model) ? model_measure(model)->label
+                       : clock == CLOCK_WALL   ? "wall time"
+                                               : "CPU time";
+    const char *threads = clock == CLOCK_WALL              ? "the main thread"
+                          : model->selection.threads.count ? "the chosen threads"
+                                                           : "all threads and processes";
+    char *title =
+        concat(what, is_event || measures_time(model) ? " of " : ", over ", threads, NULL);
+    *title = (char)(is_event ? *title : toupper((unsigned char)*title));
+    return title;
 }
 
 const char *amount_heading(const struct model *model)
 {
-    return measures_seconds(model) ? "Time" : "Count";
+    static const char *const headings[MEASURE_UNITS] = {"Time", "Bytes", "Count"};
+    return headings[model_measure(model)->unit];
 }
 
 const char *percent_heading(const struct model *model)
 {
-    return measures_seconds(model) ? "Time%" : "Count%";
+    static const char *const headings[MEASURE_UNITS] = {"Time%", "Bytes%", "Count%"};
+    return headings[model_measure(model)->unit];
 }
 
 struct column spread_column(const struct model *model, const char *key, const char *heading)
 {
-    return (struct column){key, heading, COLUMN_SPREAD, measure_unit(model), .is_sampled = true};
+    return (struct column){key, heading, COLUMN_SPREAD, measure_unit(model),
+                           .is_sampled = !model_measure(model)->is_exact};
 }
 
 struct column amount_column(const struct model *model, const char *key, const char *heading)
 {
+    static const enum column_kind kinds[MEASURE_UNITS] = {COLUMN_SECONDS, COLUMN_BYTES,
+                                                          COLUMN_COUNT};
     struct column column = spread_column(model, key, heading);
-    column.kind = measures_seconds(model) ? COLUMN_SECONDS : COLUMN_COUNT;
+    column.kind = kinds[model_measure(model)->unit];
     column.is_mean = true;
     return column;
 }
@@ -65,17 +99,11 @@ double percent_of(double part, double whole)
 struct table *measured_table(table_list *tables, const struct model *model, const char *key,
                              const char *title, enum clock_kind clock, const char *more)
 {
-    const char *what = !measures_time(model) ? model->selection.event
-                       : clock == CLOCK_WALL ? "Wall time"
-                                             : "CPU time";
-    const char *threads = clock == CLOCK_WALL              ? "the main thread"
-                          : model->selection.threads.count ? "the chosen threads"
-                                                           : "all threads and processes";
     size_t ranks = model->overview.ranks.count;
     struct table *table = table_new(tables, key, title, ranks);
-    table->caption =
-        formatted("%s of %s%s%s%s", what, threads, measures_seconds(model) ? ", in seconds" : "",
-                  ranks > 1 ? "; mean over ranks" : "", more);
+    AUTO_FREE char *what = measure_title(model, clock);
+    table->caption = concat(what, measures_seconds(model) ? ", in seconds" : "",
+                            ranks > 1 ? "; mean over ranks" : "", more, NULL);
     return table;
 }
 

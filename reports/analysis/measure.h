@@ -7,9 +7,12 @@
 bool measures_time(const struct model *model);
 /* Whether its amounts are seconds, as those of some other metrics are too. */
 bool measures_seconds(const struct model *model);
+/* Both give a column's unit. */
+const char *unit_of_measure(const struct measure *measure);
 const char *measure_unit(const struct model *model);
-
-/* "Time" or "Count", and the same with a per cent sign. */
+/* Such as "CPU time of all threads and processes". The caller frees it. */
+char *measure_title(const struct model *model, enum clock_kind clock);
+/* "Time", "Bytes" or "Count", and the same with a per cent sign. */
 const char *amount_heading(const struct model *model);
 const char *percent_heading(const struct model *model);
 

@@ -34,7 +34,7 @@ static void add_findings(const struct analysis *analysis, table_list *tables)
 {
     struct table *table = table_new(tables, "findings", "Findings", 1);
     table->layout = LAYOUT_SENTENCES;
-    table->is_listed = table->is_left_out_if_empty = true;
+    table->is_listed = table->is_left_out_if_empty = table->is_repeat = true;
     TABLE_COLUMN(table, .key = "kind", .is_identity = true);
     TABLE_COLUMN(table, .key = "text");
     TABLE_COLUMN(table, .key = "seconds", .kind = COLUMN_SECONDS, .is_statistic = true);
@@ -54,9 +54,12 @@ void analyse_profile(const struct analysis *analysis, table_list *tables)
                 add_time_by_function(analysis, tables, program, *kind, ++number);
     add_function_list(analysis, tables)->is_main = true;
     if (!analysis->settings->is_brief && measures_time(model)) {
+        size_t first = tables->count;
         add_call_summaries(analysis, tables);
         if (model->overview.ranks_ended < model->overview.ranks.count && model->positions.count)
             analyse_now(analysis, tables);
+        for (size_t i = first; i < tables->count; i++)
+            tables->items[i]->is_repeat = true;
     }
     add_findings(analysis, tables);
 }

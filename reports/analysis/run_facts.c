@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "reports/analysis/caveats.h"
 #include "reports/analysis/json_values.h"
+#include "reports/analysis/measure.h"
 #include "reports/timeline/timeline.h"
 
 static json_t *fact_or_null(const struct overview *overview, const char *key)
@@ -40,6 +41,12 @@ static double busy_threads(const struct model *model)
     ARRAY_EACH (summary, model->summaries.ranks)
         sum += MAX(MAX(summary->times.busy_threads, summary->times.team_size), 1);
     return sum;
+}
+
+static json_t *window_json(const struct time_window *window)
+{
+    return window->is_set ? json_pack("{sf sf}", "from", window->from, "to", window->to)
+                          : json_null();
 }
 
 static json_t *run_json(const struct model *model)
@@ -80,6 +87,9 @@ static json_t *run_json(const struct model *model)
     json_object_set_new(run, "busy_threads", whole_number_json(busy_threads(model)));
     AUTO_FREE char *only = selection_text(&model->selection);
     json_object_set_new(run, "filter", text_to_json(*only ? only : NULL));
+    json_object_set_new(run, "metric",
+                        text_to_json(measures_time(model) ? NULL : model_measure(model)->name));
+    json_object_set_new(run, "window", window_json(&overview->window));
     return run;
 }
 

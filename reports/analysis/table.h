@@ -76,6 +76,7 @@ struct row {
     bool is_hidden;
     bool is_remark; /* only a label, for people */
     enum style style;
+    const char *unit;   /* of its cells in columns that have none; a constant, or NULL */
     struct cell *cells; /* one for each column */
 };
 
@@ -87,6 +88,7 @@ enum table_layout {
     LAYOUT_SENTENCES, /* the labels, numbered */
     LAYOUT_STACKS,    /* each label, and under it the names of the row's list */
     LAYOUT_SOURCE,    /* columns of fixed width, then a line of source code */
+    LAYOUT_FIELDS,    /* each label, and beside it the text of its one cell */
     LAYOUT_COUNT
 };
 
@@ -111,6 +113,7 @@ struct table {
     bool is_record;      /* it has one row, which JSON has as an object and not as a list */
     bool is_tree;        /* programs get each row's `id` and `parent` */
     bool is_main;        /* the view's CSV, if that is not its first table with a key */
+    bool is_repeat;      /* it adds nothing where all views are shown, as on the page */
     bool is_for_programs;
     bool is_left_out_if_empty; /* for people */
     ARRAY(struct column) columns;

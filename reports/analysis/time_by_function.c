@@ -24,7 +24,7 @@ struct listed_row {
     const struct time_row *row;
     const struct function *function;
     const struct time_row *group_sum;
-    char *short_name;
+
     bool is_hidden;
 };
 
@@ -41,7 +41,7 @@ static void add_columns(struct table *table, const struct listing *listing)
     AUTO_FREE char *imbalance = concat("Imb.\n", amount_heading(model), NULL);
     AUTO_FREE char *percent = concat("Imb.\n", percent_heading(model), NULL);
     struct column mean = amount_column(model, "mean", amount_heading(model));
-    mean.is_sampled = listing->kind < TABLE_REGIONS;
+    mean.is_sampled &= listing->kind < TABLE_REGIONS;
     add_name_column(table);
     table_add_column(table, percent_column(model));
     table_add_column(table, mean);
@@ -104,43 +104,6 @@ static int compare_by_group(const void *left, const void *right)
     return order ? order : compare_by_time(left, right);
 }
 
-static int compare_by_short_name(const void *left, const void *right)
-{
-    const struct listed_row *a = left, *b = right;
-    int order = strcmp(a->short_name, b->short_name);
-    return order ? order : strcmp(a->function->name, b->function->name);
-}
-
-static char *distinct_name(const struct function *function, const struct function *twin)
-{
-    if (strcmp(function->name, twin->name) != 0)
-        return xstrdup(function->name);
-    if (function->file)
-        return formatted("%s (%s:%u)", function->name, file_name(function->file), function->line);
-    return formatted("%s (%s)", function->name, function->module ? function->module : "no module");
-}
-
-/* Rows that would look alike get back what tells them apart. */
-static void name_rows(row_list *rows, const struct model *model)
-{
-    ARRAY_EACH (listed, *rows)
-        listed->short_name = function_label(model, listed->row->subject);
-    ARRAY_SORT(*rows, compare_by_short_name);
-    for (size_t start = 0, end; start < rows->count; start = end) {
-        struct listed_row *run = rows->items;
-        for (end = start + 1;
-             end < rows->count && strcmp(run[end].short_name, run[start].short_name) == 0;)
-            end++;
-        for (size_t i = start; end - start > 1 && i < end; i++) {
-            bool like_next = i + 1 < end && (i == start || strcmp(run[i].function->name,
-                                                                  run[i + 1].function->name) == 0);
-            free(run[i].short_name);
-            run[i].short_name =
-                distinct_name(run[i].function, run[like_next ? i + 1 : i - 1].function);
-        }
-    }
-}
-
 static bool is_hidden(const struct listing *listing, const struct time_row *row, unsigned group)
 {
     const struct report_settings *settings = listing->analysis.settings;
@@ -166,12 +129,12 @@ static row_list choose_rows(const struct listing *listing, struct time_row *grou
             row->time.sum == 0 && row->calls == 0 && time_row_is_small(listing->times, row, 0);
         bool hides = is_hidden(listing, row, function->group);
         if (!is_empty && !(hides && listing->analysis.is_for_people))
-            *ARRAY_ADD(rows) = (struct listed_row){row, function, sum, NULL, hides};
+            *ARRAY_ADD(rows) = (struct listed_row){row, function, sum, hides};
     }
     ARRAY_SORT(rows, compare_by_time);
     if (settings->is_brief && !settings->shows_all_rows)
         rows.count = MIN(rows.count, BRIEF_ROWS);
-    name_rows(&rows, listing->analysis.model);
+
     ARRAY_SORT(rows, compare_by_group);
     return rows;
 }
@@ -233,6 +196,9 @@ static void fill_functions(struct table *table, const void *context)
     AUTO_FREE struct time_row *group_sums =
         xcalloc(listing->analysis.model->catalog.groups->names.count, sizeof *group_sums);
     row_list rows = choose_rows(listing, group_sums);
+    AUTO_LABELS struct labels labels = labels_new(listing->analysis.model);
+    ARRAY_EACH (listed, rows)
+        labels_show(&labels, listed->row->subject);
     add_total_row(table);
     put_cells(table, listing, LEVEL_TOTAL, "Total", total, GROUP_USER);
     bool has_noise = false, has_throttled = false;
@@ -243,8 +209,8 @@ static void fill_functions(struct table *table, const void *context)
             group_row = table->row_count;
         }
         bool is_throttled = listed->row->is_throttled;
-        struct row *row = table_add_row(table, reconcat(listed->short_name, listed->short_name,
-                                                        is_throttled ? " (throttled)" : "", NULL));
+        struct row *row = table_add_row(table, concat(label_of(&labels, listed->row->subject),
+                                                      is_throttled ? " (throttled)" : "", NULL));
         row->level = LEVEL_FUNCTION;
         row->parent = group_row;
         row->is_hidden = listed->is_hidden;

@@ -20,21 +20,31 @@ static struct model load(struct name_library *names, const struct groups *groups
     return model;
 }
 
+/* A metric or a window changes all of a model, so one that does not apply must not reach it. */
+static struct selection heeded_selection(const struct request *request)
+{
+    struct selection selection = request->selection;
+    if (!(request_heeds(request) & HEEDS_METRIC))
+        selection.metric = NULL;
+    if (!(request_heeds(request) & HEEDS_WINDOW))
+        selection.window = (struct time_window){0};
+    return selection;
+}
+
 static int report_on_one(const struct request *request, const struct groups *groups)
 {
-    const struct report_settings *settings = &request->settings;
+    struct report_settings heeded = request->settings, *settings = &heeded;
+    heeded.is_brief &= (request_heeds(request) & HEEDS_BRIEF) != 0;
     struct name_library names = name_library_of(request->words[0]);
     unsigned needs = request_needs(request), further_needs = needs & ~request->format->needs;
-    struct selection in_time = request->selection;
-    in_time.event = NULL;
-    struct selection selection =
-        request_heeds(request) & HEEDS_METRIC ? request->selection : in_time;
+    struct selection selection = heeded_selection(request), in_time = selection;
+    in_time.metric = NULL;
     unsigned first_needs = needs & ~(further_needs & NEEDS_LINES);
     struct model models[3] = {load(&names, groups, selection, first_needs)}, *last = models;
     struct report report = {NULL, models, models, models, settings};
     if (further_needs & NEEDS_LINES)
         *(report.model_by_line = ++last) = load(&names, groups, selection, NEEDS_LINES);
-    if (selection.event && (needs & NEEDS_TIME))
+    if (selection.metric && (needs & NEEDS_TIME))
         *(report.model_in_time = ++last) = load(&names, groups, in_time, 0);
     warn_of_unheeded(request,
                      (struct run_traits){.has_regions = regions_exist(models),

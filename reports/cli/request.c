@@ -100,10 +100,31 @@ static struct error *set_threads(void *given, const char *value)
     AUTO_FREE char *copy = xstrdup(value);
     const char *word = text_trim(copy);
     request->settings.clock = is_spelled("main", word) ? CLOCK_WALL : CLOCK_CPU;
+
     if (is_spelled("main", word) || is_spelled("all", word) ||
         rank_set_parse(word, &request->selection.threads))
         return NULL;
     return error_new("'%s' is neither main nor all, nor a list of threads such as 1-3", value);
+}
+
+static struct error *set_metric(void *request, const char *value)
+{
+    AUTO_FREE char *copy = xstrdup(value);
+    const char *name = text_trim(copy), **metric = &((struct request *)request)->selection.metric;
+    free((char *)*metric);
+    *metric = is_spelled(TIME_MEASURE, name) ? NULL : xstrdup(name);
+    return *name ? NULL : error_new("the name is empty; -O metrics lists those of a run");
+}
+
+static struct error *set_event(void *request, const char *value)
+{
+    ((struct request *)request)->says_event = true;
+    return set_metric(request, value);
+}
+
+static struct error *set_window(void *request, const char *value)
+{
+    return time_window_parse(value, &((struct request *)request)->selection.window);
 }
 
 static struct error *set_ranks(void *request, const char *value)
@@ -171,7 +192,7 @@ static struct error *set_scaling(void *given, const char *value)
 
 DEFINE_SETTER(set_output, settings.output_path, strcmp(value, "-") ? value : NULL)
 DEFINE_SETTER(set_groups, groups_path, xstrdup(value))
-DEFINE_SETTER(set_event, selection.event, text_trim(xstrdup(value)))
+
 DEFINE_SETTER(set_table, settings.table_key, text_trim(xstrdup(value)))
 DEFINE_SETTER(set_trend_key, comparison.trend_key, text_trim(xstrdup(value)))
 DEFINE_SETTER(show_all_rows, settings.shows_all_rows, true)
@@ -187,7 +208,9 @@ static const struct command_option options[] = {
     {'s', "set", "KEY=VALUE", NULL, set_styles, "pe=ALL or traced_functions=show, as in CrayPat"},
     {0, "brief", NULL, NULL, be_brief, "a short header, and the ten largest rows"},
     {0, "no-rollup", NULL, NULL, keep_leaves, "charge time to the innermost function"},
-    {0, "event", "EVENT", NULL, set_event, "show this event's counts in place of time"},
+    {0, "metric", "METRIC", NULL, set_metric, "show this in time's place; -O metrics lists them"},
+    {0, "event", "EVENT", NULL, set_event, "the same, for an event of prun -E"},
+    {0, "window", "FROM-TO", NULL, set_window, "only these seconds since the start: 10-30, 10-"},
     {0, "ranks", "LIST", NULL, set_ranks, "only these ranks: 0,4-7,16-63:8"},
     {0, "threads", "all|main|LIST", NULL, set_threads,
      "CPU time of these, or the main one's wall time"},
@@ -255,7 +278,7 @@ static struct error *find_conflict(const struct request *request)
         return error_new("a comparison cannot be written as %s; choose text, json, csv or html",
                          request->format->name);
     if (request->merges &&
-        (request->compares || request->selection.ranks.count || request->selection.event ||
+        (request->compares || request->selection.ranks.count || request->selection.metric ||
          selection_filters_time(&request->selection)))
         return error_new(
             "--merge prepares the whole of one experiment; filter or compare it afterwards");

@@ -13,6 +13,7 @@ struct request {
     struct selection selection;
     struct comparison_request comparison;
     const char *groups_path;
+    bool says_event; /* --event, where it could have said --metric */
     bool compares;
     bool merges;
     bool lists_groups;

@@ -1,6 +1,7 @@
 /* Caliper's .cali as Spot writes it, for Spot, Hatchet and Thicket: a row for each path, reduced
  * over ranks, and the run's facts as globals. */
 #include "base/text.h"
+#include "reports/analysis/measure.h"
 #include "reports/export/exports.h"
 #include "reports/model/facts_text.h"
 #include "reports/model/tree.h"
@@ -18,18 +19,26 @@ enum {
 };
 enum { PLAIN = 64, NESTED = 276, GLOBAL = 512, METRIC = 2113 };
 
+enum statistic { LEAST, GREATEST, MEAN, SUM };
+enum quantity { INCLUSIVE, EXCLUSIVE, CALLS, ORDER };
+
+/* For another metric than time, its name replaces time's in the name and the alias. */
 static const struct cali_column {
+    enum quantity quantity;
+    enum statistic statistic;
     const char *name, *alias;
-} metrics[] = {
-    {"min#inclusive#sum#time.duration", "Min time/rank"},
-    {"max#inclusive#sum#time.duration", "Max time/rank"},
-    {"avg#inclusive#sum#time.duration", "Avg time/rank"},
-    {"sum#inclusive#sum#time.duration", "Total time"},
-    {"min#scale#sum#time.duration.ns", "Min time/rank (exc)"},
-    {"max#scale#sum#time.duration.ns", "Max time/rank (exc)"},
-    {"avg#scale#sum#time.duration.ns", "Avg time/rank (exc)"},
-    {"sum#scale#sum#time.duration.ns", "Total time (exc)"},
-    {"sum#sum#rc.count", "Calls (total)"}, /* only for regions */
+} columns[] = {
+    {INCLUSIVE, LEAST, "min#inclusive#sum#time.duration", "Min time/rank"},
+    {INCLUSIVE, GREATEST, "max#inclusive#sum#time.duration", "Max time/rank"},
+    {INCLUSIVE, MEAN, "avg#inclusive#sum#time.duration", "Avg time/rank"},
+    {INCLUSIVE, SUM, "sum#inclusive#sum#time.duration", "Total time"},
+    {EXCLUSIVE, LEAST, "min#scale#sum#time.duration.ns", "Min time/rank (exc)"},
+    {EXCLUSIVE, GREATEST, "max#scale#sum#time.duration.ns", "Max time/rank (exc)"},
+    {EXCLUSIVE, MEAN, "avg#scale#sum#time.duration.ns", "Avg time/rank (exc)"},
+    {EXCLUSIVE, SUM, "sum#scale#sum#time.duration.ns", "Total time (exc)"},
+    {CALLS, SUM, "sum#sum#rc.count", "Calls (total)"},
+    {CALLS, MEAN, "avg#sum#rc.count", "Calls/rank (avg)"},
+    {ORDER, LEAST, "min#min#aggregate.slot", "Node order"},
 };
 
 struct writer {
@@ -38,6 +47,9 @@ struct writer {
     long globals; /* the last of their chain */
     long adiak_type;
     struct word_table taken_names;
+    ARRAY(const struct cali_column *) columns;
+    char *column_ids;   /* each behind a = */
+    char *column_names; /* with commas between */
 };
 
 static long put_node(struct writer *writer, long attribute, const char *text, long parent)
@@ -70,13 +82,22 @@ static void put_global(struct writer *writer, const char *name, long type, const
     free(value);
 }
 
-static void put_globals(struct writer *writer, const struct overview *overview, size_t metric_count)
+/* What JSON would take for a number is one, so 007 and 0x1f stay text. */
+static void put_meta(struct writer *writer, const char *key, const char *text)
 {
-    char *names = xstrdup("");
-    for (size_t i = 0; i < metric_count; i++)
-        names = reconcat(names, names, i ? "," : "", metrics[i].name, NULL);
+    json_auto_t *value = strpbrk(text, " \t\r\n") ? NULL : json_loads(text, JSON_DECODE_ANY, NULL);
+    if (json_is_integer(value))
+        put_global(writer, key, TYPE_INT, "int", xstrdup(text));
+    else if (json_is_real(value))
+        put_global(writer, key, TYPE_DOUBLE, "double", xstrdup(text));
+    else
+        put_global(writer, key, TYPE_STRING, "string", xstrdup(text));
+}
+
+static void put_globals(struct writer *writer, const struct overview *overview)
+{
     writer->adiak_type = put_attribute(writer, "adiak.type", PLAIN, TYPE_STRING);
-    put_global(writer, "spot.metrics", TYPE_STRING, NULL, names);
+    put_global(writer, "spot.metrics", TYPE_STRING, NULL, xstrdup(writer->column_names));
     put_global(writer, "spot.format.version", TYPE_INT, NULL, xstrdup("2"));
     put_global(writer, "spot.channels", TYPE_STRING, NULL, xstrdup("regionprofile"));
     put_global(writer, "cali.channel", TYPE_STRING, NULL, xstrdup("spot"));
@@ -91,49 +112,97 @@ static void put_globals(struct writer *writer, const struct overview *overview, 
     const json_t *value;
     json_object_foreach (json_object_get(overview->first, "meta"), key, value)
         if (json_string_length(value))
-            put_global(writer, key, TYPE_STRING, "string", xstrdup(json_string_value(value)));
+            put_meta(writer, key, json_string_value(value));
     fprintf(writer->out, "__rec=globals,ref=%ld\n", writer->globals);
+}
+
+/* Puts the metric's name in place of the first of the words that is there. */
+static char *renamed(const struct model *model, const char *text)
+{
+    static const char *const words[] = {"time.duration.ns", "time.duration", "time"};
+    TABLE_EACH (word, words) {
+        const char *at = strstr(text, *word);
+        if (at && !measures_time(model))
+            return formatted("%.*s%s%s", (int)(at - text), text, model_measure(model)->name,
+                             at + strlen(*word));
+    }
+    return xstrdup(text);
+}
+
+static void put_columns(struct writer *writer, const struct model *model, bool has_calls)
+{
+    long alias = put_attribute(writer, "attribute.alias", PLAIN, TYPE_STRING);
+    long unit = put_attribute(writer, "attribute.unit", PLAIN, TYPE_STRING);
+    const char *amount_unit =
+        measures_seconds(model) ? "sec" : measure_unit_name(model_measure(model)->unit);
+    TABLE_EACH (column, columns) {
+        if (column->quantity == CALLS && !has_calls)
+            continue;
+        AUTO_FREE char *name = renamed(model, column->name);
+        AUTO_FREE char *alias_text = renamed(model, column->alias);
+        long above = column->quantity == ORDER
+                         ? TYPE_UNSIGNED
+                         : put_node(writer, unit, column->quantity == CALLS ? "count" : amount_unit,
+                                    TYPE_DOUBLE);
+        AUTO_FREE char *id =
+            formatted("=%ld", put_attribute(writer, name, METRIC,
+                                            put_node(writer, alias, alias_text, above)));
+        writer->column_ids = reconcat(writer->column_ids, writer->column_ids, id, NULL);
+        writer->column_names = reconcat(writer->column_names, writer->column_names,
+                                        writer->columns.count ? "," : "", name, NULL);
+        *ARRAY_ADD(writer->columns) = column;
+    }
+}
+
+static void put_value(FILE *out, const struct cali_column *column, const struct tree_node *node,
+                      const rank_list *ranks)
+{
+    /* The model numbers contexts and regions in the order that the program reached them. */
+    if (column->quantity == ORDER) {
+        fprintf(out, "=%u", node->source);
+        return;
+    }
+    struct spread spread = column->quantity == INCLUSIVE   ? node->inclusive
+                           : column->quantity == EXCLUSIVE ? node->exclusive
+                                                           : (struct spread){.sum = node->calls};
+    const double values[] = {[LEAST] = spread.min,
+                             [GREATEST] = spread.max,
+                             [MEAN] = spread.sum / (double)ranks->count,
+                             [SUM] = spread.sum};
+    fprintf(out, "=%.9f", values[column->statistic]);
 }
 
 struct error *write_cali(const struct report *report)
 {
     const struct model *model = report->model;
-    struct writer writer = {.out = report->out, .next_node = FIRST_OWN_NODE, .globals = NO_PARENT};
+    struct writer writer = {.out = report->out,
+                            .next_node = FIRST_OWN_NODE,
+                            .globals = NO_PARENT,
+                            .column_ids = xstrdup(""),
+                            .column_names = xstrdup("")};
     bool has_regions;
     tree nodes = tree_for_export(model, report_clock(report, CLOCK_WALL), &has_regions);
-    size_t metric_count = COUNT_OF(metrics) - !has_regions;
     word_table_add(&writer.taken_names, "path");
-    long alias = put_attribute(&writer, "attribute.alias", PLAIN, TYPE_STRING);
-    long unit = put_attribute(&writer, "attribute.unit", PLAIN, TYPE_STRING);
-    AUTO_FREE char *columns = xstrdup("");
-    for (size_t i = 0; i < metric_count; i++) {
-        long above =
-            put_node(&writer, unit, i + 1 < COUNT_OF(metrics) ? "sec" : "count", TYPE_DOUBLE);
-        AUTO_FREE char *column =
-            formatted("=%ld", put_attribute(&writer, metrics[i].name, METRIC,
-                                            put_node(&writer, alias, metrics[i].alias, above)));
-        columns = reconcat(columns, columns, column, NULL);
-    }
+    put_columns(&writer, model, has_regions);
     long region = put_attribute(&writer, "region", NESTED, TYPE_STRING);
     long channel = put_node(&writer, put_attribute(&writer, "spot.channel", PLAIN, TYPE_STRING),
                             "regionprofile", NO_PARENT);
     word_list names = tree_distinct_names(&nodes);
-    double ranks = (double)model->overview.ranks.count;
     for (size_t i = 1; i < nodes.count; i++) {
         const struct tree_node *node = &nodes.items[i];
         long path = put_node(&writer, region, names.items[i],
                              node->parent ? channel + node->parent : NO_PARENT);
-        const struct spread *in = &node->inclusive, *ex = &node->exclusive;
-        const double values[] = {in->min, in->max,         in->sum / ranks, in->sum,    ex->min,
-                                 ex->max, ex->sum / ranks, ex->sum,         node->calls};
-        fprintf(writer.out, "__rec=ctx,ref=%ld=%ld,attr%s,data", path, channel, columns);
-        for (size_t at = 0; at < metric_count; at++)
-            fprintf(writer.out, "=%.9f", values[at]);
+        fprintf(writer.out, "__rec=ctx,ref=%ld=%ld,attr%s,data", path, channel, writer.column_ids);
+        ARRAY_EACH (column, writer.columns)
+            put_value(writer.out, *column, node, &model->overview.ranks);
         fputc('\n', writer.out);
     }
-    put_globals(&writer, &model->overview, metric_count);
+    put_globals(&writer, &model->overview);
     word_table_free(&writer.taken_names);
     word_list_free(&names);
+    free(writer.columns.items);
+    free(writer.column_ids);
+    free(writer.column_names);
     free(nodes.items);
     return NULL;
 }

@@ -1,5 +1,6 @@
 /* Caliper's json-split, which Hatchet's from_caliper reads: a row for each path on each rank. */
 #include "base/text.h"
+#include "reports/analysis/measure.h"
 #include "reports/export/exports.h"
 #include "reports/model/facts_text.h"
 #include "reports/model/tree.h"
@@ -17,11 +18,15 @@ static json_t *all_but_data(const struct model *model, const tree *nodes)
     }
     word_list_free(&names);
     AUTO_FREE char *command = command_text(json_object_get(model->overview.first, "command"));
-    json_t *whole = json_pack(
-        "{s[ssss] s[{sb}{sb}{sb}{sb}] so so sI}", "columns", "path", "mpi.rank",
-        "sum#time.duration", "inclusive#sum#time.duration", "column_metadata", "is_value", false,
-        "is_value", true, "is_value", true, "is_value", true, "nodes", list, "cmdline",
-        text_to_json(command), "mpi.world.size", (json_int_t)model->overview.ranks.count);
+    const char *metric = measures_time(model) ? "time.duration" : model_measure(model)->name;
+    AUTO_FREE char *self = concat("sum#", metric, NULL);
+    /* Hatchet knows an inclusive column by its own name for time, or else by "(inc)". */
+    AUTO_FREE char *total = concat("inclusive#", self, measures_time(model) ? "" : " (inc)", NULL);
+    json_t *whole =
+        json_pack("{s[ssoo] s[{sb}{sb}{sb}{sb}] so so sI}", "columns", "path", "mpi.rank",
+                  text_to_json(self), text_to_json(total), "column_metadata", "is_value", false,
+                  "is_value", true, "is_value", true, "is_value", true, "nodes", list, "cmdline",
+                  text_to_json(command), "mpi.world.size", (json_int_t)model->overview.ranks.count);
     json_object_update_missing(whole, json_object_get(model->overview.first, "meta"));
     json_object_del(whole, "data");
     return whole;

@@ -3,6 +3,7 @@
 #include <zlib.h>
 
 #include "base/text.h"
+#include "reports/analysis/measure.h"
 #include "reports/export/exports.h"
 
 enum profile_field {
@@ -52,13 +53,14 @@ static uint64_t whole(double amount)
 
 static void put_types(struct encoder *encoder, const struct report *report)
 {
-    const char *event = report->model->selection.event;
-    AUTO_FREE char *of_main = concat(event ? event : "", "_main_thread", NULL);
-    const char *const names[CLOCK_KINDS] = {event ? of_main : "wall", event ? event : "cpu"};
+    static const char *const units[MEASURE_UNITS] = {"nanoseconds", "bytes", "count"};
+    const char *metric = report->model->selection.metric;
+    AUTO_FREE char *of_main = concat(metric ? metric : "", "_main_thread", NULL);
+    const char *const names[CLOCK_KINDS] = {metric ? of_main : "wall", metric ? metric : "cpu"};
     AUTO_BYTES struct bytes type = {0};
     TABLE_EACH (name, names) {
         put_string(encoder, &type, 1, *name);
-        put_string(encoder, &type, 2, event ? "count" : "nanoseconds");
+        put_string(encoder, &type, 2, units[model_measure(report->model)->unit]);
         put_message(&encoder->out, SAMPLE_TYPE, &type);
     }
     put_string(encoder, &encoder->out, DEFAULT_TYPE, names[report_clock(report, CLOCK_CPU)]);
@@ -128,7 +130,7 @@ static void put_samples(struct encoder *encoder, const struct model *model)
             bytes_put_number(&packed, at);
         put_message(&sample, 1, &packed);
         TABLE_EACH (amount, context->self)
-            bytes_put_number(&packed, whole(*amount * (model->selection.event ? 1 : 1e9)));
+            bytes_put_number(&packed, whole(*amount * (measures_seconds(model) ? 1e9 : 1)));
         put_message(&sample, 2, &packed);
         put_message(&encoder->out, SAMPLE, &sample);
     }

@@ -41,6 +41,8 @@ const seconds = (value) => `${value.toFixed(Math.abs(value) >= 100 ? 1 : 3)} s`;
 const percent = (part, whole) => `${(whole > 0 ? (100 * part) / whole : 0).toFixed(1)}%`;
 /** @type {(value: number) => string} */
 const count = (value) => Math.round(value).toLocaleString("en");
+/** @type {(unit: string) => (value: number) => string} */
+const amountsIn = (unit) => (unit === "seconds" ? seconds : unit === "bytes" ? (value) => `${count(value)} B` : count);
 /** @type {(values: number[]) => number} */
 const greatest = (values) => values.reduce((a, b) => Math.max(a, b), 0);
 /** @type {(name: string) => string} */

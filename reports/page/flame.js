@@ -30,9 +30,11 @@ function placeBoxes(boxes) {
 /**
  * @param {FlameBox[]} boxes
  * @param {(string | Node)[]} controls
- * @param {(name: string) => void} [chosen]
+ * @param {(label: string) => void} [chosen]
  */
-function flameSection(boxes, controls, chosen) {
+function flameSection(boxes, controls, chosen, amount = seconds) {
+  /** @type {(box: FlameBox) => string} */
+  const labelOf = (box) => box.label ?? shortName(box.name);
   const placed = placeBoxes(boxes);
   const [root] = placed;
   const status = make("span", "faint");
@@ -57,7 +59,7 @@ function flameSection(boxes, controls, chosen) {
         context.fillStyle = box.colour;
         context.fillRect(left, box.depth * FLAME_ROW, Math.max(right - left - 1, 0.5), FLAME_ROW - 1);
         context.fillStyle = BOX_INK;
-        drawLabel(context, shortName(box.name), left + 5, (box.depth + 0.5) * FLAME_ROW, right - left - 9);
+        drawLabel(context, labelOf(box), left + 5, (box.depth + 0.5) * FLAME_ROW, right - left - 9);
       }
     },
   );
@@ -75,7 +77,7 @@ function flameSection(boxes, controls, chosen) {
   const zoom = (box) => {
     focus = box;
     shown = visible();
-    const zoomed = focus === root ? "" : `${shortName(focus.name)}: ${seconds(focus.seconds)}`;
+    const zoomed = focus === root ? "" : `${labelOf(focus)}: ${amount(focus.seconds)}`;
     status.textContent = wanted ? `${percent(matchedSeconds(), root.seconds)} matches` : zoomed;
     draw();
   };
@@ -88,11 +90,11 @@ function flameSection(boxes, controls, chosen) {
   canvas.onclick = (event) => {
     const box = boxAt(event.offsetX, event.offsetY);
     if (box) zoom(box);
-    if (box?.depth) chosen?.(box.name);
+    if (box?.depth) chosen?.(labelOf(box));
   };
   addTip(canvas, (x, y) => {
     const box = boxAt(x, y);
-    return box && `${box.name}\n${seconds(box.seconds)}, ${percent(box.seconds, root.seconds)}\n${box.tip}`;
+    return box && `${box.name}\n${amount(box.seconds)}, ${percent(box.seconds, root.seconds)}\n${box.tip}`;
   });
   const search = searchBox("Search", (text) => {
     wanted = text;

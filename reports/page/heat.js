@@ -37,7 +37,7 @@ function heatSection(heat, wall) {
       const step = room / columns;
       heat.rows.forEach((row, index) => {
         context.fillStyle = themeColour("ink");
-        drawLabel(context, shortName(row.name), 0, (index + 0.5) * HEAT_ROW, LABEL_WIDTH - 12);
+        drawLabel(context, row.label, 0, (index + 0.5) * HEAT_ROW, LABEL_WIDTH - 12);
         for (let column = 0; column < columns; column++) {
           const time = row.seconds[mostUnusual(index, column)];
           const [left, right] = [column, column + 1].map((edge) => Math.round(LABEL_WIDTH + edge * step));
@@ -61,7 +61,7 @@ function heatSection(heat, wall) {
     const at = mostUnusual(row, column);
     const time = heat.rows[row].seconds[at];
     const place = `rank ${heat.ranks[at]} on ${heat.hostNames[heat.hosts[at]]}`;
-    return `${heat.rows[row].name}\n${place}: ${time ? seconds(time) : "next to none"}\nmean: ${seconds(means[row])}`;
+    return `${heat.rows[row].label}\n${place}: ${time ? seconds(time) : "next to none"}\nmean: ${seconds(means[row])}`;
   });
   const key = make("span", "faint", swatch(divergingColour(-1)), "less than the mean \u2003", swatch(divergingColour(1)), `more, by ${seconds(fullScale)}`);
   return section("heat", "Ranks by function", [key], canvas);

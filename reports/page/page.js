@@ -1,10 +1,13 @@
 // The page of one run, and the start of it all.
 
-/** @type {(report: Report) => Node[]} */
-function groupShares(report) {
+/** @type {Clock[]} */
+const CLOCKS = ["wall", "cpu"];
+
+/** @type {(profile: Profile) => Node[]} */
+function groupShares(profile) {
   /** @type {Map<string, number>} */
   const sums = new Map();
-  for (const row of report.functions) sums.set(row.group, (sums.get(row.group) ?? 0) + row.charged.mean);
+  for (const row of profile.functions) sums.set(row.group, (sums.get(row.group) ?? 0) + row.charged.mean);
   const whole = [...sums.values()].reduce((a, b) => a + b, 0);
   const groups = [...sums].filter(([, time]) => time >= whole / 1000).sort((a, b) => b[1] - a[1]);
   const pieces = groups.map(([group, time]) => {
@@ -17,7 +20,7 @@ function groupShares(report) {
 }
 
 /** @type {(data: RunData) => Node[]} */
-function runSummary({ folder, report }) {
+function runSummary({ folder, report, profiles }) {
   const { run, quality } = report;
   const hosts = run.hosts.length > 1 ? `${count(run.hosts.length)} hosts` : run.hosts[0];
   const date = `${new Date(Math.min(run.start, 1e11) * 1000).toISOString().slice(0, 16).replace("T", " ")} UTC`;
@@ -33,7 +36,7 @@ function runSummary({ folder, report }) {
       tile("peak memory a rank", `${count(run.peak_memory_bytes.max / 1e6)} MB`),
       tile(`samples, ${(Math.floor(1000 * (quality.stacks_complete ?? 0)) / 10).toFixed(1)}% whole`, count(quality.samples)),
       ...report.events.flatMap((event) => (event.total === null ? [] : [tile(event.name, count(event.total))]))),
-    ...groupShares(report),
+    ...groupShares(profiles[0]),
   ];
 }
 
@@ -43,29 +46,27 @@ function findingsSection({ run, findings }) {
     const end = text.indexOf(":") + 1;
     return make("p", "finding", make("b", "", text.slice(0, end)), text.slice(end));
   });
-  const notes = [
-    ...run.endings.filter((ending) => ending.exit_code !== 0).map((ending) => `ranks ${ending.ranks}: ${ending.text}`),
-    ...(run.paused.max > 0 ? [`recording was off for ${seconds(run.paused.mean)}`] : []),
-    ...run.notes,
-  ];
   const nothing = make("p", "", run.filter ? `None are sought in a part of a run. Only: ${run.filter}.` : "No imbalance, wait or idle thread stands out.");
-  return section("findings", "Findings", [], ...(sentences.length ? sentences : [nothing]), ...notes.map((note) => make("p", "faint", `Note: ${note}`)));
+  return section("findings", "Findings", [], ...(sentences.length ? sentences : [nothing]));
 }
 
-/** @type {(data: RunData, clock: Clock, place: HTMLElement) => void} */
-function showProfile(data, clock, place) {
-  const choice = make("select", "", new Option("Wall time of the main thread", "wall"), new Option("CPU time of all threads", "cpu"));
-  choice.value = clock;
-  choice.ariaLabel = "What is measured";
-  choice.onchange = () => showProfile(data, choice.value === "cpu" ? "cpu" : "wall", place);
-  const boxes = data.report.calltree.map((node) => {
+/** @type {(data: RunData, profile: Profile, clock: Clock, place: HTMLElement) => void} */
+function showProfile(data, profile, clock, place) {
+  const choices = data.profiles.flatMap((each, index) => CLOCKS.map((on) => ({ profile: each, clock: on, value: index ? `metric-${on}` : on })));
+  const select = make("select", "", ...choices.map((choice) => new Option(choice.profile[choice.clock].title, choice.value)));
+  select.selectedIndex = choices.findIndex((choice) => choice.profile === profile && choice.clock === clock);
+  select.ariaLabel = "What is measured";
+  select.onchange = () => showProfile(data, choices[select.selectedIndex].profile, choices[select.selectedIndex].clock, place);
+  const { ranks } = data.report.run;
+  const amount = amountsIn(profile.unit);
+  const boxes = profile.calltree.map((node) => {
     const { self, total } = timesOn(node, clock);
-    const spread = data.report.run.ranks > 1 ? `\nfrom ${seconds(total.min)} on rank ${total.min_rank} to ${seconds(total.max)} on rank ${total.max_rank}` : "";
-    const { id, parent, name } = node;
-    return { id, parent, name, seconds: total.mean, colour: groupColour(node.group, name), tip: `its own: ${seconds(self.mean)}${spread}` };
+    const spread = ranks > 1 ? `\nfrom ${amount(total.min)} on rank ${total.min_rank} to ${amount(total.max)} on rank ${total.max_rank}` : "";
+    const { id, parent, name, label } = node;
+    return { id, parent, name, label, seconds: total.mean, colour: groupColour(node.group, name), tip: `its own: ${amount(self.mean)}${spread}` };
   });
-  const functions = functionsSection(data, clock);
-  place.replaceChildren(flameSection(boxes, [choice], functions.choose), functions.element);
+  const functions = functionsSection(profile, clock, ranks);
+  place.replaceChildren(flameSection(boxes, [select], functions.choose, amount), functions.element);
 }
 
 /** @type {(data: RunData) => Node[]} */
@@ -73,15 +74,17 @@ function runPage(data) {
   const { report } = data;
   const profile = make("div");
   document.title = `${data.folder} - prun`;
-  showProfile(data, "wall", profile);
+  showProfile(data, data.profiles[data.profiles.length - 1], data.clock, profile);
+  const [header, ...tables] = data.tables.map(tableSection);
   return [
     ...runSummary(data),
     findingsSection(report),
+    header,
     profile,
     ...(report.regions.length ? [regionsSection(report)] : []),
     ...(report.run.ranks > 1 ? [heatSection(data.heat, report.run.wall_seconds)] : []),
     ...(data.timeline ? [timelineSection(data.timeline)] : []),
-    ...data.tables.map(tableSection),
+    ...tables,
   ];
 }
 

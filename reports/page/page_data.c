@@ -2,10 +2,15 @@
 #include <math.h>
 
 #include "base/text.h"
+#include "reports/analysis/calltree.h"
+#include "reports/analysis/functions.h"
+#include "reports/analysis/header.h"
+#include "reports/analysis/measure.h"
 #include "reports/model/source_text.h"
 #include "reports/page/page.h"
 #include "reports/page/page_tables.h"
 #include "reports/page/page_timeline.h"
+#include "reports/render/table_json.h"
 
 enum { HEAT_FUNCTIONS = 14 };
 
@@ -17,6 +22,7 @@ static uint32_t *choose_heat_rows(const struct model *model, json_t *rows)
     size_t count = model->catalog.functions.count;
     AUTO_FREE double *greatest = xcalloc(count + 1, sizeof *greatest);
     uint32_t *numbers = xcalloc(count + 1, sizeof *numbers);
+    AUTO_LABELS struct labels labels = labels_of_listed(model);
     ARRAY_EACH (row, model->summaries.rows)
         greatest[row->function] = MAX(greatest[row->function], row->seconds);
     while (json_array_size(rows) < HEAT_FUNCTIONS) {
@@ -25,9 +31,8 @@ static uint32_t *choose_heat_rows(const struct model *model, json_t *rows)
             top = !numbers[i] && greatest[i] > greatest[top] ? i : top;
         if (top == count)
             break;
-        json_array_append_new(rows,
-                              json_pack("{so s[]}", "name",
-                                        text_to_json(model_function(model, top)->name), "seconds"));
+        json_array_append_new(
+            rows, json_pack("{so s[]}", "label", text_to_json(label_of(&labels, top)), "seconds"));
         numbers[top] = json_array_size(rows);
     }
     return numbers;
@@ -62,6 +67,7 @@ static json_t *sources_json(const struct model *model, enum clock_kind clock)
 {
     json_t *list = json_array();
     double ranks = (double)model->overview.ranks.count;
+    AUTO_LABELS struct labels labels = labels_of_listed(model);
     hot_functions functions = hot_functions_of(model, &model->lines[clock], LEAST_SOURCE_SHARE);
     ARRAY_EACH (function, functions) {
         struct source_text text = source_text_read(model, function->file);
@@ -71,74 +77,86 @@ static json_t *sources_json(const struct model *model, enum clock_kind clock)
                 line->number <= text.lines.count ? text.lines.items[line->number - 1] : NULL;
             if (code || line->row)
                 json_array_append_new(lines, json_pack("{sI sf so}", "number",
-                                                       (json_int_t)line->number, "seconds",
+                                                       (json_int_t)line->number, "amount",
                                                        line->row ? line->row->time.sum / ranks : 0,
                                                        "text", text_to_json(code)));
         }
-        json_array_append_new(
-            list,
-            json_pack("{so so sb so}", "name",
-                      text_to_json(model_function(model, function->function)->name), "file",
-                      text_to_json(function->file), "isNewer", text.is_newer, "lines", lines));
+        json_array_append_new(list, json_pack("{so so sb so}", "label",
+                                              text_to_json(label_of(&labels, function->function)),
+                                              "file", text_to_json(function->file), "isNewer",
+                                              text.is_newer, "lines", lines));
         word_list_free(&text.lines);
     }
     hot_functions_free(&functions);
     return list;
 }
 
-/* Without -O, the page has every view that its own sections do not cover. */
-static bool is_shown_anyway(const struct view *view, const struct model *model)
+/* What the flame graph and the table of functions need of one model, on both clocks. */
+static void write_profile(struct json_writer *writer, struct model *model)
 {
-    static view_function *const covered[] = {analyse_profile, analyse_calltree, analyse_callers,
-                                             analyse_runtime_report};
-    TABLE_EACH (analyse, covered)
-        if (view->analyse == *analyse)
-            return false;
-    return view_is_at_hand(view) &&
-           (view->analyse != analyse_load_balance || model->overview.ranks.count > 1);
+    /* Without -T, the tree is of a size that a browser takes. */
+    struct analysis analysis = {model, model, model,
+                                &(struct report_settings){.clock = CLOCK_NOT_CHOSEN},
+                                .is_for_programs = true};
+    table_list lists = {0};
+    json_writer_open(writer, NULL, '{');
+    json_writer_put(writer, "unit", json_string(measure_unit_name(model_measure(model)->unit)));
+    write_rows_json(writer, "functions", add_function_list(&analysis, &lists));
+    write_rows_json(writer, "calltree", add_calltree_list(&analysis, &lists));
+    for (int clock = 0; clock < CLOCK_KINDS; clock++) {
+        AUTO_FREE char *title = measure_title(model, clock);
+        json_writer_put(writer, clock == CLOCK_WALL ? "wall" : "cpu",
+                        json_pack("{so so}", "title", text_to_json(title), "sources",
+                                  sources_json(model, clock)));
+    }
+    json_writer_close(writer, '}');
+    tables_free(&lists);
 }
 
-static void write_view(struct json_writer *writer, const struct report *report,
-                       const struct view *view)
+static void write_and_free(struct json_writer *writer, const char *name, table_list tables,
+                           bool is_asked_for)
 {
-    bool is_named = report->settings->names_views;
-    struct analysis analysis = report_analysis(report, true);
-    analysis.is_for_programs = !is_named; /* the table of functions has the source code */
-    table_list tables = view_tables(view, &analysis);
-    write_page_tables(writer, view->name, &tables, is_named);
+    write_page_tables(writer, name, &tables, is_asked_for);
     tables_free(&tables);
 }
 
-static void write_views(struct json_writer *writer, const struct report *report)
+/* Without -O, the page has every view that needs no further model. */
+static void write_tables(struct json_writer *writer, const struct report *report)
 {
+    const struct report_settings *settings = report->settings;
+    struct analysis analysis = report_analysis(report, true);
     json_writer_open(writer, "tables", '[');
-    if (report->settings->names_views)
-        ARRAY_EACH (view, report->settings->views)
-            write_view(writer, report, *view);
-    for (const struct view *view = views; view->name && !report->settings->names_views; view++)
-        if (is_shown_anyway(view, report->model))
-            write_view(writer, report, view);
+    write_and_free(writer, "The run", header_tables(&analysis), true);
+    if (settings->names_views)
+        ARRAY_EACH (view, settings->views)
+            write_and_free(writer, (*view)->name, view_tables(*view, &analysis), true);
+    for (const struct view *view = views; view->name && !settings->names_views; view++)
+        if (view_is_at_hand(view))
+            write_and_free(writer, view->name, view_tables(view, &analysis), false);
     json_writer_close(writer, ']');
 }
 
 struct error *write_html(const struct report *report)
 {
-    /* The page's own sections are in seconds, and of a size that a browser takes. */
     struct model *model = report->model_in_time;
     struct report_settings usual = {.clock = CLOCK_NOT_CHOSEN};
     struct json_writer writer = page_begin(report->out);
     json_writer_put(&writer, "folder", text_to_json(model->folder));
     json_writer_open(&writer, "report", '{');
     write_report_members(&writer, &(struct report){NULL, model, model, model, &usual},
-                         (const char *[]){"lines", "per_rank", "*.paths", NULL});
+                         (const char *[]){"findings", "regions", NULL});
     json_writer_close(&writer, '}');
+    json_writer_open(&writer, "profiles", '[');
+    write_profile(&writer, model);
+    if (report->model != model)
+        write_profile(&writer, report->model);
+    json_writer_close(&writer, ']');
+    json_writer_put(&writer, "clock",
+                    json_string(report_clock(report, CLOCK_WALL) == CLOCK_WALL ? "wall" : "cpu"));
     json_writer_put(&writer, "heat", heat_json(model));
-    json_writer_put(&writer, "sources",
-                    json_pack("{so so}", "wall", sources_json(model, CLOCK_WALL), "cpu",
-                              sources_json(model, CLOCK_CPU)));
     json_writer_put(&writer, "timeline",
                     model->overview.timeline.ranks ? page_timeline(model) : NULL);
-    write_views(&writer, report);
+    write_tables(&writer, report);
     page_end(&writer);
     return NULL;
 }

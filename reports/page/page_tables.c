@@ -57,31 +57,39 @@ static json_t *notes_json(const struct table *table, size_t rows_beyond)
     return notes;
 }
 
-static void write_table(struct json_writer *writer, const char *name, struct table *table,
-                        bool explains_absence)
+/* Returns whether it was worth writing. */
+static bool write_table(struct json_writer *writer, const char *name, struct table *table,
+                        bool is_asked_for)
 {
     struct page_table page = {.columns = shown_columns(table), .rows = json_array()};
     table_each_row(table, add_row, &page);
     json_t *headings = json_array();
     ARRAY_EACH (column, page.columns)
         json_array_append_new(headings, text_to_json((*column)->heading));
-    bool is_wanted =
-        json_array_size(page.rows) || (explains_absence && !table->is_left_out_if_empty);
+    bool is_wanted = json_array_size(page.rows) || (is_asked_for && !table->is_left_out_if_empty);
     bool is_sortable = table->layout == LAYOUT_GRID && !page.is_nested;
-    json_auto_t *item = json_pack(
-        "{so so so so so sb so so}", "key", text_to_json(table->key), "title",
-        text_to_json(table->title ? table->title : name), "caption", text_to_json(table->caption),
-        "labelHeading", text_to_json(table->label_heading), "headings", headings, "isSortable",
-        is_sortable, "rows", page.rows, "notes", notes_json(table, page.rows_beyond));
+    bool is_prose = table->layout == LAYOUT_FIELDS || table->layout == LAYOUT_SENTENCES ||
+                    table->layout == LAYOUT_STACKS;
+    json_auto_t *item =
+        json_pack("{so so so so so sb sb so so}", "key", text_to_json(table->key), "title",
+                  text_to_json(table->title ? table->title : name), "caption",
+                  text_to_json(table->caption), "labelHeading", text_to_json(table->label_heading),
+                  "headings", headings, "isSortable", is_sortable, "isProse", is_prose, "rows",
+                  page.rows, "notes", notes_json(table, page.rows_beyond));
     if (is_wanted)
         json_writer_put(writer, NULL, json_incref(item));
     free(page.columns.items);
+    return is_wanted;
 }
 
 void write_page_tables(struct json_writer *writer, const char *name, const table_list *tables,
-                       bool explains_absence)
+                       bool is_asked_for)
 {
-    ARRAY_EACH (table, *tables)
-        if (!(*table)->is_for_programs)
-            write_table(writer, name, *table, explains_absence);
+    bool follows_table = false;
+    ARRAY_EACH (table, *tables) {
+        bool is_remark = !(*table)->columns.count && !(*table)->absence;
+        if (!(*table)->is_for_programs && (is_asked_for || !(*table)->is_repeat) &&
+            (!is_remark || follows_table || is_asked_for))
+            follows_table |= write_table(writer, name, *table, is_asked_for || is_remark);
+    }
 }

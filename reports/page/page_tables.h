@@ -4,7 +4,7 @@
 #include "reports/analysis/table.h"
 #include "reports/render/json_writer.h"
 
-/* Into the open list. `name` is the title of those that have none. With `explains_absence`, a
- * table that the run lacks is there too, with the reason. */
+/* Into the open list. `name` is the title of those that have none. Unless the view
+ * `is_asked_for`, its tables are left out if they are repeats or the run lacks them. */
 void write_page_tables(struct json_writer *writer, const char *name, const table_list *tables,
-                       bool explains_absence);
+                       bool is_asked_for);

@@ -23,6 +23,7 @@ function tableSection(table) {
   const controls = [make("span", "faint", table.caption ?? ""), ...(table.rows.length > 20 ? [searchBox("Filter", filter)] : [])];
   const element = section("", table.title, controls, place, ...table.notes.map((note) => make("p", "faint", note)));
   element.classList.add("table");
+  element.classList.toggle("prose", table.isProse);
   element.dataset.key = table.key ?? "";
   return element;
 }

@@ -2,8 +2,8 @@
 
 interface Spread { sum: number; mean: number; min: number; max: number; min_rank: number; max_rank: number }
 interface Times { self: Spread; total: Spread; cpu_self: Spread; cpu_total: Spread }
-interface CallNode extends Times { id: number; parent: number | null; name: string; group: string }
-interface FunctionRow extends Times { name: string; group: string; calls: number | null; charged: Spread }
+interface CallNode extends Times { id: number; parent: number | null; name: string; label: string; group: string }
+interface FunctionRow extends Times { name: string; label: string; group: string; calls: number | null; charged: Spread }
 interface Region { name: string; path: string[]; calls: number; throttled: boolean; self: Spread | null; total: Spread | null }
 
 interface Report {
@@ -16,14 +16,14 @@ interface Report {
   quality: { samples: number; stacks_complete: number | null };
   events: { name: string; total: number | null; reason: string | null }[];
   findings: { kind: string; text: string }[];
-  functions: FunctionRow[];
   regions: Region[];
-  calltree: CallNode[];
 }
 
 type Clock = "wall" | "cpu";
-interface Source { name: string; file: string; isNewer: boolean; lines: { number: number; seconds: number; text: string | null }[] }
-interface Heat { rows: { name: string; seconds: number[] }[]; ranks: number[]; hosts: number[]; hostNames: string[] }
+interface Source { label: string; file: string; isNewer: boolean; lines: { number: number; amount: number; text: string | null }[] }
+// In seconds, or in the metric that --metric chose. No two functions have one label.
+interface Profile extends Record<Clock, { title: string; sources: Source[] }> { unit: string; functions: FunctionRow[]; calltree: CallNode[] }
+interface Heat { rows: { label: string; seconds: number[] }[]; ranks: number[]; hosts: number[]; hostNames: string[] }
 
 // Times are microseconds. A bar is four numbers: begin, end, depth and an index into `names`.
 interface Timeline {
@@ -37,10 +37,10 @@ interface Timeline {
 interface TableRow { label: string; indent: number; style: string; texts: string[]; values: (number | null)[] }
 interface Table {
   key: string | null; title: string; caption: string | null; labelHeading: string | null;
-  headings: string[]; isSortable: boolean; rows: TableRow[]; notes: string[];
+  headings: string[]; isSortable: boolean; isProse: boolean; rows: TableRow[]; notes: string[];
 }
 
-interface RunData { folder: string; report: Report; heat: Heat; sources: Record<Clock, Source[]>; timeline: Timeline | null; tables: Table[] }
+interface RunData { folder: string; report: Report; profiles: Profile[]; clock: Clock; heat: Heat; timeline: Timeline | null; tables: Table[] }
 
 interface Change { base: number; new: number; change: number; percent: number | null; low: number; high: number; significant: boolean }
 interface Part extends Change { name: string; path?: string[] }
@@ -59,5 +59,6 @@ interface Comparison {
 }
 
 interface Column<Row> { title: string; value: (row: Row) => number | string; show?: (row: Row) => string | Node }
-interface FlameBox { id: number; parent: number | null; name: string; seconds: number; colour: string; tip: string }
+// `seconds` is the width, whatever the unit. Without a label, a box has its name, shortened.
+interface FlameBox { id: number; parent: number | null; name: string; label?: string; seconds: number; colour: string; tip: string }
 interface Drawing { canvas: HTMLCanvasElement; draw: () => void }

@@ -28,9 +28,9 @@ static char *names_text(const json_t *list)
     return text;
 }
 
-static char *number_text(const struct column *column, double number)
+static char *number_text(const struct column *column, const char *unit, double number)
 {
-    bool is_seconds = column->unit && strcmp(column->unit, UNIT_SECONDS) == 0;
+    bool is_seconds = unit && strcmp(unit, UNIT_SECONDS) == 0;
     int usual = is_seconds                       ? 6
                 : column->kind == COLUMN_PERCENT ? 1
                 : column->kind == COLUMN_RATIO   ? 2
@@ -41,7 +41,7 @@ static char *number_text(const struct column *column, double number)
     bool has_plus = column->kind == COLUMN_CHANGE && number >= 0;
     bool has_commas = !decimals && !column->is_bare && column->kind != COLUMN_INTEGER;
     char *digits = has_commas ? count_text(number) : formatted("%.*f", decimals, number);
-    bool is_percent = column->unit && strcmp(column->unit, UNIT_PERCENT) == 0;
+    bool is_percent = unit && strcmp(unit, UNIT_PERCENT) == 0;
     return reconcat(digits, has_plus ? "+" : "", digits, is_percent && !column->is_bare ? "%" : "",
                     NULL);
 }
@@ -57,6 +57,7 @@ char *cell_text(const struct table *table, const struct row *row, const struct c
         return xstrdup(cell->text);
     if (column->kind == COLUMN_NESTED)
         return names_text(cell->nested);
-    char *text = number_text(column, cell_mean(table, column, cell));
+    char *text = number_text(column, column->unit ? column->unit : row->unit,
+                             cell_mean(table, column, cell));
     return cell->is_noise ? reconcat(text, "~", text, NULL) : text;
 }

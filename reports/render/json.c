@@ -1,21 +1,25 @@
 /* The JSON report: the facts of the run, every view's lists, and the tables that -O asks for.
  * docs/json.md describes it, and scripts rely on it: only add. */
-#include <fnmatch.h>
-
 #include "reports/analysis/run_facts.h"
 #include "reports/render/json_values.h"
 #include "reports/render/report.h"
 #include "reports/render/table_json.h"
 
+static bool is_among(const char *wanted, const char *const *keys)
+{
+    while (*keys && strcmp(*keys, wanted) != 0)
+        keys++;
+    return *keys;
+}
+
 void write_report_members(struct json_writer *writer, const struct report *report,
-                          const char *const *left_out)
+                          const char *const *keys)
 {
     struct analysis analysis = report_analysis(report, false);
     table_list tables = listed_tables(&analysis);
     ARRAY_EACH (table, tables)
-        for (const char *const *key = left_out; *key; key++)
-            if ((*table)->is_listed && fnmatch(*key, (*table)->key, 0) == 0)
-                (*table)->is_listed = false;
+        if (keys && (*table)->is_listed && !is_among((*table)->key, keys))
+            (*table)->is_listed = false;
     json_writer_put_members(writer, run_facts_json(report->model));
     write_listed_tables_json(writer, &tables);
     tables_free(&tables);
@@ -26,7 +30,7 @@ struct error *write_json(const struct report *report)
     struct json_writer writer = {.out = report->out};
     struct analysis analysis = report_analysis(report, false);
     json_writer_open(&writer, NULL, '{');
-    write_report_members(&writer, report, (const char *[]){NULL});
+    write_report_members(&writer, report, NULL);
     if (report->settings->names_views) {
         json_writer_open(&writer, "tables", '[');
         ARRAY_EACH (view, report->settings->views) {

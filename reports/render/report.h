@@ -17,10 +17,10 @@ typedef struct error *report_writer(const struct report *report);
 
 report_writer write_text, write_json, write_csv;
 
-/* The members of the JSON report, without the lists whose keys match a shell pattern in
- * `left_out`, which ends with NULL. */
+/* The members of the JSON report, with only the lists that `keys` has, which ends with NULL; or
+ * with all, for NULL. */
 void write_report_members(struct json_writer *writer, const struct report *report,
-                          const char *const *left_out);
+                          const char *const *keys);
 /* Whether the CSV is one of the JSON report's lists, which fewer options act on. */
 bool csv_prints_list(const struct report *report);
 

@@ -166,6 +166,12 @@ static void print_source_line(struct printer *printer, const struct row *row)
     fprintf(out, "%s\n", styled(STYLE_PLAIN));
 }
 
+static void print_field_row(struct printer *printer, const struct row *row)
+{
+    AUTO_FREE char *text = cell_text(printer->table, row, printer->columns.items[0]);
+    print_field(printer->out, row->label, "%s", text);
+}
+
 static const struct layout layouts[LAYOUT_COUNT] = {
     [LAYOUT_GRID] = {begin_grid, collect_row, end_grid},
     [LAYOUT_OUTLINE] = {NULL, collect_row, end_outline},
@@ -173,6 +179,7 @@ static const struct layout layouts[LAYOUT_COUNT] = {
     [LAYOUT_SENTENCES] = {NULL, print_sentence, NULL},
     [LAYOUT_STACKS] = {NULL, print_stack, end_stacks},
     [LAYOUT_SOURCE] = {NULL, print_source_line, NULL},
+    [LAYOUT_FIELDS] = {NULL, print_field_row, NULL},
 };
 
 static void begin_table(struct printer *printer)
