@@ -8,6 +8,8 @@
     X(LATE_ANNOTATIONS,                                                                            \
       "the regions of an annotation library that a preloaded program built with -pg loads "        \
       "later are not recorded; put that library in LD_PRELOAD")                                    \
+    X(TASK_ORIGINS, "OpenMP tasks were made on more call paths than prun has room for, so some "   \
+                    "hang under the code that ran them and not under the code that made them")     \
     X(RESTRICTED, "the program forbade itself system calls or the clock (seccomp, prctl), so its " \
                   "threads were not sampled from then on; turn its sandbox off to see that time")  \
     X(LOCKED_MEMORY,                                                                               \

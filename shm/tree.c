@@ -49,11 +49,19 @@ uint32_t tree_child(struct shm *shm, uint32_t parent, uint64_t key)
     return find_or_make(shm, parent, key, shm->entry_capacity);
 }
 
+void stack_add_path(const struct shm *shm, struct stack *stack, uint32_t node)
+{
+    for (; node && node < shm->entry_capacity && stack->depth < MAX_STACK_DEPTH - 1;
+         node = shm->entries[node].parent)
+        stack->frames[stack->depth++] = shm->entries[node].key;
+    if (node)
+        stack->frames[stack->depth++] = frame_key(0, MARKER_CUT);
+}
+
 void stack_mark_sync(const struct shm *shm, struct stack *stack, uint64_t syncing_for)
 {
     for (unsigned wrapper = 0; syncing_for && wrapper < stack->depth; wrapper++) {
-        uint32_t module = frame_module(stack->frames[wrapper]);
-        if (module - 1 >= SHM_MAX_MODULES || !(shm->modules[module - 1].flags & MODULE_SAMPLER))
+        if (!frame_is_samplers(shm, stack->frames[wrapper]))
             continue;
         unsigned kept = stack->depth - wrapper;
         if (kept + 2 > MAX_STACK_DEPTH)

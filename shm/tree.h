@@ -60,6 +60,15 @@ struct tree_path {
     } steps[MAX_STACK_DEPTH];
 };
 
+static inline bool frame_is_samplers(const struct shm *shm, uint64_t key)
+{
+    uint32_t module = frame_module(key);
+    return module - 1 < SHM_MAX_MODULES && shm->modules[module - 1].flags & MODULE_SAMPLER;
+}
+
+/* Goes on outwards with the frames from `node` up to the root. */
+void stack_add_path(const struct shm *shm, struct stack *stack, uint32_t node);
+
 /* Replaces the frames of the barrier that --mpi-sync added by the function that it is for, and a
  * marker. Does nothing if `syncing_for` is 0. */
 void stack_mark_sync(const struct shm *shm, struct stack *stack, uint64_t syncing_for);

@@ -34,6 +34,26 @@ struct registers registers_of_frame(const struct frame *frame);
 uint64_t walk_to_call_site(const struct walker *walker, const struct window *stack,
                            struct frame frame);
 
+/* Replaces `frame` by its caller's, if a cached rule and `stack` suffice. A sample may interrupt
+ * it. */
+static inline bool walk_one_cached_frame(const struct walker *walker, const struct window *stack,
+                                         struct frame *frame)
+{
+    struct rule rule;
+    if (!rule_cache_get(walker->cache, frame->pc, &rule) ||
+        (rule.kind != RULE_FROM_SP && rule.kind != RULE_FROM_FP))
+        return false;
+    uintptr_t sp = (rule.kind == RULE_FROM_SP ? frame->sp : frame->fp) + rule.frame_size;
+    uint64_t return_address;
+    if (!rule_saved_pc(rule) || sp <= frame->sp ||
+        !window_read(stack, sp + rule_saved_pc(rule), &return_address) ||
+        (rule.saved_fp && !window_read(stack, sp + rule.saved_fp, &frame->fp)))
+        return false;
+    frame->sp = sp;
+    frame->pc = arch_plain_return_address(return_address) - 1;
+    return true;
+}
+
 /* Adds to the frames that `stack` has. `registers` must know at least the stack pointer and the
  * pc. */
 enum walk_end walk_stack(struct walker *walker, const struct registers *registers,

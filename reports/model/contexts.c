@@ -53,10 +53,11 @@ void context_put_back(struct model *model, struct context context)
     *ARRAY_ADD(model->contexts) = context;
 }
 
-/* clang's outlined regions are nameless, and belong to the code that opened them. */
+/* clang's outlined regions and tasks are nameless, and belong to the code that made them. */
 static uint32_t opener_of_outlined(const struct model *model, uint32_t context, uint32_t function)
 {
-    if (!strstr(model_function(model, function)->name, ".omp_outlined"))
+    const char *name = model_function(model, function)->name;
+    if (!strstr(name, ".omp_outlined") && !starts_with(name, ".omp_task_entry."))
         return 0;
     while (context && function_at(model, context)->group != GROUP_USER)
         context = model->contexts.items[context].parent;

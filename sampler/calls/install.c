@@ -8,8 +8,9 @@
 #include "sampler/regions/adapters.h"
 
 static const struct wrapper *const families[] = {
-    mpi_wrappers,  openmp_wrappers,    wait_wrappers,    variadic_wrappers, io_wrappers,
-    heap_wrappers, injection_wrappers, caliper_wrappers, foreign_wrappers,  function_wrappers};
+    mpi_wrappers,      openmp_wrappers,  openmp_task_wrappers, wait_wrappers,
+    variadic_wrappers, io_wrappers,      heap_wrappers,        injection_wrappers,
+    caliper_wrappers,  foreign_wrappers, function_wrappers};
 
 /* The wrappers that are in place. */
 static struct installed {

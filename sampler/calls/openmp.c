@@ -11,6 +11,7 @@ enum { REGISTER_ARGUMENTS = ARGUMENT_REGISTERS - 2 };
 
 struct opened_region {
     struct parallel_region region;
+    uint32_t annotated_path;
     uint64_t site; /* 0 unless it is timed */
     int64_t start_ns;
     void (*body)(void);
@@ -30,7 +31,8 @@ static void open_region(struct opened_region *opened)
     struct thread *thread = counting_thread();
     opened->region.opening_thread = thread;
     opened->region.outer = thread ? thread->region_part : NULL;
-    opened->region.annotated_path = thread ? thread_region(thread) : 0;
+    opened->region.serial = thread ? ++thread->opened_regions : 0;
+    opened->annotated_path = thread ? thread_region(thread) : 0;
     if (thread && group_is_on(CALLS_OMP)) {
         opened->site = call_site(thread, &opened->region.opener);
         opened->start_ns = clock_ns(CLOCK_MONOTONIC);
@@ -47,7 +49,9 @@ static void close_region(const struct opened_region *opened)
 static void begin_part(struct running_part *running, const struct opened_region *opened)
 {
     struct thread *thread = opened->region.opening_thread ? counting_thread() : NULL;
-    *running = (struct running_part){.part.region = &opened->region, .thread = thread};
+    *running = (struct running_part){
+        .part = {.region = &opened->region, .annotated_path = opened->annotated_path},
+        .thread = thread};
     if (!thread)
         return;
     running->outer = thread->region_part;

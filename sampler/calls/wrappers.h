@@ -19,8 +19,8 @@ struct wrapper {
 };
 
 /* Each ends with a NULL symbol. A NULL replacement only looks the original up. */
-extern const struct wrapper mpi_wrappers[], openmp_wrappers[], wait_wrappers[], io_wrappers[],
-    heap_wrappers[];
+extern const struct wrapper mpi_wrappers[], openmp_wrappers[], openmp_task_wrappers[],
+    wait_wrappers[], io_wrappers[], heap_wrappers[];
 /* Only for libc's own definitions, and to be installed before io_wrappers. */
 extern const struct wrapper variadic_wrappers[];
 

@@ -38,10 +38,12 @@ void own_stack_walk(struct thread *thread, const struct registers *registers)
     enum walk_end end = walk_part(thread, thread, registers, part);
     if (end == WALK_COMPLETE || end == WALK_STOPPED)
         prove_stack_down_to(thread, registers->value[REGISTER_SP]);
-    while (end == WALK_STOPPED) {
+    while (end == WALK_STOPPED && part->region) {
         const struct parallel_region *region = part->region;
         struct registers opener = registers_of_frame(&region->opener);
         part = region->outer;
         end = walk_part(thread, region->opening_thread, &opener, part);
     }
+    if (end == WALK_STOPPED)
+        stack_add_path(process.shm, &thread->stack, part->origin_node);
 }

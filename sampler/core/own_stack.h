@@ -4,5 +4,6 @@
 
 #include "sampler/core/thread.h"
 
-/* Inside an OpenMP region, the stack goes on with that of the code that opened the region. */
+/* Inside an OpenMP region or task, the stack goes on with that of the code that opened or made it.
+ */
 void own_stack_walk(struct thread *thread, const struct registers *registers);

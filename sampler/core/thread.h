@@ -13,12 +13,16 @@ struct parallel_region {
     struct frame opener;
     const struct thread *opening_thread;
     const struct region_part *outer; /* the opener's part in an enclosing region, or NULL */
-    uint32_t annotated_path;         /* the annotated region that the opener was in */
+    uint64_t serial;                 /* among the regions that its thread has opened */
 };
 
-/* One thread's part in a region. It lives in the frame that calls the region's function. */
+/* One thread's part in a region, or a task that it runs. It lives in the frame that calls the
+ * region's or the task's function. */
 struct region_part {
-    const struct parallel_region *region;
+    const struct parallel_region *region; /* NULL for a task */
+    const struct task_origin *origin;     /* NULL for a region */
+    uint32_t origin_node;                 /* the stack that made the task */
+    uint32_t annotated_path;              /* the annotated region that the opener or maker was in */
 };
 
 struct timeline_writer {
@@ -54,6 +58,7 @@ struct thread {
     union sigval owed_value;
 
     const struct region_part *volatile region_part;
+    uint64_t opened_regions;
     uintptr_t wrapped_call_sp; /* of the timed call in progress, or 0 */
     bool in_mpi_io;
     int64_t openmp_wait_ns;
@@ -101,7 +106,7 @@ static inline bool thread_is_recording(const struct thread *thread)
 static inline uint32_t thread_inherited_region(const struct thread *thread)
 {
     const struct region_part *part = thread->region_part;
-    return part ? part->region->annotated_path : 0;
+    return part ? part->annotated_path : 0;
 }
 
 static inline uint32_t thread_region(const struct thread *thread)

@@ -1,0 +1,22 @@
+#include "sampler/arch/x86_64_cet.h"
+#include "sampler/calls/task_entries.h"
+
+        .text
+        .globl  arch_task_entries
+        .hidden arch_task_entries
+        .type   arch_task_entries, @function
+        .balign TASK_ENTRY_BYTES
+arch_task_entries:
+        .cfi_startproc
+        .set    entry, 0
+        .rept   TASK_ENTRY_COUNT
+        .org    arch_task_entries + entry * TASK_ENTRY_BYTES, 0xcc
+        _CET_ENDBR
+        mov     $entry, %edx
+        jmp     openmp_run_task
+        .set    entry, entry + 1
+        .endr
+        .cfi_endproc
+        .size   arch_task_entries, . - arch_task_entries
+
+        .section .note.GNU-stack, "", @progbits
