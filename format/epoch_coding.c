@@ -1,20 +1,18 @@
 #include "format/epoch_coding.h"
 
-enum { PARTS_A_SAMPLE = 4, PARTS_AN_EPOCH = 256 };
+enum { PARTS_A_SAMPLE = 2, PARTS_AN_EPOCH = 32 };
 
 /* Three runs of numbers, kept apart because they compress better so. */
 enum { RUN_COUNTS, RUN_GAPS, RUN_PARTS, RUNS };
 
 /* Into how many equal parts a cell that appears in `epochs` epochs is cut. */
-static double parts_of(const struct profile *profile, const struct profile_cell *cell,
-                       size_t epochs)
+static double parts_of(const struct profile_cell *cell, size_t epochs)
 {
-    double most = (double)epochs * PARTS_AN_EPOCH, parts = (double)cell->samples * PARTS_A_SAMPLE;
-    /* One wait can be a single sample, and fill many epochs. */
-    if (cell->metric < METRIC_FIRST_COUNTER)
-        parts =
-            MAX(parts, PARTS_AN_EPOCH * (double)cell->weight / (double)profile->epochs.length_ns);
-    return cell->samples ? MIN(parts, most) : most;
+    double most = (double)epochs * PARTS_AN_EPOCH;
+    /* Samples weigh about the same, but waits have any length. */
+    return cell->samples && cell->metric != METRIC_OFF_CPU
+               ? MIN((double)cell->samples * PARTS_A_SAMPLE, most)
+               : most;
 }
 
 static void put_cell(struct bytes runs[RUNS], double parts, const struct epoch_weight *first,
@@ -54,8 +52,8 @@ struct bytes epochs_encode(const struct profile *profile)
         if (first == end)
             bytes_put_number(&runs[RUN_COUNTS], 0);
         else
-            put_cell(runs, parts_of(profile, &profile->cells.items[cell], end - first),
-                     weights + first, weights + end);
+            put_cell(runs, parts_of(&profile->cells.items[cell], end - first), weights + first,
+                     weights + end);
     }
     TABLE_EACH (run, runs) {
         bytes_put_block(&payload, run);

@@ -1,6 +1,6 @@
 /* The part of a rank's file that says when: how each cell's weight divides among the epochs, and
- * the scalars' values in each. A cell's total is exact and its division is rounded, to about a
- * quarter of a sample or 1/256 of an epoch, which keeps the file small. */
+ * the scalars' values in each. A cell's total is exact. Its division is rounded to half a sample,
+ * or to 1/32 of what it has in a typical epoch, which keeps the file small. */
 #pragma once
 
 #include "format/profile.h"

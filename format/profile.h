@@ -100,6 +100,7 @@ struct profile_cell {
     uint64_t samples;
     uint64_t weight;
     uint32_t region; /* the innermost around it; 0 for none */
+    uint32_t entry;  /* only while recording: the entry of the shared tree that it copies, or 0 */
 };
 
 /* One thread's calls to one wrapped function from one place. */

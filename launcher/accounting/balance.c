@@ -40,8 +40,10 @@ static void add_row(struct books *books, uint32_t thread, enum marker marker, en
         ARRAY_ADD(books->profile->nodes)->address = marker;
         books->marker_nodes[marker] = books->profile->nodes.count;
     }
-    *ARRAY_ADD(books->profile->cells) =
-        (struct profile_cell){books->marker_nodes[marker], thread, metric, 0, (uint64_t)weight, 0};
+    *ARRAY_ADD(books->profile->cells) = (struct profile_cell){.node = books->marker_nodes[marker],
+                                                              .thread = thread,
+                                                              .metric = metric,
+                                                              .weight = (uint64_t)weight};
 }
 
 static double sampled(const struct books *books, uint32_t index, enum metric metric)

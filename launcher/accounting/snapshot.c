@@ -3,6 +3,7 @@
 #include "base/map.h"
 #include "launcher/accounting/balance.h"
 #include "launcher/accounting/call_counts.h"
+#include "launcher/accounting/epoch_spread.h"
 #include "launcher/accounting/facts.h"
 #include "launcher/accounting/pauses.h"
 #include "launcher/accounting/region_counts.h"
@@ -23,7 +24,7 @@ static void copy_cells(const struct run *run, const struct watched_thread *main,
 
     for (uint32_t index = 1; index < copy->entry_count; index++) {
         const struct shm_entry *entry = &copy->shm->entries[index];
-        struct profile_cell cell = {.weight = atomic_load(&entry->weight)};
+        struct profile_cell cell = {.weight = atomic_load(&entry->weight), .entry = index};
         uint64_t key = entry->key;
         uint32_t above = entry->parent;
         cell.metric = cell_metric(key);
@@ -47,6 +48,44 @@ static uint32_t last_position(const struct watched_thread *thread)
     const struct waits *waits = &thread->waits;
     return waits->is_blocked && waits->node && !waits->began_paused ? waits->node
                                                                     : thread->copy.last_node;
+}
+
+static void find_paused_cells(const struct segment *segment, struct map *thread_numbers,
+                              struct epoch_sources *sources)
+{
+    const struct shm_entry *entries = segment->shm->entries;
+    for (uint32_t index = 1, count = shared_entry_count(segment); index < count; index++) {
+        uint64_t key = entries[index].key;
+        uint32_t above = entries[index].parent;
+        if (!(key & CELL_KEY_FLAG) || cell_metric(key) >= METRIC_FIRST_COUNTER || above >= index ||
+            entries[above].key != frame_key(0, MARKER_PAUSED))
+            continue;
+        uint32_t number = *map_at(thread_numbers, 0, cell_thread_id(key));
+        if (number)
+            *ARRAY_ADD(sources->paused) = (struct paused_cell){index, number - 1};
+    }
+}
+
+static void add_epochs(const struct run *run, const struct epoch_log *log, struct profile *profile)
+{
+    AUTO_FREE struct stretch *lives = xcalloc(profile->threads.count + 1, sizeof *lives);
+    struct epoch_sources sources = {log, {run->start_ns, run->end_ns}, lives, {0}};
+    struct map thread_numbers = {0};
+    for (uint32_t i = 0; i < profile->threads.count; i++) {
+        lives[i] = sources.run;
+        if (!(profile->threads.items[i].flags & THREAD_POOL))
+            *map_at(&thread_numbers, 0, profile->threads.items[i].order) = i + 1;
+    }
+    ARRAY_EACH (thread, run->watch.threads) {
+        uint32_t number = *map_at(&thread_numbers, 0, (*thread)->copy.id);
+        if (number)
+            lives[number - 1] = (struct stretch){MAX((*thread)->copy.start_ns, run->start_ns),
+                                                 MIN((*thread)->end_ns, run->end_ns)};
+    }
+    find_paused_cells(&run->segment, &thread_numbers, &sources);
+    epochs_spread(&sources, profile);
+    map_free(&thread_numbers);
+    free(sources.paused.items);
 }
 
 static void warn_of_other_starters(const struct run *run, const struct profile *profile)
@@ -82,7 +121,7 @@ static void warn_of_notices(const struct run *run)
             warn("%s", texts[notice]);
 }
 
-struct profile snapshot_take(struct run *run)
+struct profile snapshot_take(struct run *run, const struct epoch_log *epochs)
 {
     struct profile profile = {0};
     const struct watched_thread *main = watch_main_thread(&run->watch);
@@ -114,5 +153,6 @@ struct profile snapshot_take(struct run *run)
     json_object_set_new(profile.facts, "last_node", json_integer(last_node));
     json_object_set_new(profile.facts, "paused_seconds", json_real((double)paused_ns / 1e9));
     json_object_set_new(profile.facts, "timeline", tracer_facts(run->watch.tracer));
+    add_epochs(run, epochs, &profile);
     return profile;
 }

@@ -2,7 +2,8 @@
 #pragma once
 
 #include "format/profile.h"
+#include "launcher/accounting/epoch_log.h"
 #include "launcher/accounting/run.h"
 
-/* A module that has no build id gets an empty id. */
-struct profile snapshot_take(struct run *run);
+/* A module that has no build id gets an empty id. Bring `epochs` up to date first. */
+struct profile snapshot_take(struct run *run, const struct epoch_log *epochs);

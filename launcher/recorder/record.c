@@ -29,6 +29,7 @@ struct recorder {
     struct run *run;
     struct saver *saver;
     struct descendants descendants;
+    struct epoch_log epochs;
     int64_t next_round_ns;
     int64_t next_poll_ns;
     int64_t next_save_ns;
@@ -44,6 +45,7 @@ static void bring_up_to_date(struct recorder *recorder)
     watch_refresh(&run->watch);
     if (!run->child.ended)
         run->end_ns = clock_ns(CLOCK_MONOTONIC);
+    epoch_log_read(&recorder->epochs, &run->watch, run->end_ns);
     tracer_flush(run->watch.tracer);
     saver_notice_modules(recorder->saver, &run->segment, true);
 }
@@ -58,7 +60,7 @@ static void schedule_save(struct recorder *recorder)
 static void save(struct recorder *recorder)
 {
     bring_up_to_date(recorder);
-    saver_post(recorder->saver, snapshot_take(recorder->run), SAVE_DURABLY);
+    saver_post(recorder->saver, snapshot_take(recorder->run, &recorder->epochs), SAVE_DURABLY);
     schedule_save(recorder);
 }
 
@@ -82,7 +84,7 @@ static void save_on_request(struct recorder *recorder)
         recorder->owes_answer = true;
         run->called_abort = run->segment.shm->is_aborting;
         bring_up_to_date(recorder);
-        saver_post(recorder->saver, snapshot_take(run), SAVE_QUICKLY);
+        saver_post(recorder->saver, snapshot_take(run, &recorder->epochs), SAVE_QUICKLY);
         worker_post(answer_request, recorder);
     }
     if (worker_busy_ns() > SLOW_DISK_NS)
@@ -100,6 +102,23 @@ static int64_t round_length(const struct recorder *recorder, int64_t now)
     return run->watch.tracer ? MIN(length, MAX(elapsed / 200, USUAL_ROUND_NS)) : length;
 }
 
+static int64_t next_edge_ns(const struct recorder *recorder)
+{
+    return epoch_log_edge(&recorder->epochs, recorder->epochs.count);
+}
+
+/* A round that is due near an epoch's edge is held there, which saves a wake-up. */
+static int64_t next_round_ns(const struct recorder *recorder, int64_t now, int64_t length)
+{
+    int64_t latest = now + MIN(length + length / 2, recorder->descendants.longest_round_ns);
+    int64_t edge = next_edge_ns(recorder);
+    if (edge > latest)
+        return MIN(now + length, latest);
+    while (edge + recorder->epochs.length_ns <= MIN(now + length, latest))
+        edge += recorder->epochs.length_ns;
+    return edge;
+}
+
 static void do_what_is_due(struct recorder *recorder)
 {
     struct run *run = recorder->run;
@@ -115,12 +134,15 @@ static void do_what_is_due(struct recorder *recorder)
         watch_serve(&run->watch, true);
         descendants_round(&recorder->descendants);
         saver_notice_modules(recorder->saver, &run->segment, false);
-        recorder->next_round_ns = now + MIN(length, recorder->descendants.longest_round_ns);
     }
     if (round_is_due || now >= recorder->next_poll_ns) {
         int64_t interval = watch_poll_waits(&run->watch, false);
         recorder->next_poll_ns = interval < length ? now + varied(interval) : INT64_MAX;
     }
+    if (now >= next_edge_ns(recorder))
+        epoch_log_read(&recorder->epochs, &run->watch, now);
+    if (round_is_due)
+        recorder->next_round_ns = next_round_ns(recorder, now, length);
     save_on_request(recorder);
     if (now >= recorder->next_save_ns)
         save(recorder);
@@ -146,8 +168,9 @@ static void follow_until_end(struct recorder *recorder)
 {
     struct run *run = recorder->run;
     for (;;) {
-        int number = sleep_until(
-            MIN(MIN(recorder->next_round_ns, recorder->next_poll_ns), recorder->next_switch_ns));
+        int64_t next_look_ns = MIN(recorder->next_round_ns, recorder->next_poll_ns);
+        int64_t next_mark_ns = MIN(recorder->next_switch_ns, next_edge_ns(recorder));
+        int number = sleep_until(MIN(next_look_ns, next_mark_ns));
         struct supervisor_news news = supervisor_news();
         if (news.child.pid && !run->child.pid)
             note_start(recorder, news.child.pid);
@@ -168,7 +191,7 @@ static void follow_until_end(struct recorder *recorder)
 static void claim_folder(struct run *run, struct saver *saver)
 {
     run->start_date = (double)clock_ns(CLOCK_REALTIME) / 1e9;
-    saver_post(saver, snapshot_take(run), SAVE_QUICKLY);
+    saver_post(saver, snapshot_take(run, &(struct epoch_log){0}), SAVE_QUICKLY);
     int64_t longest_ns = run->options.strict ? run->options.patience_ns : SLOW_DISK_NS;
     if (worker_await(clock_ns(CLOCK_MONOTONIC) + longest_ns) && saver->saved_bytes &&
         folder_ends_with_container(saver->experiment.folder))
@@ -192,8 +215,10 @@ bool record(struct run *run, struct saver *saver)
     supervisor_listen(run->options.patience_ns);
     claim_folder(run, saver);
 
-    run->start_date = (double)clock_ns(CLOCK_REALTIME) / 1e9;
+    int64_t start_date_ns = clock_ns(CLOCK_REALTIME);
     run->end_ns = run->start_ns = clock_ns(CLOCK_MONOTONIC);
+    run->start_date = (double)start_date_ns / 1e9;
+    epoch_log_start(&recorder.epochs, run->start_ns, start_date_ns);
     pauses_prepare(run);
     tracer_start(run->watch.tracer, run->start_ns);
     recorder.descendants = descendants_prepare(&run->watch, &run->unsampled);
@@ -208,8 +233,9 @@ bool record(struct run *run, struct saver *saver)
     bring_up_to_date(&recorder);
     /* The profile says whether the timeline could be written. */
     worker_await(INT64_MAX);
-    saver_post(saver, snapshot_take(run), SAVE_LAST);
+    saver_post(saver, snapshot_take(run, &recorder.epochs), SAVE_LAST);
     worker_await(INT64_MAX);
+    epoch_log_free(&recorder.epochs);
     experiment_leave(&saver->experiment);
     return saver->saved_bytes;
 }

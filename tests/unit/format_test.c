@@ -21,7 +21,7 @@ static struct profile random_profile(void)
             (struct profile_node){lrand48() % (count + 1), 1, any_size_number() / 2};
         *ARRAY_ADD(profile.cells) = (struct profile_cell){
             1 + lrand48() % (count + 1), 0, lrand48() % METRIC_COUNT, lrand48(), any_size_number(),
-            lrand48() % (count + 2)};
+            lrand48() % (count + 2),     0};
         *ARRAY_ADD(profile.regions) = (struct profile_region){
             lrand48() % (count + 1), lrand48() % REGION_CALL, lrand48() % API_COUNT,
             REGION_THROTTLED,        xstrdup("r \xff"),       1,
