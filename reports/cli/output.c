@@ -5,7 +5,7 @@
 
 enum {
     TABLES = HEEDS_VIEW | HEEDS_ALL_ROWS,
-    CHANGES = HEEDS_ROLLUP | HEEDS_PARTS,
+    CHANGES = HEEDS_VIEW | HEEDS_TREE,
 };
 
 const struct format output_formats[] = {
@@ -14,7 +14,7 @@ const struct format output_formats[] = {
     {"json", write_json, write_json_comparison, NEEDS_TIME, TABLES | HEEDS_ROWS | HEEDS_METRIC,
      CHANGES},
     {"folded", write_folded, NULL, 0, HEEDS_STACKS, 0},
-    {"csv", write_csv, write_csv_comparison, 0, TABLES | HEEDS_TABLE, CHANGES | HEEDS_VIEW},
+    {"csv", write_csv, write_csv_comparison, 0, TABLES | HEEDS_TABLE, CHANGES | HEEDS_TABLE},
     {"html", write_html, write_html_comparison, NEEDS_TIME,
      TABLES | HEEDS_TREE | HEEDS_EACH_RANK | HEEDS_COUNTED_ROWS, CHANGES},
     {"pprof", write_pprof, NULL, NEEDS_LINES | NEEDS_FILE, HEEDS_STACKS, 0},

@@ -6,17 +6,46 @@ struct task {
     unsigned heeds;
 };
 
-static struct task comparing(const struct request *request)
+static struct task comparing(const struct request *request, const struct comparison *comparison)
 {
     const struct report_settings *settings = &request->settings;
-    const char *rows = comparison_key(settings->views.items[0]);
-    bool scales = request->comparison.scaling != SCALING_NONE;
-    unsigned heeds = request->format->comparison_heeds | HEEDS_RULES | HEEDS_COMMON;
-    if (!rows || settings->views.count > 1 || (scales && strcmp(rows, "regions") == 0))
-        heeds &= ~HEEDS_VIEW;
+    bool scales = request->comparison.scaling != SCALING_NONE, shows_view = false;
+    unsigned heeds = request->format->comparison_heeds | HEEDS_RULES | HEEDS_COMMON, of_views = 0;
+    ARRAY_EACH (view, settings->views)
+        if (settings->names_views && comparison_has_view(comparison, *view)) {
+            shows_view = true;
+            of_views |= (*view)->heeds;
+        }
+    /* JSON, the page, a trend and the verdict have the functions, whatever the views. */
+    bool shows_only_views = shows_view && !(request->format->needs & NEEDS_TIME) &&
+                            !request->comparison.has_threshold && !comparison->trend.points.count;
+    if (shows_only_views)
+        heeds &= of_views | ~HEEDS_TREE;
+    if (shows_view || scales)
+        heeds &= ~HEEDS_BRIEF;
+    if (scales)
+        heeds &= ~(HEEDS_MEASURE | HEEDS_THREADS);
     return (struct task){
-        formatted("%s as %s", scales ? "scaling" : "a comparison", request->format->name),
-        scales ? heeds & ~HEEDS_BRIEF : heeds};
+        formatted("%s as %s", scales ? "scaling" : "a comparison", request->format->name), heeds};
+}
+
+static void warn_of_views(word_list *warnings, const struct request *request,
+                          const struct comparison *comparison)
+{
+    const struct report_settings *settings = &request->settings;
+    ARRAY_EACH (view, settings->views) {
+        bool is_surplus = view > settings->views.items &&
+                          request->format->write_comparison == write_csv_comparison;
+        if (comparison_has_view(comparison, *view) && !is_surplus)
+            continue;
+        *ARRAY_ADD(*warnings) = formatted(
+            "-O %s does not apply to this comparison, and is ignored; %s", (*view)->name,
+            is_surplus                    ? "CSV holds one view"
+            : request->comparison.scaling ? "scaling has the views profile and calltree"
+            : comparison->saved_report
+                ? "it has no amounts that all the runs measured and that a saved report lists"
+                : "it has no amounts that all the runs measured");
+    }
 }
 
 static struct task reporting(const struct request *request, struct run_traits runs)
@@ -45,7 +74,7 @@ static struct task task_of(const struct request *request, struct run_traits runs
     struct task task = request->lists_groups ? (struct task){xstrdup("--list-groups"), 0}
                        : request->merges
                            ? (struct task){xstrdup("--merge"), HEEDS_ROLLUP | HEEDS_RULES}
-                       : request->compares ? comparing(request)
+                       : request->compares ? comparing(request, runs.comparison)
                                            : reporting(request, runs);
     /* Time is in the group of the function that is charged for it. */
     if (request->selection.groups.count && (task.heeds & HEEDS_GROUP))
@@ -102,14 +131,18 @@ word_list unheeded_options(const struct request *request, struct run_traits runs
     };
     word_list warnings = {0};
     struct task task = task_of(request, runs);
+    const char *saved_report = runs.comparison ? runs.comparison->saved_report : NULL;
+    if (runs.comparison)
+        warn_of_views(&warnings, request, runs.comparison);
     TABLE_EACH (row, options)
         if (row->is_given && !(task.heeds & row->option))
             *ARRAY_ADD(warnings) = formatted("%s does not apply to %s, and is ignored; %s",
                                              row->name, task.name, row->use);
-        else if (row->is_given && runs.saved_report && (row->option & (HEEDS_ROLLUP | HEEDS_RULES)))
+        else if (row->is_given && saved_report &&
+                 (row->option & (HEEDS_ROLLUP | HEEDS_RULES | HEEDS_THREADS)))
             *ARRAY_ADD(warnings) = formatted(
                 "%s does not apply to '%s', which is a finished report; give its experiment",
-                row->name, runs.saved_report);
+                row->name, saved_report);
     free(task.name);
     return warnings;
 }

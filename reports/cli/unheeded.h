@@ -6,8 +6,8 @@
 /* What depends on the runs themselves. */
 struct run_traits {
     bool has_regions;
-    bool prints_list;         /* as csv_prints_list() says */
-    const char *saved_report; /* a run to compare that is JSON; or NULL */
+    bool prints_list;                    /* as csv_prints_list() says */
+    const struct comparison *comparison; /* if runs are compared */
 };
 
 /* A warning for each. */

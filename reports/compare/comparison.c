@@ -1,27 +1,96 @@
 #include "reports/compare/comparison.h"
 
-#include "base/text.h"
-#include "reports/compare/parts.h"
-#include "reports/model/facts_text.h"
-#include "reports/render/json_values.h"
+#include "reports/compare/run_loading.h"
+#include "reports/compare/summary_views.h"
+#include "reports/compare/wording.h"
 
-static void free_sides(struct comparison *comparison)
+static struct error *check_measure(const struct run_summary *run, const char *path,
+                                   const char *name)
 {
-    ARRAY_EACH (side, comparison->sides) {
-        free(side->label);
-        json_decref(side->reports);
-    }
-    free(comparison->sides.items);
+    if (run_summary_total(run, name))
+        return NULL;
+    AUTO_FREE char *names = xstrdup("");
+    ARRAY_EACH (total, run->totals)
+        names = reconcat(names, names, *names ? ", " : "", total->quantity.name, NULL);
+    return error_new("'%s' did not measure '%s'; choose from: %s", path, name, names);
 }
 
-static const char *meta_value(const json_t *report, const char *wanted)
+static struct run_loader loader_for(const struct comparison *comparison,
+                                    const struct groups *groups, const struct selection *selection,
+                                    const struct report_settings *settings)
 {
-    const char *key;
-    const json_t *value;
-    json_object_foreach (json_object_get(json_object_get(report, "run"), "meta"), key, value)
-        if (strcasecmp(key, wanted) == 0 && json_is_string(value))
-            return json_string_value(value);
-    return NULL;
+    struct run_loader loader = {groups, *selection, *settings,
+                                .has_saved_report = comparison->saved_report != NULL};
+    bool scales = comparison->request.scaling != SCALING_NONE;
+    /* These get a warning, and not an error. */
+    if (scales || (loader.has_saved_report && selection->threads.count)) {
+        loader.selection.threads = (rank_set){0};
+        loader.settings.clock = CLOCK_NOT_CHOSEN;
+    }
+    const char *metric = scales ? NULL : selection->metric;
+    if (metric && strcasecmp(metric, CPU_MEASURE) == 0 && loader.settings.clock != CLOCK_WALL)
+        loader.settings.clock = CLOCK_CPU;
+    bool is_time = !metric || strcasecmp(metric, TIME_MEASURE) == 0 ||
+                   (strcasecmp(metric, CPU_MEASURE) == 0 && loader.settings.clock == CLOCK_CPU);
+    loader.selection.metric = is_time ? NULL : metric;
+    loader.measure = !is_time ? (struct part_measure){metric, loader.settings.clock != CLOCK_WALL}
+                     : loader.settings.clock == CLOCK_CPU
+                         ? (struct part_measure){CPU_MEASURE, true}
+                         : (struct part_measure){TIME_MEASURE, false};
+    memset(&loader.settings.views, 0, sizeof loader.settings.views);
+    ARRAY_EACH (view, settings->views) {
+        bool is_skipped = scales || view_usual_list(*view) || ((*view)->needs & NEEDS_TIMELINE);
+        ARRAY_EACH (earlier, loader.settings.views)
+            is_skipped |= *earlier == *view;
+        if (!is_skipped)
+            *ARRAY_ADD(loader.settings.views) = *view;
+    }
+    return loader;
+}
+
+static struct error *load_side(struct run_loader *loader, const run_paths *paths, struct side *side)
+{
+    struct error *error = NULL;
+    for (size_t i = 0; i < paths->count && !error; i++) {
+        struct run_summary **run = ARRAY_ADD(side->runs);
+        error = run_load(loader, &paths->items[i], run);
+        error = error ? error : check_measure(*run, paths->items[i].path, loader->measure.name);
+    }
+    return error;
+}
+
+static struct error *load_sides(struct comparison *comparison, char *const *words, int word_count,
+                                const struct groups *groups, const struct selection *selection,
+                                const struct report_settings *settings)
+{
+    AUTO_FREE run_paths *paths = xcalloc(word_count, sizeof *paths);
+    for (int i = 0; i < word_count; i++) {
+        paths[i] = run_paths_of(words[i]);
+        ARRAY_EACH (run, paths[i])
+            if (run->is_saved_report && !comparison->saved_report)
+                comparison->saved_report = xstrdup(run->path);
+    }
+    struct run_loader loader = loader_for(comparison, groups, selection, settings);
+    comparison->measure = loader.measure;
+    struct error *error = NULL;
+    for (int i = 0; i < word_count; i++) {
+        struct side *side = ARRAY_ADD(comparison->sides);
+        side->label = xstrdup(words[i]);
+        error = error ? error : load_side(&loader, &paths[i], side);
+        run_paths_free(&paths[i]);
+    }
+    free(loader.settings.views.items);
+    if (!error && !loader.filter_fits)
+        return loader.filter_error;
+    free(loader.filter_error);
+    return error;
+}
+
+static void free_sides(side_list *sides)
+{
+    ARRAY_EACH (side, *sides)
+        side_free(side);
+    free(sides->items);
 }
 
 static int compare_labels(const void *left, const void *right)
@@ -30,39 +99,43 @@ static int compare_labels(const void *left, const void *right)
                    strtod(((const struct side *)right)->label, NULL));
 }
 
-/* Runs with one value are repeats. Numbers are put in order; other values stay as they came. */
-static struct error *group_by_meta(struct comparison *comparison)
+static bool is_number(const char *text)
 {
-    struct comparison grouped = {0};
-    struct word_table values = {0};
-    struct error *error = NULL;
     char *rest;
+    double number = strtod(text, &rest);
+    return rest > text && !*rest && number > -1e18 && number < 1e18;
+}
+
+/* Runs with one value are repeats. Numbers are put in order; other values stay as they came. */
+static struct error *group_by_meta(side_list *sides, const char *key)
+{
+    AUTO_FREE char *fact = concat("meta.", key, NULL);
+    ARRAY_EACH (side, *sides)
+        ARRAY_EACH (run, side->runs)
+            if (!run_summary_fact(*run, fact))
+                return error_new(
+                    "a run in '%s' has no value for '%s'; record one with prun --meta %s=VALUE",
+                    side->label, key, key);
+    side_list grouped = {0};
+    struct word_table values = {0};
     bool are_numbers = true;
-    size_t index;
-    json_t *report;
-    ARRAY_EACH (side, comparison->sides)
-        json_array_foreach (side->reports, index, report) {
-            const char *key = comparison->request.trend_key, *value = meta_value(report, key);
-            if (!value) {
-                error = error ? error
-                              : error_new("a run in '%s' has no value for '%s'; record one "
-                                          "with prun --meta %s=VALUE",
-                                          side->label, key, key);
-                continue;
-            }
+    ARRAY_EACH (side, *sides) {
+        ARRAY_EACH (run, side->runs) {
+            const char *value = run_summary_fact(*run, fact);
             uint32_t number = word_table_add(&values, value);
-            if (number >= grouped.sides.count)
-                *ARRAY_ADD(grouped.sides) = (struct side){xstrdup(value), json_array()};
-            json_array_append(grouped.sides.items[number].reports, report);
-            double parsed = strtod(value, &rest);
-            are_numbers &= rest > value && !*rest && parsed > -1e18 && parsed < 1e18;
+            if (number >= grouped.count)
+                ARRAY_ADD(grouped)->label = xstrdup(value);
+            *ARRAY_ADD(grouped.items[number].runs) = *run;
+            are_numbers &= is_number(value);
         }
+        side->runs.count = 0;
+    }
     if (are_numbers)
-        ARRAY_SORT(grouped.sides, compare_labels);
+        ARRAY_SORT(grouped, compare_labels);
     word_table_free(&values);
-    free_sides(comparison);
-    comparison->sides = grouped.sides;
-    return error;
+    free_sides(sides);
+    *sides = grouped;
+    return NULL;
 }
 
 static int compare_cores(const void *left, const void *right)
@@ -70,79 +143,11 @@ static int compare_cores(const void *left, const void *right)
     return COMPARE(side_cores(left), side_cores(right));
 }
 
-static json_t *fact_as_text(const char *key, const json_t *value)
-{
-    if (!value || json_is_null(value) || json_is_string(value))
-        return text_to_json(json_string_value(value));
-    AUTO_FREE char *text = strcmp(key, "command") == 0 ? command_text(value)
-                           : json_is_number(value)
-                               ? formatted("%.15g", json_number_value(value))
-                               : json_dumps(value, JSON_COMPACT | JSON_ENCODE_ANY | JSON_SORT_KEYS);
-    return text_to_json(text);
-}
-
-static void add_difference(json_t *list, const char *prefix, const char *key, const json_t *base,
-                           const json_t *now)
-{
-    json_auto_t *before = fact_as_text(key, json_object_get(base, key)),
-                *after = fact_as_text(key, json_object_get(now, key));
-    AUTO_FREE char *name = concat(prefix, key, NULL);
-    if (!json_equal(before, after))
-        json_array_append_new(list,
-                              json_pack("{ss sO sO}", "key", name, "base", before, "new", after));
-}
-
-static json_t *differences_json(const json_t *base, const json_t *now)
-{
-    static const char *const keys[] = {"command", "ranks",  "busy_threads", "cpu",
-                                       "kernel",  "groups", "prun_version", "filter"};
-    json_t *list = json_array(), *unused;
-    TABLE_EACH (key, keys)
-        add_difference(list, "", *key, base, now);
-    json_auto_t *names = json_object();
-    json_object_update(names, json_object_get(base, "meta"));
-    json_object_update(names, json_object_get(now, "meta"));
-    const char *key;
-    json_object_foreach (names, key, unused)
-        add_difference(list, "meta.", key, json_object_get(base, "meta"),
-                       json_object_get(now, "meta"));
-    return list;
-}
-
-static json_t *notes_json(const struct comparison *comparison)
-{
-    json_t *notes = json_array(), *report, *ending;
-    size_t index, at;
-    ARRAY_EACH (side, comparison->sides) {
-        bool is_whole = true;
-        json_array_foreach (side->reports, index, report) {
-            const json_t *run = json_object_get(report, "run");
-            is_whole &= !json_is_false(json_object_get(run, "complete"));
-            json_array_foreach (json_object_get(run, "endings"), at, ending)
-                is_whole &=
-                    fact_number(ending, "exit_code") == 0 && fact_number(ending, "signal") == 0;
-        }
-        AUTO_FREE char *note = formatted(
-            "a run in %s failed or is incomplete, so its time may mean little", side->label);
-        if (!is_whole)
-            json_array_append_new(notes, text_to_json(note));
-    }
-    return notes;
-}
-
-static json_t *side_json(const struct side *side)
-{
-    return json_pack("{so sI so}", "label", text_to_json(side->label), "runs",
-                     (json_int_t)json_array_size(side->reports), "command",
-                     fact_as_text("command", json_object_get(side_run(side), "command")));
-}
-
-struct error *comparison_make(struct comparison *comparison)
+static struct error *order_sides(struct comparison *comparison)
 {
     const struct comparison_request *request = &comparison->request;
-    if (comparison->filter_error && !comparison->filter_fits)
-        return error_new("%s", comparison->filter_error->message);
-    struct error *error = request->trend_key ? group_by_meta(comparison) : NULL;
+    struct error *error =
+        request->trend_key ? group_by_meta(&comparison->sides, request->trend_key) : NULL;
     if (error)
         return error;
     if (comparison->sides.count < 2)
@@ -151,34 +156,104 @@ struct error *comparison_make(struct comparison *comparison)
                                request->trend_key)
                    : error_new("a comparison needs two runs; the usage is: prun-report --compare "
                                "BASE NEW");
-    if (request->scaling)
-        ARRAY_SORT(comparison->sides, compare_cores);
-    const struct side *base = comparison->sides.items, *now = &base[comparison->sides.count - 1];
-    if (request->scaling && side_cores(base) == side_cores(now))
+    if (!request->scaling)
+        return NULL;
+    ARRAY_SORT(comparison->sides, compare_cores);
+    double fewest = side_cores(comparison_side(comparison, false));
+    if (fewest == side_cores(comparison_side(comparison, true)))
         return error_new(
             "every run kept %.0f threads busy, so there is no scaling to show; use --compare",
-            side_cores(base));
-    struct matching matching = matching_of(base, now, 1);
-    comparison->result = json_pack(
-        "{si so so so so so so so so so so so so}", "schema", JSON_SCHEMA_VERSION, "base",
-        side_json(base), "new", side_json(now), "differences",
-        differences_json(side_run(base), side_run(now)), "notes", notes_json(comparison), "wall",
-        change_json(&matching.whole), "threshold_percent",
-        request->has_threshold ? json_real(100 * request->threshold) : json_null(), "regressions",
-        request->has_threshold ? regressions_json(&matching, request->threshold) : json_array(),
-        "functions", parts_json(&matching, PART_FUNCTION, false), "regions",
-        parts_json(&matching, PART_REGION, false), "paths", parts_json(&matching, PART_PATH, false),
-        "trend",
-        comparison->sides.count > 2 || request->trend_key ? trend_json(comparison) : json_null(),
-        "scaling", request->scaling ? scaling_json(comparison) : json_null());
-    matching_free(&matching);
+            fewest);
     return NULL;
+}
+
+/* Lists of one key share a note, since they lack for one reason. */
+static void note_unmatched_lists(struct comparison *comparison)
+{
+    const struct matching *matching = &comparison->matching;
+    const char *last_key = "";
+    ARRAY_EACH (unmatched, matching->unmatched) {
+        if (!unmatched->list || strcmp(unmatched->list->key, last_key) == 0)
+            continue;
+        last_key = unmatched->list->key;
+        *ARRAY_ADD(comparison->notes) =
+            formatted("'%s' cannot be compared by %s, which %s", last_key,
+                      unmatched->quantity->label, unmatched_runs_text(matching, unmatched));
+    }
+}
+
+static void add_notes(struct comparison *comparison)
+{
+    ARRAY_EACH (side, comparison->sides) {
+        bool is_whole = true, has_older_lists = false;
+        ARRAY_EACH (run, side->runs) {
+            is_whole &= (*run)->is_whole;
+            has_older_lists |= (*run)->has_older_lists;
+        }
+        if (has_older_lists)
+            *ARRAY_ADD(comparison->notes) = formatted(
+                "an older release saved %s, and may have divided the view into other rows",
+                side->label);
+        if (!is_whole)
+            *ARRAY_ADD(comparison->notes) = formatted(
+                "a run in %s failed or is incomplete, so its time may mean little", side->label);
+    }
+    const struct run_total *total = comparison->whole->first;
+    if (total->is_scalar && !is_wall_time(&total->quantity))
+        *ARRAY_ADD(comparison->notes) =
+            formatted("%s is known only for the whole run", total->quantity.label);
+    else if (!matching_list(&comparison->matching, FUNCTIONS_KEY, total->quantity.name))
+        *ARRAY_ADD(comparison->notes) = formatted(
+            "only the whole run is compared, since a saved report has the functions of one metric; "
+            "give its experiment, or save it with --metric %s",
+            total->quantity.name);
+    else
+        note_unmatched_lists(comparison);
+}
+
+struct error *comparison_make(struct comparison *comparison, char *const *words, int word_count,
+                              const struct groups *groups, const struct selection *selection,
+                              const struct report_settings *settings)
+{
+    const struct comparison_request *request = &comparison->request;
+    struct error *error = load_sides(comparison, words, word_count, groups, selection, settings);
+    error = error ? error : order_sides(comparison);
+    if (error)
+        return error;
+    const char *measure = comparison->measure.name;
+    comparison->matching =
+        matching_of(comparison_side(comparison, false), comparison_side(comparison, true), 1);
+    comparison->whole = matching_total(&comparison->matching, measure);
+    if (request->has_threshold)
+        comparison->regressions =
+            regressions_of(&comparison->matching, measure, request->threshold);
+    if (comparison->sides.count > 2 || request->trend_key)
+        comparison->trend = trend_of(&comparison->sides, measure);
+    if (request->scaling)
+        comparison->scaling = scaling_of(&comparison->sides, request->scaling);
+    add_notes(comparison);
+    return NULL;
+}
+
+bool comparison_has_view(const struct comparison *comparison, const struct view *view)
+{
+    const char *usual = view_usual_list(view);
+    if (usual)
+        return !comparison->request.scaling || strcmp(usual, FUNCTIONS_KEY) == 0 ||
+               strcmp(usual, PATHS_KEY) == 0;
+    ARRAY_EACH (list, comparison->matching.lists)
+        if (list->subject->view && strcmp(list->subject->view, view->name) == 0)
+            return true;
+    return false;
 }
 
 void comparison_free(struct comparison *comparison)
 {
-    free_sides(comparison);
-    json_decref(comparison->result);
-    free(comparison->filter_error);
+    word_list_free(&comparison->notes);
+    scaling_free(&comparison->scaling);
+    trend_free(&comparison->trend);
+    regressions_free(&comparison->regressions);
+    matching_free(&comparison->matching);
+    free_sides(&comparison->sides);
     free(comparison->saved_report);
 }

@@ -1,46 +1,44 @@
-/* Compares runs. It works on their JSON reports, so an experiment and its saved JSON give the same
- * answer, and its result is JSON too, which every format then presents. */
+/* Compares runs. Each run becomes a summary (run_summary.h), whether it is an experiment or saved
+ * JSON. The summaries of two sides are matched (matching.h), and the result is shown as typed
+ * tables (comparison_tables.h). */
 #pragma once
 
-#include "base/error.h"
-#include "reports/model/groups.h"
-#include "reports/model/selection.h"
-
-enum scaling { SCALING_NONE, SCALING_STRONG, SCALING_WEAK };
+#include "reports/analysis/view.h"
+#include "reports/compare/regressions.h"
+#include "reports/compare/series.h"
+#include "reports/compare/summary_reader.h"
 
 struct comparison_request {
     bool has_threshold;
     double threshold; /* a fraction */
-    enum scaling scaling;
+    enum scaling_kind scaling;
     const char *trend_key;
-};
-
-/* Repeated runs of one thing. */
-struct side {
-    char *label;
-    json_t *reports;
 };
 
 struct comparison {
     struct comparison_request request;
-    ARRAY(struct side) sides;
-    json_t *result;
+    struct part_measure measure;
+    side_list sides;
     char *saved_report; /* the first run that is JSON; or NULL */
 
-    /* A name need only be in one run, since code comes and goes. */
-    bool filter_fits;
-    struct error *filter_error; /* with the first run that it does not fit */
+    struct matching matching;         /* of the first side and the last */
+    const struct total_change *whole; /* of the measure */
+    regression_list regressions;
+    struct trend trend; /* without points if there is none, like the next */
+    struct scaling scaling;
+    word_list notes;
 };
 
-/* `word` names an experiment, a JSON report, a folder of
- * those, or several with commas between. */
-struct error *comparison_read(struct comparison *comparison, const char *word,
-                              const struct groups *groups, const struct selection *selection);
-struct error *comparison_make(struct comparison *comparison);
+/* Each word is a side, as run_paths.h reads it. Set `request` first, and free it either way. */
+struct error *comparison_make(struct comparison *comparison, char *const *words, int word_count,
+                              const struct groups *groups, const struct selection *selection,
+                              const struct report_settings *settings);
 void comparison_free(struct comparison *comparison);
 
-/* The `run` of a side's first report. */
-static inline json_t *side_run(const struct side *side)
+/* Whether the runs have any table of this view that could be compared. */
+bool comparison_has_view(const struct comparison *comparison, const struct view *view);
+
+static inline const struct side *comparison_side(const struct comparison *comparison, bool is_new)
 {
-    return json_object_get(json_array_get(side->reports, 0), "run");
+    return &comparison->sides.items[is_new ? comparison->sides.count - 1 : 0];
 }

@@ -1,121 +1,107 @@
-/* What is said of all sides together: their trend, and their scaling. */
-#include "base/text.h"
-#include "reports/compare/parts.h"
-#include "reports/model/overview.h"
+#include "reports/compare/series.h"
+
+#include "base/map.h"
 
 enum { TREND_FUNCTIONS = 8 };
 
 static const double LEAST_TREND_SHARE = 0.02;
 
-double side_cores(const struct side *side)
+struct candidate {
+    struct function_series series;
+    double greatest;
+    size_t order;
+};
+
+typedef ARRAY(struct candidate) candidate_list;
+
+static int compare_candidates(const void *left, const void *right)
 {
-    const json_t *run = side_run(side);
-    double busy = fact_number(run, "busy_threads"),
-           threads = fact_number(json_object_get(run, "threads"), "max");
-    return busy > 0 ? busy : MAX(fact_number(run, "ranks"), 1) * MAX(threads, 1);
+    const struct candidate *a = left, *b = right;
+    return a->greatest != b->greatest ? COMPARE(b->greatest, a->greatest)
+                                      : COMPARE(a->order, b->order);
 }
 
-static json_t *point_json(const struct side *side, const struct change *whole)
+static void add_amounts(candidate_list *candidates, struct map *numbers,
+                        const struct list_change *functions, size_t point, size_t points)
 {
-    json_t *item = json_pack("{so sI sf}", "label", text_to_json(side->label), "runs",
-                             (json_int_t)json_array_size(side->reports), "cores", side_cores(side));
-    json_object_update_new(item, change_json(whole));
-    return item;
+    ARRAY_EACH (part, functions->parts) {
+        if (part->change.now == 0)
+            continue;
+        uint32_t *number = map_at(numbers, 0, hash_text(0, part->name));
+        struct candidate *candidate =
+            ARRAY_NUMBERED(*candidates, number, .series.name = part->name);
+        if (!candidate->series.amounts)
+            candidate->series.amounts = xcalloc(points, sizeof(double));
+        candidate->order = *number;
+        candidate->series.amounts[point] += part->change.now;
+        candidate->greatest = MAX(candidate->greatest, candidate->series.amounts[point]);
+    }
 }
 
-/* Takes the name with the greatest time out of `series`, which has a list of times for each. */
-static json_t *take_largest(json_t *series, double least)
+struct trend trend_of(const side_list *sides, const char *quantity_name)
 {
-    const char *name, *top = NULL;
-    json_t *times, *time;
-    double most = least;
-    size_t index;
-    json_object_foreach (series, name, times)
-        json_array_foreach (times, index, time)
-            if (json_number_value(time) > most) {
-                most = json_number_value(time);
-                top = name;
-            }
-    json_t *item =
-        top ? json_pack("{ss sO}", "name", top, "seconds", json_object_get(series, top)) : NULL;
-    if (top)
-        json_object_del(series, json_string_value(json_object_get(item, "name")));
-    return item;
-}
-
-json_t *trend_json(const struct comparison *comparison)
-{
-    json_t *points = json_array(), *functions = json_array();
-    json_auto_t *series = json_object();
+    struct trend trend = {0};
+    candidate_list candidates = {0};
+    struct map numbers = {0};
     double longest = 0;
-    ARRAY_EACH (side, comparison->sides) {
-        struct matching matching = matching_of(comparison->sides.items, side, 1);
-        json_array_append_new(points, point_json(side, &matching.whole));
-        longest = MAX(longest, matching.whole.now);
-        ARRAY_EACH (part, matching.of[PART_FUNCTION].list) {
-            if (!json_object_get(series, part->name))
-                json_object_set_new(series, part->name, json_array());
-            json_t *times = json_object_get(series, part->name);
-            while (times && json_array_size(times) < comparison->sides.count)
-                json_array_append_new(times, json_real(0));
-            json_array_set_new(times, side - comparison->sides.items, json_real(part->change.now));
+    bool has_functions = true;
+    ARRAY_EACH (side, *sides) {
+        struct matching matching = matching_of(sides->items, side, 1);
+        const struct change *whole = &matching_total(&matching, quantity_name)->change;
+        const struct list_change *functions =
+            matching_list(&matching, FUNCTIONS_KEY, quantity_name);
+        *ARRAY_ADD(trend.points) = (struct point){.side = side, .whole = *whole};
+        longest = MAX(longest, whole->now);
+        has_functions &= functions != NULL;
+        if (functions)
+            add_amounts(&candidates, &numbers, functions, side - sides->items, sides->count);
+        matching_free(&matching);
+    }
+    ARRAY_SORT(candidates, compare_candidates);
+    ARRAY_EACH (candidate, candidates)
+        if (has_functions && trend.functions.count < TREND_FUNCTIONS &&
+            candidate->greatest > LEAST_TREND_SHARE * longest)
+            *ARRAY_ADD(trend.functions) = candidate->series;
+        else
+            free(candidate->series.amounts);
+    free(candidates.items);
+    map_free(&numbers);
+    return trend;
+}
+
+void trend_free(struct trend *trend)
+{
+    ARRAY_EACH (function, trend->functions)
+        free(function->amounts);
+    free(trend->functions.items);
+    free(trend->points.items);
+}
+
+struct scaling scaling_of(const side_list *sides, enum scaling_kind kind)
+{
+    struct scaling scaling = {0};
+    ARRAY_EACH (side, *sides) {
+        double factor = kind == SCALING_STRONG ? side_cores(sides->items) / side_cores(side) : 1;
+        matching_free(&scaling.last);
+        scaling.last = matching_of(sides->items, side, factor);
+        const struct change *wall = &scaling.last.totals.items[0].change;
+        *ARRAY_ADD(scaling.points) =
+            (struct point){side, *wall, factor * wall->base / MAX(wall->now, 1e-9)};
+        scaling.loss = wall->difference;
+    }
+    double in_functions = 0;
+    const struct list_change *functions = matching_list(&scaling.last, FUNCTIONS_KEY, TIME_MEASURE);
+    if (functions)
+        ARRAY_EACH (part, functions->parts) {
+            in_functions += part->change.difference;
+            scaling.startup_loss += part->is_startup ? part->change.difference : 0;
         }
-        matching_free(&matching);
-    }
-    for (json_t *item; json_array_size(functions) < TREND_FUNCTIONS &&
-                       (item = take_largest(series, LEAST_TREND_SHARE * longest));)
-        json_array_append_new(functions, item);
-    return json_pack("{so so so}", "key", text_to_json(comparison->request.trend_key), "points",
-                     points, "functions", functions);
-}
-
-static struct matching against_ideal(const struct comparison *comparison, const struct side *side)
-{
-    const struct side *base = comparison->sides.items;
-    return matching_of(
-        base, side,
-        comparison->request.scaling == SCALING_STRONG ? side_cores(base) / side_cores(side) : 1);
-}
-
-/* Leaves out the start-up rows. Returns their loss, and that of all rows in `sum`. */
-static json_t *losses_json(const struct matching *matching, enum part_kind kind, double *startup,
-                           double *sum)
-{
-    json_auto_t *all = parts_json(matching, kind, true);
-    json_t *list = json_array(), *item;
-    size_t index;
-    json_array_foreach (all, index, item) {
-        *sum += fact_number(item, "change");
-        if (json_is_true(json_object_get(item, "startup")))
-            *startup += fact_number(item, "change");
-        else if (fact_number(item, "base") != 0 || fact_number(item, "new") != 0)
-            json_array_append(list, item);
-    }
-    return list;
-}
-
-json_t *scaling_json(const struct comparison *comparison)
-{
-    json_t *points = json_array();
-    ARRAY_EACH (side, comparison->sides) {
-        struct matching matching = against_ideal(comparison, side);
-        json_t *point = point_json(side, &matching.whole);
-        json_object_set_new(
-            point, "efficiency",
-            json_real(matching.base_factor * matching.whole.base / MAX(matching.whole.now, 1e-9)));
-        json_array_append_new(points, point);
-        matching_free(&matching);
-    }
-    struct matching matching =
-        against_ideal(comparison, &comparison->sides.items[comparison->sides.count - 1]);
-    double startup = 0, sum = 0, unused = 0;
-    json_t *functions = losses_json(&matching, PART_FUNCTION, &startup, &sum);
-    json_t *scaling = json_pack("{ss so sf sf sf sf so so}", "kind",
-                                comparison->request.scaling == SCALING_STRONG ? "strong" : "weak",
-                                "points", points, "ideal_factor", matching.base_factor, "loss",
-                                matching.whole.seconds, "startup_loss", startup, "early_end_loss",
-                                matching.whole.seconds - sum, "functions", functions, "paths",
-                                losses_json(&matching, PART_PATH, &unused, &unused));
-    matching_free(&matching);
+    scaling.early_end_loss = functions ? scaling.loss - in_functions : 0;
     return scaling;
+}
+
+void scaling_free(struct scaling *scaling)
+{
+    matching_free(&scaling->last);
+    free(scaling->points.items);
 }

@@ -1,11 +1,25 @@
-/* The page of a comparison. */
+/* The page of a comparison: its JSON for the summary and the charts, and then its tables. */
 #include "reports/page/page.h"
+#include "reports/page/page_tables.h"
 
-void write_html_comparison(FILE *out, const struct comparison *comparison,
-                           const struct report_settings *settings)
+struct error *write_html_comparison(FILE *out, const struct comparison *comparison,
+                                    const struct report_settings *settings)
 {
-    (void)settings;
+    static const char *const only_in_tables[] = {FUNCTIONS_KEY,       REGIONS_KEY,     TOTALS_KEY,
+                                                 "scaling.functions", "scaling.paths", NULL};
+    /* The page can sort and filter, so it hides no small rows. */
+    struct report_settings with_all_rows = *settings;
+    with_all_rows.shows_all_rows = true;
+    with_all_rows.is_brief = false;
     struct json_writer writer = page_begin(out);
-    json_writer_put(&writer, "comparison", json_incref(comparison->result));
+    json_writer_open(&writer, "comparison", '{');
+    write_comparison_members(&writer, comparison, &with_all_rows, only_in_tables);
+    json_writer_open(&writer, "tables", '[');
+    table_list tables = comparison_shown_tables(comparison, &with_all_rows);
+    write_page_tables(&writer, "Changes", &tables, false);
+    tables_free(&tables);
+    json_writer_close(&writer, ']');
+    json_writer_close(&writer, '}');
     page_end(&writer);
+    return NULL;
 }

@@ -43,18 +43,18 @@ interface Table {
 interface RunData { folder: string; report: Report; profiles: Profile[]; clock: Clock; heat: Heat; timeline: Timeline | null; tables: Table[] }
 
 interface Change { base: number; new: number; change: number; percent: number | null; low: number; high: number; significant: boolean }
-interface Part extends Change { name: string; path?: string[] }
-interface PathPart extends Part { id: number; parent: number | null; base_total: number; new_total: number }
+interface ComparedMetric extends Change { name: string; label: string; unit: string }
+interface PathPart extends Change { name: string; id: number; parent: number | null; base_total: number; new_total: number }
 interface Point extends Change { label: string; runs: number; cores: number; efficiency?: number }
 interface Side { label: string; runs: number; command: string | null }
 interface Trend { key: string | null; points: Point[]; functions: { name: string; seconds: number[] }[] }
-interface Scaling { kind: string; points: Point[]; loss: number; startup_loss: number; functions: Part[] }
+interface Scaling { kind: string; points: Point[] }
 
 interface Comparison {
-  base: Side; new: Side; wall: Change; notes: string[]; threshold_percent: number | null;
+  base: Side; new: Side; metric: ComparedMetric; notes: string[]; threshold_percent: number | null;
   differences: { key: string; base: string | null; new: string | null }[];
   regressions: { text: string }[];
-  functions: Part[]; regions: Part[]; paths: PathPart[];
+  paths: PathPart[]; tables: Table[];
   trend: Trend | null; scaling: Scaling | null;
 }
 

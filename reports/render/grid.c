@@ -16,13 +16,6 @@ void grid_add_cell(grid *lines, char *text)
     free(text);
 }
 
-void grid_add_headings(grid *lines, const char *label, const char *const *headings)
-{
-    grid_add_line(lines, -1, xstrdup(label));
-    for (; *headings; headings++)
-        grid_add_cell(lines, xstrdup(*headings));
-}
-
 static void print_rule(FILE *out, int bars, char stroke, int width)
 {
     width = (int)MIN((size_t)width, terminal_room(0));

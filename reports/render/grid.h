@@ -18,9 +18,6 @@ typedef ARRAY(struct grid_line) grid;
 void grid_add_line(grid *lines, int level, char *label);
 void grid_add_cell(grid *lines, char *text);
 
-/* `headings` ends with NULL. */
-void grid_add_headings(grid *lines, const char *label, const char *const *headings);
-
 /* Prints the grid, and frees it. */
 void grid_print(FILE *out, grid *lines);
 

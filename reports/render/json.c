@@ -1,7 +1,6 @@
 /* The JSON report: the facts of the run, every view's lists, and the tables that -O asks for.
  * docs/json.md describes it, and scripts rely on it: only add. */
 #include "reports/analysis/run_facts.h"
-#include "reports/render/json_values.h"
 #include "reports/render/report.h"
 #include "reports/render/table_json.h"
 
@@ -42,15 +41,4 @@ struct error *write_json(const struct report *report)
     }
     json_writer_close(&writer, '}');
     return NULL;
-}
-
-json_t *report_json(struct model *model, bool has_whole_tree)
-{
-    AUTO_FREE char *text = NULL;
-    size_t size;
-    FILE *out = open_memstream(&text, &size);
-    struct report_settings settings = {.clock = CLOCK_NOT_CHOSEN, .shows_all_rows = has_whole_tree};
-    free(write_json(&(struct report){out, model, model, model, &settings}));
-    fclose(out);
-    return json_loadb(text, size, 0, NULL);
 }

@@ -116,21 +116,3 @@ void print_tables_csv(FILE *out, const table_list *tables, const char *key)
     json_decref(sheet.columns);
     free(chosen.items);
 }
-
-void print_json_rows_csv(FILE *out, const json_t *list)
-{
-    json_auto_t *rows = json_array(), *columns = json_object();
-    size_t index;
-    json_t *item;
-    json_array_foreach (list, index, item) {
-        json_t *cells = json_object();
-        flatten(cells, "", item);
-        json_object_update_missing(columns, cells);
-        json_array_append_new(rows, cells);
-    }
-    struct sheet sheet = {.out = out, .columns = columns};
-    if (json_array_size(rows))
-        put_line(&sheet, NULL);
-    json_array_foreach (rows, index, item)
-        put_line(&sheet, item);
-}

@@ -6,5 +6,3 @@
 
 /* The rows of every table with this key, under one line of headings; nothing if there are none. */
 void print_tables_csv(FILE *out, const table_list *tables, const char *key);
-/* The same for a JSON list of objects. */
-void print_json_rows_csv(FILE *out, const json_t *list);

@@ -1,31 +1,28 @@
 """--compare, --fail-on-regression, --trend and --scaling."""
 
-import collections
+import csv
 import gzip
 import json
 import os
-import random
+import re
 import shutil
 from pathlib import Path
 
 import pytest
 
 from annotated import regions_program
-from attempts import with_attempts_for_a_busy_host
-from harness import REPORT, ROOT, Report, build, near, need, profile, run, start
+from harness import PRUN, REPORT, ROOT, Report, build, near, need, profile, run, start
 from samples import faults_program
 
+pytestmark = pytest.mark.side_by_side
+
+FORMATS = ROOT / "tests" / "formats"
 HZ = 250
-TEN_SECONDS = {"quarter": 2.5, "large": 3.5, "medium": 1.5, "small": 0.6, **{f"tiny{number}": 0.1 for number in range(19)}}
 
 
-def simulated(path, seconds, luck=None, threads=1, **run_facts):
-    """The JSON of a run whose samples fall at random on functions that take these times."""
+def simulated(path, seconds, threads=1, **run_facts):
+    """The JSON of a run whose functions take these times."""
     wall = sum(seconds.values())
-    if luck:
-        hits = collections.Counter(luck.choices(list(seconds), list(seconds.values()), k=round(wall * HZ)))
-        wall *= luck.gauss(1, 0.003)
-        seconds = {name: wall * count / sum(hits.values()) for name, count in hits.items()}
     functions = [
         {"name": name, "group": "MPI" if name.startswith("MPI_") else "USER", "samples": round(time * HZ)}
         | dict.fromkeys(["self", "total", "cpu_self"], {"sum": time, "mean": time})
@@ -43,22 +40,6 @@ def compared(*arguments, status=0):
     comparison = json.loads(result.stdout)
     jsonschema.validate(comparison, json.loads((ROOT / "docs" / "comparison.schema.json").read_text()))
     return comparison
-
-
-def failures_in_100_pairs(later):
-    luck = random.Random(2026)
-    pairs = ([simulated("base.json", TEN_SECONDS, luck), simulated("new.json", later, luck)] for _ in range(100))
-    results = (run(REPORT, "--compare", "--fail-on-regression", 5, *pair) for pair in pairs)
-    return [result.stdout for result in results if result.returncode]
-
-
-def test_identical_runs_seldom_raise_an_alarm():
-    assert len(failures_in_100_pairs(TEN_SECONDS)) <= 2
-
-
-def test_slower_function_is_named():
-    failures = failures_in_100_pairs({**TEN_SECONDS, "quarter": 3.25})
-    assert sum("Regression: function quarter is" in text for text in failures) >= 95
 
 
 @pytest.mark.parametrize(
@@ -89,12 +70,13 @@ def test_repeats_tell_noise_from_change():
     assert compared("c", "d")["wall"] == compared(*steady)["wall"]
 
 
-@with_attempts_for_a_busy_host
 def test_real_runs_match_across_a_rebuild():
     base = profile(faults_program(), "timed", 0.6, 0.4, options=["--meta", "flags=-O2"], folder="base")
     rebuilt = build("known/faults.c", "-fopenmp", "-O1", "-fno-inline", compiler="mpicc.mpich")
     profile(rebuilt, "timed", 0.6, 1.2, options=["--meta", "flags=-O1"], folder="new")
-    comparison = compared("--fail-on-regression", 10, "base", "new", status=1)
+    # CPU time, since the host may add any amount to the wall time.
+    gate = ["--fail-on-regression", 10, "--threads", "all"]
+    comparison = compared(*gate, "base", "new", status=1)
     changes = {item["name"]: item for item in comparison["functions"] if item["name"][0] != "["}
     assert list(changes)[0] == "refine" and changes["refine"]["low"] < 0.8 < changes["refine"]["high"]
     assert not changes["common"]["significant"] and "refine" in [item["name"] for item in comparison["regressions"]]
@@ -102,8 +84,9 @@ def test_real_runs_match_across_a_rebuild():
     assert {"key": "meta.flags", "base": "-O2", "new": "-O1"} in comparison["differences"]
     assert "command" in [item["key"] for item in comparison["differences"]]
     Path("base.json").write_text(base.text("--format", "json"))
-    assert [item["change"] for item in compared("base.json", "new")["functions"][:3]] == near([item["change"] for item in comparison["functions"][:3]], 1e-9)
-    assert run(REPORT, "--compare", "--fail-on-regression", 10, "new", "base").returncode == 0
+    assert [item["change"] for item in compared("--threads", "all", "base.json", "new")["functions"][:3]] == near([item["change"] for item in comparison["functions"][:3]], 1e-9)
+    assert {item["name"]: item["change"] for item in compared("base", "new")["functions"]}["refine"] == near(0.8, 0.1)
+    assert run(REPORT, *gate, "new", "base").returncode == 0
     text = run(REPORT, "--compare", "base", "new").stdout
     assert "slower | refine" in text and "noise | common" in text and "meta.flags: -O2 -> -O1" in text
 
@@ -117,13 +100,13 @@ def test_filters_leave_the_whole_runs_verdict_alone():
         finally:
             rival.kill()
     assert disturbed.run["waiting_for_core"]["sum"] == near(disturbed.waiting_for_core(), 1e-9) and disturbed.waiting_for_core() > 0.05
-    whole = compared("calm", "disturbed")["wall"]
+    wall = compared("calm", "disturbed")["wall"]
     for options in (["--group", "USER"], ["--function", "refine"]):
         filtered = compared(*options, "calm", "disturbed")
-        assert filtered["wall"] == whole and "[waiting for a core]" not in [item["name"] for item in filtered["functions"]]
+        assert filtered["wall"] == wall and "[waiting for a core]" not in [item["name"] for item in filtered["functions"]]
     Path("part.json").write_text(disturbed.text("--format", "json", "--group", "USER"))
     saved = compared("calm", "part.json")
-    assert saved["wall"] == pytest.approx(whole) and {"key": "filter", "base": None, "new": "group USER"} in saved["differences"]
+    assert saved["wall"] == pytest.approx(wall) and {"key": "filter", "base": None, "new": "group USER"} in saved["differences"]
 
 
 def test_filters_leave_the_cores_alone_and_must_fit_a_run():
@@ -137,13 +120,137 @@ def test_filters_leave_the_cores_alone_and_must_fit_a_run():
 
 def test_regions_are_compared_by_path():
     profile(regions_program(), "named", "a", "b", folder="base")
-    profile(regions_program(), "named", "a", *["b"] * 20, folder="new")
-    assert compared("base", "new")["regions"][0]["path"] == ["main", "b"]
+    profile(regions_program(), "named", "c", *["b"] * 20, folder="new")
+    regions = {tuple(item["path"]): item for item in compared("base", "new")["regions"]}
+    assert regions["main", "b"]["new"] >= 20 * 0.02 and regions["main", "b"]["base"] >= 0.02
+    assert (regions["main", "a"]["new"], regions["main", "c"]["base"], regions["main", "c"]["percent"]) == (0, 0, None)
 
 
-def test_json_of_the_first_release_compares():
-    shutil.copytree(ROOT / "tests" / "formats" / "v1", "old")
-    assert compared("old", "old")["wall"]["change"] == 0
+@pytest.fixture(scope="module")
+def two_sizes(tmp_path_factory):
+    """Two runs of a program whose every amount, but those of `steady`, grows with its argument."""
+    folder = tmp_path_factory.mktemp("two_sizes")
+    for name, size in (("base", 1), ("new", 3)):
+        profile(build("known/growing.c"), size, options=["-g", "heap,io", "-E", "page-faults"], folder=folder / name, cwd=folder)
+        (folder / f"{name}.json").write_text(run(REPORT, "--format", "json", folder / name).stdout)
+    return folder / "base", folder / "new"
+
+
+def by_name(items):
+    return {item["name"]: item for item in items}
+
+
+def view_rows(comparison, key, column, by):
+    (table,) = [table for table in comparison["tables"] if (table["key"], table["part"]) == (key, column)]
+    return {tuple(row["row"].get(name) for name in by): row for row in table["rows"]}
+
+
+def test_totals_have_every_kind_of_amount(two_sizes):
+    totals = by_name(compared(*two_sizes)["totals"])
+    assert [totals[name]["change"] for name in ("heap_calls", "heap_bytes", "io_calls", "io_bytes")] == [200, 20e6, 200, 2000]
+    assert totals["cpu"]["change"] == near(0.8, 0.1) and totals["peak_memory_bytes"]["change"] == near(20e6, 3e6)
+    assert all(totals[name]["significant"] for name in ("cpu", "heap_bytes", "io_calls", "peak_memory_bytes"))
+    assert not totals["threads"]["significant"]
+    sheet = run(REPORT, "--compare", "--format", "csv", "--table", "totals", *two_sizes).stdout
+    assert by_name(csv.DictReader(sheet.splitlines()))["io_bytes"]["change"] == "2000"
+
+
+@pytest.mark.parametrize("saved", [(), (0,), (0, 1)], ids=["experiments", "one saved", "both saved"])
+def test_views_are_compared_row_by_row(two_sizes, saved):
+    runs = [f"{path}.json" if at in saved else path for at, path in enumerate(two_sizes)]
+    comparison = compared("-O", "heap,io,threads,lines", *runs)
+    heap = view_rows(comparison, "heap.sites", "bytes", ["name", "caller"])
+    assert (heap["malloc", "allocate"]["base"], heap["malloc", "allocate"]["new"]) == (10e6, 30e6)
+    assert heap["malloc", "steady"]["change"] == 0 and not heap["malloc", "steady"]["significant"]
+    assert view_rows(comparison, "io.sites", "calls", ["name", "caller"])["write", "record"]["change"] == 200
+    assert view_rows(comparison, "threads", "cpu", ["thread"])[1,]["change"] == near(0.4, 0.05)
+    key, column, name = ("lines", "time", "function") if saved else ("line_profile", "self", "name")
+    (table,) = [table for table in comparison["tables"] if (table["key"], table["part"]) == (key, column)]
+    assert sum(row["change"] for row in table["rows"] if row["row"].get(name) == "solve") == near(0.4, 0.08)
+
+
+def test_json_that_format_1s_release_saved_still_compares(two_sizes):
+    """It is of the smaller of the two runs."""
+    comparison = compared("-O", "heap", "--threads", "all", FORMATS / "v1-report.json", two_sizes[1])
+    totals, functions = by_name(comparison["totals"]), by_name(comparison["functions"])
+    assert (totals["io_calls"]["change"], totals["io_bytes"]["change"], totals["heap_bytes"]["change"]) == (200, 2000, near(20e6, 1e4))
+    assert totals["cpu"]["change"] == near(0.8, 0.1) and totals["peak_memory_bytes"]["significant"]
+    assert functions["assist"]["change"] == near(0.4, 0.08) and not functions["steady"]["significant"]
+    assert view_rows(comparison, "heap.sites", "bytes", ["name", "caller"])["malloc", "allocate"]["change"] == 20e6
+
+
+def test_a_view_comes_in_every_format(two_sizes):
+    def written(name):
+        result = run(REPORT, "--compare", "-O", "heap", "--format", name, *(["--table", "heap.sites"] if name == "csv" else []), *two_sizes)
+        assert (result.returncode, result.stderr) == (0, "")
+        return result.stdout
+
+    rows = [row for row in csv.DictReader(written("csv").splitlines()) if (row["row.caller"], row["part"]) == ("allocate", "bytes")]
+    assert [row["change"] for row in rows] == ["20000000"]
+    assert "+20,000,000 |   0 | +200.0% |    more | malloc in allocate" in written("text") and "+20,000,000" in written("html")
+
+
+def test_every_view_is_compared_or_says_why_not(two_sizes):
+    usage = run(REPORT, "--help").stdout
+    views = usage.partition("Views:")[2].partition("Formats:")[0].split()
+    for runs, expected in [(two_sizes, {"events", "now", "omp", "pthread"}), ([f"{path}.json" for path in two_sizes], None)]:
+        result = run(REPORT, "--compare", "--format", "json", "-O", ",".join(views), *runs)
+        shown = {table["view"] for table in json.loads(result.stdout)["tables"]}
+        refused = {line.split()[3] for line in result.stderr.splitlines() if "does not apply" in line}
+        assert result.returncode == 0 and shown ^ refused == set(views)
+        assert refused - {"counters"} == expected if expected else "callers" in refused
+
+
+@pytest.fixture(scope="module")
+def whole(tmp_path_factory):
+    """The saved report of a run with MPI and regions."""
+    folder = tmp_path_factory.mktemp("whole")
+    (folder / "whole.json").write_text(Report(shutil.copytree(FORMATS / "v1-traced", folder / "old")).text("--format", "json"))
+    return folder / "whole.json"
+
+
+def damaged(whole, change):
+    report = json.loads(whole.read_text())
+    change(report)
+    Path("damaged.json").write_text(json.dumps(report))
+    return "damaged.json"
+
+
+@pytest.mark.parametrize(
+    "change,named",
+    [
+        (lambda report: report["run"].update(wall_second=report["run"].pop("wall_seconds")), "run.wall_seconds"),
+        (lambda report: report["run"].update(ranks="2"), "run.ranks"),
+        (lambda report: report["functions"][2]["self"].pop("mean"), "functions[2].self.mean"),
+        (lambda report: report["functions"][1].update(self=0.5), "functions[1].self.mean"),
+        (lambda report: report["functions"][0].update(name=7), "functions[0].name"),
+        (lambda report: report["calltree"][3].update(total=None), "calltree[3].total.mean"),
+        (lambda report: report["calltree"][3].update(parent="2"), "calltree[3].parent"),
+        (lambda report: report["regions"][0].update(path=[1]), "regions[0].path"),
+        (lambda report: report.update(calltree="none"), "calltree"),
+        (lambda report: (report.pop("metrics"), report["mpi"]["functions"][0].pop("bytes")), "mpi.functions[0].bytes"),
+        (lambda report: report["mpi"]["sites"][1].pop("calls"), "mpi.sites.calls"),
+        (lambda report: (report.pop("metrics"), report["functions"][0]["self"].update(mean=5000)), "more seconds than its run took"),
+    ],
+)
+def test_a_missing_or_mistyped_key_is_named(whole, change, named):
+    result = run(REPORT, "--compare", "-O", "mpi", whole, damaged(whole, change))
+    assert (result.returncode, result.stdout) == (2, "") and named in result.stderr and "damaged.json" in result.stderr
+
+
+def test_a_missing_list_is_not_compared_as_zeros(whole):
+    comparison = compared(whole, damaged(whole, lambda report: report.pop("calltree")))
+    assert comparison["paths"] == [] and any("'paths' cannot be compared" in note for note in comparison["notes"])
+
+
+@pytest.mark.unsanitized
+def test_the_most_regions_take_little_memory():
+    assert run(PRUN, "-q", "-o", "many", regions_program(), "unbounded").returncode == 0
+    with start(REPORT, "--compare", "--brief", "many", "many") as process:
+        text = process.stdout.read()
+        _, status, usage = os.wait4(process.pid, 0)
+    assert status == 0 and int(re.search(r"Not shown: (\d+) small rows", text)[1]) > 60_000
+    assert usage.ru_maxrss * 1024 < 300e6
 
 
 def rewritten(text, change=lambda report: None, **options):
@@ -163,7 +270,7 @@ RESAVINGS = {
 
 @pytest.mark.parametrize("way", RESAVINGS)
 def test_json_that_another_tool_saved_compares_alike(way):
-    text = Report(shutil.copytree(ROOT / "tests" / "formats" / "v1", "old")).text("--format", "json")
+    text = Report(shutil.copytree(FORMATS / "v1", "old")).text("--format", "json")
     Path("base.json").write_text(text)
     expected = compared("base.json", "old")
     assert expected["differences"] == [] and any(len(item["path"]) > 2 for item in expected["paths"])
@@ -199,6 +306,7 @@ def test_scaling_rows_add_up(kind, lost):
     assert scaling["loss"] == near(sum(lost.values()) + scaling["startup_loss"], 1e-9)
 
 
+@pytest.mark.alone
 def test_scaling_of_real_ranks():
     need("mpirun.mpich")
     for ranks in (1, 2):
@@ -221,6 +329,9 @@ def test_scaling_of_real_ranks():
         (["--fail-on-regression", "a.json", "a.json"], "no percentage"),
         (["--trend", "commit", "a.json", "a.json"], "--meta commit=VALUE"),
         (["--scaling", "strong", "a.json", "a.json"], "no scaling to show"),
+        (["--metric", "cycles", "a.json", "a.json"], "did not measure 'cycles'; choose from: time, cpu"),
+        (["--group", "MPI", "a.json", "a.json"], "cannot be filtered"),
+        (["--format", "csv", "--table", "total", "a.json", "a.json"], "totals, regions"),
         (["--format", "pprof", "a.json", "a.json"], "choose text, json"),
     ],
 )

@@ -43,10 +43,9 @@ def test_mistakes_get_one_clear_line(arguments, words):
 @pytest.mark.parametrize(
     "task,option",
     [
-        (["--compare", "old"], ["--threads", "all"]),
-        (["--compare", "old"], ["--threads", "1"]),
-        (["--compare", "old"], ["-O", "lines"]),
-        (["--compare", "--format", "csv", "old"], ["-O", "heap"]),
+        (["--compare", "-O", "threads", "old"], ["--threads", "main"]),
+        (["--compare", "old"], ["-O", "events"]),
+        (["--compare", "--format", "csv", "old"], ["-O", "now"]),
         (["--compare", "--format", "html", "old"], ["-T"]),
         (["--compare", "old"], ["-s", "pe=ALL"]),
         (["--format", "json"], ["--brief"]),

@@ -1,0 +1,310 @@
+#include "reports/compare/summary_reader.h"
+
+#include <math.h>
+
+#include "base/libraries.h"
+#include "base/map.h"
+#include "reports/compare/summary_totals.h"
+#include "reports/model/rank_summaries.h"
+
+static const double USUAL_FREQUENCY = 250;
+
+/* What the list of functions says about the run as a whole. */
+struct function_sums {
+    double main_seconds;
+    double sampled_seconds;
+    double samples;
+    double waiting_for_core;
+};
+
+static void add_function_sums(const struct record *function, void *context)
+{
+    struct function_sums *sums = context;
+    double self = record_spread(function, "self", SPREAD_MEAN);
+    sums->main_seconds += self;
+    if (strcmp(record_text(function, "name"), WAITING_FOR_CORE_NAME) == 0)
+        sums->waiting_for_core += self;
+    if (!record_has(function, "samples") || !record_has(function, "cpu_self"))
+        return;
+    double samples = record_number(function, "samples");
+    double seconds = record_spread(function, "cpu_self", SPREAD_SUM);
+    if (samples > 0 && seconds > 0) {
+        sums->sampled_seconds += seconds;
+        sums->samples += samples;
+    }
+}
+
+/* The metric that the report has in time's place. */
+static const char *measure_of(struct report_source *source)
+{
+    struct record run = source_object(source, "run");
+    const char *name = record_optional_text(&run, "metric");
+    return name ? name : TIME_MEASURE;
+}
+
+bool source_is_in_time(struct report_source *source)
+{
+    return strcmp(measure_of(source), TIME_MEASURE) == 0;
+}
+
+static double sampling_period(struct report_source *source, const struct function_sums *sums)
+{
+    if (sums->samples > 0 && source_is_in_time(source))
+        return sums->sampled_seconds / sums->samples;
+    struct record quality = source_object(source, "quality");
+    double frequency = record_has(&quality, "frequency") ? record_number(&quality, "frequency") : 0;
+    return 1 / (frequency > 0 ? frequency : USUAL_FREQUENCY);
+}
+
+static void read_ending(const struct record *ending, void *is_whole)
+{
+    static const char *const keys[] = {"exit_code", "signal"};
+    TABLE_EACH (key, keys)
+        if (record_has(ending, *key) && record_number(ending, *key) != 0)
+            *(bool *)is_whole = false;
+}
+
+static double cores_of(const struct record *run, double ranks)
+{
+    double busy = record_has(run, "busy_threads") ? record_number(run, "busy_threads") : 0;
+    double threads = record_has(run, "threads") ? record_spread(run, "threads", SPREAD_MAX) : 1;
+    return busy > 0 ? busy : ranks * MAX(threads, 1);
+}
+
+/* Older reports do not say when --event put counts in the place of seconds. */
+static void check_seconds(struct report_source *source, const struct function_sums *sums,
+                          double wall)
+{
+    if (!source->error && !source_has(source, "metrics") && sums->main_seconds > 2 * wall + 1)
+        source->error = error_new("the functions in '%s' hold more seconds than its run took, as "
+                                  "after --event; make the report anew from its experiment",
+                                  source->name);
+}
+
+static void find_time_in_window(const struct record *metric, void *wall)
+{
+    if (strcmp(record_text(metric, "name"), TIME_MEASURE) == 0)
+        *(double *)wall = record_spread(metric, "total", SPREAD_MAX);
+}
+
+/* Without the time for which recording was off. */
+static double wall_time_of(struct report_source *source, const struct record *run)
+{
+    double paused = record_has(run, "paused") ? record_spread(run, "paused", SPREAD_MEAN) : 0;
+    double wall = record_number(run, "wall_seconds") - paused;
+    if (record_has(run, "window"))
+        source_each(source, "metrics", find_time_in_window, &wall);
+    return MAX(wall, 0);
+}
+
+struct run_summary *summary_read(struct report_source *source)
+{
+    struct record run = source_object(source, "run");
+    struct function_sums sums = {0};
+    source_each(source, "functions", add_function_sums, &sums);
+    check_seconds(source, &sums, record_number(&run, "wall_seconds"));
+    double ranks = record_number(&run, "ranks");
+    if (ranks < 1)
+        record_reject(&run, "ranks", "a number of ranks");
+    struct run_summary *summary =
+        run_summary_new(wall_time_of(source, &run), sampling_period(source, &sums) / ranks);
+    summary->ranks = ranks;
+    summary->cores = cores_of(&run, ranks);
+    /* Older reports have only its row. */
+    summary->waiting_for_core = record_has(&run, "waiting_for_core")
+                                    ? record_spread(&run, "waiting_for_core", SPREAD_MEAN)
+                                    : sums.waiting_for_core;
+    summary->is_whole = !record_has(&run, "complete") || record_flag(&run, "complete");
+    source_each(source, "run.endings", read_ending, &summary->is_whole);
+    run_summary_add_facts(summary, run.item);
+    summary_read_totals(summary, source);
+    if (!source->error)
+        return summary;
+    run_summary_free(summary);
+    return NULL;
+}
+
+/* A report has each amount for the main thread, and for all threads. */
+struct amount_keys {
+    const char *charged;
+    const char *self;
+    const char *total;
+    const char *region_total;
+};
+
+static const struct amount_keys main_thread_keys = {"charged", "self", "total", "total"};
+static const struct amount_keys all_threads_keys = {"cpu_charged", "cpu_self", "cpu_total",
+                                                    "threads_total"};
+
+struct parts_reader {
+    struct run_summary *summary;
+    struct part_list *list;
+    const struct amount_keys *keys;
+    bool lacks_charged;
+    ARRAY(uint32_t) visited; /* each path's number in the list */
+    struct map region_numbers;
+};
+
+static void read_function(const struct record *function, void *context)
+{
+    struct parts_reader *reader = context;
+    const char *name = record_text(function, "name");
+    const char *module = record_optional_text(function, "module");
+    const char *file = record_optional_text(function, "file");
+    AUTO_FREE char *stable = stable_function_name(name);
+    bool is_charged = record_has(function, reader->keys->charged);
+    reader->lacks_charged |= !is_charged;
+    double line = record_has(function, "line") ? record_number(function, "line") : 0;
+    struct run_part part = {
+        .name = stable,
+        .group = record_text(function, "group"),
+        .place = file ? file_name(file) : module,
+        .line = line > 0 && line < UINT32_MAX ? (uint32_t)line : 0,
+        .is_startup = is_startup_name(name) || (module && library_is(module, LOADERS)),
+        /* Reports of the first release have no roll-up. */
+        .amount = record_spread(function, is_charged ? reader->keys->charged : reader->keys->self,
+                                SPREAD_MEAN)};
+    run_summary_add_part(reader->summary, reader->list, part);
+}
+
+static void read_path(const struct record *node, void *context)
+{
+    struct parts_reader *reader = context;
+    AUTO_FREE char *name = stable_function_name(record_text(node, "name"));
+    struct run_part part = {.name = name,
+                            .group = record_text(node, "group"),
+                            .parent = node->parent ? reader->visited.items[node->parent - 1] : 0,
+                            .amount = record_spread(node, reader->keys->self, SPREAD_MEAN),
+                            .inclusive = record_spread(node, reader->keys->total, SPREAD_MEAN)};
+    uint32_t number = run_summary_add_part(reader->summary, reader->list, part);
+    *ARRAY_ADD(reader->visited) = number;
+    if (!record_has(node, "omitted"))
+        return;
+    double omitted = reader->keys == &main_thread_keys ? record_number(node, "omitted") : 0;
+    if (omitted > 0)
+        run_summary_add_part(reader->summary, reader->list,
+                             (struct run_part){SMALL_PATHS_NAME, .group = "ETC", .parent = number,
+                                               .amount = omitted, .inclusive = omitted});
+}
+
+/* The report gives only the main thread's amount in the callees that it left out. That of all
+ * threads is what a path has beyond its own and its listed callees'. */
+static void add_omitted_paths(struct parts_reader *reader)
+{
+    size_t count = reader->list->parts.count;
+    AUTO_FREE double *rest = xcalloc(count + 1, sizeof *rest);
+    for (size_t i = 0; i < count; i++) {
+        const struct run_part *part = &reader->list->parts.items[i];
+        rest[i + 1] += part->inclusive - part->amount;
+        rest[part->parent] -= part->inclusive;
+    }
+    for (uint32_t number = 1; number <= count; number++)
+        if (rest[number] > 1e-9 * reader->list->parts.items[number - 1].inclusive)
+            run_summary_add_part(reader->summary, reader->list,
+                                 (struct run_part){SMALL_PATHS_NAME, .group = "ETC",
+                                                   .parent = number, .amount = rest[number],
+                                                   .inclusive = rest[number]});
+}
+
+/* Older reports have all threads' time rolled up only in the call tree. */
+static void charge_functions_by_paths(struct run_summary *summary, struct part_list *functions,
+                                      const struct part_list *paths)
+{
+    struct map numbers = {0};
+    ARRAY_EACH (function, functions->parts) {
+        uint32_t *number = map_at(&numbers, 0, hash_text(0, function->name));
+        *number = *number ? *number : function - functions->parts.items + 1;
+        function->amount = 0;
+    }
+    ARRAY_EACH (path, paths->parts) {
+        uint32_t *number = map_at(&numbers, 0, hash_text(0, path->name));
+        if (!*number)
+            *number = run_summary_add_part(summary, functions,
+                                           (struct run_part){path->name, .group = path->group});
+        functions->parts.items[*number - 1].amount += path->amount;
+    }
+    map_free(&numbers);
+}
+
+static uint32_t region_named(struct parts_reader *reader, uint32_t parent, const char *name)
+{
+    uint32_t *number = map_at(&reader->region_numbers, parent, hash_text(0, name));
+    if (!*number)
+        *number =
+            run_summary_add_part(reader->summary, reader->list,
+                                 (struct run_part){name, .parent = parent, .state = PART_ON_PATH});
+    return *number;
+}
+
+static void read_region(const struct record *region, void *context)
+{
+    struct parts_reader *reader = context;
+    const json_t *name, *path = record_nested(region, "path");
+    /* Some tools write a list of one as its item. */
+    uint32_t number = json_is_string(path) ? region_named(reader, 0, json_string_value(path)) : 0;
+    size_t level;
+    json_array_foreach (path, level, name) {
+        number = json_is_string(name) ? region_named(reader, number, json_string_value(name)) : 0;
+        if (!number)
+            break;
+    }
+    if (!number) {
+        record_reject(region, "path", "a list of names");
+        return;
+    }
+    struct run_part *part = &reader->list->parts.items[number - 1];
+    if (record_has(region, "throttled") && record_flag(region, "throttled"))
+        part->state = PART_NOT_MEASURED;
+    else
+        part->amount += record_spread(region, reader->keys->region_total, SPREAD_MEAN);
+    part->state = part->state == PART_ON_PATH ? PART_MEASURED : part->state;
+}
+
+/* NULL if the report has no such list. */
+static struct part_list *read_list(struct parts_reader *reader, struct report_source *source,
+                                   const char *report_key, record_visitor *visitor,
+                                   struct part_list like)
+{
+    if (!source_has(source, report_key))
+        return NULL;
+    reader->list = run_summary_add_list(reader->summary, like.subject);
+    reader->list->whole = like.whole;
+    reader->list->sample_weight = like.sample_weight;
+    source_each(source, report_key, visitor, reader);
+    return reader->list;
+}
+
+void summary_read_parts(struct run_summary *summary, struct report_source *source,
+                        struct part_measure measure)
+{
+    /* A report in time has the CPU time of all threads too. */
+    bool is_cpu = strcasecmp(measure.name, CPU_MEASURE) == 0 && measure.is_of_all_threads;
+    bool has_measure =
+        strcasecmp(measure_of(source), measure.name) == 0 || (is_cpu && source_is_in_time(source));
+    const struct run_total *wall = summary->totals.items;
+    const struct run_total *total = run_summary_total(summary, measure.name);
+    if (!total || (total->is_scalar && total != wall) || !has_measure)
+        return;
+    struct parts_reader reader = {summary, .keys = measure.is_of_all_threads ? &all_threads_keys
+                                                                             : &main_thread_keys};
+    struct part_list like = {{FUNCTIONS_KEY, .quantity = total->quantity},
+                             total->amount,
+                             .sample_weight = is_cpu ? wall->sample_weight : total->sample_weight};
+    struct part_list *functions = read_list(&reader, source, "functions", read_function, like);
+    like.subject.key = PATHS_KEY;
+    like.subject.is_tree = true;
+    struct part_list *paths = read_list(&reader, source, "calltree", read_path, like);
+    if (paths && measure.is_of_all_threads) {
+        add_omitted_paths(&reader);
+        if (reader.lacks_charged)
+            charge_functions_by_paths(summary, functions, paths);
+    }
+    /* Regions are timed by the clock on the wall, also where those of all threads are added up. */
+    like.subject.key = REGIONS_KEY;
+    like.subject.has_core_waits = total == wall || is_cpu;
+    like.sample_weight = like.subject.has_core_waits ? 0 : like.sample_weight;
+    if (!like.subject.has_core_waits || source_is_in_time(source))
+        read_list(&reader, source, "regions", read_region, like);
+    free(reader.visited.items);
+    map_free(&reader.region_numbers);
+}
