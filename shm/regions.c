@@ -136,3 +136,19 @@ int64_t counter_estimate(struct counter_reading reading, struct counter_reading 
         return reading.value;
     return (int64_t)(reading.value + (__int128)reading.idle_ns * basis.value / basis.running_ns);
 }
+
+struct shm_global *regions_global(struct shm_regions *regions, const char *name)
+{
+    size_t length = strnlen(name, LONGEST_GLOBAL_NAME);
+    uint64_t key = region_text_hash(name, length);
+    for (struct shm_global *global = regions->globals; global < regions->globals + SHM_MAX_GLOBALS;
+         global++) {
+        uint64_t found = 0;
+        if (atomic_compare_exchange_strong(&global->key, &found, key) || found == key) {
+            memcpy(global->name, name, length);
+            return global;
+        }
+    }
+    regions->troubles |= REGIONS_GLOBALS_FULL;
+    return NULL;
+}

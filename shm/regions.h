@@ -11,6 +11,9 @@ enum {
     SHM_REGION_TEXT_BYTES = 4 << 20,
     SHM_REGION_BUCKETS = 1 << 14,
     LONGEST_REGION_NAME = 4096,
+    SHM_MAX_GLOBALS = 256,
+    LONGEST_GLOBAL_NAME = 255,
+    LONGEST_GLOBAL_TEXT = 1023,
 };
 
 /* Path 0 is the root, outside all regions. */
@@ -90,6 +93,25 @@ enum region_trouble {
     REGIONS_WITHOUT_COUNTERS = 8,
     REGIONS_KOKKOS_DECLINED = 16,
     REGIONS_ONE_SIDED_POINTCUT = 32,
+    REGIONS_GLOBALS_FULL = 64,
+};
+
+/* A value with which the program describes its run, as --meta does. */
+struct shm_global {
+    _Atomic uint64_t key; /* a hash of its name; 0 while the entry is free */
+    _Atomic enum global_type {
+        GLOBAL_UNSET,
+        GLOBAL_INT,
+        GLOBAL_UNSIGNED,
+        GLOBAL_REAL,
+        GLOBAL_TEXT
+    } type;
+    char name[LONGEST_GLOBAL_NAME + 1];
+    union {
+        int64_t integer;
+        double real;
+        char text[LONGEST_GLOBAL_TEXT + 1];
+    };
 };
 
 struct shm_regions {
@@ -101,6 +123,7 @@ struct shm_regions {
     _Atomic uint32_t absent_forward_targets;
     _Atomic uint64_t window_entries;
     _Atomic uint32_t buckets[SHM_REGION_BUCKETS];
+    struct shm_global globals[SHM_MAX_GLOBALS];
     struct shm_path paths[MAX_REGION_PATHS];
     struct shm_record records[SHM_MAX_RECORDS];
     char texts[SHM_REGION_TEXT_BYTES];
@@ -128,3 +151,6 @@ uint64_t region_text_hash(const char *text, size_t length);
  * is on a deep one, gives that earlier path: recursion does not grow the table. */
 uint32_t regions_path(struct shm_regions *regions, uint32_t parent, const struct region_name *name);
 uint32_t regions_new_record(struct shm_regions *regions, uint32_t thread_id, uint32_t path);
+
+/* The entry with this name, which is made if need be. NULL if there is no room. */
+struct shm_global *regions_global(struct shm_regions *regions, const char *name);

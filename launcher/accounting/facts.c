@@ -5,6 +5,7 @@
 
 #include "base/proc.h"
 #include "base/text.h"
+#include "launcher/accounting/program_globals.h"
 #include "launcher/cli/messages.h"
 
 static json_t *cpu_model(void)
@@ -98,6 +99,7 @@ json_t *facts_collect(const struct run *run, const struct watched_thread *main,
     if (!fixed)
         fixed = fixed_facts(run);
     json_t *facts = json_deep_copy(fixed);
+    program_globals_add(run->segment.regions, json_object_get(facts, "meta"));
     const struct watch *watch = &run->watch;
     struct task_status own = {0};
     proc_task_status(getpid(), &own);

@@ -51,6 +51,8 @@ static void warn_of_troubles(const struct run *run)
          "tool; to accept that, set KOKKOS_TOOLS_LIBS to prun's " COLLECTOR_LIBRARY},
         {REGIONS_ONE_SIDED_POINTCUT, "PerfFlowAspect's before and after pointcuts mark instants, "
                                      "so they give no regions; use pointcut='around'"},
+        {REGIONS_GLOBALS_FULL,
+         "the program set more than 256 of Caliper's globals, and the later ones are not recorded"},
     };
     TABLE_EACH (row, troubles)
         if (run->segment.regions->troubles & row->trouble)

@@ -8,6 +8,7 @@
 #include "base/table.h"
 #include "sampler/core/triggers.h"
 #include "sampler/regions/regions.h"
+#include "sampler/regions/switches.h"
 #include "sampler/signals/signal_view.h"
 
 enum { POOL_SIZE = 2 * SHM_MAX_THREADS, REUSE_ATTEMPTS = 8, RELEASED = -1 };

@@ -1,6 +1,8 @@
-/* A thread's time and counts go to one record at a time: that of its innermost region. */
+#include "sampler/regions/clock.h"
+
 #include "base/table.h"
 #include "sampler/core/timeline.h"
+#include "sampler/regions/counters.h"
 #include "sampler/regions/state.h"
 
 static void open_sums(struct counter_sums *sums, struct counter_reading reading)

@@ -1,5 +1,7 @@
 /* Exact counts at a region's begin and end. A second set of events would halve the hardware's
  * counters, so the thread borrows the launcher's descriptors, from its first region on. */
+#include "sampler/regions/counters.h"
+
 #include <fcntl.h>
 #include <linux/perf_event.h>
 #include <sys/resource.h>

@@ -5,6 +5,7 @@
 #include "sampler/api/fortran_text.h"
 #include "sampler/regions/adapters.h"
 #include "sampler/regions/regions.h"
+#include "sampler/regions/switches.h"
 #include "shm/regions.h"
 
 enum action { BEGIN, END, SWITCH_ON, SWITCH_OFF };

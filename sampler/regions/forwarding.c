@@ -1,5 +1,7 @@
 /* --forward. The other tools live in the program's namespace, so the collector library talks to
  * them. What is called here runs on the program's libc, and may allocate. */
+#include "sampler/regions/forwarding.h"
+
 #include <dlfcn.h>
 
 #include "sampler/hooks/hooks.h"

@@ -7,7 +7,9 @@
 #include "sampler/core/triggers.h"
 #include "sampler/loader/modules.h"
 #include "sampler/regions/adapters.h"
+#include "sampler/regions/forwarding.h"
 #include "sampler/regions/state.h"
+#include "sampler/regions/switches.h"
 
 #define KOKKOS_VARIABLE "KOKKOS_TOOLS_LIBS"
 #define OLD_KOKKOS_VARIABLE "KOKKOS_PROFILE_LIBRARY"

@@ -3,7 +3,10 @@
 #include "base/table.h"
 #include "sampler/core/timeline.h"
 #include "sampler/core/withdrawal.h"
+#include "sampler/regions/clock.h"
+#include "sampler/regions/forwarding.h"
 #include "sampler/regions/state.h"
+#include "sampler/regions/switches.h"
 
 /* Timing a shorter function would add over a twentieth to it. */
 enum { THROTTLE_CALLS = 10000, THROTTLE_NS = 2000 };

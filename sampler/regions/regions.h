@@ -28,7 +28,3 @@ void region_count_call(struct thread *thread, uint32_t call, int64_t ns);
 
 /* For a thread that starts, and for the one that goes on in the child of a fork. */
 void regions_start_thread(struct thread *thread, bool is_after_fork);
-
-/* In switches.c. */
-bool recording_request(enum recording_request request, bool whole_process);
-void recording_start_thread(struct shm_thread *slot);

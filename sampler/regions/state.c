@@ -4,6 +4,7 @@
 
 #include "base/table.h"
 #include "sampler/loader/modules.h"
+#include "sampler/regions/counters.h"
 
 struct region_state *region_state_of(struct thread *thread)
 {

@@ -77,24 +77,3 @@ static inline struct place place_of_mark(struct region_state *state, uint32_t pa
         *cached = (struct cached_place){key, parent, place_find_mark(state, parent, mark)};
     return cached->place;
 }
-
-/* In clock.c. From now on the thread's time and counts go to `place`. Returns its recorded clock.
- */
-int64_t region_switch_to(struct thread *thread, struct place place);
-
-/* In counters.c. False if they cannot be read. */
-bool region_counters_read(struct thread *thread, struct counter_reading *readings);
-/* The thread's counts so far. What a shared counter missed since the last call is made up for at
- * the rate of that stretch, or else of `record`, which had it. */
-const int64_t *region_counters_estimate(struct region_counters *counters, uint32_t record,
-                                        const struct counter_reading *readings);
-void region_counters_close(struct region_counters *counters);
-
-/* In switches.c. The first returns whether this region opens the window of --window-region. */
-bool window_enter(void);
-void window_leave(void);
-
-/* In forwarding.c. The first returns what the second needs, or NULL. */
-void *forward_begin(uint32_t path, const void *function);
-void forward_end(void *handle);
-void forward_set(const struct forwarder *forwarder, unsigned absent_targets);

@@ -1,5 +1,7 @@
-/* Switches recording on and off: at the program's request, or around the region of a window. */
+#include "sampler/regions/switches.h"
+
 #include "base/table.h"
+#include "sampler/regions/clock.h"
 #include "sampler/regions/state.h"
 
 /* Where a new thread starts from. After exec it is the rank's again. */

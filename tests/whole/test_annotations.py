@@ -35,6 +35,13 @@ def test_caliper_region_that_is_passed_on_counts_once(mode):
     assert region(report, "foo")["path"] == ["main", "mainloop", "foo"] and "region" not in report.notes
 
 
+@each_mode
+def test_caliper_globals_describe_the_run(mode):
+    report = profile(caliper_program(), options=["--inject", mode, "--meta", "deck=mine"])
+    assert report.run["meta"] == {"size": "-64", "dt": "0.1", "deck": "mine"}
+    assert profile(caliper_program(), folder="plain").run["meta"]["deck"] == "in.melt"
+
+
 def test_caliper_recursion_is_no_echo():
     calls = calls_by_path(profile(caliper_program(), "twice"))
     assert (calls["mainloop/foo"], calls["mainloop/foo/foo"]) == (4, 4)

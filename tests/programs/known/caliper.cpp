@@ -9,12 +9,22 @@ namespace cali
 {
 struct Variant {
     uint64_t type_and_size;
-    const char *text;
+    union {
+        const char *text;
+        int64_t integer;
+        double real;
+    };
+};
+
+struct Node {
+    int properties;
+    const char *name;
 };
 
 struct Attribute {
-    const int *node;
+    const Node *node;
     int properties() const;
+    const char *name_c_str() const;
 };
 
 struct Caliper {
@@ -22,17 +32,28 @@ struct Caliper {
     int depth;
     void begin(const Attribute &attribute, const Variant &value);
     void end(const Attribute &attribute);
+    void set(const Attribute &attribute, const Variant &value);
     void end_with_value_check(const Attribute &attribute, const Variant &value);
 };
 } // namespace cali
 
-constexpr int NESTED = 256;
+constexpr int NESTED = 256, GLOBAL = 512;
 
 #ifdef LIBRARY
 
 int cali::Attribute::properties() const
 {
-    return *node;
+    return node->properties;
+}
+
+const char *cali::Attribute::name_c_str() const
+{
+    return node->name;
+}
+
+void cali::Caliper::set(const Attribute &attribute, const Variant &)
+{
+    std::printf("%s ", attribute.name_c_str());
 }
 
 void cali::Caliper::begin(const Attribute &attribute, const Variant &value)
@@ -59,20 +80,37 @@ void cali::Caliper::end_with_value_check(const Attribute &, const Variant &value
 
 static cali::Variant text(const char *name)
 {
-    return {std::strlen(name) << 32 | 4, name};
+    return {std::strlen(name) << 32 | 4, {name}};
+}
+
+static void set_globals(cali::Caliper &caliper)
+{
+    static const cali::Node size{GLOBAL, "size"}, step{GLOBAL, "dt"}, deck{GLOBAL, "deck"},
+        own{GLOBAL, "cali.caliper.version"}, local{1, "local"};
+    cali::Variant integer{2, {}}, real{6, {}};
+    integer.integer = -64;
+    real.real = 0.1;
+    caliper.set({&size}, integer);
+    caliper.set({&step}, real);
+    caliper.set({&deck}, text("a longer, earlier value"));
+    caliper.set({&deck}, text("in.melt"));
+    caliper.set({&own}, text("2.15"));
+    caliper.set({&local}, integer);
 }
 
 int main(int argc, char **)
 {
-    static const int region_node = NESTED, loop_node = NESTED, iteration_node = 1;
+    static const cali::Node region_node{NESTED, "region"}, loop_node{NESTED, "loop"},
+        iteration_node{1, "iteration"};
     const cali::Attribute region{&region_node}, loop{&loop_node}, iteration{&iteration_node};
     cali::Caliper caliper{};
+    set_globals(caliper);
     caliper.begin(region, text("main"));
     caliper.begin(region, text("init"));
     caliper.end_with_value_check(region, text("init"));
     caliper.begin(loop, text("mainloop"));
     for (int i = 0; i < 4; i++) {
-        caliper.begin(iteration, {2, nullptr});
+        caliper.begin(iteration, {2, {}});
         for (int depth = 0; depth < argc; depth++)
             caliper.begin(region, text("foo"));
         for (int depth = 0; depth < argc; depth++)
