@@ -67,8 +67,9 @@ void find_tiny_messages(struct inquiry *inquiry)
 void find_tiny_io(struct inquiry *inquiry)
 {
     struct tiny_calls tiny = sum_tiny_calls(inquiry->model, CALLS_IO);
-    /* The others wait for the one rank that writes. */
-    double seconds = tiny.top ? MAX(tiny.seconds, tiny.top->time.max) : 0;
+    /* Where one rank writes for all, the others' wait for it is saved too. */
+    double excess = tiny.top ? MAX(tiny.top->time.max - tiny.seconds, 0) : 0;
+    double seconds = tiny.seconds + MIN(excess, inquiry->waiting.seconds);
     if (!tiny.top || !inquiry_matters(inquiry, seconds, LEAST_TINY_SHARE))
         return;
     inquiry->work.promised += inquiry->io_seconds = tiny.seconds;

@@ -110,7 +110,10 @@ void find_shared_cores(struct inquiry *inquiry)
             (!worst || crowd->queued > worst->queued) &&
             crowd->threads > (double)core_count(words[crowd->affinity]))
             worst = crowd;
-    double seconds = worst ? budget_unpromised(&inquiry->waiting, worst->queued) : 0;
+    /* With all the cores it wants, a run still takes as long as its work. */
+    double seconds =
+        worst ? budget_unpromised(&inquiry->waiting, MIN(worst->queued, inquiry->waiting.seconds))
+              : 0;
     if (worst && inquiry_matters(inquiry, seconds, LEAST_QUEUED_SHARE)) {
         inquiry->waiting.promised += seconds;
         AUTO_FREE char *ranks = ranks_phrase(&worst->ranks);

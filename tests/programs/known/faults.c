@@ -13,6 +13,7 @@ enum { SMALL_BYTES = 8, LARGE_BYTES = 200000, SMALL_BATCH = 1000, LARGE_BATCH = 
 
 static char out[LARGE_BYTES], in[LARGE_BYTES];
 static int file;
+static MPI_File mpi_file;
 
 DEFINE_BURNER(common)
 DEFINE_BURNER(refine)
@@ -77,18 +78,20 @@ static void turns(char **arguments)
     MPI_Finalize();
 }
 
-/* Sick, it moves small pieces for a set time, however fast the machine is. Prints how many. */
+/* Sick, it moves small pieces for a set time, however fast the machine is. Prints how many, and
+ * the wall time of the loop. */
 static void move_pieces(char **arguments, void (*move)(int size))
 {
     long count = 0;
     bool sick = is_sick(arguments);
     common(0.5);
+    double start = seconds_on(CLOCK_MONOTONIC);
     double until = seconds_on(CLOCK_THREAD_CPUTIME_ID) + (sick ? 0.6 : 0);
     do {
         for (int left = sick ? SMALL_BATCH : LARGE_BATCH; left; left--, count++)
             move(sick ? SMALL_BYTES : LARGE_BYTES);
     } while (seconds_on(CLOCK_THREAD_CPUTIME_ID) < until);
-    printf("%ld\n", count);
+    printf("%ld %f\n", count, seconds_on(CLOCK_MONOTONIC) - start);
 }
 
 /* A rank sends to itself, so that it never waits for another to get a core. */
@@ -117,6 +120,22 @@ static void writes(char **arguments)
     move_pieces(arguments, write_piece);
 }
 
+static NOINLINE void put_piece(int size)
+{
+    MPI_File_write(mpi_file, out, size, MPI_CHAR, MPI_STATUS_IGNORE);
+    KEEP_FRAME();
+}
+
+static void mpi_writes(char **arguments)
+{
+    start_mpi();
+    MPI_File_open(MPI_COMM_SELF, "written", MPI_MODE_CREATE | MPI_MODE_WRONLY, MPI_INFO_NULL,
+                  &mpi_file);
+    move_pieces(arguments, put_piece);
+    MPI_File_close(&mpi_file);
+    MPI_Finalize();
+}
+
 static void serial(char **arguments)
 {
     refine(is_sick(arguments) ? 0.8 : 0);
@@ -138,5 +157,5 @@ static void timed(char **arguments)
     KEEP_FRAME();
 }
 
-RUN_CASES(CASE(imbalance), CASE(turns), CASE(messages), CASE(writes), CASE(serial), CASE(uneven),
-          CASE(timed))
+RUN_CASES(CASE(imbalance), CASE(turns), CASE(messages), CASE(writes), CASE(mpi_writes),
+          CASE(serial), CASE(uneven), CASE(timed))
