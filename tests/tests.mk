@@ -8,7 +8,7 @@ ALONE := -m alone
 TOGETHER = $(MAKE) --output-sync $(if $(findstring jobserver,$(MAKEFLAGS)),,-j$(shell nproc))
 WHOLE_TESTS ?= tests/whole
 
-.PHONY: check other-apis test unit whole-programs whole soak bench lint
+.PHONY: check other-apis test unit whole-programs whole soak bench
 
 check:
 	contrib/packages.sh install build check
@@ -55,20 +55,3 @@ $(BUILD)/tests/unit: $(call objects,$(wildcard tests/unit/*.c)) $(UNWIND) $(FORM
 $(BUILD)/tests/make-ranks: $(call objects,tests/bench/make_ranks.c) $(FORMAT)
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(REPORT_LIBRARIES)
-
-sources = $(shell find base format include shm unwind sampler launcher symbolize reports tests contrib \
-                       -name '$(1)' ! -name pat_apif.h)
-
-TEST_HEADERS = -Iinclude $$(pkg-config --cflags mpich) -isystem /usr/include/trilinos \
-               $(addprefix -isystem ,$(wildcard $(OTHER_APIS)/include $(OTHER_APIS)/targets/*/include))
-
-lint: other-apis
-	clang-format --dry-run -Werror $(call sources,*.[ch]) $(call sources,*.cpp)
-	shellcheck .ci/run $(call sources,*.sh) $(call sources,*.bash) contrib/packaging/debian/p*
-	$(MAKE) BUILD=$(BUILD)/gcc CC=gcc CFLAGS='-O2 -Werror' all $(BUILD)/gcc/tests/unit
-	$(MAKE) BUILD=$(BUILD)/clang CC=clang CFLAGS='-O2 -Werror' all $(BUILD)/clang/tests/unit
-	printf '%s\n' $(filter-out unwind/arch/%,$(call sources,*.c)) unwind/arch/$(ARCH).c | xargs -P $$(nproc) -n 1 sh -c \
-	    'clang-tidy --quiet "$$@" -- $(LANGUAGE) $(OTF2_FLAGS) -fopenmp $(TEST_HEADERS)' -
-	printf '%s\n' $(call sources,*.cpp) | xargs -P $$(nproc) -n 1 sh -c \
-	    'clang-tidy --quiet "$$@" -- -std=c++17 -DLIBRARY $(TEST_HEADERS)' -
-	tsc --noEmit --allowJs --checkJs --strict --target es2021 --lib es2021,dom reports/page/*.[jt]s

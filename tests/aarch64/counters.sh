@@ -7,7 +7,7 @@ set -eu
 
 use_folder "$1"
 unpack_once busybox-static
-cross_make -s -j"$(nproc)" CFLAGS=-O1 all
+cross_make -s -j"$(nproc)" CFLAGS='-O1 -Werror' all
 for program in counted prompt_overflows; do
     $cross_cc -O1 -g -D_GNU_SOURCE -pthread -Iinclude -o "$root/usr/bin/$program" \
         "tests/aarch64/$program.c" -L"$root/prun/build/lib" -Wl,-rpath,/prun/build/lib -lprun

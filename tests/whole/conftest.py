@@ -9,8 +9,9 @@ import pytest
 pytest.register_assert_rewrite("mpis")
 
 from expected_skips import objection_to
-from samples import lammps, odd_names, ten_thousand  # noqa: F401 (fixtures)
 from slurm import private_slurm
+
+pytest_plugins = ["samples"]
 
 OTHER_LAUNCHERS = ("PRUN_", "SLURM_", "OMPI_", "PMI", "PBS_", "LSB_", "FLUX_", "PALS_", "ALPS_", "I_MPI_")
 
