@@ -54,10 +54,11 @@ EDITED = {
 
 def lay_out(layout):
     flags = LINKED[layout]() if layout in LINKED else [SYSV_HASH] * ("sysv" in layout)
-    shutil.copy(build("known/layout.c", *LIBRARY, "-DLIBRARY", *flags), "liblinked.so")
-    if layout in EDITED:
-        EDITED[layout]("liblinked.so")
-    shutil.copy("liblinked.so", "libloaded.so")
+    # Copies of one build would be reported as one library.
+    for name in ("liblinked.so", "libloaded.so"):
+        shutil.copy(build("known/layout.c", *LIBRARY, "-DLIBRARY", f"-Wl,-soname,{name}", *flags), name)
+        if layout in EDITED:
+            EDITED[layout](name)
 
 
 def program():
@@ -76,15 +77,13 @@ def test_library(layout, mode):
     assert [(site["name"], site["caller"], site["calls"]) for site in report.json["io"]["sites"]] == [("fsync", "main", 1)]
     work = {function["module"]: function["cpu_total"]["sum"] for function in report.functions if function["name"] == "library_work"}
     assert work == near({"liblinked.so": 0.04, "libloaded.so": 0.04}, 0.02)
-    stacks = [stack for stack, _ in report.stacks("--threads", "main")]
+    stacks = [[label.split()[0] for label in stack] for stack, _ in report.stacks("--threads", "main")]
     for name in ("library_work", "library_sleep"):
         assert {tuple(stack[: stack.index(name)][-2:]) for stack in stacks if name in stack} == {("main", "enter")}
 
 
 @pytest.mark.parametrize("name", ["bfd", "lld", "mold"])
 def test_stacks_through_a_plt(name):
-    report = profile(build("known/plt_calls.c", *linker(name)), options=["-F", 5000])
-    stacks = {tuple(stack[-3:]) for stack, _ in report.stacks() if stack[-1] == "labs@plt"}
-    if not stacks:
-        pytest.skip("this processor takes no interrupt in a PLT")
-    assert stacks == {("main", "call_often", "labs@plt")}
+    library = build("known/plt_calls.c", *LIBRARY, "-DLIBRARY")
+    report = profile(build("known/plt_calls.c", "-fno-pie", "-no-pie", "-Wl,-z,lazy", library, *linker(name)), options=["-F", 1000])
+    assert sum(seconds for stack, seconds in report.stacks() if stack[-3:] == ["main", "call_once", "endless@plt"]) == near(0.1, 0.03)

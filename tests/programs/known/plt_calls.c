@@ -1,17 +1,46 @@
-/* Spends a good part of its time in a PLT. */
+/* Spends all its time in one entry of its PLT, which is bound to itself. Some processors take no
+ * interrupt in an entry that only passes a call on. With LIBRARY, the library that binds it so. */
+#include <signal.h>
+#include <sys/time.h>
+#include <unistd.h>
+
 #include "../burn.h"
 
-long opaque_labs(long value) __asm__("labs");
+typedef void function(void);
 
-static NOINLINE void call_often(void)
+extern function *plt_entry;
+
+#ifdef LIBRARY
+function *plt_entry;
+
+static __attribute__((used)) function *resolve(void)
 {
-    while (seconds_on(CLOCK_THREAD_CPUTIME_ID) < 0.2)
-        for (long i = 0; i < 1000000; i++)
-            opaque_labs(i);
+    return plt_entry;
+}
+
+void endless(void) __attribute__((ifunc("resolve")));
+#else
+void endless(void);
+
+static NOINLINE void call_once(void)
+{
+    endless();
+    KEEP_FRAME();
+}
+
+static void leave(int number)
+{
+    (void)number;
+    _exit(0);
 }
 
 int main(void)
 {
-    call_often();
-    return 0;
+    /* Without -pie, a library function's address is that of its entry. */
+    plt_entry = endless;
+    signal(SIGVTALRM, leave);
+    setitimer(ITIMER_VIRTUAL, &(struct itimerval){.it_value.tv_usec = 100000}, NULL);
+    call_once();
+    return 1;
 }
+#endif
