@@ -10,7 +10,7 @@ check-mpis:
 	    CONDA_FOLDER=$(abspath $(BUILD))/mpis/$$mpi contrib/packages.sh conda $$mpi || exit; \
 	done
 	$(MAKE) all
-	$(PYTEST) tests/whole/other_mpis.py
+	$(PYTEST) $(ON_ALL_CORES) tests/whole/other_mpis.py
 
 check-hosts:
 	contrib/packages.sh install build clusters

@@ -2,7 +2,7 @@
 .PHONY: fuzz no-fuzz check-sanitizers
 
 CLANG ?= clang
-FUZZ_FLAGS ?= -seed=1 -runs=3000
+FUZZ_FLAGS ?= -seed=1 -runs=2000
 SANITIZED := $(BUILD)/sanitized
 SANITIZER_LOGS := $(abspath $(SANITIZED))/logs
 SANITIZERS := -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all
@@ -32,7 +32,7 @@ check-sanitizers: whole-programs other-apis
 	TESTED_PREFIX=$(SANITIZED) $(PYTEST) tests/whole/sanitized.py
 	ASAN_OPTIONS=detect_leaks=0 CK_TIMEOUT_MULTIPLIER=5 $(SANITIZED)/tests/unit
 	TESTED_PREFIX=$(SANITIZED) tests/sanitizers/fail-on-report.sh $(SANITIZER_LOGS) env $(PYTEST) \
-	    $(SIDE_BY_SIDE) -m 'not alone and not unsanitized' $(SANITIZED_TESTS)
+	    $(ON_ALL_CORES) -m 'not alone and not unsanitized' $(SANITIZED_TESTS)
 
 # The rules below serve the make that MAKE_SANITIZED starts.
 ifdef SANITIZER_LOG

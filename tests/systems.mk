@@ -36,7 +36,8 @@ check-portable: portable-packages
 enter = tests/systems/enter.sh $(SYSTEMS_FOLDER)/$(1)
 # $(call test_on,SYSTEM,FOLDER FOR THE TESTS' PROGRAMS,PREFIX,MORE VARIABLES)
 test_on = $(call enter,$(1)) env OTHER_SYSTEM=$(1) BUILD=$(2) TESTED_PREFIX=$(3) $(4) \
-    /usr/bin/python3 -B -m pytest -q -rsfE --strict-markers -p no:cacheprovider $(PYTEST_FLAGS) $(SYSTEM_TESTS)
+    /usr/bin/python3 -B -m pytest -q -rsfE --strict-markers -p no:cacheprovider $(ON_ALL_CORES) \
+    $(PYTEST_FLAGS) $(SYSTEM_TESTS)
 
 corpus-portable-%: unpacked-portable system-%
 	$(call test_on,$*,$(ON_SYSTEMS)/$*,$(UNPACKED))

@@ -1,14 +1,13 @@
 # Debian's pytest and mpi4py belong to Debian's own Python.
 PYTHON ?= /usr/bin/python3
 PYTEST = BUILD=$(BUILD) $(PYTHON) -B -m pytest -q -rsfE --strict-markers -p no:cacheprovider $(PYTEST_FLAGS)
-# pytest's flags for the two kinds of test. tests/whole/conftest.py describes the markers.
-SIDE_BY_SIDE := -m "not alone" -n $(shell nproc) --maxprocesses 8
-ALONE := -m alone
+# tests/whole/conftest.py describes the markers.
+ON_ALL_CORES := -n $(shell nproc) --maxprocesses 8
 # Runs its targets side by side, also without -j.
 TOGETHER = $(MAKE) --output-sync $(if $(findstring jobserver,$(MAKEFLAGS)),,-j$(shell nproc))
 WHOLE_TESTS ?= tests/whole
 
-.PHONY: check other-apis test unit whole-programs whole soak bench
+.PHONY: check other-apis test unit whole-programs whole side-by-side alone soak bench
 
 check:
 	contrib/packages.sh install build check
@@ -20,10 +19,11 @@ OTHER_APIS := $(BUILD)/other-apis
 other-apis:
 	-CONDA_FOLDER=$(abspath $(OTHER_APIS)) contrib/packages.sh conda other-apis
 
+# A part that fails does not stop the others.
 test:
-	+$(TOGETHER) whole-programs unit $(if $(shell command -v clang),fuzz,no-fuzz)
-	$(MAKE) whole PYTEST_FLAGS='$(SIDE_BY_SIDE) $(PYTEST_FLAGS)'
-	$(MAKE) whole PYTEST_FLAGS='$(ALONE) $(PYTEST_FLAGS)'
+	+$(TOGETHER) whole-programs $(BUILD)/tests/unit
+	+$(TOGETHER) --keep-going unit $(if $(shell command -v clang),fuzz,no-fuzz) side-by-side; \
+	status=$$?; $(MAKE) alone && exit $$status
 
 unit: $(BUILD)/tests/unit
 	$<
@@ -33,6 +33,12 @@ whole-programs: all $(BUILD)/tests/make-ranks $(addprefix $(BUILD)/,$(DATA) $(MA
 
 whole: whole-programs
 	$(PYTEST) $(WHOLE_TESTS)
+
+side-by-side: whole-programs
+	$(PYTEST) $(ON_ALL_CORES) -m 'not alone' $(WHOLE_TESTS)
+
+alone: whole-programs
+	$(PYTEST) -m alone $(WHOLE_TESTS)
 
 soak:
 	contrib/packages.sh install build check soak

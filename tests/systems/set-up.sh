@@ -54,7 +54,7 @@ unpack_debian() {
     # shellcheck disable=SC2046 # one word for each package
     private_apt install -y --download-only --no-install-recommends \
         $(awk '$1 == "build" && $3 { print $2 }' contrib/packages.txt) \
-        bash dash coreutils findutils gawk grep make sed tar g++ python3-pytest libjemalloc2
+        bash dash coreutils findutils gawk grep make sed tar g++ python3-pytest-xdist libjemalloc2
     for name in bin sbin lib lib64; do
         mkdir -p "$root/usr/$name"
         ln -sfn "usr/$name" "$root/$name"

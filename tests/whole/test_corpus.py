@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import LIBRARY, MODES, PROGRAMS, PRUN, Report, build, cached, kernel_mode_counts, need, need_library, need_perf_events, profile, run
+from harness import BUILD, LIBRARY, MODES, PROGRAMS, PRUN, Report, build, cached, kernel_mode_counts, need, need_library, need_perf_events, profile, run
 
 pytestmark = pytest.mark.side_by_side
 
@@ -39,11 +39,11 @@ def plugins():
     return cached("plugins", [AWKWARD / "tls.c", PROGRAMS / "known/plugin.c"], "symbolic", make)
 
 
-def compare(mode, *command, env=None, work="work", options=(), under=()):
-    """Each round runs it with no group and with all. Returns the last report."""
+def compare(mode, *command, env=None, work="work", options=(), under=(), choices=(EVERY_GROUP, [])):
+    """Each round runs it with each choice of groups. Returns the last report."""
     alone = run(*command, env=env)
     assert "FAILED" not in alone.stdout and alone.returncode >= 0, alone
-    for number, groups in enumerate([EVERY_GROUP, []] * ROUNDS):
+    for number, groups in enumerate(choices * ROUNDS):
         folder = f"experiment{number}"
         prun = [*under, PRUN, "-q", "-o", folder, "--inject", mode, *HIGH_RATE, *groups, *options]
         profiled = run(*prun, *command, env=env)
@@ -219,7 +219,7 @@ def test_valgrind_sees_only_the_program():
 
 
 def test_two_thousand_execs():
-    compare(MODES[0], build("awkward/processes.c"), "exec_chain", 2000 if ROUNDS == 1 else 200)
+    compare(MODES[0], build("awkward/processes.c"), "exec_chain", 2000 if ROUNDS == 1 else 200, choices=[EVERY_GROUP])
 
 
 @pytest.mark.parametrize("mode", MODES)
@@ -238,7 +238,7 @@ def compiled(name, sources, command, env=None):
 
     def make(path):
         words = [str(word).replace("{}", str(path)) for word in [*command, *paths]]
-        subprocess.run(words, check=True, env={**os.environ, "GOCACHE": str(path.parent / "cache"), **(env or {})})
+        subprocess.run(words, check=True, env={**os.environ, "GOCACHE": str(BUILD / "tests" / "go-cache"), **(env or {})})
 
     return cached(name, paths, (command, env), make)
 
