@@ -53,6 +53,7 @@ bool proc_task_status(pid_t pid, struct task_status *status)
         .parent = (pid_t)strtol(field(text, "\nPPid:"), NULL, 10),
         .threads = (int)strtol(field(text, "\nThreads:"), NULL, 10),
         .voluntary_switches = strtoll(field(text, "\nvoluntary_ctxt_switches:"), NULL, 10),
+        .involuntary_switches = strtoll(field(text, "\nnonvoluntary_ctxt_switches:"), NULL, 10),
         .peak_memory_bytes = 1024 * strtoll(field(text, "\nVmHWM:"), NULL, 10),
     };
     const char *cores = field(text, "\nCpus_allowed_list:\t");

@@ -20,6 +20,7 @@ struct task_status {
     pid_t parent;
     int threads;
     long long voluntary_switches;
+    long long involuntary_switches;
     long long peak_memory_bytes;
     char affinity[AFFINITY_TEXT_SIZE];
 };

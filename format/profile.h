@@ -32,6 +32,8 @@ struct profile_metric {
 };
 
 #define PEAK_MEMORY_NAME "peak_memory_bytes"
+/* The time off the CPU of all threads but the main one, whose own is METRIC_OFF_CPU. */
+#define WAITING_METRIC_NAME "waiting"
 
 #define UNIT_NS "ns"
 #define UNIT_BYTES "bytes"

@@ -170,6 +170,7 @@ struct shm {
     bool perf_usable;
     bool timer_sees_kernel; /* false where such a timer could interrupt a system call */
     _Atomic bool launcher_is_slow;
+    _Atomic bool has_new_threads;  /* the launcher knows, so the next need not wake it */
     _Atomic bool lost_the_sampler; /* a process was started that it may be unable to enter */
 
     _Atomic uint32_t last_thread_id;

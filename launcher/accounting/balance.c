@@ -89,6 +89,20 @@ static void balance_cpu(struct books *books, uint32_t index, bool is_main)
     add_row(books, index, MARKER_NOT_SAMPLED, METRIC_USER, cpu - weight * factor);
 }
 
+static double blocked_without_stack(const struct waits *waits)
+{
+    return (double)MAX(waits->ledger.blocked_ns - waits->placed_blocked_ns, 0);
+}
+
+/* Nothing tells exactly when such a thread began and ended, so only its known waits count. */
+static void balance_waits(struct books *books, uint32_t index)
+{
+    const struct waits *waits = &books->run->watch.threads.items[index]->waits;
+    add_row(books, index, MARKER_BLOCKED, METRIC_OFF_CPU, blocked_without_stack(waits));
+    add_row(books, index, MARKER_WAITING_FOR_CORE, METRIC_OFF_CPU,
+            (double)(waits->ledger.queued_ns - waits->placed_queued_ns));
+}
+
 /* The main thread's rows add up to the wall time of the rank. */
 static void balance_wall(struct books *books, uint32_t index)
 {
@@ -100,9 +114,12 @@ static void balance_wall(struct books *books, uint32_t index)
     if (placed > off)
         books->accounts[index].factors[METRIC_OFF_CPU] = off / placed;
     double rest = MAX(off - placed, 0);
-    double waiting = MIN(MAX((double)(main->waits.queued_ns + main->waits.stolen_ns), 0), rest);
-    add_row(books, index, MARKER_WAITING_FOR_CORE, METRIC_OFF_CPU, waiting);
-    add_row(books, index, MARKER_BLOCKED, METRIC_OFF_CPU, rest - waiting);
+    /* What is neither CPU time nor blocked includes the time for which a hypervisor had the core.
+     */
+    double blocked =
+        main->waits.is_measured ? MIN(blocked_without_stack(&main->waits), rest) : rest;
+    add_row(books, index, MARKER_WAITING_FOR_CORE, METRIC_OFF_CPU, rest - blocked);
+    add_row(books, index, MARKER_BLOCKED, METRIC_OFF_CPU, blocked);
     add_row(books, index, MARKER_OUTSIDE_PROGRAM, METRIC_OFF_CPU, wall - lifetime);
 }
 
@@ -147,15 +164,14 @@ static void balance_counter(struct books *books, uint32_t index, unsigned counte
 }
 
 static void add_tally(struct books *books, uint32_t index, const struct shm_tally *tally,
-                      bool is_main, struct balance *balance)
+                      struct balance *balance)
 {
     for (unsigned metric = 0; metric < METRIC_FIRST_COUNTER + books->run->events.counter_count;
          metric++) {
         double factor = books->accounts[index].factors[metric];
         books->pool_correction[metric] += (factor - 1) * (double)tally->pooled[metric];
-        if (is_main || metric != METRIC_OFF_CPU)
-            add_row(books, index, MARKER_TABLE_FULL, metric,
-                    factor * (double)tally->overflowed[metric]);
+        add_row(books, index, MARKER_TABLE_FULL, metric,
+                factor * (double)tally->overflowed[metric]);
     }
     balance->lost_samples += tally->lost_samples;
     balance->skipped_samples += tally->skipped_samples;
@@ -257,11 +273,13 @@ struct balance balance_profile(const struct run *run, const struct watched_threa
         balance_cpu(&books, index, thread == main);
         if (thread == main)
             balance_wall(&books, index);
+        else
+            balance_waits(&books, index);
         for (unsigned counter = 0; counter < run->events.counter_count; counter++)
             balance_counter(&books, index, counter, &balance);
-        add_tally(&books, index, &thread->copy.tally, thread == main, &balance);
+        add_tally(&books, index, &thread->copy.tally, &balance);
     }
-    add_tally(&books, pool, &run->watch.folded.tally, false, &balance);
+    add_tally(&books, pool, &run->watch.folded.tally, &balance);
     total_counters(&books, &balance);
     close_books(&books, &balance);
     if (!main)
@@ -269,4 +287,24 @@ struct balance balance_profile(const struct run *run, const struct watched_threa
                 (double)(run->end_ns - run->start_ns - child_cpu_ns(&run->child)));
     list_threads(&books, main);
     return balance;
+}
+
+void balance_set_waiting_apart(struct profile *profile)
+{
+    bool has_main = false;
+    ARRAY_EACH (thread, profile->threads)
+        has_main |= thread->flags & THREAD_MAIN;
+    uint32_t waiting = 0;
+    ARRAY_EACH (cell, profile->cells) {
+        if (!has_main || cell->metric != METRIC_OFF_CPU ||
+            (profile->threads.items[cell->thread].flags & THREAD_MAIN))
+            continue;
+        if (!waiting) {
+            waiting = profile->metrics.count;
+            profile_add_metric(profile, (struct metric_description){
+                                            WAITING_METRIC_NAME, "waiting of other threads",
+                                            UNIT_NS, SCOPE_STACKS, MERGE_SUM});
+        }
+        cell->metric = waiting;
+    }
 }

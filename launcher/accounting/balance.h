@@ -18,3 +18,7 @@ struct balance {
 /* Takes cells that index watch.threads, then the pool. Fills in the profile's threads. */
 struct balance balance_profile(const struct run *run, const struct watched_thread *main,
                                struct profile *profile);
+
+/* Moves the time off the CPU of all threads but the main one to a metric of its own, since it is no
+ * part of the rank's wall time. Call it last. */
+void balance_set_waiting_apart(struct profile *profile);

@@ -27,8 +27,8 @@ int64_t pauses_follow_window(struct run *run, int64_t now_ns)
         return INT64_MAX;
     bool on = elapsed >= window->from_ns && elapsed < window->until_ns;
     if (on != recording_is_on(shm->recording)) {
-        /* So that the wait in progress is split here. */
-        watch_poll_waits(&run->watch, true);
+        /* So that no wait spans two switches uncharged. */
+        lookout_look(&run->watch, LOOK_THOROUGHLY);
         recording_switch(&shm->recording, on, now_ns);
         registry_switch_recording(shm, 0, on, now_ns);
         tracer_mark_switch(run->watch.tracer, on, now_ns);

@@ -13,8 +13,7 @@
 #include "launcher/job/segment_reading.h"
 
 /* Cells refer to watch.threads by index, and to the pool as the one behind them. */
-static void copy_cells(const struct run *run, const struct watched_thread *main,
-                       struct tree_copy *copy)
+static void copy_cells(const struct run *run, struct tree_copy *copy)
 {
     struct profile *profile = copy->profile;
     uint32_t pool = run->watch.threads.count;
@@ -30,7 +29,6 @@ static void copy_cells(const struct run *run, const struct watched_thread *main,
         cell.metric = cell_metric(key);
         if (!cell.weight || !(key & CELL_KEY_FLAG) || above >= index ||
             cell.metric >= METRIC_FIRST_COUNTER + run->events.counter_count ||
-            (cell.metric == METRIC_OFF_CPU && (!main || cell_thread_id(key) != main->copy.id)) ||
             !(cell.node = tree_copy_node(copy, above)))
             continue;
         uint32_t known = *map_at(&threads, 0, cell_thread_id(key));
@@ -45,9 +43,8 @@ static void copy_cells(const struct run *run, const struct watched_thread *main,
 /* The entry of the shared tree at which the thread was last seen. */
 static uint32_t last_position(const struct watched_thread *thread)
 {
-    const struct waits *waits = &thread->waits;
-    return waits->is_blocked && waits->node && !waits->began_paused ? waits->node
-                                                                    : thread->copy.last_node;
+    uint32_t blocked_at = waits_node(&thread->waits);
+    return blocked_at ? blocked_at : thread->copy.last_node;
 }
 
 static void find_paused_cells(const struct segment *segment, struct map *thread_numbers,
@@ -129,7 +126,7 @@ struct profile snapshot_take(struct run *run, const struct epoch_log *epochs)
     struct tree_copy copy = tree_copy_begin(&run->segment, &profile);
     regions_copy_paths(&run->segment, &profile);
     shared_modules_copy(run->segment.shm, &profile);
-    copy_cells(run, main, &copy);
+    copy_cells(run, &copy);
     uint32_t last_node = main ? tree_copy_node(&copy, last_position(main)) : 0;
     call_counts_copy(run->segment.shm, main ? main->copy.id : UINT32_MAX, &profile);
     tree_copy_end(&copy);
@@ -154,5 +151,6 @@ struct profile snapshot_take(struct run *run, const struct epoch_log *epochs)
     json_object_set_new(profile.facts, "paused_seconds", json_real((double)paused_ns / 1e9));
     json_object_set_new(profile.facts, "timeline", tracer_facts(run->watch.tracer));
     add_epochs(run, epochs, &profile);
+    balance_set_waiting_apart(&profile);
     return profile;
 }

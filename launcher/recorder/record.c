@@ -31,7 +31,6 @@ struct recorder {
     struct descendants descendants;
     struct epoch_log epochs;
     int64_t next_round_ns;
-    int64_t next_poll_ns;
     int64_t next_save_ns;
     int64_t next_switch_ns;
     _Atomic bool owes_answer; /* to a request for a save */
@@ -135,26 +134,15 @@ static void do_what_is_due(struct recorder *recorder)
         descendants_round(&recorder->descendants);
         saver_notice_modules(recorder->saver, &run->segment, false);
     }
-    if (round_is_due || now >= recorder->next_poll_ns) {
-        int64_t interval = watch_poll_waits(&run->watch, false);
-        recorder->next_poll_ns = interval < length ? now + varied(interval) : INT64_MAX;
-    }
-    if (now >= next_edge_ns(recorder))
+    bool is_at_edge = now >= next_edge_ns(recorder);
+    lookout_look(&run->watch, round_is_due || is_at_edge ? LOOK_IN_ROUND : LOOK_AS_DUE);
+    if (is_at_edge)
         epoch_log_read(&recorder->epochs, &run->watch, now);
     if (round_is_due)
         recorder->next_round_ns = next_round_ns(recorder, now, length);
     save_on_request(recorder);
     if (now >= recorder->next_save_ns)
         save(recorder);
-}
-
-/* Returns the signal that ended the wait, or -1. */
-static int sleep_until(int64_t deadline_ns)
-{
-    sigset_t all;
-    sigfillset(&all);
-    struct timespec timeout = timespec_of(MAX(deadline_ns - clock_ns(CLOCK_MONOTONIC), 0));
-    return sigtimedwait(&all, NULL, &timeout);
 }
 
 static void note_start(struct recorder *recorder, pid_t pid)
@@ -168,9 +156,8 @@ static void follow_until_end(struct recorder *recorder)
 {
     struct run *run = recorder->run;
     for (;;) {
-        int64_t next_look_ns = MIN(recorder->next_round_ns, recorder->next_poll_ns);
         int64_t next_mark_ns = MIN(recorder->next_switch_ns, next_edge_ns(recorder));
-        int number = sleep_until(MIN(next_look_ns, next_mark_ns));
+        int number = lookout_sleep_until(&run->watch, MIN(recorder->next_round_ns, next_mark_ns));
         struct supervisor_news news = supervisor_news();
         if (news.child.pid && !run->child.pid)
             note_start(recorder, news.child.pid);
@@ -212,6 +199,7 @@ bool record(struct run *run, struct saver *saver)
     if (run->events.counter_count)
         prctl(PR_SET_PTRACER, getppid());
     worker_start();
+    lookout_start(&run->watch);
     supervisor_listen(run->options.patience_ns);
     claim_folder(run, saver);
 
@@ -223,7 +211,7 @@ bool record(struct run *run, struct saver *saver)
     tracer_start(run->watch.tracer, run->start_ns);
     recorder.descendants = descendants_prepare(&run->watch, &run->unsampled);
     supervisor_answer(ANSWER_READY, run->segment.session ? run->segment.session : "");
-    recorder.next_round_ns = recorder.next_poll_ns = run->start_ns + SHORTEST_ROUND_NS;
+    recorder.next_round_ns = run->start_ns + SHORTEST_ROUND_NS;
     schedule_save(&recorder);
     follow_until_end(&recorder);
 

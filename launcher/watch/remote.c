@@ -147,10 +147,10 @@ bool remote_knows_code(const struct remote *remote, uintptr_t address)
 }
 
 uint32_t remote_walk(struct remote *remote, const struct registers *registers,
-                     const struct window *stack_copy, uint64_t syncing_for)
+                     const struct window *stack_copy, enum stack_state state, uint64_t syncing_for)
 {
-    remote->walker.memory.stack_is_copy = stack_copy;
-    remote->walker.memory.stack = stack_copy ? *stack_copy : (struct window){0};
+    remote->walker.memory.stack_is_copy = state == STACK_HAS_MOVED_ON;
+    remote->walker.memory.stack = *stack_copy;
     remote->stack.depth = 0;
     /* A preloaded sampler learns of a library only from a sample in it. But generated code is in
      * none, however often we look. */

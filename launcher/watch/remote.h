@@ -24,6 +24,9 @@ void remote_note_mapping(struct remote *remote, uintptr_t start, size_t length, 
 uint32_t remote_program(const struct remote *remote);
 bool remote_knows_code(const struct remote *remote, uintptr_t address);
 
-/* The stack's node in the shared tree. `stack_copy` is NULL for a thread that stands still. */
+/* Whether the thread's own stack may be read for frames that lie beyond the copy. */
+enum stack_state { STACK_HAS_MOVED_ON, STACK_STANDS_STILL };
+
+/* The stack's node in the shared tree. */
 uint32_t remote_walk(struct remote *remote, const struct registers *registers,
-                     const struct window *stack_copy, uint64_t syncing_for);
+                     const struct window *stack_copy, enum stack_state state, uint64_t syncing_for);

@@ -1,154 +1,222 @@
 #include "launcher/watch/waits.h"
 
 #include "base/support.h"
-#include "launcher/cli/messages.h"
+#include "launcher/events/thread_event.h"
 
-/* A wait is polled this many times over its length, and an idle stretch slows the polls alike. */
-enum { POLLS_PER_WAIT = 50, LASTING_REFUSAL = 4, MOST_UNSEEN_IDLE_NS = 8 * NS_PER_MS };
+/* A new thread's start may block briefly, as on a lock of the kernel's. */
+enum { BLOCKS_OF_A_START = 2 };
 
-static bool read_schedule(pid_t pid, int64_t *cpu_ns, int64_t *queued_ns)
+static bool read_schedule(const struct shm_thread *slot, struct schedule *schedule)
 {
     char text[128], *rest;
-    if (proc_read(text, sizeof text, "/proc/%d/schedstat", pid) <= 0)
+    if (proc_read(text, sizeof text, "/proc/%d/schedstat", slot->tid) <= 0)
         return false;
-    *cpu_ns = strtoll(text, &rest, 10);
-    *queued_ns = strtoll(rest, NULL, 10);
+    schedule->cpu_ns = MAX(strtoll(text, &rest, 10) - slot->start_cpu_ns, 0);
+    schedule->queued_ns = strtoll(rest, NULL, 10);
     return true;
 }
 
-void waits_start(struct waits *waits, const struct shm_thread *thread)
+static bool read_status(struct waits *waits, const struct shm_thread *slot,
+                        struct task_status *status)
 {
-    int64_t unused;
-    *waits = (struct waits){.active_ns = thread->start_ns};
-    read_schedule(thread->tid, &unused, &waits->queued_at_start_ns);
-}
-
-/* The line ends in the stack pointer and the pc, unless it says "running". */
-static bool read_position(struct waits *waits, pid_t pid, struct registers *registers)
-{
-    char text[256];
-    bool refused = proc_read(text, sizeof text, "/proc/%d/syscall", pid) < 0 &&
-                   (errno == EPERM || errno == EACCES);
-    /* A process that is just ending refuses too. */
-    waits->refusals = refused ? waits->refusals + 1 : 0;
-    if (waits->refusals == LASTING_REFUSAL)
-        warn("blocked time has no stacks: this kernel does not let prun look into the program "
-             "(see kernel.yama.ptrace_scope)");
-    char *pc = strrchr(text, ' ');
-    const char *sp = pc ? memrchr(text, ' ', pc - text) : NULL;
-    if (!sp)
+    if (!proc_task_status(slot->tid, status))
         return false;
-    *registers = (struct registers){.known = REGISTER_BIT(REGISTER_SP) | REGISTER_BIT(REGISTER_PC)};
-    registers->value[REGISTER_SP] = strtoull(sp, NULL, 16);
-    registers->value[REGISTER_PC] = strtoull(pc, NULL, 16);
-    return registers->value[REGISTER_SP];
+    waits->peak_memory_bytes = MAX(waits->peak_memory_bytes, status->peak_memory_bytes);
+    memcpy(waits->affinity, status->affinity, sizeof waits->affinity);
+    return true;
 }
 
-/* 0 if the thread moved meanwhile: its stack was then being rewritten under the walk. */
-static uint32_t blocked_node(struct waits *waits, struct shm *shm, const struct shm_thread *thread,
-                             struct remote *remote)
+/* tree_count() asks whether recording is on now, but a wait is counted after it happened. */
+static void count(const struct look_setting *setting, uint32_t node, uint32_t region,
+                  int64_t time_ns, unsigned samples)
 {
-    waits->region = 0;
-    if ((waits->began_paused = !recording_is_on(thread->recording)))
-        return tree_child(shm, 0, frame_key(0, MARKER_PAUSED));
-    struct registers before, after;
-    if (!read_position(waits, thread->tid, &before) ||
-        (!(thread->flags & SLOT_OUTSIDE) && !remote_follow_sampler(remote, thread)))
-        return 0;
-    waits->region = thread->region;
-    uint32_t node = remote_walk(remote, &before, NULL, thread->syncing_for);
-    return read_position(waits, thread->tid, &after) &&
-                   after.value[REGISTER_SP] == before.value[REGISTER_SP] &&
-                   after.value[REGISTER_PC] == before.value[REGISTER_PC]
-               ? node
-               : 0;
+    struct shm_thread *slot = setting->slot;
+    struct shm_thread recording = {.id = slot->id, .pid = slot->pid, .tid = slot->tid};
+    tree_count(setting->segment->shm, &recording, node, region, METRIC_OFF_CPU, time_ns, samples);
+    slot->tally.pooled[METRIC_OFF_CPU] += recording.tally.pooled[METRIC_OFF_CPU];
+    slot->tally.overflowed[METRIC_OFF_CPU] += recording.tally.overflowed[METRIC_OFF_CPU];
 }
 
-static void place(struct waits *waits, struct shm *shm, struct shm_thread *thread, int64_t time_ns,
-                  unsigned samples)
+static double recorded_share(const struct shm_thread *slot, const struct wait_charge *charge)
 {
-    time_ns = MIN(time_ns, waits->off_ns - waits->stolen_ns - waits->placed_ns);
-    if (time_ns <= 0 || !waits->node)
-        return;
-    tree_count(shm, thread, waits->node, waits->region, METRIC_OFF_CPU, time_ns, samples);
-    waits->placed_ns += time_ns;
+    int64_t length = charge->blocked_ns + charge->queued_ns;
+    int64_t since_switch = charge->until_ns - slot->switched_ns;
+    if (since_switch <= 0 || since_switch >= length)
+        return !charge->site.is_paused;
+    double share = (double)since_switch / (double)length;
+    return recording_is_on(slot->recording) ? share : 1 - share;
 }
 
-/* Then its samples tell enough, and reading /proc would double the cost of a round. */
-static bool has_kept_running(const struct waits *waits, const struct shm_thread *thread,
-                             int64_t now)
+static void book(struct waits *waits, const struct look_setting *setting,
+                 const struct wait_charge *charge)
 {
-    int64_t idle = now - thread->start_ns - (int64_t)thread->tally.ticked_cpu_ns;
-    return waits->polled_ns && !waits->is_blocked &&
-           idle - waits->idle_ns < MIN((now - waits->polled_ns) / 4, MOST_UNSEEN_IDLE_NS);
-}
-
-/* The kernel tells of a wait for a core only once it is over, and until then it looks stolen. */
-static void note_queued(struct waits *waits, int64_t queued_ns)
-{
-    if (queued_ns <= waits->queued_ns)
-        return;
-    int64_t mistaken = MIN(MAX(waits->doubtful_ns, 0), queued_ns - waits->queued_ns);
-    waits->stolen_ns -= mistaken;
-    waits->off_ns -= mistaken;
-    waits->doubtful_ns = 0;
-    waits->queued_ns = queued_ns;
-}
-
-void waits_poll(struct waits *waits, struct shm *shm, struct shm_thread *thread,
-                struct remote *remote, bool thorough)
-{
-    int64_t cpu, queued, now = clock_ns(CLOCK_MONOTONIC);
-    if (!thorough && has_kept_running(waits, thread, now)) {
-        waits->polled_ns = now;
-        return;
+    struct shm *shm = setting->segment->shm;
+    const struct wait_site *site = &charge->site;
+    double share = recorded_share(setting->slot, charge);
+    int64_t blocked = (int64_t)((double)charge->blocked_ns * share);
+    int64_t queued = (int64_t)((double)charge->queued_ns * share);
+    if (share < 1) {
+        count(setting, tree_child(shm, 0, frame_key(0, MARKER_PAUSED)), 0,
+              charge->blocked_ns - blocked + charge->queued_ns - queued, 0);
+        waits->placed_blocked_ns += charge->blocked_ns - blocked;
+        waits->placed_queued_ns += charge->queued_ns - queued;
     }
-    if (!read_schedule(thread->tid, &cpu, &queued))
+    if (!site->node)
         return;
-    note_queued(waits, queued - waits->queued_at_start_ns);
-    struct waits old = *waits;
-    now = waits->polled_ns = clock_ns(CLOCK_MONOTONIC);
-    waits->cpu_ns = MAX(cpu - thread->start_cpu_ns, 0);
-    waits->idle_ns = now - thread->start_ns - waits->cpu_ns;
-    int64_t interval = now - (old.polled_ns ? old.polled_ns : thread->start_ns);
-    int64_t off = waits->idle_ns - waits->queued_ns;
-    /* A thread that only computes is the usual case, and not worth the dearer file. */
-    bool only_computes = !old.is_blocked && off - old.off_ns < interval / 4;
+    waits->placed_blocked_ns += blocked;
+    waits->placed_queued_ns += queued;
+    /* Reports judge a row's noise by its samples, and a timed wait is no less sure than those. */
+    if (blocked) {
+        count(setting, site->node, site->region, blocked,
+              (unsigned)MAX(blocked / setting->segment->period_ns, 1));
+        tracer_add_blocked(setting->tracer, setting->slot, site->node, charge->until_ns - queued,
+                           blocked);
+    }
+    if (queued)
+        count(setting, tree_child(shm, site->node, frame_key(0, MARKER_WAITING_FOR_CORE)),
+              site->region, queued, 0);
+}
+
+static struct wait_site find_site(const struct waits *waits, const struct look_setting *setting)
+{
+    return wait_site_find(setting->finder, setting->segment->shm,
+                          &(struct blocked_thread){setting->slot, setting->outside, &waits->log});
+}
+
+static struct wait_look begin_look(const struct waits *waits, const struct shm_thread *slot)
+{
+    return (struct wait_look){
+        .schedule = waits->ledger.schedule,
+        .last_sample = {slot->last_node, slot->region, !recording_is_on(slot->recording)}};
+}
+
+static void look_with_log(struct waits *waits, const struct look_setting *setting,
+                          struct wait_charges *charges)
+{
+    struct wait_ledger *ledger = &waits->ledger;
+    const struct shm_thread *slot = setting->slot;
+    bool is_thorough = setting->reason == LOOK_THOROUGHLY;
+    struct wait_look look = begin_look(waits, slot);
+    int64_t previous_ns = ledger->until_ns;
+    if (is_thorough || switch_log_has_news(&waits->log))
+        read_schedule(slot, &look.schedule);
+    look.is_sample = waits->pace.bell_rests;
+    look.now_ns = clock_ns(CLOCK_MONOTONIC);
+    struct switches switches;
+    switch_log_read(&waits->log, &switches);
+    wait_ledger_enter_switches(ledger, &look, &switches, charges);
+    if (waits->is_gone)
+        return;
+    if (wait_ledger_needs_site(ledger) && (switches.count || setting->is_main || is_thorough))
+        wait_ledger_found(ledger, find_site(waits, setting),
+                          look.is_sample && switches.count ? look.now_ns - previous_ns : 0);
+    /* The log does not show a wake-up, after which a long wait for a core may follow. */
+    if (is_thorough || (setting->reason == LOOK_IN_ROUND && ledger->state == THREAD_IS_BLOCKED &&
+                        !switches.count && !(setting->is_main && thread_is_runnable(slot->tid))))
+        wait_ledger_charge_so_far(ledger, look.last_sample, charges);
     struct task_status status;
-    if ((only_computes && old.polled_ns && !thorough) || !proc_task_status(thread->tid, &status))
-        return;
-    waits->off_ns = off;
-    waits->voluntary_switches = status.voluntary_switches;
-    waits->peak_memory_bytes = MAX(old.peak_memory_bytes, status.peak_memory_bytes);
-    memcpy(waits->affinity, status.affinity, sizeof waits->affinity);
-    waits->is_blocked = status.state != 'R';
-    waits->is_gone = status.state == 'Z' && status.threads <= 1;
-
-    /* Dying counts as one more switch. */
-    bool blocked_anew =
-        !old.polled_ns || status.voluntary_switches - waits->is_gone > old.voluntary_switches;
-    if (!blocked_anew && old.is_blocked) {
-        if ((!waits->node || waits->began_paused) && waits->is_blocked && !waits->is_gone)
-            waits->node = blocked_node(waits, shm, thread, remote);
-        /* All of it belongs to the one wait, whether that has ended or not. */
-        place(waits, shm, thread, waits->off_ns - old.off_ns, waits->is_blocked && !waits->is_gone);
-    } else if (!blocked_anew) {
-        waits->stolen_ns += waits->off_ns - old.off_ns;
-        waits->doubtful_ns += waits->off_ns - old.off_ns;
-    } else {
-        waits->doubtful_ns = 0;
-        waits->active_ns = now;
-        waits->node = waits->is_blocked ? blocked_node(waits, shm, thread, remote) : 0;
-        /* A poll stands for its interval; the half more lets it make up for unlucky ones. */
-        place(waits, shm, thread, interval + interval / 2, 1);
-    }
+    if (is_thorough && slot->tid == slot->pid)
+        read_status(waits, slot, &status);
+    waits->alive_ns = ledger->until_ns;
 }
 
-int64_t waits_interval(const struct waits *waits, int64_t shortest_ns)
+/* The totals cover more than the time since the thread was enlisted: its creation, or the program
+ * before an exec. */
+static struct schedule schedule_at_start(const struct wait_ledger *ledger,
+                                         const struct wait_look *first, bool is_blocked)
 {
-    int64_t unplaced = waits->off_ns - waits->stolen_ns - waits->placed_ns;
-    if (!waits->is_blocked && unplaced < 2 * shortest_ns)
-        return INT64_MAX;
-    return MAX((waits->polled_ns - waits->active_ns) / (waits->is_blocked ? POLLS_PER_WAIT : 2),
-               shortest_ns);
+    const struct schedule *now = &first->schedule;
+    int64_t off = MAX(first->now_ns - ledger->until_ns - now->cpu_ns, 0);
+    return (struct schedule){
+        .queued_ns = MAX(now->queued_ns - off, 0),
+        .blocks = now->blocks <= BLOCKS_OF_A_START ? MAX(now->blocks - is_blocked, 0) : 0};
+}
+
+static bool read_totals(struct waits *waits, const struct shm_thread *slot,
+                        struct schedule *schedule, bool *is_blocked)
+{
+    struct task_status status;
+    if (!read_status(waits, slot, &status) || !read_schedule(slot, schedule)) {
+        waits->is_gone = waits->is_measured;
+        return false;
+    }
+    waits->is_gone = status.state == 'Z' && status.threads <= 1;
+    /* Dying counts as one more switch. */
+    schedule->blocks = status.voluntary_switches - waits->is_gone;
+    schedule->preemptions = status.involuntary_switches;
+    *is_blocked = status.state != 'R' && !waits->is_gone;
+    return true;
+}
+
+static void look_without_log(struct waits *waits, const struct look_setting *setting,
+                             struct wait_charges *charges)
+{
+    struct wait_ledger *ledger = &waits->ledger;
+    struct wait_look look = begin_look(waits, setting->slot);
+    bool is_blocked, is_first = !waits->is_measured;
+    if (!read_totals(waits, setting->slot, &look.schedule, &is_blocked))
+        return;
+    waits->alive_ns = look.now_ns = clock_ns(CLOCK_MONOTONIC);
+    waits->is_measured = true;
+    if (is_first)
+        ledger->schedule = schedule_at_start(ledger, &look, is_blocked);
+    look.is_sample = !is_first && !waits->is_quiet;
+    bool is_known = waits_node(waits) && look.schedule.blocks == ledger->schedule.blocks;
+    struct wait_site site = is_blocked && !is_known ? find_site(waits, setting) : ledger->site;
+    wait_ledger_enter_poll(ledger, &look, is_blocked, site, charges);
+    if (is_first)
+        ledger->doubtful_ns = 0;
+}
+
+/* A first thread that has ended may outlast its log by far, while the others go on. */
+static void go_on_without_log(struct waits *waits, const struct shm_thread *slot)
+{
+    bool is_blocked;
+    switch_log_close(&waits->log);
+    waits->ledger.state = THREAD_RUNS;
+    read_totals(waits, slot, &waits->ledger.schedule, &is_blocked);
+    waits->is_gone |= slot->tid != slot->pid;
+}
+
+static void plan_next_look(struct waits *waits, const struct look_setting *setting)
+{
+    int64_t now = clock_ns(CLOCK_MONOTONIC), busy_interval = LOOK_INTERVAL_NS * setting->slowdown;
+    if (!switch_log_is_open(&waits->log)) {
+        int64_t interval =
+            wait_pace_poll_interval(&waits->pace, now, busy_interval, setting->is_main);
+        waits->is_quiet = interval > 2 * busy_interval;
+        waits->due_ns = waits->is_gone || !waits->is_measured ? INT64_MAX : now + varied(interval);
+        return;
+    }
+    switch_log_set_bell(&waits->log, !waits->pace.bell_rests, waits->ledger.state == THREAD_RUNS);
+    /* A switch just now may have come before the bell was ready for it. */
+    waits->due_ns = waits->pace.bell_rests             ? now + varied(busy_interval)
+                    : switch_log_has_news(&waits->log) ? now
+                                                       : INT64_MAX;
+}
+
+void waits_look(struct waits *waits, const struct look_setting *setting)
+{
+    struct wait_ledger *ledger = &waits->ledger;
+    struct wait_charges charges;
+    charges.count = 0;
+    if (!waits->alive_ns) {
+        *ledger = wait_ledger_start(setting->slot->start_ns);
+        waits->pace = wait_pace_start(waits->alive_ns = setting->slot->start_ns);
+    }
+    int64_t previous_ns = ledger->until_ns;
+    if (switch_log_is_open(&waits->log) && waits->is_measured)
+        look_with_log(waits, setting, &charges);
+    else if (!waits->is_gone)
+        look_without_log(waits, setting, &charges);
+    if (switch_log_is_open(&waits->log) && !waits->is_gone &&
+        (waits->log.has_ended || !waits->is_measured))
+        go_on_without_log(waits, setting->slot);
+    wait_ledger_settle(ledger, setting->reason == LOOK_THOROUGHLY || waits->is_gone, &charges);
+    for (unsigned i = 0; i < charges.count; i++)
+        book(waits, setting, &charges.items[i]);
+    if (ledger->charged_until_ns > setting->slot->switched_ns)
+        ledger->site.is_paused = !recording_is_on(setting->slot->recording);
+    wait_pace_update(&waits->pace, ledger, ledger->until_ns - previous_ns, setting->slowdown);
+    plan_next_look(waits, setting);
 }

@@ -1,38 +1,52 @@
-/* Where a process's first thread is while it is off the CPU. A signal would interrupt its system
- * call, so the launcher reads its stack from outside. The kernel's own accounts say how long it
- * was off; the polls only say where. */
+/* One thread's time off the CPU. Its switch log says when it waits and for how long, and a look
+ * from outside says where. Without a log, the scheduler's totals in /proc give the time between
+ * looks. */
 #pragma once
 
 #include "base/proc.h"
-#include "launcher/watch/remote.h"
+#include "launcher/output/tracer.h"
+#include "launcher/watch/wait_pacing.h"
+#include "launcher/watch/wait_sites.h"
 
 struct waits {
-    int64_t polled_ns; /* 0 before the first poll */
-    int64_t cpu_ns;
-    int64_t idle_ns;   /* all but CPU time, when the kernel was last asked */
-    int64_t queued_ns; /* runnable, without a core */
-    int64_t queued_at_start_ns;
-    int64_t stolen_ns;   /* neither running, queued nor blocked: the hypervisor had the core */
-    int64_t off_ns;      /* all that is neither running nor queued */
-    int64_t placed_ns;   /* the part of that which is on a stack */
-    int64_t doubtful_ns; /* the part of stolen_ns that may be a wait for a core, still going on */
-    long long voluntary_switches;
-    int64_t active_ns; /* when it last blocked anew */
-    bool is_blocked;
+    struct switch_log log;
+    struct wait_ledger ledger;
+    struct wait_pace pace;
+    int64_t alive_ns; /* when it was last known to live; 0 before the first look */
+    int64_t due_ns;   /* of its next look by the clock, or INT64_MAX */
+    bool is_quiet;    /* that look was put off, since it has not blocked for long */
+    bool is_measured; /* false if the kernel's accounts of it could never be read */
     bool is_gone;
-    unsigned refusals;
-    uint32_t node;
-    uint32_t region;
-    bool began_paused; /* the node is MARKER_PAUSED */
+    /* The parts of the ledger's totals that are on a stack. */
+    int64_t placed_blocked_ns;
+    int64_t placed_queued_ns;
+    /* These are of a process's first thread. */
     long long peak_memory_bytes;
     char affinity[AFFINITY_TEXT_SIZE];
 };
 
-void waits_start(struct waits *waits, const struct shm_thread *thread);
+enum look_reason {
+    LOOK_AS_DUE,
+    LOOK_IN_ROUND,   /* also charges a wait that goes on */
+    LOOK_THOROUGHLY, /* leaves nothing uncharged, and reads the peak memory and the affinity */
+};
 
-/* A `thorough` poll also brings the peak memory and the affinity up to date. */
-void waits_poll(struct waits *waits, struct shm *shm, struct shm_thread *thread,
-                struct remote *remote, bool thorough);
+/* What a look needs beside the thread's own state. */
+struct look_setting {
+    const struct segment *segment;
+    struct tracer *tracer;
+    struct site_finder *finder;
+    struct shm_thread *slot;
+    struct remote *outside;
+    enum look_reason reason;
+    bool is_main;
+    unsigned slowdown; /* see wait_pacing.h */
+};
 
-/* How soon the next poll is worth its cost. */
-int64_t waits_interval(const struct waits *waits, int64_t shortest_ns);
+void waits_look(struct waits *waits, const struct look_setting *setting);
+
+/* The stack of the wait in progress, or 0. */
+static inline uint32_t waits_node(const struct waits *waits)
+{
+    return waits->ledger.state == THREAD_IS_BLOCKED ? waits->ledger.site.node : 0;
+}

@@ -14,6 +14,7 @@ enum {
     /* Forking and exiting alone can take this much CPU time. */
     IDLE_FORK_MS = 20,
     NOTICEABLE_PART = 20,
+    NOTICEABLE_WAIT_NS = 2 * NS_PER_MS,
 };
 
 static void refresh(const struct watch *watch, struct watched_thread *thread)
@@ -26,14 +27,18 @@ static void refresh(const struct watch *watch, struct watched_thread *thread)
     thread->copy.program = slot->program;
     thread->copy.last_node = slot->last_node;
     thread->copy.recording = slot->recording;
-    thread->end_ns = MAX(MAX(slot->seen_ns, thread->waits.polled_ns), thread->copy.start_ns);
+    thread->end_ns = MAX(MAX(slot->seen_ns, thread->waits.alive_ns), thread->copy.start_ns);
+    /* Without /proc, nothing tells when a process has ended. */
+    if (thread_is_leader(thread) && !proc_is_own())
+        thread->end_ns = clock_ns(CLOCK_MONOTONIC);
     for (unsigned i = 0; i < watch_event_count(watch); i++)
         thread_event_read(&thread->events[i]);
 }
 
 static bool deserves_record(const struct watch *watch, const struct watched_thread *thread)
 {
-    bool was_sampled = thread->copy.last_node || thread->waits.placed_ns || thread->copy.recording;
+    bool has_waited = thread->waits.ledger.blocked_ns >= NOTICEABLE_WAIT_NS;
+    bool was_sampled = thread->copy.last_node || has_waited || thread->copy.recording;
     if (thread_is_leader(thread))
         return was_sampled || watch->threads.count < MOST_IDLE_RECORDS;
     return was_sampled && thread->copy.id <= MAX_UNPOOLED_THREAD_ID;
@@ -58,6 +63,7 @@ static void fold(struct watch *watch, struct watched_thread *thread)
 void watch_retire(struct watch *watch, struct watched_thread *thread)
 {
     struct shm *shm = watch->segment->shm;
+    lookout_release(watch, thread);
     refresh(watch, thread);
     for (unsigned i = 0; i < watch_event_count(watch); i++)
         thread_event_close(&thread->events[i]);
@@ -137,8 +143,6 @@ struct watched_thread *watch_adopt(struct watch *watch, struct shm_thread *slot,
         watch_retire(watch, thread);
         return NULL;
     }
-    if (thread_is_leader(thread))
-        waits_start(&thread->waits, &thread->copy);
     open_events(watch, thread);
     return thread;
 }
@@ -222,7 +226,8 @@ void watch_serve(struct watch *watch, bool routine)
 
 int64_t thread_cpu_ns(const struct watched_thread *thread)
 {
-    int64_t cpu = MAX((int64_t)latest_of(thread)->tally.ticked_cpu_ns, thread->waits.cpu_ns);
+    int64_t cpu =
+        MAX((int64_t)latest_of(thread)->tally.ticked_cpu_ns, thread->waits.ledger.schedule.cpu_ns);
     /* The perf clock also runs while the hypervisor has the core, so it is the last resort. */
     return cpu ? cpu : (int64_t)thread->events[CLOCK_EVENT].count.value;
 }
@@ -268,45 +273,11 @@ bool watch_relies_on_outside(const struct watch *watch, const struct watched_thr
     return (main && (main->copy.flags & SLOT_OUTSIDE)) || outside_ns * NOTICEABLE_PART > all_ns;
 }
 
-static void poll_waits(struct watch *watch, struct watched_thread *thread, bool thorough)
-{
-    struct waits *waits = &thread->waits;
-    if (!proc_is_own()) {
-        waits->polled_ns = clock_ns(CLOCK_MONOTONIC);
-        return;
-    }
-    if (!watch->remote)
-        watch->remote = remote_new(watch->segment->shm, false);
-    int64_t placed = waits->placed_ns;
-    if (!waits->is_gone)
-        waits_poll(waits, watch->segment->shm, thread->slot,
-                   thread->outside ? thread->outside : watch->remote, thorough);
-    if (waits->placed_ns > placed)
-        tracer_add_blocked(watch->tracer, thread->slot, waits->node, waits->polled_ns,
-                           waits->placed_ns - placed);
-}
-
-int64_t watch_poll_waits(struct watch *watch, bool thorough)
-{
-    struct watched_thread *main = watch_main_thread(watch), *newest = NULL;
-    for (uint32_t i = 0; i < watch->slots_used; i++) {
-        struct watched_thread *thread = watch->by_slot[i];
-        if (thread && thread_is_leader(thread) && (!newest || thread->copy.id > newest->copy.id))
-            newest = thread;
-    }
-    if (newest && newest != main)
-        poll_waits(watch, newest, thorough);
-    if (!main || !main->slot)
-        return INT64_MAX;
-    poll_waits(watch, main, thorough);
-    return waits_interval(&main->waits, MAX(watch->segment->period_ns, 2 * NS_PER_MS));
-}
-
 void watch_refresh(struct watch *watch)
 {
     watch_serve(watch, false);
     note_late_samplers(watch);
-    watch_poll_waits(watch, true);
+    lookout_look(watch, LOOK_THOROUGHLY);
     for (uint32_t i = 0; i < watch->slots_used; i++)
         if (watch->by_slot[i])
             refresh(watch, watch->by_slot[i]);

@@ -4,14 +4,14 @@
 #include "launcher/events/thread_event.h"
 #include "launcher/job/segment.h"
 #include "launcher/output/tracer.h"
-#include "launcher/watch/waits.h"
+#include "launcher/watch/lookout.h"
 
 struct watched_thread {
     struct shm_thread *slot; /* NULL once the thread has ended */
     struct shm_thread copy;  /* who it is; the tally is fresh after watch_refresh() */
     int64_t end_ns;
     int64_t usage_cpu_ns;
-    struct waits waits;           /* only for a process's first thread */
+    struct waits waits;
     struct remote *outside;       /* its process's, borrowed; NULL if it has a sampler */
     bool got_sampler;             /* this record is only of its start, as seen from outside */
     struct thread_event events[]; /* the clock, then the counters */
@@ -24,7 +24,7 @@ struct watch {
     struct watched_thread *by_slot[SHM_MAX_THREADS];
     uint32_t slots_used;
     uint32_t sweep_cursor;
-    struct remote *remote;
+    struct lookout lookout;
     struct tracer *tracer; /* NULL without -t */
     size_t thread_count;
     size_t process_count;
@@ -54,9 +54,6 @@ struct watched_thread *watch_adopt(struct watch *watch, struct shm_thread *slot,
                                    struct remote *outside);
 void watch_retire(struct watch *watch, struct watched_thread *thread);
 
-/* Looks at the threads that may turn out to be the main one. Returns the time until the next look,
- * or INT64_MAX if the next round is soon enough. */
-int64_t watch_poll_waits(struct watch *watch, bool thorough);
 /* Brings every record up to date. */
 void watch_refresh(struct watch *watch);
 

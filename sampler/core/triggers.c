@@ -128,11 +128,12 @@ void triggers_start(struct thread *thread, struct shm_thread *slot)
     _Atomic uint32_t *state = slot_state(process.shm, slot);
     atomic_store(state, SLOT_STARTED);
     triggers_set_timer(thread, 1);
-    /* Counters must not miss the start. Time can wait: the timer samples it until the first tick
-     * wakes the launcher, so a brief thread costs no perf event. */
+    /* Counters must not miss the start. Time can wait, since the timer samples it meanwhile. So
+     * while threads start in quick succession, the launcher hears only of those that get a tick. */
     if (process.shm->counter_count)
         await_launcher(state, SLOT_STARTED, 1);
-    else if (leader || thread->timer == NO_TIMER)
+    else if (leader || thread->timer == NO_TIMER ||
+             !atomic_exchange(&process.shm->has_new_threads, true))
         process_wake_launcher();
 }
 

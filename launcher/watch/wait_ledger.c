@@ -1,0 +1,333 @@
+#include "launcher/watch/wait_ledger.h"
+
+#include "base/support.h"
+#include "base/units.h"
+
+enum {
+    /* The recorder needs about this long to wake and read a stack. */
+    FLEETING_NS = NS_PER_MS / 4,
+    OLDEST_CLAIM_NS = 500 * NS_PER_MS,
+    /* Few claims can fall short of the pool by luck. A larger excess is some other wait's. */
+    LUCK_NS = 12 * NS_PER_MS,
+    MOST_PAID_PER_CLAIMED = 8,
+    /* The pools' lengths go up from this by halves and thirds: 2, 3, 4, 6, 8 times and so on. */
+    POOL_UNIT_NS = 16000,
+    /* For waits whose lengths are not known, or mostly too brief to be found. */
+    COMMON_POOL = 0,
+    /* Between two looks. */
+    MANY_SWITCHES = 64,
+};
+
+struct wait_ledger wait_ledger_start(int64_t start_ns)
+{
+    return (struct wait_ledger){.until_ns = start_ns, .schedule_ns = start_ns};
+}
+
+static int64_t part_of(int64_t whole, double share)
+{
+    return (int64_t)((double)whole * share);
+}
+
+static double share_of(int64_t part, int64_t whole)
+{
+    return whole > 0 ? (double)MIN(MAX(part, 0), whole) / (double)whole : 0;
+}
+
+static void add_charge(struct wait_charges *charges, struct wait_charge charge)
+{
+    if (charge.blocked_ns + charge.queued_ns > 0)
+        charges->items[charges->count++] = charge;
+}
+
+static unsigned pool_for(const struct wait_ledger *ledger, int64_t length_ns)
+{
+    if (ledger->new_switches >= MANY_SWITCHES)
+        return COMMON_POOL;
+    unsigned pool = 0;
+    while (pool < POOL_COUNT - 1 &&
+           length_ns >= ((int64_t)(2 + pool % 2) << pool / 2) * POOL_UNIT_NS)
+        pool++;
+    return pool;
+}
+
+static void add_claim(struct wait_ledger *ledger, struct wait_claim claim)
+{
+    if (claim.weight_ns > 0 && ledger->claim_count < MOST_CLAIMS)
+        ledger->claims[ledger->claim_count++] = claim;
+}
+
+static void add_to_pool(struct wait_pool *pool, int64_t off_ns, double queued_share)
+{
+    pool->off_ns += off_ns;
+    pool->queued_ns += part_of(off_ns, queued_share);
+}
+
+/* The end of a wait, between the wake-up and getting a core, is `queued_share` of it. */
+static void charge_wait(struct wait_ledger *ledger, int64_t until_ns, int64_t off_ns,
+                        double queued_share, struct wait_charges *charges)
+{
+    int64_t queued = part_of(off_ns, queued_share);
+    add_charge(charges, (struct wait_charge){ledger->site, until_ns, off_ns - queued, queued});
+}
+
+static void begin_state(struct wait_ledger *ledger, enum thread_state state, int64_t time_ns)
+{
+    ledger->state = state;
+    ledger->since_ns = ledger->charged_until_ns = time_ns;
+    ledger->site = (struct wait_site){0};
+    ledger->stands_for_ns = 0;
+}
+
+/* The waits that began and ended between two looks. */
+struct unseen_waits {
+    int64_t blocked_ns;
+    int64_t preempted_ns;
+    double factor; /* by which those that the log shows were scaled to give these */
+};
+
+static int64_t length_before(const struct switches *switches, size_t index)
+{
+    return MAX(switches->items[index].time_ns - switches->items[index - 1].time_ns, 0);
+}
+
+static struct unseen_waits sum_unseen(const struct switches *switches, double factor)
+{
+    int64_t sums[SWITCH_KINDS] = {0};
+    for (size_t i = 1; i < switches->count; i++)
+        sums[switches->items[i - 1].kind] += length_before(switches, i);
+    return (struct unseen_waits){part_of(sums[SWITCH_BLOCKED], factor),
+                                 part_of(sums[SWITCH_PREEMPTED], factor), factor};
+}
+
+static int compare_lengths(const void *left, const void *right)
+{
+    return COMPARE(*(const int64_t *)left, *(const int64_t *)right);
+}
+
+/* Overwritten switches are taken to have come at the usual pace of those that remain. */
+static int64_t time_of_first_switch(const struct switches *switches, int64_t earliest_ns)
+{
+    int64_t first = switches->items[0].time_ns, pairs[MOST_SWITCHES_READ / 2];
+    size_t count = 0;
+    for (size_t i = 2; switches->overwritten && i < switches->count; i += 2)
+        pairs[count++] = length_before(switches, i - 1) + length_before(switches, i);
+    if (!count)
+        return first;
+    qsort(pairs, count, sizeof *pairs, compare_lengths);
+    return MAX(first - pairs[count / 2] * (int64_t)switches->overwritten / 2, earliest_ns);
+}
+
+/* The log counts the work of switching as time off the CPU, and may have lost switches. So where
+ * they are many, which keeps the scheduler's CPU time fresh, that says how much the unseen waits
+ * took. */
+static struct unseen_waits find_unseen(const struct wait_ledger *ledger,
+                                       const struct wait_look *look,
+                                       const struct switches *switches, int64_t first_ns)
+{
+    struct unseen_waits shown = sum_unseen(switches, 1);
+    int64_t cpu = look->schedule.cpu_ns - ledger->schedule.cpu_ns;
+    int64_t sum = shown.blocked_ns + shown.preempted_ns;
+    if (switches->count < MANY_SWITCHES || cpu <= 0 || sum <= 0)
+        return shown;
+    int64_t last_ns = switches->items[switches->count - 1].time_ns;
+    int64_t from = ledger->state == THREAD_RUNS ? ledger->schedule_ns : first_ns;
+    int64_t most = sum + switches->items[0].time_ns - first_ns;
+    return sum_unseen(switches, (double)MIN(MAX(last_ns - from - cpu, 0), most) / (double)sum);
+}
+
+/* Longer waits that a bell announced were missed because the recorder was late, and no sample
+ * stands for them. */
+static void pool_unseen(struct wait_ledger *ledger, int64_t length_ns, int64_t off_ns,
+                        double queued_share, bool was_sampled)
+{
+    if (was_sampled || length_ns < FLEETING_NS)
+        add_to_pool(&ledger->pools[pool_for(ledger, length_ns)], off_ns, queued_share);
+}
+
+static void note_fleeting(struct wait_ledger *ledger, int64_t length_ns)
+{
+    ledger->new_fleeting_ns += length_ns < FLEETING_NS ? length_ns : 0;
+}
+
+/* A look at a random moment finds a wait with the chance that its blocked part has of the look's
+ * interval, so it stands for that many more like it. */
+static void end_blocked_wait(struct wait_ledger *ledger, int64_t end_ns, int64_t rest_ns,
+                             double queued_share, struct wait_charges *charges)
+{
+    int64_t length = end_ns - ledger->since_ns;
+    note_fleeting(ledger, length);
+    if (!ledger->site.node) {
+        pool_unseen(ledger, length, rest_ns, queued_share, ledger->stands_for_ns);
+        return;
+    }
+    charge_wait(ledger, end_ns, rest_ns, queued_share, charges);
+    int64_t blocked = MAX(length - part_of(rest_ns, queued_share),
+                          MAX(ledger->found_ns - ledger->since_ns, POOL_UNIT_NS));
+    int64_t others = part_of(length, (double)ledger->stands_for_ns / (double)blocked - 1);
+    unsigned pool = pool_for(ledger, length);
+    if (pool != COMMON_POOL || length < FLEETING_NS)
+        add_claim(ledger, (struct wait_claim){ledger->site, end_ns, others, pool});
+}
+
+static void enter_some_switches(struct wait_ledger *ledger, const struct wait_look *look,
+                                const struct switches *switches, struct wait_charges *charges)
+{
+    static const enum thread_state state_after[SWITCH_KINDS] = {
+        [SWITCH_IN] = THREAD_RUNS,
+        [SWITCH_BLOCKED] = THREAD_IS_BLOCKED,
+        [SWITCH_PREEMPTED] = THREAD_IS_PREEMPTED};
+    int64_t first_ns = time_of_first_switch(switches, ledger->until_ns);
+    struct unseen_waits unseen = find_unseen(ledger, look, switches, first_ns);
+    bool was_blocked = ledger->state == THREAD_IS_BLOCKED;
+    bool was_preempted = ledger->state == THREAD_IS_PREEMPTED;
+    int64_t rest = MAX(first_ns - ledger->charged_until_ns, 0);
+    int64_t blocked = unseen.blocked_ns + (was_blocked ? rest : 0);
+    int64_t preempted = unseen.preempted_ns + (was_preempted ? rest : 0);
+    /* The log does not show the wake-up that turns a wait into one for a core. But the scheduler's
+     * total has those, beside the preemptions. */
+    int64_t after_wakeups = look->schedule.queued_ns - ledger->schedule.queued_ns - preempted -
+                            (was_preempted ? ledger->charged_until_ns - ledger->since_ns : 0);
+    double queued_share = share_of(after_wakeups, blocked);
+    ledger->queued_ns += preempted + part_of(blocked, queued_share);
+    ledger->blocked_ns += blocked - part_of(blocked, queued_share);
+
+    add_charge(charges, (struct wait_charge){look->last_sample, look->now_ns, 0, preempted});
+    if (was_blocked)
+        end_blocked_wait(ledger, first_ns, rest, queued_share, charges);
+    for (size_t i = 1; i < switches->count; i++) {
+        if (switches->items[i - 1].kind != SWITCH_BLOCKED)
+            continue;
+        int64_t length = length_before(switches, i);
+        pool_unseen(ledger, length, part_of(length, unseen.factor), queued_share, look->is_sample);
+        note_fleeting(ledger, length);
+    }
+    const struct context_switch *last = &switches->items[switches->count - 1];
+    begin_state(ledger, state_after[last->kind], MAX(last->time_ns, ledger->until_ns));
+    ledger->schedule.queued_ns = look->schedule.queued_ns;
+}
+
+void wait_ledger_enter_switches(struct wait_ledger *ledger, const struct wait_look *look,
+                                const struct switches *switches, struct wait_charges *charges)
+{
+    ledger->new_switches = switches->count + switches->overwritten;
+    ledger->new_fleeting_ns = 0;
+    if (switches->count)
+        enter_some_switches(ledger, look, switches, charges);
+    ledger->until_ns = MAX(look->now_ns, MAX(ledger->until_ns, ledger->since_ns));
+    if (switches->count || look->schedule.cpu_ns != ledger->schedule.cpu_ns)
+        ledger->schedule_ns = ledger->until_ns;
+    ledger->schedule.cpu_ns = look->schedule.cpu_ns;
+}
+
+bool wait_ledger_needs_site(const struct wait_ledger *ledger)
+{
+    return ledger->state == THREAD_IS_BLOCKED && !ledger->site.node;
+}
+
+void wait_ledger_found(struct wait_ledger *ledger, struct wait_site site, int64_t stands_for_ns)
+{
+    ledger->site = site;
+    ledger->found_ns = ledger->until_ns;
+    ledger->stands_for_ns = stands_for_ns;
+}
+
+void wait_ledger_charge_so_far(struct wait_ledger *ledger, struct wait_site last_sample,
+                               struct wait_charges *charges)
+{
+    int64_t now = ledger->until_ns, off = now - ledger->charged_until_ns;
+    if (ledger->state == THREAD_RUNS || off <= 0)
+        return;
+    ledger->charged_until_ns = now;
+    if (ledger->state == THREAD_IS_BLOCKED) {
+        ledger->blocked_ns += off;
+        charge_wait(ledger, now, off, 0, charges);
+    } else {
+        ledger->queued_ns += off;
+        add_charge(charges, (struct wait_charge){last_sample, now, .queued_ns = off});
+    }
+}
+
+/* The scheduler's CPU time lags by up to a tick while the thread runs, and a wait for a core shows
+ * only once it is over. So time that neither explains is put aside until the thread has blocked. */
+static int64_t take_blocked_time(struct wait_ledger *ledger, int64_t unexplained_ns,
+                                 int64_t interval_ns, bool has_waited)
+{
+    ledger->doubtful_ns += unexplained_ns;
+    if (!has_waited)
+        return 0;
+    int64_t blocked = MIN(MAX(ledger->doubtful_ns, 0), interval_ns);
+    ledger->doubtful_ns = MIN(ledger->doubtful_ns, 0);
+    return blocked;
+}
+
+void wait_ledger_enter_poll(struct wait_ledger *ledger, const struct wait_look *look,
+                            bool is_blocked, struct wait_site site, struct wait_charges *charges)
+{
+    const struct schedule *new = &look->schedule, old = ledger->schedule;
+    int64_t now = look->now_ns, interval = MAX(now - ledger->until_ns, 0);
+    int64_t queued = MAX(new->queued_ns - old.queued_ns, 0), blocks = new->blocks - old.blocks;
+    bool was_blocked = ledger->state == THREAD_IS_BLOCKED;
+    bool is_same_wait = was_blocked && is_blocked && !blocks;
+    int64_t blocked = take_blocked_time(ledger, interval - (new->cpu_ns - old.cpu_ns) - queued,
+                                        interval, was_blocked || is_blocked || blocks);
+    /* Each wake-up and each preemption is taken to have waited equally long for a core. */
+    int64_t wakeups = MAX(blocks + was_blocked - is_blocked, 0);
+    int64_t after_wakeups =
+        part_of(queued, share_of(wakeups, wakeups + new->preemptions - old.preemptions));
+    int64_t off = blocked + after_wakeups;
+    double queued_share = share_of(after_wakeups, off);
+    ledger->until_ns = ledger->schedule_ns = now;
+    ledger->schedule = *new;
+    ledger->new_switches = (unsigned)MAX(2 * blocks, 0);
+    ledger->blocked_ns += blocked;
+    ledger->queued_ns += queued;
+    add_charge(charges,
+               (struct wait_charge){look->last_sample, now, .queued_ns = queued - after_wakeups});
+
+    /* Where the waits at its two ends are the interval's only ones, they can simply have its time.
+     * Samples must not do so, or a brief wait would not stand for those that were missed. */
+    bool is_explained = is_same_wait || (!look->is_sample && blocks <= is_blocked);
+    int64_t first_part = !was_blocked ? 0 : is_blocked && !is_same_wait ? off / 2 : off;
+    if (is_same_wait && site.node)
+        ledger->site = site;
+    if (!is_explained && look->is_sample)
+        add_to_pool(&ledger->pools[COMMON_POOL], off, queued_share);
+    if (was_blocked && is_explained)
+        charge_wait(ledger, now, first_part, queued_share, charges);
+    else if (was_blocked && look->is_sample)
+        add_claim(ledger, (struct wait_claim){ledger->site, now, interval / 2, COMMON_POOL});
+    if (!is_same_wait && (was_blocked || is_blocked || blocks))
+        begin_state(ledger, is_blocked ? THREAD_IS_BLOCKED : THREAD_RUNS, now);
+    ledger->charged_until_ns = now;
+    if (is_same_wait || !is_blocked)
+        return;
+    ledger->site = site;
+    if (is_explained)
+        charge_wait(ledger, now, off - first_part, queued_share, charges);
+    else if (look->is_sample)
+        add_claim(ledger, (struct wait_claim){site, now, interval / 2, COMMON_POOL});
+}
+
+void wait_ledger_settle(struct wait_ledger *ledger, bool at_once, struct wait_charges *charges)
+{
+    if (!ledger->claim_count || (!at_once && ledger->claim_count + 2 <= MOST_CLAIMS &&
+                                 ledger->until_ns - ledger->claims[0].time_ns < OLDEST_CLAIM_NS))
+        return;
+    int64_t claimed[POOL_COUNT] = {0};
+    for (unsigned i = 0; i < ledger->claim_count; i++)
+        claimed[ledger->claims[i].pool] += ledger->claims[i].weight_ns;
+    for (unsigned i = 0; i < ledger->claim_count; i++) {
+        const struct wait_claim *claim = &ledger->claims[i];
+        const struct wait_pool *pool = &ledger->pools[claim->pool];
+        double share =
+            share_of(MOST_PAID_PER_CLAIMED * claimed[claim->pool] + LUCK_NS, pool->off_ns) *
+            share_of(claim->weight_ns, claimed[claim->pool]);
+        add_charge(charges, (struct wait_charge){claim->site, claim->time_ns,
+                                                 part_of(pool->off_ns - pool->queued_ns, share),
+                                                 part_of(pool->queued_ns, share)});
+    }
+    for (unsigned pool = 0; pool < POOL_COUNT; pool++)
+        if (claimed[pool])
+            ledger->pools[pool] = (struct wait_pool){0};
+    ledger->claim_count = 0;
+}

@@ -1,0 +1,34 @@
+/* When to look at a thread for its waits. It only computes.
+ *
+ * While a thread seldom leaves its core, its bell brings a look each time, and nothing else is
+ * needed. While it leaves often, the bell rests, and looks come at random moments, close enough
+ * together to find every wait of 5 ms. A thread without a log has only those. */
+#pragma once
+
+#include "base/units.h"
+#include "launcher/watch/wait_ledger.h"
+
+/* The longest that varied() makes of it leaves time for a late wake-up. */
+#define LOOK_INTERVAL_NS (36 * NS_PER_MS / 10)
+
+/* So many threads get looks at the full rate. More share that cost, but for the main thread. */
+enum { THREADS_AT_FULL_RATE = 4 };
+
+struct wait_pace {
+    int64_t ring_credit_ns; /* grows with the time, and each ring uses some up */
+    int64_t switched_ns;    /* when a look last found that it had left its core */
+    bool bell_rests;
+};
+
+struct wait_pace wait_pace_start(int64_t now_ns);
+
+/* Call after each entry in the ledger. `slowdown` is 1 at the full rate. */
+void wait_pace_update(struct wait_pace *pace, const struct wait_ledger *ledger, int64_t elapsed_ns,
+                      unsigned slowdown);
+
+/* Whether it has left its core lately, and so costs looks. */
+bool wait_pace_is_busy(const struct wait_pace *pace, int64_t now_ns);
+
+/* For a thread without a log. It is longer than `busy_interval_ns` if it has been quiet. */
+int64_t wait_pace_poll_interval(const struct wait_pace *pace, int64_t now_ns,
+                                int64_t busy_interval_ns, bool is_main);

@@ -1,0 +1,105 @@
+#include "launcher/watch/wait_sites.h"
+
+#include <sys/uio.h>
+
+#include "base/proc.h"
+#include "base/support.h"
+#include "launcher/cli/messages.h"
+#include "unwind/arch/arch.h"
+
+/* A process that is just ending refuses too. */
+enum { LASTING_REFUSAL = 4 };
+
+enum { COPIED_PAGES = 3 };
+
+enum position { POSITION_KNOWN, POSITION_RUNNABLE, POSITION_REFUSED, POSITION_GONE };
+
+/* The line ends in the stack pointer and the pc, unless it says "running". */
+static enum position read_position(pid_t tid, struct frame *frame)
+{
+    char text[256];
+    if (proc_read(text, sizeof text, "/proc/%d/syscall", tid) < 0)
+        return errno == EPERM || errno == EACCES ? POSITION_REFUSED : POSITION_GONE;
+    char *pc = strrchr(text, ' ');
+    const char *sp = pc ? memrchr(text, ' ', pc - text) : NULL;
+    if (!sp)
+        return POSITION_RUNNABLE;
+    *frame = (struct frame){.pc = strtoull(pc, NULL, 16), .sp = strtoull(sp, NULL, 16)};
+    return frame->sp ? POSITION_KNOWN : POSITION_GONE;
+}
+
+bool thread_is_runnable(pid_t tid)
+{
+    struct frame unused;
+    return read_position(tid, &unused) == POSITION_RUNNABLE;
+}
+
+static bool has_stayed(const struct blocked_thread *thread, const struct frame *at)
+{
+    if (switch_log_is_open(thread->log))
+        return !switch_log_has_news(thread->log);
+    struct frame now;
+    return read_position(thread->slot->tid, &now) == POSITION_KNOWN && now.sp == at->sp &&
+           now.pc == at->pc;
+}
+
+/* One call copies as much as the stack has of these pages, so that even a brief wait lasts. */
+static struct window copy_stack(pid_t tid, uintptr_t sp)
+{
+    static unsigned char copy[COPIED_PAGES * SMALLEST_PAGE];
+    uintptr_t start = sp / SMALLEST_PAGE * SMALLEST_PAGE;
+    struct iovec to = {copy, sizeof copy}, from[COPIED_PAGES];
+    for (size_t i = 0; i < COPIED_PAGES; i++)
+        from[i] = (struct iovec){(void *)(start + i * SMALLEST_PAGE), SMALLEST_PAGE};
+    ssize_t length = process_vm_readv(tid, &to, 1, from, COPIED_PAGES, 0);
+    return (struct window){start, start + MAX(length, 0), copy};
+}
+
+static struct remote *remote_of(struct site_finder *finder, struct shm *shm,
+                                const struct shm_thread *slot)
+{
+    size_t at = 0;
+    while (at < KEPT_REMOTES - 1 && finder->recent[at].remote &&
+           finder->recent[at].image != slot->image)
+        at++;
+    struct remote *remote = finder->recent[at].remote;
+    memmove(&finder->recent[1], &finder->recent[0], at * sizeof finder->recent[0]);
+    finder->recent[0].image = slot->image;
+    finder->recent[0].remote = remote ? remote : remote_new(shm, false);
+    return remote_follow_sampler(finder->recent[0].remote, slot) ? finder->recent[0].remote : NULL;
+}
+
+static void note_refusal(struct site_finder *finder, bool is_refused)
+{
+    finder->refusals = is_refused ? finder->refusals + 1 : 0;
+    if (finder->refusals == LASTING_REFUSAL)
+        warn("blocked time has no stacks: this kernel does not let prun look into the program "
+             "(see kernel.yama.ptrace_scope)");
+}
+
+struct wait_site wait_site_find(struct site_finder *finder, struct shm *shm,
+                                const struct blocked_thread *thread)
+{
+    const struct shm_thread *slot = thread->slot;
+    struct wait_site site = {.region = slot->region,
+                             .is_paused = !recording_is_on(slot->recording)};
+    uint64_t syncing_for = slot->syncing_for;
+    struct frame frame;
+    enum position position = read_position(slot->tid, &frame);
+    if (position == POSITION_REFUSED)
+        note_refusal(finder, true);
+    if (position != POSITION_KNOWN)
+        return site;
+    struct window copy = copy_stack(slot->tid, frame.sp);
+    note_refusal(finder, copy.end == copy.start && (errno == EPERM || errno == ENOSYS));
+    if (!has_stayed(thread, &frame))
+        return site;
+    struct remote *remote = thread->outside ? thread->outside : remote_of(finder, shm, slot);
+    if (!remote)
+        return site;
+    struct registers registers = registers_of_frame(&frame);
+    site.node = remote_walk(remote, &registers, &copy, STACK_STANDS_STILL, syncing_for);
+    if (!has_stayed(thread, &frame))
+        site.node = remote_walk(remote, &registers, &copy, STACK_HAS_MOVED_ON, syncing_for);
+    return site;
+}
