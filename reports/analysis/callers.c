@@ -20,6 +20,7 @@ struct walk {
     const tree *nodes;
 };
 
+/* The strands that make one row. */
 struct bundle {
     struct strand *first;
     size_t count;

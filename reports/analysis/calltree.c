@@ -72,7 +72,7 @@ static void add_tree(const struct analysis *analysis, table_list *tables, const 
     defer_to(table, fill_tree, analysis);
 }
 
-/* Never more than its parent's. */
+/* A context never weighs more than its parent, so the heaviest ones form a tree. */
 static double context_weight(const struct context *context)
 {
     return MAX(context->inclusive[CLOCK_WALL].sum, context->inclusive[CLOCK_CPU].sum);

@@ -34,7 +34,7 @@ static json_t *timeline_json(const struct overview *overview)
                      error < 0 ? json_null() : json_real(error));
 }
 
-/* An OpenMP team counts whole, however little some of it had to do. */
+/* Every thread of an OpenMP team counts, even one that had little to do. */
 static double busy_threads(const struct model *model)
 {
     double sum = 0;

@@ -90,15 +90,11 @@ function swatch(colour) {
   return element;
 }
 
-/**
- * @param {number} from
- * @param {number} to
- */
-function bar(from, to, className = "") {
+/** @param {number} share */
+function bar(share) {
   const fill = make("i");
-  fill.style.left = `${100 * from}%`;
-  fill.style.width = `${100 * (to - from)}%`;
-  return make("span", `bar ${className}`, fill);
+  fill.style.width = `${100 * share}%`;
+  return make("span", "bar", fill);
 }
 
 const tip = Object.assign(make("div"), { id: "tip", hidden: true });

@@ -83,7 +83,7 @@ function functionsSection(profile, clock, ranks) {
   /** @type {Column<Summary>[]} */
   const columns = [
     { title: "Function", value: (row) => row.name, show: (row) => make("span", "", swatch(groupColour(row.group)), row.label) },
-    { title: "", value: (row) => row.self, show: (row) => bar(0, row.self / summaries[0].self) },
+    { title: "", value: (row) => row.self, show: (row) => bar( row.self / summaries[0].self) },
     { title: "Share", value: (row) => row.self, show: (row) => percent(row.self, whole) },
     { title: "Self", value: (row) => row.self, show: (row) => amount(row.self) },
     { title: "Total", value: (row) => row.total, show: (row) => amount(row.total) },
@@ -110,7 +110,7 @@ function regionsSection(report) {
   /** @type {Column<Region>[]} */
   const columns = [
     { title: "Region", value: (row) => row.path.join(" > "), show: (row) => "    ".repeat(row.path.length - shallowest) + row.name },
-    { title: "", value: (row) => row.total?.mean ?? 0, show: (row) => bar(0, Math.min((row.total?.mean ?? 0) / report.run.wall_seconds, 1)) },
+    { title: "", value: (row) => row.total?.mean ?? 0, show: (row) => bar( Math.min((row.total?.mean ?? 0) / report.run.wall_seconds, 1)) },
     timeColumn("Total", (row) => row.total?.mean),
     timeColumn("Self", (row) => row.self?.mean),
     timeColumn("Min total", (row) => row.total?.min),

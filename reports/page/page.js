@@ -69,15 +69,20 @@ function showProfile(data, profile, clock, place) {
   place.replaceChildren(flameSection(boxes, [select], functions.choose, amount), functions.element);
 }
 
+/** @type {(sections: HTMLElement[]) => HTMLElement} */
+function contents(sections) {
+  const links = sections.map((place) => button(place.querySelector("h2")?.textContent ?? "", () => place.scrollIntoView()));
+  return make("nav", "", ...links);
+}
+
 /** @type {(data: RunData) => Node[]} */
 function runPage(data) {
   const { report } = data;
   const profile = make("div");
   document.title = `${data.folder} - prun`;
   showProfile(data, data.profiles[data.profiles.length - 1], data.clock, profile);
-  const [header, ...tables] = data.tables.map(tableSection);
-  return [
-    ...runSummary(data),
+  const [header, ...tables] = tableSections(data.tables);
+  const sections = [
     findingsSection(report),
     header,
     profile,
@@ -86,6 +91,7 @@ function runPage(data) {
     ...(data.timeline ? [timelineSection(data.timeline)] : []),
     ...tables,
   ];
+  return [...runSummary(data), contents(sections), ...sections];
 }
 
 /** @type {RunData | { comparison: Comparison }} */

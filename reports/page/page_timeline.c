@@ -53,7 +53,7 @@ static uint32_t name_number(struct collector *collector, struct timeline_frame f
     return *number - 1;
 }
 
-/* A step of time shows the first short frame that begins in it. */
+/* Of the frames that are too short to see, only the first in each step of time is kept. */
 static void step(struct timeline_sink *sink, const struct track *track, struct timeline_frame frame,
                  bool begins)
 {

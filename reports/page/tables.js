@@ -27,3 +27,18 @@ function tableSection(table) {
   element.dataset.key = table.key ?? "";
   return element;
 }
+
+/**
+ * A sentence between tables goes under the one before it.
+ * @param {Table[]} tables
+ */
+function tableSections(tables) {
+  /** @type {HTMLElement[]} */
+  const sections = [];
+  for (const table of tables) {
+    const section = tableSection(table);
+    if (table.key === null && !table.headings.length && sections.length) sections[sections.length - 1].append(...Array.from(section.querySelectorAll("p")));
+    else sections.push(section);
+  }
+  return sections;
+}

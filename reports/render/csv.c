@@ -41,6 +41,21 @@ bool csv_prints_list(const struct report *report)
     return is_list;
 }
 
+static struct error *print_chosen(FILE *out, const table_list *tables,
+                                  const struct report_settings *settings)
+{
+    const struct table *table = chosen_table(tables, settings->table_key);
+    if (!table)
+        return no_such_table(tables, settings);
+    if (table->absence)
+        return error_new("%s", table->absence);
+    print_tables_csv(out, tables, table->key);
+    if (table->omitted_rows)
+        fprintf(stderr, "prun-report: warning: %zu small row%s left out; -T shows all\n",
+                table->omitted_rows, table->omitted_rows == 1 ? " is" : "s are");
+    return NULL;
+}
+
 struct error *write_csv(const struct report *report)
 {
     const struct report_settings *settings = report->settings;
@@ -48,15 +63,7 @@ struct error *write_csv(const struct report *report)
         return error_new("CSV holds one table; choose one view, or --format json for several");
     struct analysis analysis = report_analysis(report, false);
     table_list tables = view_tables(settings->views.items[0], &analysis);
-    const struct table *table = chosen_table(&tables, settings->table_key);
-    struct error *error = !table           ? no_such_table(&tables, settings)
-                          : table->absence ? error_new("%s", table->absence)
-                                           : NULL;
-    if (!error)
-        print_tables_csv(report->out, &tables, table->key);
-    if (!error && table->omitted_rows)
-        fprintf(stderr, "prun-report: warning: %zu small row%s left out; -T shows all\n",
-                table->omitted_rows, table->omitted_rows == 1 ? " is" : "s are");
+    struct error *error = print_chosen(report->out, &tables, settings);
     tables_free(&tables);
     return error;
 }

@@ -5,7 +5,7 @@
 #include "reports/analysis/findings/inquiry.h"
 
 static const double LEAST_TINY_SHARE = 0.1, LEAST_WAIT_SHARE = 0.15;
-/* A longer call is waiting for something, and its size is not why. */
+/* An MPI call that takes longer is waiting for another rank, so larger messages would not help. */
 static const double LONGEST_TINY_CALL = 100e-6;
 
 enum { LEAST_TINY_CALLS = 1000, LARGEST_TINY_BYTES = 1024 };

@@ -88,7 +88,7 @@ static size_t core_count(const char *affinity)
     return count;
 }
 
-/* A wait for a core alone could be another job's doing. */
+/* Another job can cause a wait for a core too, so this job's threads must outnumber its cores. */
 void find_shared_cores(struct inquiry *inquiry)
 {
     const struct model *model = inquiry->model;
