@@ -9,11 +9,22 @@ _prun_value_name() {
         $1 ~ /^-.,$/ && $2 == typed { print $3 }' <<<"$1"
 }
 
+# The metrics on stacks of an experiment that the command line names. One rank tells them.
+_prun_metrics() {
+    local word
+    for word in "${COMP_WORDS[@]}"; do
+        [[ -f $word/experiment.id ]] || continue
+        "$1" --ranks 0 -O metrics --format csv -- "$word" 2>/dev/null |
+            sed -En 's/^"([[:alnum:]_:.=-]+)",.*,false,[0-9]+,[0-9]+\r$/\1/p'
+    done
+}
+
 _prun_complete_value() {
     local program=$1 option=$2 name=$3 typed=$4 words
     case $name in
     DIR) _filedir -d && return ;;
     FILE) _filedir && return ;;
+    METRIC | EVENT) words=$(_prun_metrics "$program") ;;
     EVENT*) words=$("$program" --list-events 2>/dev/null | awk '{ print $1 }') ;;
     *\|*) words=${name//|/ } ;;
     # The refusal of a wrong value lists the right ones.
