@@ -43,6 +43,11 @@ uint32_t *map_at(struct map *map, uint32_t first, uint64_t second)
     return &entry->value;
 }
 
+uint32_t map_get(const struct map *map, uint32_t first, uint64_t second)
+{
+    return map->capacity ? find(map, first + 1, second)->value : 0;
+}
+
 void map_free(struct map *map)
 {
     free(map->entries);

@@ -13,6 +13,8 @@ struct map {
 
 /* The value for the key, which starts as 0. The pointer lasts until the next call. */
 uint32_t *map_at(struct map *map, uint32_t first, uint64_t second);
+/* 0 if the map does not have the key. */
+uint32_t map_get(const struct map *map, uint32_t first, uint64_t second);
 void map_free(struct map *map);
 
 /* The item of an ARRAY that a map's value numbers from 1. For 0, it adds and numbers one, with the

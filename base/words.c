@@ -19,6 +19,11 @@ uint32_t word_table_add(struct word_table *table, const char *word)
     return table->words.count - 1;
 }
 
+bool word_table_has(const struct word_table *table, const char *word)
+{
+    return json_object_get(table->numbers, word);
+}
+
 void word_table_free(struct word_table *table)
 {
     word_list_free(&table->words);

@@ -16,6 +16,7 @@ struct word_table {
 };
 
 uint32_t word_table_add(struct word_table *table, const char *word);
+bool word_table_has(const struct word_table *table, const char *word);
 void word_table_free(struct word_table *table);
 
 /* 64 bits make a collision among a million names a one in ten million chance. */

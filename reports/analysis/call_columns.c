@@ -112,7 +112,7 @@ static double number_of(enum call_column column, const struct call_row *row, boo
     case CALL_MEAN_THREAD:
         return row->mean_thread;
     case CALL_IS_REPEAT:
-        return row->is_mpi_io;
+        return row->is_repeat;
     case CALL_MAX_TIME:
         return row->time.max;
     case CALL_BYTES_PER_CALL:

@@ -82,7 +82,7 @@ static call_rows rows_of(const struct listed_calls *calls)
     size_t kept = 0;
     ARRAY_EACH (row, rows)
         if (!(is_by_size(listing) && !(*row)->bytes) &&
-            !(calls->analysis.is_for_people && (*row)->is_mpi_io))
+            !(calls->analysis.is_for_people && (*row)->is_repeat))
             rows.items[kept++] = *row;
     rows.count = kept;
     return rows;
@@ -127,7 +127,7 @@ static void join_row(struct call_row *sum, const struct call_row *row, const ran
     for (int bin = 0; bin < SIZE_BINS; bin++)
         sum->size_bins[bin] += row->size_bins[bin];
     spread_join(&sum->time, ranks, &row->time);
-    sum->is_mpi_io = row->is_mpi_io;
+    sum->is_repeat = row->is_repeat;
 }
 
 /* A path takes kilobytes of JSON, so the light ones are gathered, for each function that they call,

@@ -8,8 +8,11 @@
 #include "base/terminal.h"
 #include "format/folder.h"
 #include "reports/merge/batch_cache.h"
-#include "reports/merge/exchange.h"
-#include "reports/model/small_paths.h"
+#include "reports/merge/finish.h"
+#include "reports/merge/model_merge.h"
+#include "reports/merge/rank_facts.h"
+#include "reports/merge/rank_merge.h"
+#include "reports/merge/window.h"
 
 /* Fewer are merged faster than a reader can notice. */
 enum { LEAST_CACHED_RANKS = 100, MOST_THREADS = 16, MOST_RANKS_KEPT_WHOLE = 20000 };
@@ -49,90 +52,89 @@ static rank_list list_ranks(const char *experiment)
     return ranks;
 }
 
-struct error *load_rank_file(const char *folder, unsigned rank, struct profile *profile)
+/* `window` may be NULL. */
+static struct error *read_rank(const char *folder, unsigned rank, const struct window_dates *window,
+                               struct profile *profile)
 {
     AUTO_FREE char *path = folder_rank_path(folder, rank);
     AUTO_BYTES struct bytes file = {0};
-    return file_read(path, &file) ? profile_decode(&file, profile) : error_from_errno("%m");
+    struct error *error =
+        file_read(path, &file) ? profile_decode(&file, profile) : error_from_errno("%m");
+    if (!error && window)
+        error = profile_decode_epochs(&file, profile);
+    return error || !window ? error : window_narrow(window, profile);
 }
 
-struct batch {
-    rank_list ranks; /* borrowed */
-    struct bytes written;
-    bool is_ready;
-};
+struct error *load_rank_file(const char *folder, unsigned rank, struct profile *profile)
+{
+    return read_rank(folder, rank, NULL, profile);
+}
 
 struct loading {
     struct model *model;
+    struct window_dates window;
     rank_list present;
-    ARRAY(struct batch) batches;
+    ARRAY(rank_list) batches; /* which borrow from `present` */
     bool only_caches;
     _Atomic size_t next_batch;
     size_t stride;
     _Atomic size_t ranks_done;
     _Atomic int write_error;
 
-    /* Batches go into the whole as soon as it is their turn, so that few wait in memory. */
+    /* A thread waits until it is its batch's turn to join the whole, so that few are in memory. */
     pthread_mutex_t lock;
-    size_t batches_absorbed;
-    bool has_bad_batch;
+    pthread_cond_t turn_changed;
+    size_t turn;
 };
-
-/* Once some paths are folded, the last ranks' are too. */
-static void fold_evenly(struct model *model)
-{
-    if (model->has_small_paths || model_tree_is_full(model))
-        model_fold_small_paths(model, model->overview.ranks.count);
-}
 
 static void add_ranks(struct loading *loading, struct model *model, const rank_list *ranks)
 {
+    const struct window_dates *window = model->selection.window.is_set ? &loading->window : NULL;
+    struct rank_state *merge = rank_merge_begin(model);
     ARRAY_EACH (rank, *ranks) {
         struct profile profile = {0};
-        AUTO_FREE struct error *error = load_rank_file(model->folder, *rank, &profile);
+        AUTO_FREE struct error *error = read_rank(model->folder, *rank, window, &profile);
         if (error)
             rank_notes_add(&model->overview.damaged, error->message, *rank);
         else
-            model_add_rank(model, *rank, &profile);
+            rank_merge_add(merge, *rank, &profile);
         profile_free(&profile);
         progress_show("ranks merged", ++loading->ranks_done, loading->present.count);
     }
-    fold_evenly(model);
+    rank_merge_end(merge);
 }
 
-static void make_batch(struct loading *loading, struct batch *batch)
+static struct model model_like(const struct model *model, const struct selection *selection)
+{
+    return model_new(model->catalog.names, model->catalog.groups, selection);
+}
+
+static struct model make_batch(struct loading *loading, const rank_list *ranks)
 {
     const struct model *whole = loading->model;
-    uint64_t fingerprint = batch_fingerprint(whole, &batch->ranks);
-    if (batch_cache_read(whole, &batch->ranks, fingerprint, &batch->written)) {
-        loading->ranks_done += batch->ranks.count;
-        return;
+    uint64_t fingerprint = batch_fingerprint(whole, ranks);
+    struct model batch = model_like(whole, &whole->selection);
+    if (batch_cache_read(&batch, ranks, fingerprint)) {
+        loading->ranks_done += ranks->count;
+        return batch;
     }
-    struct model model = model_new(whole->catalog.names, whole->catalog.groups, &whole->selection);
-    add_ranks(loading, &model, &batch->ranks);
-    batch->written = model_write(&model);
+    model_free(&batch);
+    batch = model_like(whole, &whole->selection);
+    add_ranks(loading, &batch, ranks);
     if ((loading->only_caches || loading->present.count >= LEAST_CACHED_RANKS) &&
-        !batch_cache_write(&model, &batch->ranks, fingerprint, &batch->written))
+        !batch_cache_write(&batch, ranks, fingerprint))
         loading->write_error = errno;
-    model_free(&model);
+    return batch;
 }
 
-static void hand_in(struct loading *loading, struct batch *batch)
+static void hand_in(struct loading *loading, size_t number, const struct model *batch)
 {
-    if (loading->only_caches) {
-        bytes_free(&batch->written);
-        return;
-    }
     pthread_mutex_lock(&loading->lock);
-    batch->is_ready = true;
-    while (loading->batches_absorbed < loading->batches.count &&
-           loading->batches.items[loading->batches_absorbed].is_ready) {
-        struct bytes *written = &loading->batches.items[loading->batches_absorbed++].written;
-        loading->has_bad_batch = loading->has_bad_batch || !model_absorb(loading->model, written);
-        bytes_free(written);
-        if (!loading->has_bad_batch)
-            fold_evenly(loading->model);
-    }
+    while (loading->turn != number)
+        pthread_cond_wait(&loading->turn_changed, &loading->lock);
+    model_merge(loading->model, batch);
+    loading->turn++;
+    pthread_cond_broadcast(&loading->turn_changed);
     pthread_mutex_unlock(&loading->lock);
 }
 
@@ -141,8 +143,10 @@ static void *make_batches(void *argument)
     struct loading *loading = argument;
     for (size_t at;
          (at = atomic_fetch_add(&loading->next_batch, loading->stride)) < loading->batches.count;) {
-        make_batch(loading, &loading->batches.items[at]);
-        hand_in(loading, &loading->batches.items[at]);
+        struct model batch = make_batch(loading, &loading->batches.items[at]);
+        if (!loading->only_caches)
+            hand_in(loading, at, &batch);
+        model_free(&batch);
     }
     return NULL;
 }
@@ -188,8 +192,8 @@ static struct error *plan(struct loading *loading)
     ARRAY_EACH (rank, loading->present) {
         if (rank == loading->present.items ||
             *rank / RANKS_PER_FOLDER != rank[-1] / RANKS_PER_FOLDER)
-            ARRAY_ADD(loading->batches)->ranks.items = rank;
-        loading->batches.items[loading->batches.count - 1].ranks.count++;
+            ARRAY_ADD(loading->batches)->items = rank;
+        loading->batches.items[loading->batches.count - 1].count++;
     }
     struct error *error =
         !all.count ? why_empty(loading->model->folder)
@@ -216,29 +220,45 @@ static struct error *merge_all(struct loading *loading, struct model *model)
                          loading->present.count, MOST_RANKS_KEPT_WHOLE,
                          loading->present.items[loading->present.count - 1],
                          loading->present.count / MOST_RANKS_KEPT_WHOLE + 1);
-    if (model->keeps_rank_values) {
+    if (model->keeps_rank_values ||
+        (loading->batches.count == 1 && loading->present.count < LEAST_CACHED_RANKS))
         add_ranks(loading, model, &loading->present);
-        return NULL;
-    }
-    make_batches_in_threads(loading);
-    return loading->has_bad_batch ? error_new("the merged ranks in '%s/" FOLDER_MERGED
-                                              "' make no sense; remove that folder",
-                                              model->folder)
-                                  : NULL;
+    else
+        make_batches_in_threads(loading);
+    return NULL;
+}
+
+/* The edges depend on all ranks, so that a window means the same whichever of them are selected. */
+static struct error *find_window(struct loading *loading, struct model *model)
+{
+    struct model whole = model_like(model, &(struct selection){0});
+    struct error *error = model_load(&whole);
+    if (!error)
+        error = window_find_edges(&whole.overview, &model->selection.window, &loading->window);
+    model->overview.window = model->selection.window;
+    model_free(&whole);
+    return error;
 }
 
 struct error *model_load(struct model *model)
 {
-    struct loading loading = {.model = model, .stride = 1, .lock = PTHREAD_MUTEX_INITIALIZER};
+    struct loading loading = {.model = model,
+                              .stride = 1,
+                              .lock = PTHREAD_MUTEX_INITIALIZER,
+                              .turn_changed = PTHREAD_COND_INITIALIZER};
     struct error *error = plan(&loading);
+    if (!error && model->selection.window.is_set)
+        error = find_window(&loading, model);
     if (!error)
         error = merge_all(&loading, model);
     if (!error && !model->overview.ranks.count)
         error = error_new("no rank's file in '%s' can be used: %s", model->folder,
                           model->overview.damaged.count ? model->overview.damaged.items[0].text
                                                         : "none was read");
-    if (!error)
+    if (!error) {
         overview_find_missing(&model->overview, &loading.present, &model->selection.ranks);
+        model_finish(model);
+    }
     loading_free(&loading);
     return error;
 }

@@ -6,6 +6,7 @@
 #include "base/error.h"
 #include "reports/model/model.h"
 
+/* Fills a new model. A window in its selection moves to the edges that were really used. */
 struct error *model_load(struct model *model);
 /* Merges and caches every `tasks`th batch, for a model that stays empty. */
 struct error *model_merge_batches(struct model *model, unsigned task, unsigned tasks,

@@ -28,23 +28,63 @@ static struct error *check_patterns(const char *kind, const word_list *patterns,
     return error;
 }
 
-static struct error *check_event(const struct overview *overview, const char *name)
+static struct error *unknown_metric(const struct overview *overview, const char *name)
 {
-    int index = overview_find_event(overview, name);
-    if (index >= 0 && !overview->events.items[index].counting_ranks)
-        return error_new("%s was not counted: %s", name, overview->events.items[index].reason);
-    if (!name || index >= 0)
-        return NULL;
     AUTO_FREE char *names = xstrdup("");
-    ARRAY_EACH (event, overview->events)
-        names = reconcat(names, names, " ", event->name, NULL);
-    return error_new("this run has no event '%s'; %s%s", name,
-                     *names ? "it has:" : "record one with prun -E", names);
+    ARRAY_EACH (measure, overview->measures)
+        if (!measure->is_scalar)
+            names = reconcat(names, names, " ", measure->name, NULL);
+    for (int group = 0; group < CALL_GROUP_COUNT; group++) {
+        const char *prefix = call_group_name(group);
+        if (!overview_has_group(overview, group) && strncasecmp(name, prefix, strlen(prefix)) == 0)
+            return error_new("this run has no metric '%s'; to count those calls, run prun -g %s",
+                             name, prefix);
+        if (overview->window.is_set && strncasecmp(name, prefix, strlen(prefix)) == 0)
+            return error_new("the counts of -g have no time axis, so '%s' cannot be had in a "
+                             "window; leave out --window",
+                             name);
+    }
+    return error_new("this run has no event '%s'%s; it has:%s", name,
+                     overview->events.count ? "" : " (record one with prun -E)", names);
+}
+
+static struct error *check_metric(const struct model *model)
+{
+    const struct overview *overview = &model->overview;
+    const char *name = model->selection.metric;
+    if (!name)
+        return NULL;
+    int event = overview_find_event(overview, name);
+    if (event >= 0 && !overview->events.items[event].counting_ranks)
+        return error_new("%s was not counted: %s", name, overview->events.items[event].reason);
+    const struct measure *measure = measures_find(&overview->measures, name);
+    if (!measure)
+        return unknown_metric(overview, name);
+    if (measure->is_scalar)
+        return error_new("%s has one value for each rank, and none for a function; -O metrics "
+                         "shows it",
+                         measure->name);
+    if (measure->is_exact && model->selection.regions.count)
+        return error_new("the counts of -g do not tell their region, so '%s' cannot be had with "
+                         "--region; -O runtime-report has each region's calls",
+                         measure->name);
+    return NULL;
+}
+
+static void add_names(name_list *names, word_list *aliases, const struct function *function)
+{
+    *ARRAY_ADD(*names) = function->name;
+    if (!function->aliases)
+        return;
+    char *rest = *ARRAY_ADD(*aliases) = xstrdup(function->aliases);
+    while (rest)
+        *ARRAY_ADD(*names) = strsep(&rest, "\n");
 }
 
 struct error *selection_check(const struct model *model)
 {
     const struct selection *selection = &model->selection;
+    word_list aliases = {0};
     name_list groups = {0}, regions = {0}, functions = {0};
     ARRAY_EACH (name, model->catalog.groups->names)
         *ARRAY_ADD(groups) = *name;
@@ -54,7 +94,8 @@ struct error *selection_check(const struct model *model)
             *ARRAY_ADD(regions) = model_function(model, region->function)->name;
         }
     ARRAY_EACH (function, model->catalog.functions)
-        *ARRAY_ADD(functions) = function->name;
+        if (selection->functions.count)
+            add_names(&functions, &aliases, function);
     bool has_thread = !selection->threads.count;
     for (size_t number = 0; number < model->threads.rows.count; number++)
         has_thread |= model->threads.rows.items[number].lifetime > 0 &&
@@ -63,8 +104,9 @@ struct error *selection_check(const struct model *model)
         check_patterns("group", &selection->groups, groups, "--list-groups shows them"),
         check_patterns("region", &selection->regions, regions, "-O runtime-report shows them"),
         check_patterns("function", &selection->functions, functions, "* matches any text"),
-        check_event(&model->overview, selection->event),
+        check_metric(model),
         has_thread ? NULL : error_new("--threads names none of this run's; -O threads shows them")};
+    word_list_free(&aliases);
     struct error *first = NULL;
     TABLE_EACH (error, errors)
         if (first)

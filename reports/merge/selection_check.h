@@ -3,5 +3,5 @@
 #include "base/error.h"
 #include "reports/model/model.h"
 
-/* For a loaded model: NULL, or an allocated message that says which filter names nothing. */
+/* For a loaded model: says which part of its selection names nothing that the run has. */
 struct error *selection_check(const struct model *model);

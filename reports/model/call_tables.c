@@ -1,125 +1,97 @@
 #include "reports/model/call_tables.h"
 
+#include "reports/model/file_groups.h"
+
+/* About 50 MB for each table of rows and for the paths. */
+enum { MOST_ROWS = 250000, MOST_PATH_STEPS = 1000000, MOST_FILES = 20000 };
+
+/* Functions and paths are numbered far below the bits that they share a word with. */
+static uint64_t place_key(const struct call_row *row)
+{
+    return (uint64_t)row->has_outer_site << 63 | (uint64_t)row->group << 60 |
+           (uint64_t)row->through << 32 | row->place;
+}
+
+static uint32_t function_key(const struct call_row *row)
+{
+    return row->function & INT32_MAX;
+}
+
+struct call_row *call_table_row_like(struct call_table *table, const struct call_row *wanted)
+{
+    uint32_t *number = map_at(&table->row_numbers, function_key(wanted), place_key(wanted));
+    return ARRAY_NUMBERED(table->rows, number, .group = wanted->group, .function = wanted->function,
+                          .place = wanted->place, .through = wanted->through,
+                          .has_outer_site = wanted->has_outer_site);
+}
+
 struct call_row *call_table_row(struct call_table *table, enum call_group group, uint32_t function,
                                 uint32_t place)
 {
-    uint32_t *number = map_at(&table->row_numbers, function, (uint64_t)group << 32 | place);
-    return ARRAY_NUMBERED(table->rows, number, .group = group, .function = function,
-                          .place = place);
+    return call_table_row_like(
+        table, &(struct call_row){.group = group, .function = function, .place = place});
 }
 
-static struct call_row *row_of(struct call_table *table, enum call_group group, uint32_t function,
-                               uint32_t place)
+static uint32_t small_paths(struct call_tables *tables, struct catalog *catalog)
 {
-    struct call_row *row = call_table_row(table, group, function, place);
-    if (!row->is_touched)
-        *ARRAY_ADD(table->touched) = row - table->rows.items;
-    row->is_touched = true;
-    return row;
+    tables->has_small_paths = true;
+    return path_tree_extend(&tables->paths, 0,
+                            catalog_bracket_row(catalog, SMALL_PATHS_NAME, GROUP_ETC));
 }
 
-static bool is_parallel_work(const struct profile_call *call)
+struct call_row *call_tables_row(struct call_tables *tables, struct catalog *catalog,
+                                 enum call_key key, const struct call_row *wanted)
 {
-    return strcmp(call->name, PARALLEL_WORK_NAME) == 0;
-}
-
-uint32_t call_tables_add(struct call_tables *tables, struct catalog *catalog,
-                         const struct profile_call *call, uint32_t site)
-{
-    if (is_parallel_work(call))
-        return NO_FUNCTION;
-    uint32_t function = catalog_wrapped_function(catalog, call->name, call->group);
-    bool is_region = strcmp(call->name, PARALLEL_REGION_NAME) == 0;
-    for (enum call_key key = is_region ? BY_SITE : BY_FUNCTION;
-         key <= (call->group == CALLS_IO ? BY_FILE : BY_SITE); key++) {
-        uint32_t place =
-            key == BY_FILE
-                ? word_table_add(&tables->files, *call->file ? call->file : "[unknown file]")
-            : key == BY_SITE ? site
-                             : 0;
-        struct call_row *row = row_of(&tables->by[key], call->group, function, place);
-        row->calls += (double)call->calls;
-        row->bytes += (double)call->bytes;
-        row->live_at_peak += (double)call->live_at_peak;
-        row->size_bins[call->size_bin] += call->bytes ? (double)call->calls : 0;
-        row->rank_seconds += (double)call->ns / 1e9;
-        row->most_threads = MAX(row->most_threads, is_region);
+    struct call_table *table = &tables->by[key];
+    if (table->rows.count < MOST_ROWS ||
+        map_get(&table->row_numbers, function_key(wanted), place_key(wanted)))
+        return call_table_row_like(table, wanted);
+    if (wanted->through) {
+        tables->has_too_many_sites = true;
+        return NULL;
     }
-    return is_region ? NO_FUNCTION : function;
+    return key == BY_PATH ? call_table_row(table, wanted->group, wanted->function,
+                                           small_paths(tables, catalog))
+                          : call_table_row_like(table, wanted);
 }
 
-void call_tables_add_sampled(struct call_tables *tables, uint32_t function, uint32_t site,
-                             double seconds)
+uint32_t call_tables_file(struct call_tables *tables, const char *path)
 {
-    row_of(&tables->by[BY_SAMPLED_SITE], CALLS_MPI, function, site)->rank_seconds += seconds;
+    struct word_table *files = &tables->files;
+    if (files->words.count < MOST_FILES || word_table_has(files, path))
+        return word_table_add(files, path);
+    AUTO_FREE char *pattern = path_without_numbers(path);
+    bool has_room = files->words.count < 2UL * MOST_FILES || word_table_has(files, pattern);
+    return word_table_add(files, has_room ? pattern : OTHER_FILES_NAME);
 }
 
-struct thread_work {
-    uint32_t site;
-    uint32_t thread;
-    double seconds;
-};
-
-static int compare_work(const void *left, const void *right)
+uint32_t call_tables_path(struct call_tables *tables, struct catalog *catalog, uint32_t parent,
+                          uint32_t function)
 {
-    const struct thread_work *a = left, *b = right;
-    return a->site != b->site ? COMPARE(a->site, b->site) : COMPARE(a->thread, b->thread);
+    if (tables->paths.steps.count < MOST_PATH_STEPS)
+        return path_tree_extend(&tables->paths, parent, function);
+    uint32_t known = path_tree_find(&tables->paths, parent, function);
+    tables->has_too_many_sites |= !known;
+    return known ? known : small_paths(tables, catalog);
 }
 
-static void add_regions_work(struct call_tables *tables, struct catalog *catalog,
-                             const struct profile *profile, const uint32_t *sites)
+void call_tables_add_edge(struct call_tables *tables, struct call_edge edge)
 {
-    ARRAY(struct thread_work) works = {0};
-    ARRAY_EACH (call, profile->calls)
-        if (is_parallel_work(call) && sites[call - profile->calls.items] != SITE_LEFT_OUT)
-            *ARRAY_ADD(works) = (struct thread_work){sites[call - profile->calls.items],
-                                                     call->thread, (double)call->ns / 1e9};
-    ARRAY_SORT(works, compare_work);
-    for (size_t at = 0; at < works.count;) {
-        uint32_t site = works.items[at].site;
-        double sum = 0, busiest = 0, threads = 0, own = 0;
-        for (size_t first = at; at < works.count && works.items[at].site == site; at++) {
-            bool is_next_thread =
-                at == first || works.items[at].thread != works.items[at - 1].thread;
-            own = (is_next_thread ? 0 : own) + works.items[at].seconds;
-            threads += is_next_thread;
-            sum += works.items[at].seconds;
-            busiest = MAX(busiest, own);
-        }
-        struct call_row *row =
-            row_of(&tables->by[BY_SITE], CALLS_OMP,
-                   catalog_wrapped_function(catalog, PARALLEL_REGION_NAME, CALLS_OMP), site);
-        row->busiest_thread += busiest;
-        row->mean_thread += sum / MAX(threads, 1);
-        row->most_threads = MAX(row->most_threads, threads);
-    }
-    free(works.items);
-}
-
-void call_tables_end_rank(struct call_tables *tables, struct catalog *catalog,
-                          const struct profile *profile, const uint32_t *sites,
-                          const rank_list *ranks)
-{
-    add_regions_work(tables, catalog, profile, sites);
-    TABLE_EACH (table, tables->by) {
-        ARRAY_EACH (number, table->touched) {
-            struct call_row *row = &table->rows.items[*number];
-            spread_add(&row->time, ranks, row->rank_seconds);
-            row->rank_seconds = 0;
-            row->is_touched = false;
-        }
-        table->touched.count = 0;
-    }
+    uint64_t key = hash_text(hash_text(edge.address, NULL) + edge.callee, NULL) + edge.group;
+    uint32_t *number = map_at(&tables->edge_numbers, edge.site, key);
+    (void)ARRAY_NUMBERED(tables->edges, number, edge.group, edge.site, edge.address, edge.callee);
 }
 
 void call_tables_free(struct call_tables *tables)
 {
     TABLE_EACH (table, tables->by) {
         free(table->rows.items);
-        free(table->touched.items);
         map_free(&table->row_numbers);
     }
     word_table_free(&tables->files);
+    path_tree_free(&tables->paths);
+    free(tables->edges.items);
+    map_free(&tables->edge_numbers);
 }
 
 /* The heap has no times, so its rows go by what they held. */

@@ -1,4 +1,5 @@
-/* Calls to wrapped functions, merged over ranks: by function, by call site and by file. */
+/* The calls that -g counted, merged over ranks and summed in several ways. Each table is bounded.
+ */
 #pragma once
 
 #include "reports/model/catalog.h"
@@ -15,56 +16,76 @@ enum call_key {
     CALL_KEYS
 };
 
+/* Counts are sums over all ranks. */
 struct call_row {
+    /* These five tell it from the others. */
     enum call_group group;
-    uint32_t function;
-    uint32_t place; /* one of the catalog's sites, of `files`, or of `paths` (from the root) */
+    uint32_t function; /* that was called; NO_FUNCTION for a stage */
+    uint32_t place;    /* one of the catalog's sites, of `files`, or of `paths` (from the root) */
     /* Of a site: the thin wrappers between it and the function, innermost first. One of `paths`. */
     uint32_t through;
-    bool is_mpi_io; /* such calls have rows in both groups; people are shown those of CALLS_IO */
+    /* While ranks are merged, a call has a row at each of its nearest callers, since it is not yet
+     * known which of them are wrappers. This marks all but the last. See merge/wrappers.h. */
+    bool has_outer_site;
+
+    /* Another row has the same seconds, so people are not shown this one. MPI-IO is shown as I/O,
+     * and neither as MPI nor as the calls that the MPI library makes for it. */
+    bool is_repeat;
+    double repeated_calls;
     double calls;
     double bytes;
     double live_at_peak;
     double size_bins[SIZE_BINS];
     struct spread time;
-    /* For a parallel region: its threads' work, each summed over ranks. */
+    double other_threads_seconds; /* the part of the time that is not the main thread's */
+    /* For a parallel region: its threads' work. */
     double busiest_thread;
     double mean_thread;
     double most_threads;
-
-    bool is_touched; /* by the rank that is being added */
-    double rank_seconds;
 };
 
 struct call_table {
     ARRAY(struct call_row) rows;
     struct map row_numbers;
-    ARRAY(uint32_t) touched;
+};
+
+/* A call in the program's code that leads to counted calls of a group. */
+struct call_edge {
+    enum call_group group;
+    uint32_t site;
+    uint64_t address; /* tells a function's calls apart where it has no lines; else 0 */
+    uint32_t callee;
 };
 
 struct call_tables {
     struct call_table by[CALL_KEYS];
     struct word_table files;
     struct path_tree paths;
+    ARRAY(struct call_edge) edges; /* whatever the filters leave out */
+    struct map edge_numbers;
+    bool has_small_paths;    /* there were too many paths, and some count as [small paths] */
+    bool has_too_many_sites; /* so that wrappers cannot be looked through */
+    bool has_sites_only;     /* a filter on functions met calls that have no stack */
 };
 
-/* Makes it if need be. */
+/* These make it if need be. The pointer lasts until the table's next row is made. */
 struct call_row *call_table_row(struct call_table *table, enum call_group group, uint32_t function,
                                 uint32_t place);
-
-/* `site` is the catalog's for the call's address. Returns the function that was called. */
-uint32_t call_tables_add(struct call_tables *tables, struct catalog *catalog,
-                         const struct profile_call *call, uint32_t site);
-void call_tables_add_sampled(struct call_tables *tables, uint32_t function, uint32_t site,
-                             double seconds);
-#define SITE_LEFT_OUT UINT32_MAX
-/* `sites` has the site of each of the profile's calls, or SITE_LEFT_OUT. */
-void call_tables_end_rank(struct call_tables *tables, struct catalog *catalog,
-                          const struct profile *profile, const uint32_t *sites,
-                          const rank_list *ranks);
+struct call_row *call_table_row_like(struct call_table *table, const struct call_row *wanted);
+/* The same within the table's bound. A row past it gets a coarser place, or is NULL if it is that
+ * of a site behind wrappers. */
+struct call_row *call_tables_row(struct call_tables *tables, struct catalog *catalog,
+                                 enum call_key key, const struct call_row *wanted);
+/* A place for BY_FILE. Past a limit, a new file counts under its pattern. */
+uint32_t call_tables_file(struct call_tables *tables, const char *path);
+/* One of `paths`. Past a limit, a new one is the path of [small paths] alone. */
+uint32_t call_tables_path(struct call_tables *tables, struct catalog *catalog, uint32_t parent,
+                          uint32_t function);
+void call_tables_add_edge(struct call_tables *tables, struct call_edge edge);
 void call_tables_free(struct call_tables *tables);
 
 typedef ARRAY(const struct call_row *) call_rows;
-/* One group's rows, the weightiest first. Parallel regions count as a group of their own here. */
+/* One group's rows, the weightiest first. Parallel regions count as a group of their own here. The
+ * caller frees the list. */
 call_rows call_tables_select(const struct call_tables *tables, enum call_key key,
                              enum call_group group, bool regions);

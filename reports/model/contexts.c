@@ -7,28 +7,35 @@ static const struct function *function_at(const struct model *model, uint32_t co
     return model_function(model, model->contexts.items[context].function);
 }
 
-static uint32_t *context_number(struct model *model, uint32_t parent, uint32_t function,
-                                uint32_t site)
+static bool is_mpi_entry(const struct function *function)
 {
-    return map_at(&model->context_numbers, parent, (uint64_t)site << 32 | function);
+    return function->group == GROUP_MPI || function_is_mpi_io(function);
 }
 
-uint32_t context_child(struct model *model, uint32_t parent, uint32_t function, uint32_t site)
+static uint32_t *context_number(struct model *model, const struct context *context)
+{
+    return map_at(&model->context_numbers, context->parent << 1 | context->is_system_inline,
+                  (uint64_t)context->site << 32 | context->function);
+}
+
+uint32_t context_like(struct model *model, const struct context *wanted)
 {
     const struct context *contexts = model->contexts.items;
+    uint32_t parent = wanted->parent, function = wanted->function;
     const struct function *callee = model_function(model, function);
-    /* A Fortran binding and the C function under it have become the same function. */
-    if (parent && contexts[parent].function == function && callee->group == GROUP_MPI)
+    /* A Fortran binding and the C function under it have one name, and are one call. */
+    if (parent && contexts[parent].function == function && is_mpi_entry(callee))
         return parent;
-    uint32_t *number = context_number(model, parent, function, site);
+    uint32_t *number = context_number(model, wanted);
     if (*number)
         return *number;
     struct context made = {.parent = parent,
                            .function = function,
-                           .site = site,
+                           .site = wanted->site,
+                           .is_system_inline = wanted->is_system_inline,
                            .is_cut = contexts[parent].is_cut,
                            .is_selected = contexts[parent].is_selected ||
-                                          name_matches(&model->selection.functions, callee->name)};
+                                          function_matches(&model->selection.functions, callee)};
     made.is_cut |= !parent && !callee->module && strcmp(callee->name, CUT_NAME) == 0;
     made.is_small_paths = !callee->module && strcmp(callee->name, SMALL_PATHS_NAME) == 0;
     model->has_small_paths |= made.is_small_paths;
@@ -36,6 +43,11 @@ uint32_t context_child(struct model *model, uint32_t parent, uint32_t function, 
         made.is_recursion = contexts[above].function == function;
     *ARRAY_ADD(model->contexts) = made;
     return *number = model->contexts.count - 1;
+}
+
+uint32_t context_child(struct model *model, uint32_t parent, uint32_t function)
+{
+    return context_like(model, &(struct context){.parent = parent, .function = function});
 }
 
 void contexts_forget(struct model *model)
@@ -48,8 +60,7 @@ void contexts_forget(struct model *model)
 void context_put_back(struct model *model, struct context context)
 {
     if (model->contexts.count)
-        *context_number(model, context.parent, context.function, context.site) =
-            model->contexts.count;
+        *context_number(model, &context) = model->contexts.count;
     *ARRAY_ADD(model->contexts) = context;
 }
 
@@ -75,10 +86,10 @@ static uint32_t descend_frame(struct model *model, struct code_place place,
                                                       above->caller.address, module, chain[1])
                             : NO_FUNCTION;
     if (vanished != NO_FUNCTION)
-        context = context_child(model, context, vanished, 0);
+        context = context_child(model, context, vanished);
     for (uint32_t i = 1; i <= chain[0]; i++) {
         uint32_t opener = opener_of_outlined(model, context, chain[i]);
-        /* gcc's have their opener's name, and hang right below it. */
+        /* gcc's outlined regions have their opener's name, and prun's wrapper lies between. */
         if (above->context != above->callees_parent && i == 1 && context &&
             model->contexts.items[context].function == chain[i])
             opener = context;
@@ -87,7 +98,11 @@ static uint32_t descend_frame(struct model *model, struct code_place place,
         uint32_t site = model->selection.by_line
                             ? catalog_line(catalog, module, place.address, i - 1, function)
                             : 0;
-        context = context_child(model, opener ? same->parent : context, function, site);
+        bool is_system_inline = opener ? same->is_system_inline : chain_is_system_inline(chain, i);
+        context = context_like(model, &(struct context){.parent = opener ? same->parent : context,
+                                                        .function = function,
+                                                        .site = site,
+                                                        .is_system_inline = is_system_inline});
     }
     return context;
 }
@@ -95,10 +110,22 @@ static uint32_t descend_frame(struct model *model, struct code_place place,
 static uint32_t descend_marker(struct model *model, uint32_t context, enum marker marker)
 {
     if (marker != MARKER_MPI_SYNC || !context)
-        return context_child(model, context, catalog_marker(&model->catalog, marker), 0);
+        return context_child(model, context, catalog_marker(&model->catalog, marker));
     struct context call = model->contexts.items[context];
-    return context_child(model, call.parent, catalog_sync_function(&model->catalog, call.function),
-                         0);
+    return context_child(model, call.parent, catalog_sync_function(&model->catalog, call.function));
+}
+
+static bool is_named_frame(struct code_place place)
+{
+    return !place.module && place.address >= FIRST_NAMED_FRAME;
+}
+
+static uint32_t descend_named_frame(struct model *model, uint32_t context, uint32_t site)
+{
+    return context_like(model,
+                        &(struct context){.parent = context,
+                                          .function = model->catalog.sites.items[site].function,
+                                          .site = model->selection.by_line ? site : 0});
 }
 
 static struct resolved_stack resolve_below(struct model *model, struct resolved_stack above,
@@ -107,18 +134,22 @@ static struct resolved_stack resolve_below(struct model *model, struct resolved_
     struct catalog *catalog = &model->catalog;
     struct resolved_stack stack = above;
     stack.is_complete = stack.is_user_code = false;
+    stack.groups_noted = stack.address_number = 0;
     if (place.module &&
         (catalog->modules.items[place.module - 1]->identity.flags & MODULE_SAMPLER)) {
         stack.context = context_child(model, above.callees_parent,
-                                      catalog_bracket_row(catalog, "[prun]", GROUP_ETC), 0);
+                                      catalog_bracket_row(catalog, "[prun]", GROUP_ETC));
         return stack;
     }
     stack.context = stack.callees_parent =
         place.module ? descend_frame(model, place, &above)
-                     : descend_marker(model, above.callees_parent, place.address);
+        : is_named_frame(place)
+            ? descend_named_frame(model, above.callees_parent, place.address - FIRST_NAMED_FRAME)
+            : descend_marker(model, above.callees_parent, place.address);
     stack.caller = place;
-    unsigned group = function_at(model, stack.context)->group;
-    if (stack.mpi_call == NO_FUNCTION && group == GROUP_USER && place.module) {
+    const struct function *function = function_at(model, stack.context);
+    if (stack.mpi_call == NO_FUNCTION && function->group == GROUP_USER &&
+        (place.module || is_named_frame(place))) {
         /* Only the OpenMP wrappers call back into the code that called them. */
         stack.is_in_parallel_region |= above.context != above.callees_parent && above.user.module &&
                                        above.user.module == above.caller.module &&
@@ -126,21 +157,36 @@ static struct resolved_stack resolve_below(struct model *model, struct resolved_
         stack.user = place;
         stack.is_user_code = true;
     }
-    if (group == GROUP_MPI_SYNC || (group == GROUP_MPI && stack.mpi_call == NO_FUNCTION))
+    if (function->group == GROUP_MPI_SYNC ||
+        (is_mpi_entry(function) && stack.mpi_call == NO_FUNCTION))
         stack.mpi_call = model->contexts.items[stack.context].function;
     return stack;
 }
 
 uint32_t resolve_child(struct model *model, uint32_t above, struct code_place place)
 {
-    uint32_t *known = map_at(&model->resolved_numbers, above,
+    uint32_t *known = map_at(&model->resolved.numbers, above,
                              place.address + place.module * UINT64_C(0xc2b2ae3d27d4eb4f));
     if (!*known) {
-        *known = model->resolved.count;
-        struct resolved_stack stack = resolve_below(model, model->resolved.items[above], place);
-        *ARRAY_ADD(model->resolved) = stack;
+        *known = model->resolved.stacks.count;
+        struct resolved_stack stack =
+            resolve_below(model, model->resolved.stacks.items[above], place);
+        *ARRAY_ADD(model->resolved.stacks) = stack;
     }
     return *known;
+}
+
+struct code_place code_place_of(struct model *model, const struct profile *profile,
+                                const uint32_t *modules, const struct profile_node *frame)
+{
+    const struct named_frame *named = profile_named_frame(profile, frame);
+    if (!named)
+        return (struct code_place){frame->module ? 1 + modules[frame->module] : 0, frame->address};
+    struct catalog *catalog = &model->catalog;
+    struct site site = {
+        catalog_named_function(catalog, named->kind, named->name, named->file, named->first_line),
+        *named->file ? named->file : NULL, named->line};
+    return (struct code_place){0, FIRST_NAMED_FRAME + (uint64_t)catalog_site_like(catalog, site)};
 }
 
 uint32_t resolve_node(struct model *model, const struct profile *profile, const uint32_t *modules,
@@ -152,7 +198,7 @@ uint32_t resolve_node(struct model *model, const struct profile *profile, const 
         path[depth++] = at;
     while (depth--) {
         const struct profile_node *frame = &profile->nodes.items[path[depth] - 1];
-        struct code_place place = {frame->module ? 1 + modules[frame->module] : 0, frame->address};
+        struct code_place place = code_place_of(model, profile, modules, frame);
         known[path[depth]] = resolve_child(model, known[frame->parent], place);
     }
     return known[node];
@@ -160,44 +206,64 @@ uint32_t resolve_node(struct model *model, const struct profile *profile, const 
 
 void resolved_stacks_forget(struct model *model)
 {
-    model->resolved.count = 1;
-    map_free(&model->resolved_numbers);
+    model->resolved.stacks.count = 1;
+    model->resolved.generation++;
+    map_free(&model->resolved.numbers);
 }
 
-void model_path_of(const struct model *model, uint32_t context, function_path *path)
+/* The same path without the functions that were inlined from system headers. */
+static uint32_t without_system_inlines(struct model *model, uint32_t context)
 {
-    path->count = 0;
-    for (uint32_t at = context; at; at = model->contexts.items[at].parent)
-        *ARRAY_ADD(*path) = 0;
-    size_t position = path->count;
-    for (uint32_t at = context; position; at = model->contexts.items[at].parent)
-        path->items[--position] = model->contexts.items[at].function;
+    ARRAY(uint32_t) kept = {0};
+    size_t below_outermost = 0;
+    uint32_t result = context;
+    for (uint32_t at = context; at; at = model->contexts.items[at].parent) {
+        if (model->contexts.items[at].is_system_inline) {
+            below_outermost = kept.count;
+            result = model->contexts.items[at].parent;
+        } else {
+            *ARRAY_ADD(kept) = at;
+        }
+    }
+    while (below_outermost--) {
+        struct context wanted = model->contexts.items[kept.items[below_outermost]];
+        wanted.parent = result;
+        result = context_like(model, &wanted);
+    }
+    free(kept.items);
+    return result;
 }
 
-static uint32_t find_charged(const struct model *model, uint32_t context)
+static uint32_t rolled_up(struct model *model, uint32_t context)
 {
     function_path path = {0};
     model_path_of(model, context, &path);
-    if (!model->selection.keeps_leaves && path.count)
-        for (size_t up = path.count - 1 -
-                         rollup_position(model->catalog.functions.items, path.items, path.count);
-             up; up--)
-            context = model->contexts.items[context].parent;
+    size_t position = rollup_position(model->catalog.functions.items, path.items, path.count);
+    for (size_t up = path.count - 1 - position; up; up--)
+        context = model->contexts.items[context].parent;
     free(path.items);
-    return context;
+    return without_system_inlines(model, context);
+}
+
+uint32_t context_charged(struct model *model, uint32_t context)
+{
+    if (context && !model->contexts.items[context].charged) {
+        uint32_t charged = model->selection.keeps_leaves ? context : rolled_up(model, context);
+        model->contexts.items[context].charged = charged;
+    }
+    return model->contexts.items[context].charged;
 }
 
 const struct resolved_stack *resolved_stack_complete(struct model *model, uint32_t number)
 {
-    struct resolved_stack *stack = &model->resolved.items[number];
+    struct resolved_stack *stack = &model->resolved.stacks.items[number];
     if (stack->is_complete)
         return stack;
-    struct context *context = &model->contexts.items[stack->context];
-    if (!context->charged)
-        context->charged = find_charged(model, stack->context);
-    stack->user_site = stack->user.module ? catalog_site(&model->catalog, stack->user.module - 1,
-                                                         stack->user.address)
-                                          : 0;
+    context_charged(model, stack->context);
+    struct code_place user = stack->user;
+    stack->user_site = user.module ? catalog_site(&model->catalog, user.module - 1, user.address)
+                       : is_named_frame(user) ? user.address - FIRST_NAMED_FRAME
+                                              : 0;
     stack->is_complete = true;
     return stack;
 }

@@ -24,6 +24,33 @@ struct file_group {
     struct spread all_time;
 };
 
+/* A file, remembered only so that it is counted once. */
+struct known_file {
+    uint32_t group;
+    uint64_t path_hash;
+};
+
 struct file_groups {
     ARRAY(struct file_group) groups;
+    struct map group_numbers;
+    ARRAY(struct known_file) known;
+    struct map known_numbers;
+    struct map kinds; /* of functions, by their names */
 };
+
+#define UNKNOWN_FILE_NAME "[unknown file]"
+#define OTHER_FILES_NAME "[other files]"
+
+/* The index of the group for a path or a pattern, which is made or widened if need be. Past a
+ * limit, new groups are gathered as OTHER_FILES_NAME. */
+uint32_t file_groups_add(struct file_groups *files, const char *path);
+/* Counts the file in its group, unless it has been counted. */
+void file_groups_count(struct file_groups *files, struct known_file file);
+void file_groups_free(struct file_groups *files);
+
+/* The path with * for every number. The caller frees it. */
+char *path_without_numbers(const char *path);
+/* What a function of libc or of MPI-IO does to its file. */
+enum io_kind io_kind_of(const char *function);
+/* The same, but worked out only once for each name. */
+enum io_kind file_groups_kind_of(struct file_groups *files, const char *function);

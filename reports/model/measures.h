@@ -12,10 +12,11 @@ struct measure {
     char *label; /* for people, without a capital: "bytes of I/O calls" */
     enum measure_unit unit;
     bool is_scalar;
-    bool is_exact;       /* counted, and not sampled */
-    double ranks;        /* that measured it */
-    double samples;      /* over all ranks */
-    struct spread total; /* of each rank; only --ranks and --window narrow it */
+    bool is_exact;        /* counted, and not sampled */
+    bool is_of_whole_run; /* a scalar that no window narrows */
+    double ranks;         /* that measured it */
+    double samples;       /* over all ranks */
+    struct spread total;  /* of each rank; only --ranks and --window narrow it */
 };
 
 typedef ARRAY(struct measure) measure_list;
@@ -34,8 +35,11 @@ typedef ARRAY(struct measure) measure_list;
 const struct measure *measures_find(const measure_list *measures, const char *name);
 /* All zeros if no rank has it. */
 struct spread measures_total(const measure_list *measures, const char *name);
-/* The one with this name and scope. A new one has only those. NULL if the table is full. */
-struct measure *measures_row(measure_list *measures, const char *name, bool is_scalar);
+/* The one with the name and scope of `like`. A new one is described like it, and has no sums yet.
+ * NULL if the table is full. */
+struct measure *measures_row(measure_list *measures, const struct measure *like);
+
+void measures_free(measure_list *measures);
 
 /* "seconds", "bytes" or "count". */
 const char *measure_unit_name(enum measure_unit unit);

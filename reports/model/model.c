@@ -1,15 +1,17 @@
 #include "reports/model/model.h"
 
 #include "reports/model/contexts.h"
-#include "reports/model/rank_sums.h"
 
 struct model model_new(struct name_library *names, const struct groups *groups,
                        const struct selection *selection)
 {
     struct model model = {
         .folder = names->folder, .selection = *selection, .catalog = catalog_new(names, groups)};
+    if (selection->metric && strcasecmp(selection->metric, TIME_MEASURE) == 0)
+        model.selection.metric = NULL;
+    model.overview.start = model.oldest_position_date = LARGEST_FACT;
     ARRAY_ADD(model.contexts)->is_selected = !selection->functions.count;
-    ARRAY_ADD(model.resolved)->mpi_call = NO_FUNCTION;
+    ARRAY_ADD(model.resolved.stacks)->mpi_call = NO_FUNCTION;
     ARRAY_ADD(model.regions.nodes)->is_selected = !selection->regions.count;
     return model;
 }
@@ -23,7 +25,7 @@ struct function_profile *model_profile_of(struct model *model, uint32_t function
 
 struct program *model_program_named(struct model *model, const char *name)
 {
-    /* A rank that died before it had a program joins the first, and the first program joins it. */
+    /* A rank that died before it had a program has no name, and counts with the first program. */
     ARRAY_EACH (program, model->programs)
         if (strcmp(program->name, name) == 0 || !*name || !*program->name) {
             program->name = *name ? catalog_word(&model->catalog, name) : program->name;
@@ -44,14 +46,19 @@ struct position *model_position_at(struct model *model, uint32_t context)
     return position;
 }
 
+struct sampled_address *model_address_at(struct model *model, uint32_t module, uint64_t address)
+{
+    uint32_t *number = map_at(&model->address_numbers, module, address);
+    return ARRAY_NUMBERED(model->addresses, number, .module = module, .address = address);
+}
+
 const struct measure *model_measure(const struct model *model)
 {
-    static const struct measure time = {.name = TIME_MEASURE, .label = "wall time"};
-    const char *name = model->selection.metric;
-    const struct measure *measure =
-        measures_find(&model->overview.measures, name ? name : TIME_MEASURE);
-    static const struct measure event = {.name = "", .label = "", .unit = MEASURED_IN_COUNTS};
-    return measure ? measure : name ? &event : &time;
+    /* For a model without ranks, and for a name that selection_check() will refuse. */
+    static const struct measure unmeasured = {.name = TIME_MEASURE, .label = "wall time"};
+    const char *name = model->selection.metric ? model->selection.metric : TIME_MEASURE;
+    const struct measure *measure = measures_find(&model->overview.measures, name);
+    return measure ? measure : &unmeasured;
 }
 
 bool model_has_calls(const struct model *model, enum call_group group)
@@ -72,6 +79,16 @@ double model_totals(const struct model *model, double events[MAX_COUNTERS])
     return cpu_seconds;
 }
 
+void model_path_of(const struct model *model, uint32_t context, function_path *path)
+{
+    path->count = 0;
+    for (uint32_t at = context; at; at = model->contexts.items[at].parent)
+        *ARRAY_ADD(*path) = 0;
+    size_t position = path->count;
+    for (uint32_t at = context; position; at = model->contexts.items[at].parent)
+        path->items[--position] = model->contexts.items[at].function;
+}
+
 void model_free(struct model *model)
 {
     ARRAY_EACH (program, model->programs) {
@@ -81,18 +98,19 @@ void model_free(struct model *model)
     }
     TABLE_EACH (table, model->lines)
         time_table_free(table);
-    rank_sums_free(&model->context_sums);
-    rank_sums_free(&model->function_sums);
+    free(model->addresses.items);
+    map_free(&model->address_numbers);
     ARRAY_EACH (position, model->positions)
         free(position->ranks.items);
     free(model->positions.items);
     call_tables_free(&model->calls);
+    file_groups_free(&model->files);
     thread_table_free(&model->threads);
     region_tree_free(&model->regions);
     rank_summaries_free(&model->summaries);
     free(model->rank_values.items);
-    free(model->resolved.items);
-    map_free(&model->resolved_numbers);
+    free(model->resolved.stacks.items);
+    map_free(&model->resolved.numbers);
     free(model->programs.items);
     free(model->profiles.items);
     free(model->contexts.items);

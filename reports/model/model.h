@@ -1,5 +1,8 @@
-/* An experiment merged over its ranks: what every view and format reads. Ranks are added one at a
- * time and then dropped: the call tree is bounded, and only a short summary stays of each rank. */
+/* An experiment merged over its ranks: what every view and format reads. Its size hardly depends on
+ * the number of ranks: its tables are bounded, and only a short summary stays of each rank.
+ *
+ * An "amount" is in the model's measure: seconds, unless the selection names another. A field that
+ * ranks add to also needs a row in merge/model_fields.c. */
 #pragma once
 
 #include "reports/model/call_tables.h"
@@ -11,31 +14,37 @@
 #include "reports/model/thread_table.h"
 #include "reports/model/time_table.h"
 
-/* Seconds of the two kinds are never added. With an event selected, they are its counts instead. */
+/* Whose amounts. Those of the two kinds are never added. */
 enum clock_kind {
-    CLOCK_WALL, /* the main thread's, running or not */
-    CLOCK_CPU,  /* of all threads and processes */
+    CLOCK_WALL, /* the main thread's: its time, whether it ran or not */
+    CLOCK_CPU,  /* those of all threads and processes: their CPU time */
     CLOCK_KINDS
 };
 
 /* Too few to rank functions by. */
 enum { FEW_SAMPLES = 100 };
 
-/* A program's tables: one for each clock, and two of exact times. */
+/* A program's tables: one for each clock, and two of regions. */
 enum { TABLE_REGIONS = CLOCK_KINDS, TABLE_SIDE_REGIONS, TABLE_KINDS };
 
-/* A node of the call tree over functions, inlined ones too. Context 0 is the root above all. */
+/* A node of the call tree over functions, inlined ones too. Context 0 is the root above all, and a
+ * parent comes before its children. */
 struct context {
+    /* These four tell it from the others. */
     uint32_t parent;
     uint32_t function;
-    uint32_t site;     /* the line that it is at, in a model by line */
-    uint32_t charged;  /* the context, at or above it, that gets its time; 0 until that is needed */
-    bool is_recursion; /* its function is also further up */
-    bool is_cut;
-    bool is_small_paths;
-    bool is_selected;
-    double self[CLOCK_KINDS]; /* sums over ranks */
-    /* With each context's time where it is charged. */
+    uint32_t site;         /* the line that it is at, in a model by line */
+    bool is_system_inline; /* inlined from a system header */
+
+    bool is_recursion;   /* its function is also further up */
+    bool is_cut;         /* its stack lacks the outermost frames */
+    bool is_small_paths; /* it stands for the paths that were folded into its parent */
+    bool is_selected;    /* by the filter on functions */
+    uint32_t charged;    /* the context that tables show its amounts at; 0 until that is needed */
+
+    double self[CLOCK_KINDS]; /* of the stacks that end here, summed over ranks */
+    /* These have each stack's amount at its charged context. */
+    double computing_seconds; /* outside the libraries of -g, whatever the measure and filters */
     double samples[CLOCK_KINDS];
     struct spread exclusive[CLOCK_KINDS];
     struct spread inclusive[CLOCK_KINDS];
@@ -48,8 +57,10 @@ struct function_profile {
     double serial_seconds; /* that the main thread is charged for it outside OpenMP's regions */
     struct spread self[CLOCK_KINDS];
     struct spread total[CLOCK_KINDS];
-    struct spread charged; /* its row of wall time, over the ranks of all programs */
-    struct spread waiting; /* the other threads' time off the CPU that is charged to it */
+    /* Its rows in the tables of the two clocks, over the ranks of all programs. */
+    struct spread charged;
+    struct spread cpu_charged;
+    struct spread waiting; /* the other threads' seconds off the CPU that are charged to it */
     double events[MAX_COUNTERS];
 };
 
@@ -58,7 +69,7 @@ struct program {
     const char *name;
     rank_list ranks;
     struct time_table tables[TABLE_KINDS];
-    double other_threads_cpu;
+    double other_threads_cpu; /* seconds, summed over ranks */
 };
 
 /* Where some ranks' main threads were last seen. */
@@ -67,24 +78,18 @@ struct position {
     rank_set ranks;
 };
 
-/* One rank's time at a context. */
-struct rank_amounts {
-    bool is_touched;
-    double self[CLOCK_KINDS];
-    double total[CLOCK_KINDS];
-    double exclusive[CLOCK_KINDS];
-    double inclusive[CLOCK_KINDS];
+/* An instruction at which samples were taken. */
+struct sampled_address {
+    uint32_t module;  /* an index into the catalog's */
+    uint64_t address; /* as the module's ELF file states it */
+    double samples[CLOCK_KINDS];
+    double amounts[CLOCK_KINDS];
 };
 
-/* See rank_sums.h. */
-struct rank_sums {
-    ARRAY(struct rank_amounts) amounts;
-    ARRAY(uint32_t) touched;
-};
+/* What a rank_value is of, besides a program's tables. Contexts take one for each clock. */
+enum { VALUES_OF_REGIONS = TABLE_KINDS, VALUES_OF_CONTEXTS };
 
-/* Besides a program's tables. */
-enum { VALUES_OF_REGIONS = TABLE_KINDS, VALUES_OF_CONTEXTS /* and one more for the other clock */ };
-
+/* One rank's amounts at one function, region or context. */
 struct rank_value {
     unsigned rank;
     uint32_t subject;
@@ -94,6 +99,13 @@ struct rank_value {
     double total;
 };
 
+/* What each stack of addresses was found to be, since most ranks have the same ones. */
+struct stack_cache {
+    ARRAY(struct resolved_stack) stacks; /* stack 0 is the empty one */
+    struct map numbers;
+    unsigned generation; /* rises when the stacks' numbers go stale */
+};
+
 struct model {
     const char *folder;
     struct selection selection;
@@ -101,14 +113,19 @@ struct model {
     struct overview overview;
     ARRAY(struct context) contexts;
     struct map context_numbers;
+    struct stack_cache resolved;
     bool has_small_paths;
     ARRAY(struct function_profile) profiles; /* by function; may be shorter than the catalog */
     ARRAY(struct program) programs;
     struct time_table lines[CLOCK_KINDS];
+    ARRAY(struct sampled_address) addresses;
+    struct map address_numbers;
     struct region_tree regions;
     double samples;
     double cut_samples;
-    struct spread waiting_for_core; /* the main thread's, whatever the filters leave out */
+    /* In seconds, whatever the measure and the filters. */
+    struct spread waiting_for_core; /* the main thread's */
+    double unsampled_others_cpu;    /* of the other threads and processes, summed over ranks */
     struct call_tables calls;
     struct file_groups files;
     struct thread_table threads;
@@ -118,24 +135,18 @@ struct model {
 
     bool keeps_rank_values; /* at the price of memory for every rank */
     ARRAY(struct rank_value) rank_values;
-
-    /* While ranks are added. */
-    ARRAY(struct resolved_stack) resolved;
-    struct map resolved_numbers;
-    struct rank_sums context_sums;
-    struct rank_sums function_sums;
 };
 
+/* An empty one. It borrows `names`, `groups` and what `selection` points to. */
 struct model model_new(struct name_library *names, const struct groups *groups,
                        const struct selection *selection);
-/* In rising order of rank. */
-void model_add_rank(struct model *model, unsigned rank, const struct profile *profile);
 void model_free(struct model *model);
 
-/* These make the entry if need be. */
+/* These make the entry if need be. The pointer lasts until the next one is made. */
 struct function_profile *model_profile_of(struct model *model, uint32_t function);
 struct program *model_program_named(struct model *model, const char *name);
 struct position *model_position_at(struct model *model, uint32_t context);
+struct sampled_address *model_address_at(struct model *model, uint32_t module, uint64_t address);
 
 /* The measure that its amounts are in. */
 const struct measure *model_measure(const struct model *model);

@@ -23,9 +23,8 @@ struct overview_event {
     double total;
     double least_running_share;
     double most_throttled_share;
-    /* Over its terms, whatever their signs. */
-    double magnitude;
-    double unsampled;
+    double magnitude; /* the sum of its terms, each counted as positive */
+    double unsampled; /* the part of that which no sample stood for */
 };
 
 /* An event is the sum of counters, each times its factor. Ranks on unlike hosts may differ. */
@@ -44,6 +43,8 @@ struct overview {
     rank_notes affinities;
     size_t ranks_ended;
     double start;
+    double end;
+    double longest_epoch_ns;   /* 0 if no rank has epochs */
     struct time_window window; /* the edges really used, which are those of epochs */
     measure_list measures;
     struct spread wall;
@@ -64,26 +65,25 @@ struct overview {
     ARRAY(struct overview_event) events;
 };
 
-/* Ranks come in rising order. */
-void overview_add_rank(struct overview *overview, unsigned rank, json_t *facts);
+/* The facts of the counter that a term of an event names, and its number; or NULL. */
+const json_t *event_term_counter(const json_t *facts, const json_t *term, size_t *number);
+/* Fills in factors[counter][event] for the rank with these facts. */
 void overview_event_factors(const struct overview *overview, const json_t *facts,
                             event_factors factors);
-/* These three make it if need be; an event is NULL if there are too many. */
+/* These three make it if need be. Past MAX_COUNTERS events, a new one is NULL. */
 struct overview_event *overview_event_named(struct overview *overview, const char *name);
 struct rank_note *rank_notes_find(rank_notes *notes, const char *text);
 struct rank_note *rank_notes_add(rank_notes *notes, const char *text, unsigned rank);
 /* The index of the event, in any letter case; -1 if there is none, or for NULL. */
 int overview_find_event(const struct overview *overview, const char *name);
-/* `present` has every rank that has a file, usable or not, in rising order. `wanted` may be empty.
- */
-void overview_find_missing(struct overview *overview, const rank_list *present,
-                           const rank_set *wanted);
 bool overview_has_group(const struct overview *overview, enum call_group group);
 bool event_is_scaled(const struct overview_event *event);
 /* The share of its count that samples stood for, before they were scaled. */
 double event_sampled_share(const struct overview_event *event);
 bool overview_is_complete(const struct overview *overview);
 void overview_free(struct overview *overview);
+
+#define LARGEST_FACT 1e30
 
 /* A file's facts are input like any other: these give "" and 0 for what is absent or misshapen. */
 const char *fact_text(const json_t *facts, const char *key);

@@ -7,6 +7,11 @@ uint32_t path_tree_extend(struct path_tree *tree, uint32_t parent, uint32_t func
     return *number;
 }
 
+uint32_t path_tree_find(const struct path_tree *tree, uint32_t parent, uint32_t function)
+{
+    return map_get(&tree->numbers, parent, function);
+}
+
 void path_tree_functions(const struct path_tree *tree, uint32_t path, function_path *functions)
 {
     functions->count = 0;
@@ -15,4 +20,10 @@ void path_tree_functions(const struct path_tree *tree, uint32_t path, function_p
     size_t position = functions->count;
     for (uint32_t at = path; position; at = tree->steps.items[at - 1].parent)
         functions->items[--position] = tree->steps.items[at - 1].function;
+}
+
+void path_tree_free(struct path_tree *tree)
+{
+    free(tree->steps.items);
+    map_free(&tree->numbers);
 }

@@ -15,11 +15,12 @@ struct summary_times {
     float mpi;    /* without MPI_Init and MPI_Finalize */
     float queued; /* the main thread's wait for a core */
     float busy_threads;
-    /* The CPU time of OpenMP's threads outside its runtime. */
-    float team_size;
+    float team_size; /* the number of OpenMP's threads */
+    /* Their CPU time outside its runtime. */
     float team_busiest;
     float team_mean;
-    float in_openmp; /* the main thread's wait there, less what the busiest's extra work explains */
+    /* The main thread's wait in the runtime, less what the busiest thread's extra work explains. */
+    float in_openmp;
 };
 
 struct rank_summary {

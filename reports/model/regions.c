@@ -76,6 +76,13 @@ uint32_t region_child(struct model *model, const struct region *wanted)
     return *number = tree->nodes.count - 1;
 }
 
+void regions_name_root(struct model *model)
+{
+    struct region *root = &model->regions.nodes.items[0];
+    root->name = OUTSIDE_REGIONS_NAME;
+    root->function = catalog_bracket_row(&model->catalog, OUTSIDE_REGIONS_NAME, GROUP_USER);
+}
+
 uint32_t *regions_of_profile(struct model *model, const struct profile *profile,
                              const uint32_t *modules)
 {
@@ -119,6 +126,5 @@ bool regions_come_first(const struct model *model)
 void region_tree_free(struct region_tree *tree)
 {
     free(tree->nodes.items);
-    free(tree->touched.items);
     map_free(&tree->numbers);
 }

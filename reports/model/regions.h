@@ -7,13 +7,6 @@
 /* The row for time outside all regions. */
 #define OUTSIDE_REGIONS_NAME "main"
 
-struct region_amounts {
-    bool is_touched;
-    bool is_entered;
-    double self;
-    double total;
-};
-
 /* Node 0 is the root. */
 struct region {
     uint32_t parent;
@@ -35,21 +28,21 @@ struct region {
     struct spread total;
     struct spread threads_self; /* summed over threads */
     struct spread threads_total;
-
-    /* While a rank is added. */
-    struct region_amounts thread;
-    struct region_amounts rank;
-    struct region_amounts all_threads;
+    struct spread calls_on_ranks;
 };
 
 struct region_tree {
     ARRAY(struct region) nodes;
     struct map numbers;
-    ARRAY(uint32_t) touched;
+    /* Exact times and calls are of the whole run, and only in seconds and events. For a window or
+     * another measure, the amounts are those of the samples, and there are no calls. */
+    bool are_sampled;
 };
 
 struct model;
 
+/* Gives the root the row for time outside all regions. */
+void regions_name_root(struct model *model);
 /* For each of the profile's region numbers, the model's. The caller frees the result. */
 uint32_t *regions_of_profile(struct model *model, const struct profile *profile,
                              const uint32_t *modules);

@@ -44,10 +44,15 @@ struct error *time_window_parse(const char *text, struct time_window *window)
                : error_new("'%s' must end after it begins; give FROM-TO, as in 10-30", text);
 }
 
-bool selection_filters_time(const struct selection *selection)
+bool selection_filters_stacks(const struct selection *selection)
 {
     return selection->threads.count || selection->groups.count || selection->regions.count ||
-           selection->functions.count || selection->window.is_set;
+           selection->functions.count;
+}
+
+bool selection_filters_time(const struct selection *selection)
+{
+    return selection_filters_stacks(selection) || selection->window.is_set;
 }
 
 static char *add_phrase(char *text, const char *kind, const char *value)
@@ -62,6 +67,11 @@ char *selection_text(const struct selection *selection)
     AUTO_FREE char *threads = rank_set_text(&selection->threads, SIZE_MAX);
     text = *ranks ? add_phrase(text, "ranks", ranks) : text;
     text = *threads ? add_phrase(text, "threads", threads) : text;
+    if (selection->window.is_set) {
+        AUTO_FREE char *edges =
+            formatted("%.3f to %.3f", selection->window.from, selection->window.to);
+        text = add_phrase(text, "seconds", edges);
+    }
     ARRAY_EACH (group, selection->groups)
         text = add_phrase(text, "group", *group);
     ARRAY_EACH (region, selection->regions)
@@ -71,7 +81,7 @@ char *selection_text(const struct selection *selection)
     return text;
 }
 
-bool name_matches(const word_list *patterns, const char *name)
+static bool one_name_matches(const word_list *patterns, const char *name)
 {
     AUTO_FREE char *brief = shorten_name(name);
     const char *colon = strrchr(brief, ':');
@@ -81,4 +91,29 @@ bool name_matches(const word_list *patterns, const char *name)
             if (strcasecmp(*pattern, *form) == 0 || fnmatch(*pattern, *form, FNM_CASEFOLD) == 0)
                 return true;
     return false;
+}
+
+static bool any_part_matches(const word_list *patterns, const char *names, const char *separator)
+{
+    for (const char *part = names; part;) {
+        const char *end = strstr(part, separator);
+        AUTO_FREE char *name = xstrndup(part, end ? (size_t)(end - part) : SIZE_MAX);
+        if (one_name_matches(patterns, name))
+            return true;
+        part = end ? end + strlen(separator) : NULL;
+    }
+    return false;
+}
+
+bool name_matches(const word_list *patterns, const char *name)
+{
+    /* Code that the linker shares between functions has all their names. */
+    return patterns->count && (one_name_matches(patterns, name) ||
+                               (strstr(name, " = ") && any_part_matches(patterns, name, " = ")));
+}
+
+bool function_matches(const word_list *patterns, const struct function *function)
+{
+    return patterns->count && (name_matches(patterns, function->name) ||
+                               any_part_matches(patterns, function->aliases, "\n"));
 }

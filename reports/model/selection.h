@@ -4,7 +4,7 @@
 
 #include "base/error.h"
 #include "base/rank_set.h"
-#include "base/words.h"
+#include "reports/model/catalog.h"
 
 /* In seconds since the first rank's start. */
 struct time_window {
@@ -24,15 +24,16 @@ struct selection {
         const char *metric; /* the name of a measure to hold in time's place; or NULL */
         const char *event;  /* its old name */
     };
-    bool keeps_addresses;
-    bool keeps_leaves;
-    bool by_line; /* a function has a context for each of its lines */
+    bool keeps_leaves; /* amounts are charged to the innermost function, not rolled up */
+    bool by_line;      /* a function has a context for each of its lines */
 };
 
 /* Reads FROM-TO, where either may be left out. The error does not name the option. */
 struct error *time_window_parse(const char *text, struct time_window *window);
 
-/* Whether it leaves out some of a rank's time. */
+/* Whether it leaves out threads, groups, regions or functions. */
+bool selection_filters_stacks(const struct selection *selection);
+/* Whether it leaves out some of a rank's time, by those or by a window. */
 bool selection_filters_time(const struct selection *selection);
 /* Says what is left; empty for the whole. The caller frees it. */
 char *selection_text(const struct selection *selection);
@@ -40,3 +41,5 @@ char *selection_text(const struct selection *selection);
 /* Whether a pattern, in any letter case, gives the name in full, as tables show it, or without its
  * namespaces. */
 bool name_matches(const word_list *patterns, const char *name);
+/* The same for its name or any of its aliases. */
+bool function_matches(const word_list *patterns, const struct function *function);

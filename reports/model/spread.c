@@ -50,8 +50,17 @@ void spread_add(struct spread *spread, const rank_list *ranks, double value)
 void spread_merge(struct spread *spread, const rank_list *ranks, size_t before,
                   const struct spread *later)
 {
-    include_zeros(spread, ranks, before);
-    include(spread, later);
+    if (!later->seen)
+        return;
+    if (spread->seen <= before) {
+        include_zeros(spread, ranks, before);
+        include(spread, later);
+        return;
+    }
+    include_zeros(spread, ranks, MAX(spread->seen, before + later->seen));
+    spread->sum += later->sum;
+    spread->max_rank = later->max > spread->max ? later->max_rank : spread->max_rank;
+    spread->max = MAX(spread->max, later->max);
 }
 
 struct spread spread_over(struct spread spread, const rank_list *ranks)

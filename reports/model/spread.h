@@ -16,12 +16,13 @@ struct spread {
     double max;
     unsigned min_rank;
     unsigned max_rank;
-    size_t seen;
+    size_t seen; /* how many of the ranks, from the first on, it has taken in */
 };
 
 /* For the last rank in `ranks`. Ranks that never add count as zero. */
 void spread_add(struct spread *spread, const rank_list *ranks, double value);
-/* `later` is over the ranks behind the first `before` of `ranks`. */
+/* `later` is over the ranks that follow the first `before` of `ranks`. If the spread has values of
+ * those ranks already, the sum is exact, and the least and the greatest are lower bounds. */
 void spread_merge(struct spread *spread, const rank_list *ranks, size_t before,
                   const struct spread *later);
 /* Adds another value over the same ranks. The sum is exact. Each rank's values are gone, so the

@@ -17,10 +17,9 @@ struct thread_row {
     double waiting; /* its time off the CPU, as far as that was measured */
     /* As on the first rank that gives them. Either may be NULL. */
     const char *name;
-    const char *process; /* its program's name */
-    uint32_t top_function;
+    const char *process;   /* its program's name */
+    uint32_t top_function; /* with most of its CPU time; or NO_FUNCTION */
     double top_seconds;
-    double rank_cpu;
 };
 
 struct thread_function {
@@ -33,15 +32,12 @@ struct thread_table {
     ARRAY(struct thread_row) rows;
     struct map function_numbers;
     ARRAY(struct thread_function) functions;
-    uint32_t *numbers; /* of the threads of the rank that is being added */
 };
 
-/* Makes it if need be. */
+/* These make it if need be. */
 struct thread_row *thread_table_row(struct thread_table *table, uint32_t thread);
-void thread_table_add_function(struct thread_table *table, struct thread_function part);
-
-void thread_table_begin_rank(struct thread_table *table, const struct profile *profile);
-void thread_table_add(struct thread_table *table, const struct profile_cell *cell,
-                      uint32_t function, bool in_openmp);
-void thread_table_end_rank(struct thread_table *table, const rank_list *ranks);
+struct thread_function *thread_table_function(struct thread_table *table, uint32_t thread,
+                                              uint32_t function);
+/* Once all ranks are in. */
+void thread_table_find_top_functions(struct thread_table *table);
 void thread_table_free(struct thread_table *table);

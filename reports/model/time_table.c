@@ -8,36 +8,9 @@ struct time_row *time_table_row(struct time_table *table, uint32_t subject)
     return ARRAY_NUMBERED(table->rows, number, .subject = subject);
 }
 
-struct time_row *time_table_touch(struct time_table *table, uint32_t subject)
-{
-    struct time_row *row = time_table_row(table, subject);
-    if (!row->is_touched)
-        *ARRAY_ADD(table->touched) = row - table->rows.items;
-    row->is_touched = true;
-    return row;
-}
-
-void time_table_end_rank(struct time_table *table, const rank_list *ranks)
-{
-    double total = 0;
-    ARRAY_EACH (number, table->touched)
-        total += table->rows.items[*number].rank_time;
-    spread_add(&table->total.time, ranks, total);
-    ARRAY_EACH (number, table->touched) {
-        struct time_row *row = &table->rows.items[*number];
-        spread_add(&row->time, ranks, row->rank_time);
-        if (total != 0)
-            row->greatest_share = MAX(row->greatest_share, fabs(row->rank_time / total));
-        row->rank_time = 0;
-        row->is_touched = false;
-    }
-    table->touched.count = 0;
-}
-
 void time_table_free(struct time_table *table)
 {
     free(table->rows.items);
-    free(table->touched.items);
     map_free(&table->row_numbers);
 }
 

@@ -1,4 +1,4 @@
-/* Rows of time, each spread over ranks: by function, or by source line. */
+/* Rows of a model's amounts, each spread over ranks: by function, or by source line. */
 #pragma once
 
 #include "base/map.h"
@@ -8,29 +8,22 @@
 struct time_row {
     uint32_t subject; /* a function; in a table of lines, a site */
     struct spread time;
-    double greatest_share; /* of any one rank's total */
+    double greatest_share; /* that it has of the total on any one rank */
     double samples;
     double calls;
     double in_calls; /* of a line: its time in the library functions that it called */
     double events[MAX_COUNTERS];
     bool is_throttled;
-
-    bool is_touched; /* by the rank that is being added */
-    double rank_time;
 };
 
 struct time_table {
     ARRAY(struct time_row) rows;
     struct map row_numbers;
-    ARRAY(uint32_t) touched;
     struct time_row total;
 };
 
-/* Both make the row if need be. The pointer lasts until the next row is made. */
+/* Makes it if need be. The pointer lasts until the next row is made. */
 struct time_row *time_table_row(struct time_table *table, uint32_t subject);
-/* For the last rank so far, whose time goes to `rank_time`. */
-struct time_row *time_table_touch(struct time_table *table, uint32_t subject);
-void time_table_end_rank(struct time_table *table, const rank_list *ranks);
 void time_table_free(struct time_table *table);
 
 /* Under 1% of the time on every rank, and under `event_share` of every event. */

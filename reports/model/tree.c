@@ -90,7 +90,9 @@ static struct tree_node node_of_region(const struct model *model, uint32_t numbe
                               .name = region->name,
                               .inclusive = region->total,
                               .exclusive = region->self,
-                              .calls = region->calls};
+                              .calls = region->calls,
+                              .calls_on_ranks =
+                                  spread_over(region->calls_on_ranks, &model->overview.ranks)};
 }
 
 tree tree_of_regions(const struct model *model)

@@ -13,6 +13,7 @@ struct tree_node {
     struct spread inclusive;
     struct spread exclusive;
     double calls;
+    struct spread calls_on_ranks;
     bool is_small; /* under 1% of the total on every rank, as far as the spreads tell */
 };
 

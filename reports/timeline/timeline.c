@@ -2,8 +2,8 @@
 
 #include "base/terminal.h"
 #include "format/folder.h"
+#include "reports/merge/folding.h"
 #include "reports/merge/load.h"
-#include "reports/model/small_paths.h"
 #include "reports/timeline/tracks.h"
 
 void timeline_replay(struct model *model, struct timeline_sink *sink, size_t most_ranks)
@@ -13,7 +13,7 @@ void timeline_replay(struct model *model, struct timeline_sink *sink, size_t mos
     for (size_t i = 0; i < count; i++) {
         /* A timeline has whole stacks, so it brings back the paths that were folded. */
         if (model->has_small_paths && model_tree_is_full(model))
-            model_fold_small_paths(model, model->overview.ranks.count);
+            fold_small_paths(model);
         replay.rank = model->overview.ranks.items[i];
         struct profile profile = {0};
         if (load_rank_file(model->folder, replay.rank, &profile))

@@ -99,7 +99,7 @@ static void add_calls(struct model *model, const struct made_up_calls *calls, co
 {
     uint32_t function = add_function(model, name, calls->group == CALLS_MPI ? GROUP_MPI : GROUP_IO);
     struct call_row *row = call_table_row(&model->calls.by[BY_SITE], group, function, 0);
-    row->is_mpi_io = is_repeat;
+    row->is_repeat = is_repeat;
     row->calls += calls->calls;
     row->bytes += calls->calls * calls->bytes_each;
     spread_add(&row->time, &model->overview.ranks, calls->seconds);

@@ -1,5 +1,6 @@
 #include <math.h>
 
+#include "reports/merge/rank_merge.h"
 #include "reports/model/mpi_names.h"
 #include "reports/model/rollup.h"
 #include "reports/model/small_paths.h"
@@ -217,15 +218,16 @@ START_TEST(a_folded_tree_keeps_every_total)
     ck_assert_ptr_null(groups_load(&groups, NULL));
     struct model model = model_new(&names, &groups, &(struct selection){.keeps_leaves = _i});
     model.keeps_rank_values = true;
+    struct rank_state *merge = rank_merge_begin(&model);
     struct wandering_truth truths[WANDERING_RANKS] = {0};
     srand48(_i);
     for (unsigned rank = 0; rank < WANDERING_RANKS; rank++) {
         struct profile profile = wandering_rank(&truths[rank]);
-        model_add_rank(&model, rank, &profile);
+        rank_merge_add(merge, rank, &profile);
         profile_free(&profile);
         ck_assert(model.has_small_paths && model.contexts.count < MOST_CONTEXTS + WANDERING_DEPTH);
     }
-    model_fold_small_paths(&model, WANDERING_RANKS);
+    rank_merge_end(merge);
     assert_tree_adds_up(&model, truths);
     for (int kind = 0; kind < FRAME_KINDS; kind++) {
         const struct function_profile *function =

@@ -28,7 +28,7 @@ static struct tiny_calls sum_tiny_calls(const struct model *model, enum call_gro
     double ranks = (double)model->overview.ranks.count;
     struct tiny_calls tiny = {0};
     ARRAY_EACH (row, model->calls.by[BY_SITE].rows) {
-        if (row->group != group || row->is_mpi_io || !is_tiny(row, ranks))
+        if (row->group != group || row->is_repeat || !is_tiny(row, ranks))
             continue;
         tiny.seconds += row->time.sum / ranks;
         tiny.calls += row->calls;

@@ -1,26 +1,8 @@
-#include "reports/model/rank_summaries.h"
-
-#include "reports/merge/rank_merge.h"
+#include "reports/merge/rank_summary.h"
 
 enum { MOST_ROWS = 16 };
 
 static const double LEAST_ROW_SHARE = 0.005, LEAST_BUSY_SHARE = 0.2;
-
-bool is_startup_name(const char *function)
-{
-    static const char *const names[] = {"MPI_Init", "MPI_Init_thread", "MPI_Finalize",
-                                        "[outside the program]"};
-    TABLE_EACH (name, names)
-        if (strcmp(function, *name) == 0)
-            return true;
-    return false;
-}
-
-bool function_is_work(const struct function *function)
-{
-    return !function_is_mpi(function) && !is_startup_name(function->name) &&
-           strcmp(function->name, WAITING_FOR_CORE_NAME) != 0;
-}
 
 static int compare_rows(const void *left, const void *right)
 {
@@ -29,16 +11,16 @@ static int compare_rows(const void *left, const void *right)
                                     : COMPARE(a->function, b->function);
 }
 
-static void add_wall_rows(const struct rank_merge *merge, struct rank_summary *summary)
+static void add_wall_rows(const struct rank_state *rank, struct rank_summary *summary)
 {
-    struct rank_summaries *summaries = &merge->model->summaries;
+    struct rank_summaries *summaries = &rank->model->summaries;
     struct summary_times *times = &summary->times;
-    const struct time_table *table = &merge->program->tables[CLOCK_WALL];
+    const struct time_table *table = &rank->program->tables[CLOCK_WALL];
     summary->first_row = summaries->rows.count;
-    ARRAY_EACH (number, table->touched) {
+    SPARSE_EACH (number, rank->tables[CLOCK_WALL]) {
         const struct time_row *row = &table->rows.items[*number];
-        const struct function *function = model_function(merge->model, row->subject);
-        float seconds = (float)row->rank_time;
+        const struct function *function = model_function(rank->model, row->subject);
+        float seconds = (float)rank->tables[CLOCK_WALL].items[*number];
         if (function_is_work(function))
             times->work += seconds;
         else if (!is_startup_name(function->name))
@@ -55,15 +37,15 @@ static void add_wall_rows(const struct rank_merge *merge, struct rank_summary *s
     summaries->rows.count = summary->first_row + summary->row_count;
 }
 
-static void add_threads(const struct rank_merge *merge, struct summary_times *times)
+static void add_threads(const struct rank_state *rank, struct summary_times *times)
 {
-    const struct thread_use *end = merge->uses + merge->profile->threads.count;
+    const struct thread_use *end = rank->uses + rank->profile->threads.count;
     double busiest = 0, main_useful = 0;
-    for (const struct thread_use *use = merge->uses; use < end; use++)
+    for (const struct thread_use *use = rank->uses; use < end; use++)
         busiest = MAX(busiest, use->all);
-    for (const struct thread_use *use = merge->uses; use < end; use++) {
-        unsigned flags = merge->profile->threads.items[use - merge->uses].flags;
-        if (flags & THREAD_POOL)
+    for (const struct thread_use *use = rank->uses; use < end; use++) {
+        unsigned flags = rank->profile->threads.items[use - rank->uses].flags;
+        if (flags & (THREAD_POOL | THREAD_STREAM))
             continue;
         main_useful = flags & THREAD_MAIN ? use->useful : main_useful;
         times->busy_threads += use->all > 0 && use->all >= LEAST_BUSY_SHARE * busiest ? 1 : 0;
@@ -77,25 +59,18 @@ static void add_threads(const struct rank_merge *merge, struct summary_times *ti
     times->team_mean /= MAX(times->team_size, 1);
 }
 
-void rank_summaries_add_rank(struct rank_merge *merge)
+void rank_summary_add(const struct rank_state *rank)
 {
-    struct model *model = merge->model;
+    struct model *model = rank->model;
     struct rank_summaries *summaries = &model->summaries;
-    const json_t *facts = merge->profile->facts;
+    const json_t *facts = rank->profile->facts;
     struct rank_summary summary = {
         .host = word_table_add(&summaries->words, fact_text(facts, "host")),
         .affinity = word_table_add(&summaries->words, fact_text(facts, "affinity")),
-        .program = merge->program - model->programs.items,
+        .program = rank->program - model->programs.items,
         .times.wall =
             (float)(fact_number(facts, "wall_seconds") - fact_number(facts, "paused_seconds"))};
-    add_wall_rows(merge, &summary);
-    add_threads(merge, &summary.times);
+    add_wall_rows(rank, &summary);
+    add_threads(rank, &summary.times);
     *ARRAY_ADD(summaries->ranks) = summary;
-}
-
-void rank_summaries_free(struct rank_summaries *summaries)
-{
-    free(summaries->ranks.items);
-    free(summaries->rows.items);
-    word_table_free(&summaries->words);
 }

@@ -1,0 +1,127 @@
+#include "reports/merge/wrappers.h"
+
+#include "reports/merge/call_routes.h"
+
+enum { MOST_PLACES = 4 };
+
+/* Of the whole run's. */
+static const double MOST_COMPUTING_SHARE = 0.02;
+
+struct function_edges {
+    uint32_t places;
+    uint32_t callers;
+};
+
+/* For each function, whether much is computed in or under it. The caller frees the result. */
+static bool *find_computing(const struct model *model)
+{
+    AUTO_FREE double *below = xcalloc(model->contexts.count, sizeof *below);
+    AUTO_FREE double *seconds = xcalloc(model->catalog.functions.count, sizeof *seconds);
+    for (uint32_t number = model->contexts.count; --number;) {
+        const struct context *context = &model->contexts.items[number];
+        below[number] += context->computing_seconds;
+        below[context->parent] += below[number];
+        seconds[context->function] += context->is_recursion ? 0 : below[number];
+    }
+    /* One or two samples can land anywhere. */
+    double period = 1 / MAX(fact_number(model->overview.first, "frequency"), 1);
+    double most =
+        MOST_COMPUTING_SHARE * measures_total(&model->overview.measures, CPU_MEASURE).sum +
+        2.5 * period;
+    bool *computes = xcalloc(model->catalog.functions.count, sizeof *computes);
+    for (size_t function = 0; function < model->catalog.functions.count; function++)
+        computes[function] = seconds[function] > most;
+    return computes;
+}
+
+static uint32_t caller_of(const struct model *model, const struct call_edge *edge)
+{
+    return model->catalog.sites.items[edge->site].function;
+}
+
+static struct function_edges *count_edges(const struct model *model, enum call_group group)
+{
+    struct function_edges *counts = xcalloc(model->catalog.functions.count, sizeof *counts);
+    struct map places = {0}, callers = {0};
+    ARRAY_EACH (edge, model->calls.edges) {
+        if (edge->group != group || !edge->site)
+            continue;
+        uint32_t caller = caller_of(model, edge);
+        counts[caller].places += !(*map_at(&places, edge->site, edge->address))++;
+        if (caller != edge->callee)
+            counts[edge->callee].callers += !(*map_at(&callers, edge->callee, caller))++;
+    }
+    map_free(&places);
+    map_free(&callers);
+    return counts;
+}
+
+static void find_in_group(const struct model *model, enum call_group group, const bool *computes,
+                          uint8_t *wrappers)
+{
+    AUTO_FREE struct function_edges *counts = count_edges(model, group);
+    /* Each round goes one level further down a chain of wrappers. */
+    for (int round = 0; round < MOST_WRAPPERS; round++)
+        ARRAY_EACH (edge, model->calls.edges) {
+            const struct function_edges *callee = &counts[edge->callee];
+            if (edge->group == group && edge->site && callee->places &&
+                callee->places <= MOST_PLACES && !computes[edge->callee] &&
+                (callee->callers > callee->places ||
+                 (wrappers[caller_of(model, edge)] >> group & 1)))
+                wrappers[edge->callee] |= 1U << group;
+        }
+}
+
+uint8_t *wrappers_find(const struct model *model)
+{
+    uint8_t *wrappers = xcalloc(model->catalog.functions.count + 1, sizeof *wrappers);
+    if (!model->calls.edges.count)
+        return wrappers;
+    AUTO_FREE bool *computes = find_computing(model);
+    for (enum call_group group = 0; group < CALL_GROUP_COUNT; group++)
+        find_in_group(model, group, computes, wrappers);
+    return wrappers;
+}
+
+static bool is_kept(const struct model *model, const uint8_t *wrappers, const struct call_row *row)
+{
+    if (model->calls.has_too_many_sites)
+        return !row->through;
+    /* MPI-IO has the same sites in both its groups. */
+    unsigned group =
+        function_is_mpi_io(model_function(model, row->function)) ? CALLS_IO : row->group;
+    const struct path_step *steps = model->calls.paths.steps.items;
+    for (uint32_t at = row->through; at; at = steps[at - 1].parent)
+        if (!(wrappers[steps[at - 1].function] >> group & 1))
+            return false;
+    return !row->has_outer_site || !row->place ||
+           !(wrappers[model->catalog.sites.items[row->place].function] >> group & 1);
+}
+
+static void join_rows(struct call_row *to, const struct call_row *from, const rank_list *ranks)
+{
+    to->calls += from->calls;
+    to->repeated_calls += from->repeated_calls;
+    to->bytes += from->bytes;
+    to->live_at_peak += from->live_at_peak;
+    for (int bin = 0; bin < SIZE_BINS; bin++)
+        to->size_bins[bin] += from->size_bins[bin];
+    spread_join(&to->time, ranks, &from->time);
+    to->other_threads_seconds += from->other_threads_seconds;
+    to->busiest_thread += from->busiest_thread;
+    to->mean_thread += from->mean_thread;
+    to->most_threads = MAX(to->most_threads, from->most_threads);
+}
+
+void wrappers_look_through(struct model *model, const uint8_t *wrappers)
+{
+    struct call_table all = model->calls.by[BY_SITE], kept = {0};
+    ARRAY_EACH (row, all.rows)
+        if (is_kept(model, wrappers, row)) {
+            row->has_outer_site = false;
+            join_rows(call_table_row_like(&kept, row), row, &model->overview.ranks);
+        }
+    free(all.rows.items);
+    map_free(&all.row_numbers);
+    model->calls.by[BY_SITE] = kept;
+}
