@@ -39,7 +39,7 @@ static const struct call_listing listings[] = {
 
     {"pthread.paths", CALLS_PTHREAD, .by = BY_PATH},
     {"io.functions", CALLS_IO, .by = BY_FUNCTION},
-    {"io.files", CALLS_IO, BY_FILE, "I/O by Function and File", {TRAFFIC, CALL_MB_PER_SECOND}, .is_main = true},
+    {"io.files", CALLS_IO, .by = BY_FILE, .is_main = true},
     {"io.sites", CALLS_IO, BY_SITE, "I/O Call Sites", .shown = {TRAFFIC, CALL_MB_PER_SECOND}},
 
     {"io.paths", CALLS_IO, .by = BY_PATH},
@@ -156,12 +156,17 @@ static void fill_paths(struct table *table, const void *context)
     free(rows.items);
 }
 
+static struct spread heap_peak(const struct model *model)
+{
+    return measures_total(&model->overview.measures, HEAP_PEAK_SCALAR);
+}
+
 static char *caption_of(const struct model *model, const struct call_listing *listing)
 {
     size_t ranks = model->overview.ranks.count;
     AUTO_FREE char *peak = listing->group == CALLS_HEAP
                                ? formatted("; the heap's peak was about %.1f MB",
-                                           model->overview.heap_peak.sum / 1e6 / (double)ranks)
+                                           heap_peak(model).sum / 1e6 / (double)ranks)
                                : xstrdup("");
     return concat(listing->by == BY_SAMPLED_SITE ? "The main thread's wall time"
                                                  : "Summed over a rank's threads",
@@ -285,5 +290,6 @@ void analyse_heap(const struct analysis *analysis, table_list *tables)
     table->is_record = true;
     TABLE_COLUMN(table, .key = "peak_bytes", .kind = COLUMN_SPREAD, .unit = UNIT_BYTES);
     table_add_row(table, NULL);
-    table_put_spread(table, &overview->heap_peak, &overview->ranks);
+    struct spread peak = heap_peak(analysis->model);
+    table_put_spread(table, &peak, &overview->ranks);
 }

@@ -51,13 +51,16 @@ static void add_unseen_work(word_list *caveats, const struct catalog *catalog)
             interpreter);
 }
 
+/* By the rolled-up tree, since what an MPI library loads for itself has no row to be named. */
 static void add_name_notes(word_list *caveats, const struct model *model)
 {
     AUTO_FREE double *shares = xcalloc(model->catalog.functions.count + 1, sizeof *shares);
-    double whole = model->contexts.items[0].inclusive[CLOCK_CPU].sum;
-    ARRAY_EACH (profile, model->profiles)
-        shares[profile - model->profiles.items] =
-            whole > 0 ? profile->total[CLOCK_CPU].sum / whole : 0;
+    const struct context *root = model->contexts.items;
+    enum clock_kind clock =
+        root->inclusive[CLOCK_CPU].sum > root->inclusive[CLOCK_WALL].sum ? CLOCK_CPU : CLOCK_WALL;
+    ARRAY_EACH (context, model->contexts)
+        if (context != root && !context->is_recursion && root->inclusive[clock].sum > 0)
+            shares[context->function] += context->inclusive[clock].sum / root->inclusive[clock].sum;
     name_notes_add(caveats, &model->catalog, shares);
 }
 

@@ -51,13 +51,15 @@ static void add_size(struct table *table, const struct overview *overview)
         overview->ranks_expected > ranks
             ? formatted(" of %zu", overview->ranks_expected)
             : xstrdup(*fact_text(overview->first, "selected_ranks") ? " chosen" : "");
-    AUTO_FREE char *fewest = overview->threads.min < overview->threads.max
-                                 ? formatted("%.0f to ", overview->threads.min)
-                                 : xstrdup("");
+    struct spread threads =
+        spread_over(measures_total(&overview->measures, THREADS_SCALAR), &overview->ranks);
+    AUTO_FREE char *fewest =
+        threads.min < threads.max ? formatted("%.0f to ", threads.min) : xstrdup("");
     add_field(table, "Run:", "%zu%s rank%s, %s%.0f thread%s%s, %.3f s, peak memory %.0f MB%s",
-              ranks, of, plural((double)MAX(ranks, overview->ranks_expected)), fewest,
-              overview->threads.max, plural(overview->threads.max), ranks > 1 ? " each" : "",
-              overview->wall.max, overview->peak_memory.max / 1e6, ranks > 1 ? " a rank" : "");
+              ranks, of, plural((double)MAX(ranks, overview->ranks_expected)), fewest, threads.max,
+              plural(threads.max), ranks > 1 ? " each" : "", overview->wall.max,
+              measures_total(&overview->measures, PEAK_MEMORY_NAME).max / 1e6,
+              ranks > 1 ? " a rank" : "");
     ARRAY_EACH (ending, overview->endings) {
         AUTO_FREE char *phrase = ranks_phrase(&ending->ranks);
         add_field(table, "Ended:", "%s %s",
@@ -82,8 +84,8 @@ static void add_quality(struct table *table, const struct model *model)
     add_field(
         table, "Samples:",
         "%.0f at %.0f Hz, %.1f%% with whole stacks, %.0f lost; a 10%% row is good to +/- %.1f",
-        model->samples, fact_number(overview->first, "frequency"), whole, overview->lost_samples,
-        margin);
+        model->samples, fact_number(overview->first, "frequency"), whole,
+        measures_total(&overview->measures, LOST_SAMPLES_SCALAR).sum, margin);
 }
 
 static void add_event_doubts(struct table *table, const struct overview_event *event)

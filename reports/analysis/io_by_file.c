@@ -35,7 +35,8 @@ static void add_columns(struct table *table)
 static void put_cells(struct table *table, const rank_list *ranks, const struct file_group *group)
 {
     table_put_text(table, group->pattern);
-    table_put_number(table, group->files);
+    /* Nobody knows how many files are behind [unknown file]. */
+    table_put_number(table, group->pattern[0] == '[' ? NAN : group->files);
     table_put_number(table, group->has_more_files);
     table_put_number(table, group->ranks);
     table_put_spread(table, &group->all_time, ranks);

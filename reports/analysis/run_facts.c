@@ -43,6 +43,11 @@ static double busy_threads(const struct model *model)
     return sum;
 }
 
+static json_t *scalar_json(const struct overview *overview, const char *name)
+{
+    return spread_json(measures_total(&overview->measures, name), &overview->ranks);
+}
+
 static json_t *window_json(const struct time_window *window)
 {
     return window->is_set ? json_pack("{sf sf}", "from", window->from, "to", window->to)
@@ -71,9 +76,8 @@ static json_t *run_json(const struct model *model)
     json_object_set_new(run, "start", json_real(overview->start));
     json_object_set_new(run, "hosts", hosts);
     json_object_set_new(run, "wall", spread_json(overview->wall, &overview->ranks));
-    json_object_set_new(run, "threads", spread_json(overview->threads, &overview->ranks));
-    json_object_set_new(run, "peak_memory_bytes",
-                        spread_json(overview->peak_memory, &overview->ranks));
+    json_object_set_new(run, "threads", scalar_json(overview, THREADS_SCALAR));
+    json_object_set_new(run, "peak_memory_bytes", scalar_json(overview, PEAK_MEMORY_NAME));
     json_object_set_new(run, "endings", notes_json(&overview->endings));
     json_object_set_new(run, "injection", notes_json(&overview->injections));
     json_object_set_new(run, "affinity", notes_json(&overview->affinities));
@@ -98,9 +102,11 @@ static json_t *quality_json(const struct model *model)
     return json_pack(
         "{so so so so so so}", "samples", whole_number_json(model->samples), "stacks_complete",
         model->samples > 0 ? json_real(1 - model->cut_samples / model->samples) : json_null(),
-        "lost", whole_number_json(model->overview.lost_samples), "skipped",
-        whole_number_json(model->overview.skipped_samples), "frequency",
-        fact_or_null(&model->overview, "frequency"), "clock",
+        "lost",
+        whole_number_json(measures_total(&model->overview.measures, LOST_SAMPLES_SCALAR).sum),
+        "skipped",
+        whole_number_json(measures_total(&model->overview.measures, SKIPPED_SAMPLES_SCALAR).sum),
+        "frequency", fact_or_null(&model->overview, "frequency"), "clock",
         fact_or_null(&model->overview, "clock"));
 }
 

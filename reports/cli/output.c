@@ -15,8 +15,7 @@ const struct format output_formats[] = {
      CHANGES},
     {"folded", write_folded, NULL, 0, HEEDS_STACKS, 0},
     {"csv", write_csv, write_csv_comparison, 0, TABLES | HEEDS_TABLE, CHANGES | HEEDS_TABLE},
-    {"html", write_html, write_html_comparison, NEEDS_TIME,
-     TABLES | HEEDS_TREE | HEEDS_EACH_RANK | HEEDS_COUNTED_ROWS, CHANGES},
+    {"html", write_html, write_html_comparison, NEEDS_TIME, TABLES | HEEDS_TREE, CHANGES},
     {"pprof", write_pprof, NULL, NEEDS_LINES | NEEDS_FILE, HEEDS_STACKS, 0},
     {"cali", write_cali, NULL, 0, HEEDS_TREE, 0},
     {"hatchet", write_hatchet, NULL, NEEDS_RANK_VALUES, HEEDS_TREE, 0},
@@ -27,6 +26,5 @@ const struct format output_formats[] = {
 
 bool format_shows_views(const struct format *format, const struct report_settings *settings)
 {
-    bool has_own_parts = format->heeds & HEEDS_FILTERS;
-    return (format->heeds & HEEDS_VIEW) && (settings->names_views || !has_own_parts);
+    return (format->heeds & HEEDS_VIEW) && (settings->names_views || format->write != write_json);
 }

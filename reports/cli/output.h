@@ -16,5 +16,5 @@ struct format {
 /* Starts with the default, and ends with a NULL name. */
 extern const struct format output_formats[];
 
-/* JSON and the page have parts of their own, and show views only when -O names them. */
+/* JSON has lists of its own, and shows views only when -O names them. */
 bool format_shows_views(const struct format *format, const struct report_settings *settings);

@@ -37,7 +37,9 @@ static const struct cali_column {
     {EXCLUSIVE, MEAN, "avg#scale#sum#time.duration.ns", "Avg time/rank (exc)"},
     {EXCLUSIVE, SUM, "sum#scale#sum#time.duration.ns", "Total time (exc)"},
     {CALLS, SUM, "sum#sum#rc.count", "Calls (total)"},
+    {CALLS, LEAST, "min#sum#rc.count", "Calls/rank (min)"},
     {CALLS, MEAN, "avg#sum#rc.count", "Calls/rank (avg)"},
+    {CALLS, GREATEST, "max#sum#rc.count", "Calls/rank (max)"},
     {ORDER, LEAST, "min#min#aggregate.slot", "Node order"},
 };
 
@@ -162,9 +164,10 @@ static void put_value(FILE *out, const struct cali_column *column, const struct 
         fprintf(out, "=%u", node->source);
         return;
     }
-    struct spread spread = column->quantity == INCLUSIVE   ? node->inclusive
-                           : column->quantity == EXCLUSIVE ? node->exclusive
-                                                           : (struct spread){.sum = node->calls};
+    struct spread spread = column->quantity == INCLUSIVE ? node->inclusive
+                           : column->quantity == EXCLUSIVE
+                               ? node->exclusive
+                               : spread_over(node->calls_on_ranks, ranks);
     const double values[] = {[LEAST] = spread.min,
                              [GREATEST] = spread.max,
                              [MEAN] = spread.sum / (double)ranks->count,
@@ -183,7 +186,7 @@ struct error *write_cali(const struct report *report)
     bool has_regions;
     tree nodes = tree_for_export(model, report_clock(report, CLOCK_WALL), &has_regions);
     word_table_add(&writer.taken_names, "path");
-    put_columns(&writer, model, has_regions);
+    put_columns(&writer, model, has_regions && !model->regions.are_sampled);
     long region = put_attribute(&writer, "region", NESTED, TYPE_STRING);
     long channel = put_node(&writer, put_attribute(&writer, "spot.channel", PLAIN, TYPE_STRING),
                             "regionprofile", NO_PARENT);

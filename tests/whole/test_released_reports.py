@@ -60,8 +60,11 @@ def test_it_still_gives(options):
     assert (result.returncode, result.stderr) == (0, "")
     old, new = RELEASED[options], result.stdout
     kind = re.search(r"--format (\w+)|$", options)[1]
-    if kind in ("json", "hatchet"):
+    if kind == "json":
         assert losses(json.loads(old), json.loads(new)) == []
+    elif kind == "hatchet":
+        # Its rows have no order.
+        assert losses(*({**split, "data": sorted(split["data"])} for split in map(json.loads, (old, new)))) == []
     elif kind == "csv":
         assert new.startswith(old.splitlines()[0]) and losses(csv_values(old), csv_values(new)) == []
     elif kind == "cali":
