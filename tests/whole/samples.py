@@ -41,6 +41,14 @@ def odd_names(tmp_path_factory):
     return profile(regions_program(), "named", *ODD_NAMES, options=["-t", *meta, "--meta", "data=1", "--meta", "region=2"], folder=folder)
 
 
+@pytest.fixture(scope="session")
+def stages(tmp_path_factory):
+    need("mpirun.mpich")
+    folder = tmp_path_factory.mktemp("stages")
+    program = build("known/stages.c", compiler="mpicc.mpich")
+    return profile(program, options=["-g", "mpi,io,heap"], under=["mpirun.mpich", "-n", 2], folder=folder / "experiment", cwd=folder)
+
+
 def with_ranks(report, folder, ranks, *slow_host):
     """A copy with any number of ranks, each with sampling noise of its own."""
     assert run(BUILD / "tests" / "make-ranks", report.folder, folder, ranks, *slow_host, timeout=600).returncode == 0

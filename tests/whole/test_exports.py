@@ -8,12 +8,15 @@ import shutil
 
 import pytest
 
+from cali import cali_records
 from harness import REPORT, ROOT, Report, build, near, need, profile, run
 from samples import ODD_NAMES, faults_program
 
 PAIR = "LAMMPS_NS::PairLJCut::compute(int, int)"
 AS_JSON = [name.decode(errors="replace") for name in ODD_NAMES]
 AS_LINE = [name.replace("\n", "?") for name in AS_JSON]
+
+pytestmark = pytest.mark.side_by_side
 
 
 def keys_beyond(schema, value, whole):
@@ -28,14 +31,15 @@ def keys_beyond(schema, value, whole):
     return {beyond for key, item in value.items() for beyond in (keys_beyond(known[key], item, whole) if key in known else [key])}
 
 
-def test_json_follows_its_schema(lammps, odd_names):
+def test_json_follows_its_schema(lammps, odd_names, stages):
     jsonschema = pytest.importorskip("jsonschema")
     schema = json.loads((ROOT / "docs" / "report.schema.json").read_text())
     shutil.copytree(ROOT / "tests" / "formats" / "v1", "old")
     everything = profile(faults_program(), "uneven", "sick", options=["-w", "-g", "heap", "-E", "PAPI_TOT_CYC,page-faults"])
-    for report in (lammps, odd_names, Report("old"), everything):
-        jsonschema.validate(report.json, schema)
-        assert keys_beyond(schema, report.json, schema) == set()
+    chosen = json.loads(stages.text("--format", "json", "-O", "profile,ca,io", "--metric", "cpu", "--window", "0.1-"))
+    for report in (lammps.json, odd_names.json, Report("old").json, everything.json, stages.json, chosen):
+        jsonschema.validate(report, schema)
+        assert keys_beyond(schema, report, schema) == set()
 
 
 def csv_rows(report, *options):
@@ -50,9 +54,9 @@ def test_csv(lammps):
     assert "prun -g io" in run(REPORT, "--format", "csv", "-O", "io", lammps.folder).stderr
 
 
-def pprof(report, *options):
+def pprof(report, *options, report_options=()):
     need("go")
-    report.text("--format", "pprof", "-o", "profile.pb.gz")
+    report.text("--format", "pprof", "-o", "profile.pb.gz", *report_options)
     result = run("go", "tool", "pprof", "-symbolize=none", *options, "profile.pb.gz", timeout=300)
     assert result.returncode == 0, result.stderr
     return result.stdout
@@ -69,36 +73,22 @@ def test_pprof_has_lines():
     assert re.search(r"ms +\d+: +common\(strtod", pprof(profile(faults_program(), "timed", 0.2, 0), "-list", "^timed$"))
 
 
-def cali_records(text):
-    """The rows by path, and the globals."""
-    nodes, rows, facts = {}, {}, {}
-
-    def chain(number):
-        while number in nodes:
-            yield nodes[nodes[number]["attr"][0]]["data"][0], nodes[number]["data"][0]
-            number = nodes[number].get("parent", [None])[0]
-
-    for line in text.splitlines():
-        fields = [[re.sub(r"\\(.)", r"\1", word) for word in re.findall(r"(?:\\.|[^=\\])+", field)] for field in re.findall(r"(?:\\.|[^,\\])+", line)]
-        record = {key: values for key, *values in fields}
-        if record["__rec"] == ["node"]:
-            assert int(record["attr"][0]) < 12 or record["attr"][0] in nodes
-            nodes[record["id"][0]] = record
-        elif record["__rec"] == ["ctx"]:
-            path = tuple(name for _, name in chain(record["ref"][0]))[::-1]
-            assert path not in rows and (len(path) == 1 or path[:-1] in rows)
-            rows[path] = {nodes[column]["data"][0]: float(value) for column, value in zip(record["attr"], record["data"], strict=True)}
-        else:
-            facts = dict(chain(record["ref"][0]))
-    return rows, facts
-
-
 def test_cali(lammps):
     rows, facts = cali_records(lammps.text("--format", "cali"))
     assert facts["jobsize"] == "2" and set(facts["spot.metrics"].split(",")) == set(next(iter(rows.values())))
     inclusive = sum(row["avg#inclusive#sum#time.duration"] for path, row in rows.items() if path[-1] == PAIR)
     assert inclusive == near(lammps.function(PAIR)["total"]["mean"], 1e-6)
     assert sum(row["avg#scale#sum#time.duration.ns"] for row in rows.values()) == near(lammps.run["wall"]["mean"], 1e-4)
+
+
+def test_cali_has_typed_globals_an_order_and_calls():
+    text = Report(shutil.copytree(ROOT / "tests" / "views" / "v1", "v1")).text("--format", "cali")
+    types = {name: kind for kind, name in re.findall(r"data=(\w+),parent=\d\n.*attr=10,.*\n.*attr=8,data=(size|dt|build),", text)}
+    assert types == {"size": "int", "dt": "double", "build": "string"}
+    rows, _ = cali_records(text)
+    order = {path[1:]: row["min#min#aggregate.slot"] for path, row in rows.items()}
+    assert order[()] < order[("MPI_Init_thread",)] < order[("step",)] < order[("step", "smooth")] < order[("MPI_Finalize",)]
+    assert [rows["main", "step"][f"{statistic}#sum#rc.count"] for statistic in ("min", "avg", "max", "sum")] == [4, 4, 4, 8]
 
 
 def test_hatchet_has_every_rank(lammps):

@@ -39,6 +39,7 @@ FAULTS = {
     "uneven": ([], [], "idle_threads", ["busiest works", "refine"], 0.45),
     "messages": (["mpirun.mpich", "-n", 1], ["-g", "mpi"], "tiny_messages", ["calls move 8 bytes", "MPI_Sendrecv from send_piece"], None),
     "writes": ([], ["-g", "io"], "tiny_io", ["tiny writes", "calls move 8 bytes", "write from write_piece"], None),
+    "mpi_writes": (["mpirun.mpich", "-n", 1], ["-w"], "tiny_io", ["tiny writes", "calls move 8 bytes", "MPI_File_write from put_piece"], None),
 }
 
 
@@ -67,7 +68,7 @@ def test_tiny_calls_are_found(case):
 
 
 @pytest.mark.alone
-@pytest.mark.parametrize("case", FAULTS)
+@pytest.mark.parametrize("case", [case for case in FAULTS if case != "mpi_writes"])
 def test_healthy_twin_has_none(case):
     report, lost = run_case(case, "well")
     found = findings_of(report)

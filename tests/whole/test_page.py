@@ -6,9 +6,10 @@ from pathlib import Path
 
 import pytest
 
-from attempts import with_attempts_for_a_busy_host
-from harness import REPORT, near, need, profile, run
+from harness import REPORT, ROOT, Report, near, need, profile, run
 from samples import ODD_NAMES, faults_program
+
+pytestmark = pytest.mark.side_by_side
 
 webdriver = pytest.importorskip("selenium.webdriver", reason="Selenium is not installed")
 Select = pytest.importorskip("selenium.webdriver.support.select").Select
@@ -79,10 +80,22 @@ def test_flame_graph_table_and_source(browser):
         names = "#functions .split > :first-child td:first-child"
         assert [name for name in page.texts(names) if name[0] != "["][:2] == ["common", "refine"]
         page.find("#functions th").click()
-        assert page.texts(names) == sorted(page.texts(names))
+        assert page.texts(names) == sorted(page.texts(names)) and "timed" in page.texts(names)
 
 
-@with_attempts_for_a_busy_host
+def test_the_page_has_the_whole_report(browser):
+    report = Report(shutil.copytree(ROOT / "tests" / "views" / "v1", "v1"))
+    text = report.text("-O", "profile,ct,ca,lb,mpi,omp,pthread,io,heap,counters,threads,metrics")
+    with Page(browser, report.folder) as page:
+        script = "return [...document.querySelectorAll('.table tr')].map((row) => [...row.cells].map((cell) => cell.textContent.trim()))"
+        rows = {tuple(row) for row in browser.execute_script(script)}
+        printed = [[cell.strip() for cell in line.lstrip("|").split(" | ")] for line in text.splitlines() if line.startswith("|") and " | " in line]
+        assert len(printed) > 200 and [row for row in printed if (row[-1], *row[:-1]) not in rows] == []
+        assert [line for line in text.split("\n\n")[0].splitlines() if (line[:12].strip(), line[12:]) not in rows] == []
+        assert any(note.startswith("Not counted: ") for note in page.texts(".table p"))
+
+
+@pytest.mark.alone
 def test_ranks_and_findings(browser):
     need("mpirun.mpich")
     report = profile(faults_program(), "imbalance", "sick", options=["-t"], under=["mpirun.mpich", "-n", 2])
@@ -94,6 +107,7 @@ def test_ranks_and_findings(browser):
         assert " s to " in page.texts("#timeline header span")[0]
 
 
+@pytest.mark.alone
 def test_comparison(browser):
     for number, seconds in enumerate([0.2, 0.4, 0.8]):
         profile(faults_program(), "timed", 0.2, seconds, options=["--meta", f"step={number}"], folder=f"run{number}")

@@ -1,6 +1,9 @@
 """The text views, their filters, and CrayPat's spellings."""
 
+import csv
 import gzip
+import io
+import json
 import os
 import pty
 import re
@@ -12,10 +15,13 @@ from pathlib import Path
 import pytest
 
 from annotated import regions_program
-from harness import PROGRAMS, PRUN, REPORT, Report, near, need_perf_events, profile, run
+from harness import PROGRAMS, PRUN, REPORT, ROOT, Report, near, need_perf_events, profile, run
 from samples import faults_program
 
+pytestmark = pytest.mark.side_by_side
+
 PAIR = "LAMMPS_NS::PairLJCut::compute"
+VIEWS = re.findall(r'(?m)^VIEW\("(.*?)"', (ROOT / "reports" / "analysis" / "views.def").read_text())
 
 
 def rows_of(text):
@@ -68,7 +74,7 @@ def line_of(words, source="known/faults.c"):
 def test_craypats_spellings(timed):
     call = f"timed:faults.c:line.{line_of('common(strtod')}"
     assert timed.text("-O", "CT") == timed.text("-O", "calltree") and timed.text("-O", "ca") == timed.text("-O", "callers")
-    labels = [row[-1] for row in rows_of(timed.text("-O", "ca+src")) if not row[-1].startswith("[")]
+    labels = [row[-1] for row in rows_of(timed.text("-O", "ca+src", "--threads", "all"))]
     assert labels[:2] == ["common", f"  {call}"]
     assert any(row[-1].strip() == call and float(row[1]) >= 0.25 for row in rows_of(timed.text("-O", "ct+src")))
     several = timed.text("-O", "ct, ca", "-O", "Load-Balance")
@@ -154,6 +160,13 @@ def test_filter_by_thread():
         (["--threads", "9"], "-O threads"),
         (["--event", "cycles"], "prun -E"),
         (["--event", "cycles", "--format", "json"], "prun -E"),
+        (["--metric", "heap_live"], "heap"),
+        (["--metric", "peak_memory_bytes"], "peak_memory_bytes"),
+        (["--metric", " "], "-O metrics"),
+        (["--window", "3"], "FROM-TO"),
+        (["--window", "2-1"], "must end after"),
+        (["--window", "500-600"], "500"),
+        (["--format", "csv", "--table", "x"], "choose from: main_thread"),
         (["-O", "caltree"], "did you mean calltree?"),
         (["-s", "sort=x"], "pe=ALL"),
         (["--format", "otf2"], "-o"),
@@ -181,6 +194,38 @@ def test_runtime_report_of_regions():
     assert heading.split("  ")[0] == "Path" and heading.endswith("Min time/rank Avg time/rank Max time/rank     Time %")
     assert [row.rsplit(None, 4)[0] for row in rows] == ["main", "  outer", "    inner", "    asleep"]
     assert float(rows[2].split()[2]) == near(report.json["regions"][1]["total"]["mean"], 1e-6)
+
+
+@pytest.mark.parametrize("view", VIEWS)
+def test_every_view_is_in_every_format_and_can_be_filtered(view):
+    report = Report(shutil.copytree(ROOT / "tests" / "views" / "v1", "v1"))
+    tables, on_one_rank = (json.loads(report.text("-O", view, "--format", "json", *only))["tables"] for only in ([], ["--ranks", 1]))
+    text = report.text("-O", view)
+    page = json.loads(re.search(r'application/json">(.*?)</script>', report.text("-O", view, "--format", "html"))[1])
+    # Every rank of this run has ended, so `now` has no rows.
+    assert any(table["rows"] for table in tables) == (view != "now") == (on_one_rank != tables)
+    for table in filter(lambda table: table["rows"], tables):
+        sheet = list(csv.DictReader(io.StringIO(report.text("-O", view, "--format", "csv", "-T", "--table", table["key"]))))
+        assert len(sheet) >= len(table["rows"]) and [key for key, value in table["rows"][0].items() if isinstance(value, str) and sheet[0][key] != value] == []
+        (shown,) = [each for each in page["tables"] if each["key"] == table["key"]]
+        assert [row["label"] for row in shown["rows"] if row["label"].strip() not in text] == [] != shown["rows"]
+
+
+def test_two_functions_of_one_name_never_share_a_label():
+    for name, seconds in (("one", 0.06), ("two", 0.12)):
+        Path(f"{name}.c").write_text(f'#include "burn.h"\nstatic NOINLINE void work(void) {{ BURN({seconds}); free(*(void *volatile *)&(void *){{malloc(1)}}); }}\nvoid (*{name})(void) = work;\n')
+    Path("app.c").write_text("extern void (*one)(void), (*two)(void);\nint main(void) { one(); two(); }\n")
+    assert run("gcc", "-O1", "-g", "-I", PROGRAMS, "app.c", "one.c", "two.c", "-o", "app").returncode == 0
+    report = profile("./app", options=["-g", "heap"])
+    labels = {"work (one.c:2)", "work (two.c:2)"}
+    for options in [["-O", view] for view in ("profile", "ct", "ca", "lines", "lb", "runtime-report", "heap")] + [["--format", name] for name in ("folded", "json")]:
+        assert set(re.findall(r"work \(\w+.c:2\)", report.text(*options))) == labels, options
+
+
+def test_a_stripped_program_gets_one_hint():
+    assert run("strip", "-o", "bare", faults_program()).returncode == 0
+    text = profile("./bare", "timed", 0.1, 0).text()
+    assert text.count("bare is stripped") == 1 and "PRUN_DEBUG_PATH" in text
 
 
 def at_a_terminal(*command, columns, env=None):
