@@ -71,15 +71,19 @@ uint64_t read_below(struct reader *reader, uint64_t limit)
     return 0;
 }
 
-struct reader read_block(struct reader *reader)
+struct reader read_bytes(struct reader *reader, uint64_t size)
 {
-    uint64_t size = read_number(reader);
     if (reader->failed || size > (uint64_t)(reader->end - reader->at)) {
         reader->failed = true;
         return (struct reader){.failed = true};
     }
     reader->at += size;
     return (struct reader){reader->at - size, reader->at, false};
+}
+
+struct reader read_block(struct reader *reader)
+{
+    return read_bytes(reader, read_number(reader));
 }
 
 char *read_text(struct reader *reader)

@@ -26,7 +26,9 @@ bool reader_has_more(const struct reader *reader);
 uint64_t read_number(struct reader *reader);
 int64_t read_signed(struct reader *reader);
 uint64_t read_below(struct reader *reader, uint64_t limit);
-/* A counted run of bytes, as a reader of its own. */
+/* The next bytes, as a reader of their own. */
+struct reader read_bytes(struct reader *reader, uint64_t size);
+/* The same for bytes that have their size before them. */
 struct reader read_block(struct reader *reader);
 /* The caller frees the result. */
 char *read_text(struct reader *reader);

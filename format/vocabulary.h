@@ -65,9 +65,6 @@ static inline const char *region_api_name(enum region_api api)
     return names[api];
 }
 
-#define TRACE_MAGIC "PRUNTIME"
-enum { TRACE_KIND_BITS = 4 };
-
 /* The records of a timeline. docs/format.md has their fields. */
 enum trace_record {
     TRACE_THREAD,
@@ -85,10 +82,14 @@ enum trace_record {
     TRACE_USAGE,
     TRACE_CLOCK,
     TRACE_THINNING,
-    /* Only in shared memory: the size and tag of the message, or the length of the span, behind it.
-     */
-    TRACE_LENGTH,
+    TRACE_COLLECTIVE,
+    /* Only in shared memory, where an event is too small for all of a record's fields. */
+    TRACE_LENGTH = 1 << 16, /* the size and tag of the next message, or the next span's length */
+    TRACE_COMMUNICATOR,     /* of the message behind the next TRACE_LENGTH */
 };
+
+/* A communicator has the same id on all its ranks. 0 is one that prun does not know. */
+enum { WORLD_COMMUNICATOR = 1 };
 
 /* The groups of -g. */
 enum call_group { CALLS_MPI, CALLS_OMP, CALLS_PTHREAD, CALLS_IO, CALLS_HEAP, CALL_GROUP_COUNT };

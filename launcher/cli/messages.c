@@ -75,6 +75,14 @@ void warn_from_any_rank(const char *format, ...)
         print("warning: ", text);
 }
 
+void warn_unrecorded(const char *format, ...)
+{
+    FORMATTED(text, format);
+    if (is_strict)
+        fail(EXIT_REFUSED, "%s (refused because of --strict)", text);
+    print("warning: ", text);
+}
+
 void refuse(const char *format, ...)
 {
     FORMATTED(text, format);

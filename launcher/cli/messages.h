@@ -18,6 +18,8 @@ PRINTF_LIKE(1) void say(const char *format, ...);
 PRINTF_LIKE(1) void warn(const char *format, ...);
 /* For a rank whose own profile cannot be written: said by any rank, also under -q. */
 PRINTF_LIKE(1) void warn_from_any_rank(const char *format, ...);
+/* The same but not recorded, for what no longer holds once there is a record to read. */
+PRINTF_LIKE(1) void warn_unrecorded(const char *format, ...);
 
 PRINTF_LIKE(1) _Noreturn void refuse(const char *format, ...);
 /* Said by any rank, since the cause may lie on its host alone. */

@@ -120,13 +120,13 @@ bool experiment_write(struct experiment *experiment, const struct bytes *rank_fi
              : claim_first_free(experiment, rank_file))
         return true;
     if (!has_warned)
-        warn_from_any_rank("cannot write the profile of rank %u to %s: %s; choose another place "
-                           "with -o",
-                           experiment->job->rank,
-                           experiment->name    ? experiment->name
-                           : experiment->asked ? experiment->asked
-                                               : experiment->usual,
-                           strerror(errno));
+        warn_unrecorded("cannot write the profile of rank %u to %s: %s; choose another place "
+                        "with -o",
+                        experiment->job->rank,
+                        experiment->name    ? experiment->name
+                        : experiment->asked ? experiment->asked
+                                            : experiment->usual,
+                        strerror(errno));
     has_warned = true;
     return false;
 }

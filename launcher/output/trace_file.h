@@ -2,8 +2,7 @@
  * be read. It never grows past its limit. */
 #pragma once
 
-#include "format/encoding.h"
-#include "format/vocabulary.h"
+#include "format/trace_records.h"
 #include "launcher/output/experiment.h"
 
 struct trace_file {
@@ -14,18 +13,16 @@ struct trace_file {
     _Atomic uint64_t written;
     _Atomic bool has_stopped;
     _Atomic bool has_failed;
-    struct bytes block; /* records that are not yet written */
+    _Atomic bool lacks_folder; /* so far, since no profile could be written */
+    struct bytes block;        /* records that are not yet sealed */
+    struct bytes unwritten;    /* the worker's: sealed blocks that wait for the folder */
 };
 
-static inline void trace_put(struct trace_file *file, enum trace_record kind, uint64_t value)
-{
-    bytes_put_number(&file->block, value << TRACE_KIND_BITS | kind);
-}
-
 bool trace_file_is_due(const struct trace_file *file);
-/* Hands the block to the worker, and returns at once. */
+/* Hands the block to the worker, and returns at once. Blocks wait in memory until the experiment
+ * has a folder. */
 void trace_file_flush(struct trace_file *file);
 uint64_t trace_file_size(const struct trace_file *file);
 
-/* 0 while all is kept. From 1 on there is room only for every so-manieth sample. */
+/* 0 while all is kept. Else N: there is room only for samples, and for every Nth of those. */
 uint64_t trace_file_thinning(const struct trace_file *file);

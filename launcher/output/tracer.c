@@ -18,6 +18,9 @@ struct stream {
     int64_t time_ns;
     int64_t counts[MAX_COUNTERS];
     uint64_t samples;
+    /* For the next message or span. */
+    struct shm_event length;
+    uint32_t communicator;
 };
 
 struct tracer {
@@ -30,6 +33,7 @@ struct tracer {
     const struct stream *current;
     uint32_t *node_numbers; /* by the tree's entry */
     uint32_t node_count;
+    bool has_barriers; /* collectives that can align the hosts' clocks */
     int64_t usage_ns;
     double usage_counts[MAX_COUNTERS];
     bool is_named[2 * CALL_COUNT];
@@ -37,10 +41,7 @@ struct tracer {
     struct stream streams[SHM_MAX_THREADS];
 };
 
-static void put(struct tracer *tracer, uint64_t number)
-{
-    bytes_put_number(&tracer->file.block, number);
-}
+#define PUT(tracer, ...) TRACE_PUT(&(tracer)->file.block, __VA_ARGS__)
 
 static uint64_t microseconds(const struct tracer *tracer, int64_t time_ns)
 {
@@ -82,8 +83,7 @@ void tracer_start(struct tracer *tracer, int64_t start_ns)
     if (!tracer)
         return;
     tracer->usage_ns = tracer->start_ns = start_ns;
-    trace_put(&tracer->file, TRACE_CLOCK, 0);
-    put(tracer, date_of(start_ns));
+    PUT(tracer, TRACE_CLOCK, 0, date_of(start_ns));
 }
 
 static struct stream *select_stream(struct tracer *tracer, uint32_t slot, uint32_t thread_id,
@@ -91,12 +91,12 @@ static struct stream *select_stream(struct tracer *tracer, uint32_t slot, uint32
 {
     struct stream *stream = &tracer->streams[slot % SHM_MAX_THREADS];
     bool is_new = stream->thread_id != thread_id;
-    if (is_new || stream != tracer->current)
-        trace_put(&tracer->file, TRACE_THREAD, (uint64_t)thread_id << 1 | is_new);
     if (is_new) {
         *stream = (struct stream){.thread_id = thread_id, .time_ns = tracer->start_ns};
-        put(tracer, (uint32_t)pid);
-        put(tracer, (uint32_t)tid);
+        PUT(tracer, TRACE_THREAD, (uint64_t)thread_id << 1 | 1, (uint32_t)pid, (uint32_t)tid,
+            TRACK_THREAD);
+    } else if (stream != tracer->current) {
+        PUT(tracer, TRACE_THREAD, (uint64_t)thread_id << 1);
     }
     tracer->current = stream;
     return stream;
@@ -115,19 +115,22 @@ static uint32_t node_number(struct tracer *tracer, uint32_t index, unsigned dept
     if ((above && !parent) || (key & CELL_KEY_FLAG) ||
         (!frame_module(key) && frame_address(key) >= MARKER_COUNT))
         return 0;
-    trace_put(&tracer->file, TRACE_NODE, tracer->node_count - parent);
-    put(tracer, frame_module(key));
-    put(tracer, frame_address(key));
+    PUT(tracer, TRACE_NODE, tracer->node_count - parent, frame_module(key), frame_address(key));
     return tracer->node_numbers[index] = ++tracer->node_count;
 }
 
-static void put_timed(struct tracer *tracer, struct stream *stream, struct shm_event event)
+/* Moves the thread's time on to the event's, and returns the step. */
+static uint64_t step_to(struct stream *stream, struct shm_event event)
 {
     int64_t unit = event.kind == TRACE_SAMPLE ? NS_PER_US : 1;
     int64_t steps = event.value > stream->time_ns ? (event.value - stream->time_ns) / unit : 0;
     stream->time_ns += steps * unit;
-    trace_put(&tracer->file, event.kind, steps);
-    put(tracer, event.subject);
+    return steps;
+}
+
+static void put_timed(struct tracer *tracer, struct stream *stream, struct shm_event event)
+{
+    PUT(tracer, event.kind, step_to(stream, event), event.subject);
 }
 
 static void put_call(struct tracer *tracer, struct stream *stream, struct shm_event event)
@@ -137,38 +140,62 @@ static void put_call(struct tracer *tracer, struct stream *stream, struct shm_ev
     if (!tracer->is_named[event.subject]) {
         enum call_group group;
         AUTO_FREE char *name = call_name(event.subject, &group);
-        trace_put(&tracer->file, TRACE_CALL_NAME, event.subject);
-        put(tracer, group);
-        bytes_put_text(&tracer->file.block, name);
+        const uint64_t fields[] = {event.subject, group};
+        trace_put_record(&tracer->file.block, TRACE_CALL_NAME, fields, COUNT_OF(fields), name);
         tracer->is_named[event.subject] = true;
     }
     put_timed(tracer, stream, event);
 }
 
-/* `before` is the event before it, which may hold its length. */
-static void put_event(struct tracer *tracer, struct stream *stream, struct shm_event event,
-                      const struct shm_event *before)
+static void put_count(struct tracer *tracer, struct stream *stream, struct shm_event event)
 {
-    if (event.kind == TRACE_SAMPLE) {
+    if (event.subject >= MAX_COUNTERS)
+        return;
+    int64_t *last = &stream->counts[event.subject];
+    PUT(tracer, TRACE_COUNT, event.subject, MAX(event.value, *last) - *last);
+    *last = MAX(event.value, *last);
+}
+
+static void put_event(struct tracer *tracer, struct stream *stream, struct shm_event event)
+{
+    if (tracer->thinning && event.kind != TRACE_SAMPLE)
+        return;
+    switch (event.kind) {
+    case TRACE_SAMPLE:
         if (stream->samples++ % MAX(tracer->thinning, 1) == 0 &&
             (event.subject = node_number(tracer, event.subject, MAX_STACK_DEPTH)))
             put_timed(tracer, stream, event);
-    } else if (tracer->thinning) {
-        return;
-    } else if (event.kind == TRACE_REGION) {
+        break;
+    case TRACE_REGION:
         put_timed(tracer, stream, event);
-    } else if (event.kind == TRACE_CALL_BEGIN || event.kind == TRACE_CALL_END) {
+        break;
+    case TRACE_CALL_BEGIN:
+    case TRACE_CALL_END:
         put_call(tracer, stream, event);
-    } else if (event.kind == TRACE_COUNT && event.subject < MAX_COUNTERS) {
-        int64_t *last = &stream->counts[event.subject];
-        trace_put(&tracer->file, TRACE_COUNT, event.subject);
-        put(tracer, MAX(event.value, *last) - *last);
-        *last = MAX(event.value, *last);
-    } else if (event.kind == TRACE_SEND || event.kind == TRACE_RECEIVE ||
-               event.kind == TRACE_SPAN) {
-        put_timed(tracer, stream, event);
-        put(tracer, before->value);
-        put(tracer, before->subject);
+        break;
+    case TRACE_COUNT:
+        put_count(tracer, stream, event);
+        break;
+    case TRACE_LENGTH:
+        stream->length = event;
+        break;
+    case TRACE_COMMUNICATOR:
+        stream->communicator = event.subject;
+        break;
+    case TRACE_SEND:
+    case TRACE_RECEIVE:
+        PUT(tracer, event.kind, step_to(stream, event), event.subject, stream->length.value,
+            stream->length.subject, stream->communicator);
+        break;
+    case TRACE_SPAN:
+        PUT(tracer, TRACE_SPAN, step_to(stream, event), event.subject, stream->length.value);
+        break;
+    case TRACE_COLLECTIVE:
+        PUT(tracer, TRACE_COLLECTIVE, event.subject, (uint64_t)event.value >> 1, event.value & 1);
+        tracer->has_barriers |= event.value & 1;
+        break;
+    default:
+        break;
     }
 }
 
@@ -179,8 +206,8 @@ static void write_block(struct tracer *tracer, int64_t time_ns)
     uint64_t thinning = trace_file_thinning(&tracer->file);
     if (thinning != tracer->thinning) {
         tracer->thinned_ns = tracer->thinning ? tracer->thinned_ns : time_ns;
-        trace_put(&tracer->file, TRACE_THINNING, microseconds(tracer, time_ns));
-        put(tracer, tracer->thinning = thinning);
+        tracer->thinning = thinning;
+        PUT(tracer, TRACE_THINNING, microseconds(tracer, time_ns), thinning);
         warn("the timeline neared --trace-limit, and from there on has only samples, ever fewer; "
              "the profile is whole");
     }
@@ -201,7 +228,7 @@ static void drain_chunk(struct tracer *tracer, uint32_t index)
     struct stream *stream =
         at < used ? select_stream(tracer, slot, chunk->thread_id, chunk->pid, chunk->tid) : NULL;
     for (; at < used; at++) {
-        put_event(tracer, stream, chunk->events[at], &chunk->events[at ? at - 1 : 0]);
+        put_event(tracer, stream, chunk->events[at]);
         if (trace_file_is_due(&tracer->file))
             write_block(tracer, stream->time_ns);
     }
@@ -268,9 +295,8 @@ void tracer_add_blocked(struct tracer *tracer, const struct shm_thread *slot, ui
     if (stream_of_slot(tracer, slot)->samples++ % MAX(tracer->thinning, 1) ||
         !(node = node_number(tracer, node, MAX_STACK_DEPTH)))
         return;
-    trace_put(&tracer->file, TRACE_BLOCKED, microseconds(tracer, until_ns));
-    put(tracer, node);
-    put(tracer, length_ns / NS_PER_US * MAX(tracer->thinning, 1));
+    PUT(tracer, TRACE_BLOCKED, microseconds(tracer, until_ns), node,
+        length_ns / NS_PER_US * MAX(tracer->thinning, 1));
 }
 
 void tracer_mark_switch(struct tracer *tracer, bool on, int64_t now_ns)
@@ -282,7 +308,7 @@ void tracer_mark_switch(struct tracer *tracer, bool on, int64_t now_ns)
     for (uint32_t i = 0; i < MIN(shm->slots_used, SHM_MAX_THREADS); i++) {
         struct shm_event event = {now_ns, on ? shm->threads[i].region : 0, TRACE_REGION};
         if (shm->slot_states[i] != SLOT_FREE && shm->threads[i].region)
-            put_event(tracer, stream_of_slot(tracer, &shm->threads[i]), event, &event);
+            put_event(tracer, stream_of_slot(tracer, &shm->threads[i]), event);
     }
 }
 
@@ -295,15 +321,17 @@ bool tracer_wants_usage(const struct tracer *tracer, int64_t now_ns)
 void tracer_add_usage(struct tracer *tracer, const struct usage *usage, int64_t now_ns)
 {
     tracer->usage_ns = now_ns;
-    trace_put(&tracer->file, TRACE_USAGE, microseconds(tracer, now_ns));
-    put(tracer, usage->cpu_ns / NS_PER_US);
-    put(tracer, usage->resident_bytes / 1024);
-    put(tracer, usage->counter_count);
+    enum { FIXED_FIELDS = 4 };
+    uint64_t fields[FIXED_FIELDS + MAX_COUNTERS] = {
+        microseconds(tracer, now_ns), usage->cpu_ns / NS_PER_US, usage->resident_bytes / 1024,
+        usage->counter_count};
     for (unsigned i = 0; i < usage->counter_count; i++) {
         uint64_t step = (uint64_t)MAX(usage->counts[i] - tracer->usage_counts[i], 0);
         tracer->usage_counts[i] += (double)step;
-        put(tracer, step);
+        fields[FIXED_FIELDS + i] = step;
     }
+    trace_put_record(&tracer->file.block, TRACE_USAGE, fields, FIXED_FIELDS + usage->counter_count,
+                     NULL);
     if (trace_file_is_due(&tracer->file))
         write_block(tracer, now_ns);
 }
@@ -318,8 +346,8 @@ json_t *tracer_facts(const struct tracer *tracer)
     if (!tracer)
         return json_null();
     return json_pack(
-        "{sI so so sb}", "bytes", (json_int_t)trace_file_size(&tracer->file), "clock_error",
+        "{sI so so sb sb}", "bytes", (json_int_t)trace_file_size(&tracer->file), "clock_error",
         seconds_or_null(tracer->clock_error_ns >= 0, tracer->clock_error_ns), "thinned_after",
         seconds_or_null(tracer->thinning, tracer->thinned_ns - tracer->start_ns), "stopped",
-        tracer->file.has_stopped);
+        tracer->file.has_stopped, "has_barriers", tracer->has_barriers);
 }

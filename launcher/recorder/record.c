@@ -218,6 +218,9 @@ bool record(struct run *run, struct saver *saver)
     run->was_killed = !run->child.ended;
     if (run->child.ended)
         run->end_ns = run->child.end_ns;
+    /* The timeline has no place until a save has claimed the folder. */
+    if (run->options.traces && !saver->saved_bytes)
+        save(&recorder);
     bring_up_to_date(&recorder);
     /* The profile says whether the timeline could be written. */
     worker_await(INT64_MAX);

@@ -156,8 +156,8 @@ static void add_scope(struct table *table, const struct model *model)
     if (overview->timeline.ranks) {
         AUTO_FREE char *accuracy = timeline_accuracy(overview);
         add_field(table, "Timeline:", "%.3g MB%s%s%s", overview->timeline.bytes / 1e6,
-                  overview->timeline.is_thinned ? ", thinned at its limit" : "",
-                  overview->ranks.count > 1 ? "; " : "", overview->ranks.count > 1 ? accuracy : "");
+                  timeline_loss(overview), overview->ranks.count > 1 ? "; " : "",
+                  overview->ranks.count > 1 ? accuracy : "");
     }
     if (*only)
         add_field(table, "Only:", "%s", only);

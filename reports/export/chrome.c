@@ -5,7 +5,7 @@
 #include "base/text.h"
 #include "reports/export/exports.h"
 #include "reports/model/hosts.h"
-#include "reports/timeline/timeline.h"
+#include "reports/timeline/flows.h"
 
 struct writer {
     struct timeline_sink sink;
@@ -14,6 +14,7 @@ struct writer {
     word_list names; /* as JSON, by function; NULL until needed */
     const char *separator;
     uint64_t span_count;
+    struct flows flows;
 };
 
 static char *quoted(const char *text)
@@ -86,6 +87,9 @@ static void step(struct timeline_sink *sink, const struct track *track, struct t
     put_name(writer, frame, track->has_samples ? "sample" : frame.region ? "region" : "call");
     if (frame.region && track->has_counts)
         put_events(writer, track->events, begins ? " at begin" : " at end");
+    else if (!frame.region && !begins && track->collective.number)
+        fprintf(writer->out, ",\"args\":{\"communicator\":%u,\"collective\":%" PRIu64 "}",
+                track->collective.communicator, track->collective.number);
     fputc('}', writer->out);
 }
 
@@ -101,6 +105,18 @@ static void span(struct timeline_sink *sink, const struct track *track, struct t
     }
 }
 
+/* "bp" binds the arrow's head to the slice around it, and not to the next. */
+static void put_arrow_end(struct writer *writer, const struct track *track,
+                          const struct timeline_message *sent)
+{
+    uint64_t flow = flows_number(&writer->flows, track->rank, sent);
+    if (!flow)
+        return;
+    open_event(writer, sent->is_sent ? 's' : 'f', track->rank, track->number, track->time_ns);
+    fprintf(writer->out, ",\"cat\":\"flow\",\"name\":\"message\",\"id\":%" PRIu64 "%s}", flow,
+            sent->is_sent ? "" : ",\"bp\":\"e\"");
+}
+
 static void message(struct timeline_sink *sink, const struct track *track,
                     const struct timeline_message *sent)
 {
@@ -108,8 +124,12 @@ static void message(struct timeline_sink *sink, const struct track *track,
     open_event(writer, 'i', track->rank, track->number, track->time_ns);
     fprintf(writer->out,
             ",\"s\":\"t\",\"cat\":\"message\",\"name\":\"%s\",\"args\":{\"peer\":%u,\"tag\":%u,"
-            "\"bytes\":%" PRIu64 "}}",
+            "\"bytes\":%" PRIu64,
             sent->is_sent ? "send" : "receive", sent->peer, sent->tag, sent->bytes);
+    if (sent->communicator)
+        fprintf(writer->out, ",\"communicator\":%u", sent->communicator);
+    fputs("}}", writer->out);
+    put_arrow_end(writer, track, sent);
 }
 
 static void usage(struct timeline_sink *sink, unsigned rank, const struct timeline_usage *values)
@@ -130,7 +150,10 @@ static void usage(struct timeline_sink *sink, unsigned rank, const struct timeli
 
 struct error *write_chrome(const struct report *report)
 {
-    struct writer writer = {.sink = {.begin_rank = begin_rank,
+    const struct overview *overview = &report->model->overview;
+    struct alignment alignment = alignment_find(report->model, overview->ranks.count);
+    struct writer writer = {.sink = {.alignment = &alignment,
+                                     .begin_rank = begin_rank,
                                      .begin_track = begin_track,
                                      .step = step,
                                      .span = span,
@@ -138,12 +161,16 @@ struct error *write_chrome(const struct report *report)
                                      .usage = usage},
                             .out = report->out,
                             .model = report->model,
-                            .separator = "\n"};
-    AUTO_FREE char *accuracy = timeline_accuracy(&report->model->overview);
+                            .separator = "\n",
+                            .flows = flows_find(report->model, &alignment)};
+    AUTO_FREE char *accuracy = timeline_aligned_accuracy(overview, &alignment);
     fprintf(report->out, "{\"otherData\":{\"start\":%.6f,\"clock\":\"%s\"},\"traceEvents\":[",
-            report->model->overview.start, accuracy);
+            alignment.largest_offset_ns ? (double)alignment.origin_ns / 1e9 : overview->start,
+            accuracy);
     timeline_replay(report->model, &writer.sink, SIZE_MAX);
     fputs("\n]}\n", report->out);
     word_list_free(&writer.names);
+    flows_free(&writer.flows);
+    alignment_free(&alignment);
     return NULL;
 }

@@ -1,5 +1,6 @@
 /* The timeline as OTF2, for Vampir and ViTE: a location for each track, with samples as enter and
- * leave events too, since ViTE cannot name OTF2's own. All messages are on MPI_COMM_WORLD. */
+ * leave events too, since ViTE cannot name OTF2's own. Peers are ranks of MPI_COMM_WORLD, so
+ * every communicator is defined to have all its ranks. */
 #include "reports/export/exports.h"
 
 #if !HAVE_OTF2
@@ -46,7 +47,8 @@ struct writer {
     size_t ranks_begun;
     ARRAY(struct used_region) regions;
     struct map region_numbers;
-    size_t usage_location; /* 1 + the rank's; or 0 */
+    struct map communicator_numbers; /* of those other than WORLD, from 1 */
+    size_t usage_location;           /* 1 + the rank's; or 0 */
     int64_t end_ns;
     uint32_t string_count;
     struct error *error;
@@ -130,6 +132,16 @@ static void step(struct timeline_sink *sink, const struct track *track, struct t
         writer->locations.items[track->own].events, NULL, track->time_ns, *number - 1);
 }
 
+static OTF2_CommRef communicator_of(struct writer *writer, const struct timeline_message *sent)
+{
+    if (!sent->communicator || sent->communicator == WORLD_COMMUNICATOR)
+        return WORLD;
+    uint32_t *number = map_at(&writer->communicator_numbers, 0, sent->communicator);
+    if (!*number)
+        *number = writer->communicator_numbers.count;
+    return *number;
+}
+
 static void message(struct timeline_sink *sink, const struct track *track,
                     const struct timeline_message *sent)
 {
@@ -138,8 +150,8 @@ static void message(struct timeline_sink *sink, const struct track *track,
     size_t peer = rank_list_find(ranks, sent->peer);
     if (peer < ranks->count)
         (sent->is_sent ? OTF2_EvtWriter_MpiSend : OTF2_EvtWriter_MpiRecv)(
-            writer->locations.items[track->own].events, NULL, track->time_ns, peer, WORLD,
-            sent->tag, sent->bytes);
+            writer->locations.items[track->own].events, NULL, track->time_ns, peer,
+            communicator_of(writer, sent), sent->tag, sent->bytes);
 }
 
 static void usage(struct timeline_sink *sink, unsigned rank, const struct timeline_usage *values)
@@ -202,6 +214,11 @@ static void define_places(struct writer *writer)
     OTF2_GlobalDefWriter_WriteGroup(to, 1, world, OTF2_GROUP_TYPE_COMM_GROUP, OTF2_PARADIGM_MPI,
                                     OTF2_GROUP_FLAG_NONE, count, members);
     OTF2_GlobalDefWriter_WriteComm(to, WORLD, world, 1, OTF2_UNDEFINED_COMM, OTF2_COMM_FLAG_NONE);
+    for (OTF2_CommRef number = 1; number <= writer->communicator_numbers.count; number++) {
+        AUTO_FREE char *name = formatted("communicator %u", number);
+        OTF2_GlobalDefWriter_WriteComm(to, number, string(writer, name), 1, WORLD,
+                                       OTF2_COMM_FLAG_NONE);
+    }
 }
 
 static void define_regions(struct writer *writer)
@@ -250,7 +267,8 @@ static void write_archive(struct writer *writer, struct model *model)
 {
     static const OTF2_FlushCallbacks flushing = {.otf2_pre_flush = always_flush};
     OTF2_Archive *archive = writer->archive;
-    AUTO_FREE char *accuracy = timeline_accuracy(&model->overview);
+    const struct alignment *alignment = writer->sink.alignment;
+    AUTO_FREE char *accuracy = timeline_aligned_accuracy(&model->overview, alignment);
     OTF2_Archive_SetFlushCallbacks(archive, &flushing, NULL);
     if (OTF2_Archive_SetSerialCollectiveCallbacks(archive) != OTF2_SUCCESS)
         return;
@@ -270,7 +288,8 @@ static void write_archive(struct writer *writer, struct model *model)
     writer->definitions = OTF2_Archive_GetGlobalDefWriter(archive);
     OTF2_GlobalDefWriter_WriteClockProperties(
         writer->definitions, NS_PER_SECOND, 0, writer->end_ns + 1,
-        (uint64_t)(MIN(MAX(model->overview.start, 0), 1e10) * 1e9));
+        alignment->largest_offset_ns ? (uint64_t)alignment->origin_ns
+                                     : (uint64_t)(MIN(MAX(model->overview.start, 0), 1e10) * 1e9));
     define_places(writer);
     define_regions(writer);
     define_metrics(writer);
@@ -283,7 +302,9 @@ struct error *write_otf2(const struct report *report)
     if (access(inner, F_OK) == 0)
         return error_new("%s holds an OTF2 archive already; remove it, or name another folder",
                          folder);
-    struct writer writer = {.sink = {.begin_rank = begin_rank,
+    struct alignment alignment = alignment_find(report->model, report->model->overview.ranks.count);
+    struct writer writer = {.sink = {.alignment = &alignment,
+                                     .begin_rank = begin_rank,
                                      .begin_track = begin_track,
                                      .step = step,
                                      .message = message,
@@ -306,6 +327,8 @@ struct error *write_otf2(const struct report *report)
     free(writer.locations.items);
     free(writer.regions.items);
     map_free(&writer.region_numbers);
+    map_free(&writer.communicator_numbers);
+    alignment_free(&alignment);
     return writer.error;
 }
 

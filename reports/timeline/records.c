@@ -1,19 +1,9 @@
-/* Decodes a rank's timeline. docs/format.md has the records. A block that is cut short or makes no
- * sense ends it. */
-#include <math.h>
+#include "reports/timeline/records.h"
 
 #include "reports/model/contexts.h"
-#include "reports/timeline/tracks.h"
+#include "reports/timeline/record_stream.h"
 
-enum {
-    LARGEST_BLOCK = 16 << 20,
-    NS_PER_US = 1000,
-    LONGEST_TICK_NS = 4 * NS_PER_MS,
-    MOST_CALL_NAMES = 1 << 16
-};
-
-/* Three years, so that no sum of times overflows. */
-#define LATEST_NS (INT64_C(100000000) * NS_PER_SECOND)
+enum { LONGEST_TICK_NS = 4 * NS_PER_MS, MOST_CALL_NAMES = 1 << 16 };
 
 struct defined_node {
     uint32_t stack;
@@ -25,7 +15,7 @@ struct decoder {
     const struct profile *profile;
     const uint32_t *modules;
     const uint32_t *regions;
-    struct reader in;
+    struct record_stream stream;
     int64_t start_ns; /* the rank's */
     int64_t period_ns;
     int64_t usage_ns;
@@ -36,11 +26,6 @@ struct decoder {
     struct map call_functions;
     ARRAY(struct defined_node) nodes;
 };
-
-static int64_t bounded(uint64_t amount, int64_t unit)
-{
-    return (int64_t)MIN(amount, (uint64_t)(LATEST_NS / unit)) * unit;
-}
 
 static struct replayed_thread *thread_of(struct decoder *decoder, uint32_t id)
 {
@@ -54,27 +39,30 @@ static struct replayed_thread *thread_of(struct decoder *decoder, uint32_t id)
     return replay->threads.items[*number - 1];
 }
 
-static void read_thread(struct decoder *decoder, uint64_t value)
+static void read_thread(struct decoder *decoder)
 {
+    uint64_t value = next_field(&decoder->stream);
     struct replayed_thread *thread = decoder->thread = thread_of(decoder, value >> 1);
     if (!(value & 1))
         return;
-    read_number(&decoder->in);
-    thread->tid = read_number(&decoder->in);
+    next_field(&decoder->stream);
+    thread->tid = next_field(&decoder->stream);
+    thread->type = next_field(&decoder->stream);
     thread->time_ns = decoder->start_ns;
     memset(thread->counts, 0, sizeof thread->counts);
 }
 
-static void read_node(struct decoder *decoder, uint64_t distance)
+static void read_node(struct decoder *decoder)
 {
+    struct record_stream *stream = &decoder->stream;
     size_t last = decoder->nodes.count - 1;
-    uint64_t module = read_number(&decoder->in);
-    struct code_place place = {0, read_below(&decoder->in, module ? UINT64_MAX : MARKER_COUNT)};
-    if ((decoder->in.failed |=
+    uint64_t distance = next_field(stream), module = next_field(stream);
+    struct code_place place = {0, next_field(stream)};
+    if ((stream->fields.failed |=
          distance > last || decoder->nodes.items[last - distance].depth >= MAX_STACK_DEPTH))
         return;
-    /* The timeline can be newer than the rank's file. */
-    if (module > decoder->profile->modules.count)
+    /* The timeline can be newer than the rank's file, or than this release. */
+    if (module ? module > decoder->profile->modules.count : place.address >= MARKER_COUNT)
         place.address = MARKER_GENERATED_CODE;
     else if (module)
         place.module = 1 + decoder->modules[module];
@@ -93,119 +81,149 @@ static void add_sample(struct decoder *decoder, uint64_t node, int64_t time_ns, 
                      time_ns, length_ns);
 }
 
-static void read_usage(struct decoder *decoder, uint64_t microseconds)
+static void read_sample(struct decoder *decoder)
+{
+    add_sample(decoder, next_field(&decoder->stream), decoder->thread->time_ns, 0);
+}
+
+static void read_blocked(struct decoder *decoder)
+{
+    int64_t end_ns = decoder->start_ns + next_duration(&decoder->stream, NS_PER_US);
+    uint64_t node = next_field(&decoder->stream);
+    add_sample(decoder, node, end_ns, next_duration(&decoder->stream, NS_PER_US) + 1);
+}
+
+static void read_usage(struct decoder *decoder)
 {
     struct replay *replay = decoder->replay;
-    int64_t elapsed = bounded(microseconds, NS_PER_US);
+    struct record_stream *stream = &decoder->stream;
+    int64_t elapsed = next_duration(stream, NS_PER_US);
     double seconds = (double)MAX(elapsed - decoder->usage_ns, 1) / 1e9;
     struct timeline_usage usage = {.time_ns = decoder->start_ns + MAX(elapsed, decoder->usage_ns)};
     decoder->usage_ns = MAX(elapsed, decoder->usage_ns);
-    usage.busy_cores = (double)read_number(&decoder->in) / 1e6 / seconds;
-    usage.resident_bytes = 1024 * (double)read_number(&decoder->in);
-    for (uint64_t counter = 0, count = read_below(&decoder->in, MAX_COUNTERS + 1); counter < count;
-         counter++) {
-        double rate = (double)read_number(&decoder->in) / seconds;
+    usage.busy_cores = (double)next_field(stream) / 1e6 / seconds;
+    usage.resident_bytes = 1024 * (double)next_field(stream);
+    uint64_t count = next_field(stream);
+    for (uint64_t counter = 0; counter < MIN(count, MAX_COUNTERS); counter++) {
+        double rate = (double)next_field(stream) / seconds;
         for (size_t event = 0; event < replay->model->overview.events.count; event++)
             usage.event_rates[event] += replay->factors[counter][event] * rate;
     }
-    if (replay->sink->usage && !decoder->in.failed)
+    if (replay->sink->usage && !stream->fields.failed)
         replay->sink->usage(replay->sink, replay->rank, &usage);
 }
 
-static void read_timed(struct decoder *decoder, enum trace_record kind, uint64_t steps)
+/* The model's number; 0 for none. */
+static uint32_t next_region(struct decoder *decoder)
+{
+    uint64_t number = next_field(&decoder->stream);
+    return number <= decoder->profile->regions.count ? decoder->regions[number] : 0;
+}
+
+static void read_region(struct decoder *decoder)
+{
+    track_set_region(decoder->replay, decoder->thread, next_region(decoder));
+}
+
+static void read_span(struct decoder *decoder)
 {
     struct replay *replay = decoder->replay;
     struct replayed_thread *thread = decoder->thread;
-    struct timeline_sink *sink = replay->sink;
-    thread->time_ns =
-        MIN(thread->time_ns + bounded(steps, kind == TRACE_SAMPLE ? NS_PER_US : 1), 2 * LATEST_NS);
-    uint64_t subject = read_number(&decoder->in);
-    uint32_t region = subject <= decoder->profile->regions.count ? decoder->regions[subject] : 0;
-    bool is_call = kind == TRACE_CALL_BEGIN || kind == TRACE_CALL_END;
-    uint32_t function =
-        is_call ? *map_at(&decoder->call_functions, 0, subject % MOST_CALL_NAMES) : 0;
-    uint64_t length = kind >= TRACE_SEND ? read_number(&decoder->in) : 0;
-    uint32_t tag = kind >= TRACE_SEND ? read_number(&decoder->in) : 0;
-    if (kind == TRACE_SAMPLE)
-        add_sample(decoder, subject, thread->time_ns, 0);
-    else if (kind == TRACE_REGION)
-        track_set_region(replay, thread, region);
-    else if (function)
-        (kind == TRACE_CALL_BEGIN ? track_begin_call : track_end_call)(replay, thread,
-                                                                       function - 1);
-    else if (kind == TRACE_SPAN && region && sink->span)
-        sink->span(sink, track_at(replay, thread, false, thread->time_ns),
-                   (struct timeline_frame){replay->model->regions.nodes.items[region].function,
-                                           region, MAX(thread->time_ns - bounded(length, 1), 0)});
-    else if ((kind == TRACE_SEND || kind == TRACE_RECEIVE) && sink->message)
-        /* A send is written once it has succeeded, and belongs at the begin of its call. */
-        sink->message(sink,
-                      track_at(replay, thread, false, kind == TRACE_SEND ? 0 : thread->time_ns),
-                      &(struct timeline_message){kind == TRACE_SEND, subject, tag, length});
+    uint32_t region = next_region(decoder);
+    int64_t begin_ns = thread->time_ns - next_duration(&decoder->stream, 1);
+    if (region && replay->sink->span)
+        replay->sink->span(
+            replay->sink, track_at(replay, thread, false, thread->time_ns),
+            (struct timeline_frame){replay->model->regions.nodes.items[region].function, region,
+                                    MAX(begin_ns, 0)});
 }
 
-static void read_call_name(struct decoder *decoder, uint64_t code)
+/* Holds 1 + the function of the call whose code is the next field. */
+static uint32_t *next_call(struct decoder *decoder)
 {
-    enum call_group group = read_below(&decoder->in, CALL_GROUP_COUNT);
-    AUTO_FREE char *name = read_text(&decoder->in);
-    *map_at(&decoder->call_functions, 0, code % MOST_CALL_NAMES) =
-        1 + catalog_wrapped_function(&decoder->replay->model->catalog, name, group);
+    return map_at(&decoder->call_functions, 0, next_field(&decoder->stream) % MOST_CALL_NAMES);
+}
+
+static void read_call_name(struct decoder *decoder)
+{
+    uint32_t *function = next_call(decoder);
+    uint64_t group = next_field(&decoder->stream);
+    AUTO_FREE char *name = read_text(&decoder->stream.fields);
+    if (group < CALL_GROUP_COUNT)
+        *function = 1 + catalog_wrapped_function(&decoder->replay->model->catalog, name, group);
+}
+
+static void read_call(struct decoder *decoder)
+{
+    uint32_t function = *next_call(decoder);
+    if (function)
+        (decoder->stream.kind == TRACE_CALL_BEGIN ? track_begin_call : track_end_call)(
+            decoder->replay, decoder->thread, function - 1);
+}
+
+static void read_message(struct decoder *decoder)
+{
+    struct record_stream *stream = &decoder->stream;
+    struct replay *replay = decoder->replay;
+    struct timeline_message message = {.is_sent = stream->kind == TRACE_SEND,
+                                       .has_communicator = stream->version > 1};
+    message.peer = next_field(stream);
+    message.bytes = next_field(stream);
+    message.tag = next_field(stream);
+    message.communicator = next_field(stream);
+    /* A send is written once it has succeeded, and belongs at the begin of its call. */
+    int64_t time_ns = message.is_sent ? 0 : decoder->thread->time_ns;
+    if (replay->sink->message)
+        replay->sink->message(replay->sink, track_at(replay, decoder->thread, false, time_ns),
+                              &message);
+}
+
+static void read_collective(struct decoder *decoder)
+{
+    struct track *track = track_at(decoder->replay, decoder->thread, false, 0);
+    track->collective.communicator = next_field(&decoder->stream);
+    track->collective.number = next_field(&decoder->stream);
+}
+
+static void read_count(struct decoder *decoder)
+{
+    uint64_t counter = next_field(&decoder->stream) % MAX_COUNTERS;
+    decoder->thread->counts[counter] += (double)next_field(&decoder->stream);
+    decoder->thread->has_counts = true;
+}
+
+static void read_clock(struct decoder *decoder)
+{
+    int64_t start_ns = next_start_date(&decoder->stream) - decoder->replay->origin_ns;
+    decoder->start_ns = MIN(MAX(start_ns, 0), LATEST_NS);
+}
+
+static void read_thinning(struct decoder *decoder)
+{
+    next_field(&decoder->stream);
+    decoder->replay->sample_ns = next_duration(&decoder->stream, decoder->period_ns);
+    decoder->is_whole = false;
 }
 
 static void read_record(struct decoder *decoder)
 {
-    struct reader *in = &decoder->in;
-    uint64_t head = read_number(in), value = head >> TRACE_KIND_BITS;
-    enum trace_record kind = head % (1 << TRACE_KIND_BITS);
-    if (kind == TRACE_THREAD) {
-        read_thread(decoder, value);
-    } else if (kind <= TRACE_SPAN) {
-        read_timed(decoder, kind, value);
-    } else if (kind == TRACE_BLOCKED) {
-        uint64_t node = read_number(in);
-        add_sample(decoder, node, decoder->start_ns + bounded(value, NS_PER_US),
-                   bounded(read_number(in), NS_PER_US) + 1);
-    } else if (kind == TRACE_COUNT) {
-        decoder->thread->counts[value % MAX_COUNTERS] += (double)read_number(in);
-        decoder->thread->has_counts = true;
-    } else if (kind == TRACE_NODE) {
-        read_node(decoder, value);
-    } else if (kind == TRACE_CALL_NAME) {
-        read_call_name(decoder, value);
-    } else if (kind == TRACE_USAGE) {
-        read_usage(decoder, value);
-    } else if (kind == TRACE_CLOCK) {
-        /* The whole seconds apart, since a double cannot hold a date in nanoseconds. */
-        double origin = decoder->replay->model->overview.start, whole = floor(origin);
-        uint64_t date = read_number(in), seconds = date / NS_PER_SECOND;
-        double offset = ((double)seconds - whole) * 1e9 + (double)(date % NS_PER_SECOND) -
-                        (origin - whole) * 1e9;
-        /* The origin is kept to 10 us, and may lie behind the first rank's start. To cut off that
-         * one offset would move its rank against the others. */
-        decoder->start_ns = (int64_t)MIN(MAX(offset + 10 * NS_PER_US, 0), (double)LATEST_NS);
-    } else if (kind == TRACE_THINNING) {
-        decoder->replay->sample_ns = bounded(read_number(in), decoder->period_ns);
-        decoder->is_whole = false;
-    } else {
-        in->failed = true;
-    }
+    static void (*const readers[])(struct decoder *) = {
+        [TRACE_THREAD] = read_thread,     [TRACE_SAMPLE] = read_sample,
+        [TRACE_REGION] = read_region,     [TRACE_CALL_BEGIN] = read_call,
+        [TRACE_CALL_END] = read_call,     [TRACE_SEND] = read_message,
+        [TRACE_RECEIVE] = read_message,   [TRACE_SPAN] = read_span,
+        [TRACE_BLOCKED] = read_blocked,   [TRACE_COUNT] = read_count,
+        [TRACE_NODE] = read_node,         [TRACE_CALL_NAME] = read_call_name,
+        [TRACE_USAGE] = read_usage,       [TRACE_CLOCK] = read_clock,
+        [TRACE_THINNING] = read_thinning, [TRACE_COLLECTIVE] = read_collective,
+    };
+    int64_t time_ns = decoder->thread->time_ns + next_step(&decoder->stream);
+    decoder->thread->time_ns = MIN(time_ns, 2 * LATEST_NS);
+    if (decoder->stream.kind < COUNT_OF(readers))
+        readers[decoder->stream.kind](decoder);
 }
 
-static bool read_block_from(FILE *file, struct bytes *payload)
-{
-    uint64_t size = 0;
-    int byte = 0x80;
-    for (unsigned shift = 0; byte >= 0x80 && shift < 35 && (byte = fgetc(file)) != EOF; shift += 7)
-        size |= (uint64_t)(byte & 0x7f) << shift;
-    if (byte == EOF || size > LARGEST_BLOCK)
-        return false;
-    AUTO_BYTES struct bytes sealed = {xmalloc(size + 1), size, size + 1};
-    payload->size = 0;
-    return fread(sealed.data, 1, size, file) == size &&
-           !error_discard(bytes_unseal(TRACE_MAGIC, &sealed, payload));
-}
-
-void replay_rank(struct replay *replay, const struct profile *profile, FILE *blocks)
+void replay_rank(struct replay *replay, const struct profile *profile)
 {
     struct model *model = replay->model;
     AUTO_FREE uint32_t *modules = catalog_modules_of(&model->catalog, profile);
@@ -230,10 +248,12 @@ void replay_rank(struct replay *replay, const struct profile *profile, FILE *blo
     decoder.thread = thread_of(&decoder, decoder.main_id);
     decoder.thread->tid = main_tid;
     track_at(replay, decoder.thread, false, 0);
-    AUTO_BYTES struct bytes payload = {0};
-    while (blocks && !decoder.in.failed && read_block_from(blocks, &payload))
-        for (decoder.in = reader_of(&payload); reader_has_more(&decoder.in);)
-            read_record(&decoder);
+    /* The records refer to the rank's file, and mean nothing without it. */
+    if (profile->facts)
+        decoder.stream = record_stream_open(model->folder, replay->rank);
+    while (record_stream_next(&decoder.stream))
+        read_record(&decoder);
+    record_stream_close(&decoder.stream);
     double wall_ns =
         MIN(MAX(fact_number(profile->facts, "wall_seconds") * 1e9, 0), (double)LATEST_NS);
     tracks_end(replay, decoder.is_whole ? decoder.start_ns + (int64_t)wall_ns : 0);

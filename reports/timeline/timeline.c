@@ -1,15 +1,16 @@
 #include "reports/timeline/timeline.h"
 
 #include "base/terminal.h"
-#include "format/folder.h"
 #include "reports/merge/folding.h"
 #include "reports/merge/load.h"
-#include "reports/timeline/tracks.h"
+#include "reports/timeline/records.h"
 
 void timeline_replay(struct model *model, struct timeline_sink *sink, size_t most_ranks)
 {
     struct replay replay = {.model = model, .sink = sink};
     size_t count = MIN(model->overview.ranks.count, most_ranks);
+    struct alignment own = sink->alignment ? (struct alignment){0} : alignment_find(model, count);
+    const struct alignment *alignment = sink->alignment ? sink->alignment : &own;
     for (size_t i = 0; i < count; i++) {
         /* A timeline has whole stacks, so it brings back the paths that were folded. */
         if (model->has_small_paths && model_tree_is_full(model))
@@ -18,15 +19,14 @@ void timeline_replay(struct model *model, struct timeline_sink *sink, size_t mos
         struct profile profile = {0};
         if (load_rank_file(model->folder, replay.rank, &profile))
             profile_free(&profile);
-        AUTO_FREE char *path = folder_trace_path(model->folder, replay.rank);
-        int fd = profile.facts ? file_open_regular(path) : -1;
-        AUTO_FCLOSE FILE *blocks = fd < 0 ? NULL : fdopen(fd, "r");
+        replay.origin_ns = alignment->origin_ns - alignment->offsets_ns[i];
         if (sink->begin_rank)
             sink->begin_rank(sink, replay.rank);
-        replay_rank(&replay, &profile, blocks);
+        replay_rank(&replay, &profile);
         profile_free(&profile);
         progress_show("timelines read", i + 1, count);
     }
+    alignment_free(&own);
     free(replay.threads.items);
     free(replay.wanted.items);
 }
@@ -34,8 +34,11 @@ void timeline_replay(struct model *model, struct timeline_sink *sink, size_t mos
 char *track_title(const struct track *track)
 {
     const char *kind = track->has_samples ? "samples" : "regions and calls";
+    const char *type = track->type == TRACK_THREAD   ? "thread"
+                       : track->type == TRACK_STREAM ? "stream"
+                                                     : "track";
     return track->is_main ? formatted("main thread: %s", kind)
-                          : formatted("thread %u: %s", track->tid, kind);
+                          : formatted("%s %u: %s", type, track->tid, kind);
 }
 
 double timeline_clock_error(const struct overview *overview)
@@ -45,11 +48,44 @@ double timeline_clock_error(const struct overview *overview)
                                                   : 2 * overview->timeline.clock_error;
 }
 
-char *timeline_accuracy(const struct overview *overview)
+const char *timeline_loss(const struct overview *overview)
 {
-    double error = timeline_clock_error(overview);
+    if (!overview->timeline.is_thinned)
+        return "";
+    /* In every version of the format, only the warnings tell the cause. */
+    ARRAY_EACH (warning, overview->warnings)
+        if (strstr(warning->text, "--trace-limit"))
+            return ", thinned at its limit";
+    return ", stopped early";
+}
+
+static char *agreement(double error)
+{
     if (error < 0)
         return xstrdup(
             "some host's clock was not synchronised, so the hosts' times may differ by any amount");
     return formatted("the ranks' times agree to %.3g ms", 1e3 * error);
+}
+
+char *timeline_accuracy(const struct overview *overview)
+{
+    const json_t *facts = json_object_get(overview->first, "timeline");
+    double error = timeline_clock_error(overview);
+    if (error < 0 && json_is_true(json_object_get(facts, "has_barriers")))
+        return xstrdup(
+            "some host's clock was not synchronised, so collectives align the hosts' times");
+    return agreement(error);
+}
+
+char *timeline_aligned_accuracy(const struct overview *overview, const struct alignment *alignment)
+{
+    double stated = timeline_clock_error(overview), measured = (double)alignment->error_ns / 1e9;
+    if (!alignment->largest_offset_ns)
+        return agreement(stated < 0 || measured < 0 ? MAX(stated, measured)
+                                                    : MIN(stated, measured));
+    AUTO_FREE char *rest =
+        measured < 0 ? xstrdup("some hosts share no collective, and may still differ by any amount")
+                     : agreement(measured);
+    return formatted("collectives moved the hosts' times by up to %.6f s; %s",
+                     (double)alignment->largest_offset_ns / 1e9, rest);
 }

@@ -3,7 +3,8 @@
  * nanoseconds since the run's first rank began. */
 #pragma once
 
-#include "reports/model/model.h"
+#include "format/trace_records.h"
+#include "reports/timeline/alignment.h"
 
 struct timeline_frame {
     uint32_t function;
@@ -11,18 +12,27 @@ struct timeline_frame {
     int64_t begin_ns;
 };
 
+/* Its number counts the collectives on that communicator from 1, and is the same on all its ranks.
+ */
+struct timeline_collective {
+    uint32_t communicator;
+    uint64_t number;
+};
+
 /* A thread has two: its regions and wrapped calls, and its sampled stacks. */
 struct track {
     unsigned rank;
     uint32_t number; /* from 1, and unique among all ranks' tracks */
     uint32_t tid;
+    enum track_type type;
     bool is_main;
     bool has_samples;
     int64_t time_ns;
     ARRAY(struct timeline_frame) stack; /* without the frame that a step is about */
     bool has_counts;
     double events[MAX_COUNTERS];
-    size_t own; /* the sink's */
+    struct timeline_collective collective; /* of the call that is ending; or zeros */
+    size_t own;                            /* the sink's */
 };
 
 struct timeline_message {
@@ -30,6 +40,8 @@ struct timeline_message {
     unsigned peer;
     uint32_t tag;
     uint64_t bytes;
+    bool has_communicator; /* not in version 1 */
+    uint32_t communicator; /* the same on both ranks; 0 if it is not known */
 };
 
 /* Means over the time since the last ones. */
@@ -44,6 +56,7 @@ struct timeline_usage {
  */
 struct timeline_sink {
     bool skips_samples;
+    const struct alignment *alignment; /* NULL to have it found */
     void (*begin_rank)(struct timeline_sink *sink, unsigned rank);
     void (*begin_track)(struct timeline_sink *sink, struct track *track);
     void (*step)(struct timeline_sink *sink, const struct track *track, struct timeline_frame frame,
@@ -67,10 +80,16 @@ static inline const char *timeline_frame_name(const struct model *model,
                         : model_function(model, frame.function)->name;
 }
 
-/* The seconds by which two ranks' times may disagree; below 0 if that is not known. */
+/* The seconds by which two ranks' dates may disagree before any alignment; below 0 if that is not
+ * known. */
 double timeline_clock_error(const struct overview *overview);
+
+/* What the timelines lack, as words to follow their size; "" if they are whole. */
+const char *timeline_loss(const struct overview *overview);
 
 /* The caller frees these. */
 char *track_title(const struct track *track);
-/* The same in words. */
+/* A sentence on how well the ranks' times agree, from the ranks' facts alone. */
 char *timeline_accuracy(const struct overview *overview);
+/* The same, once the timelines have been aligned. */
+char *timeline_aligned_accuracy(const struct overview *overview, const struct alignment *alignment);

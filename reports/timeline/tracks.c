@@ -11,6 +11,7 @@ struct track *track_at(struct replay *replay, struct replayed_thread *thread, bo
         **track = (struct track){.rank = replay->rank,
                                  .number = ++replay->track_count,
                                  .tid = thread->tid,
+                                 .type = thread->type,
                                  .is_main = thread->is_main,
                                  .has_samples = has_samples};
         if (replay->sink->begin_track)
@@ -84,8 +85,9 @@ void track_end_call(struct replay *replay, struct replayed_thread *thread, uint3
     for (size_t depth = track->stack.count; depth-- && !track->stack.items[depth].region;)
         if (track->stack.items[depth].function == function) {
             pop_to(replay, track, depth);
-            return;
+            break;
         }
+    track->collective = (struct timeline_collective){0};
 }
 
 void track_add_sample(struct replay *replay, struct replayed_thread *thread, uint32_t context,

@@ -6,6 +6,7 @@
 struct replayed_thread {
     uint32_t id;
     uint32_t tid;
+    enum track_type type;
     bool is_main;
     int64_t time_ns; /* that its records' steps add up to */
     double counts[MAX_COUNTERS];
@@ -17,6 +18,7 @@ struct replay {
     struct model *model;
     struct timeline_sink *sink;
     unsigned rank;
+    int64_t origin_ns;    /* the date, on this rank's host, at which the time axis begins */
     uint32_t track_count; /* over all ranks so far */
     int64_t sample_ns;    /* the time that one stands for */
     event_factors factors;
@@ -38,6 +40,3 @@ void track_add_sample(struct replay *replay, struct replayed_thread *thread, uin
 
 /* Ends and frees them all. The main thread's open regions last until `end_ns`. */
 void tracks_end(struct replay *replay, int64_t end_ns);
-
-/* In records.c. `profile` is the rank's, and `blocks` its timeline or NULL. */
-void replay_rank(struct replay *replay, const struct profile *profile, FILE *blocks);

@@ -1,6 +1,7 @@
 /* Wrappers for MPI. Each function is wrapped under all its names, since Fortran bindings and other
  * tools call PMPI_*; the outermost call is the one that counts. */
 #include "base/table.h"
+#include "sampler/calls/mpi_communicators.h"
 #include "sampler/calls/mpi_messages.h"
 #include "sampler/calls/mpi_world.h"
 #include "sampler/core/timeline.h"
@@ -89,10 +90,15 @@ static int measure(struct thread *thread, const struct frame *caller, const stru
         mpi_clear_status(call->abi, status);
         call->arguments[MPI_RECV_STATUS] = (long)status;
     }
+    bool follows_communicators = process.trace && call->abi;
+    if (follows_communicators)
+        communicators_before_call(call);
     int64_t start = call_begin(thread, call->id, false);
     int error = thread && call->abi && timeline_wants_details()
                     ? pass_on_with_messages(thread, call)
                     : pass_on(call);
+    if (follows_communicators && !error)
+        communicators_after_call(thread, call);
     int64_t took = call_end(thread, call->id, false, start);
     if (thread) {
         uint64_t bytes = error || !call->shape->bytes || !call->abi ? 0 : mpi_bytes(call);

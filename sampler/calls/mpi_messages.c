@@ -1,6 +1,7 @@
 #include "sampler/calls/mpi_messages.h"
 
 #include "base/table.h"
+#include "sampler/calls/mpi_communicators.h"
 #include "sampler/calls/mpi_world.h"
 #include "sampler/core/timeline.h"
 
@@ -45,6 +46,7 @@ static const struct message_shape {
 static struct pending {
     _Atomic long request;
     long group;
+    uint32_t communicator;
 } pending[PENDING_SLOTS];
 
 /* The slot that held `holding`, and now holds `instead`; or NULL. */
@@ -100,6 +102,7 @@ static void add_pending(const struct mpi_call *call)
     struct pending *slot = swap_pending(request, 0, HELD);
     if (slot) {
         slot->group = mpi_group_of_peers(call->abi, a[shape->communicator]);
+        slot->communicator = mpi_communicator_id(call->abi, a[shape->communicator]);
         atomic_store(&slot->request, request);
     } else {
         atomic_fetch_add(&process.trace->dropped_events, 1);
@@ -107,21 +110,24 @@ static void add_pending(const struct mpi_call *call)
 }
 
 static void add_message(struct thread *thread, enum trace_record kind, int64_t time_ns, int peer,
-                        int tag, uint64_t bytes)
+                        int tag, uint64_t bytes, uint32_t communicator)
 {
-    const struct shm_event events[] = {{(int64_t)bytes, tag, TRACE_LENGTH}, {time_ns, peer, kind}};
+    const struct shm_event events[] = {{0, communicator, TRACE_COMMUNICATOR},
+                                       {(int64_t)bytes, tag, TRACE_LENGTH},
+                                       {time_ns, peer, kind}};
     if (peer >= 0 && thread_is_recording(thread))
         timeline_add(thread, events, COUNT_OF(events));
 }
 
-static void add_received(struct thread *thread, const struct mpi_abi *abi, long group, long status)
+static void add_received(struct thread *thread, const struct mpi_abi *abi, long group,
+                         uint32_t communicator, long status)
 {
     const int *source = (const int *)(status + abi->source_offset);
     int was_cancelled = 0;
     if (status && mpi.Test_cancelled(status, &was_cancelled) == 0 && !was_cancelled)
         add_message(thread, TRACE_RECEIVE, clock_ns(CLOCK_MONOTONIC),
                     mpi_world_rank(abi, group, source[0]), source[1],
-                    mpi_bytes_received(abi, status));
+                    mpi_bytes_received(abi, status), communicator);
 }
 
 static void complete(struct thread *thread, const struct mpi_call *call,
@@ -133,7 +139,8 @@ static void complete(struct thread *thread, const struct mpi_call *call,
         return;
     struct pending *slot = watch->requests[request].receive;
     watch->requests[request].receive = NULL;
-    add_received(thread, call->abi, slot->group, statuses + (long)status * call->abi->status_size);
+    add_received(thread, call->abi, slot->group, slot->communicator,
+                 statuses + (long)status * call->abi->status_size);
     release(slot);
 }
 
@@ -167,11 +174,12 @@ static void add_transfers(struct thread *thread, const struct mpi_call *call, in
     const struct message_shape *shape = &shapes[call->id];
     const long *a = call->arguments;
     long group = mpi_group_of_peers(call->abi, a[shape->communicator]);
+    uint32_t communicator = mpi_communicator_id(call->abi, a[shape->communicator]);
     if (shape->send_tag)
         add_message(thread, TRACE_SEND, start_ns, mpi_world_rank(call->abi, group, (int)a[PEER]),
-                    (int)a[shape->send_tag], mpi_bytes(call));
+                    (int)a[shape->send_tag], mpi_bytes(call), communicator);
     if (shape->status)
-        add_received(thread, call->abi, group, a[shape->status]);
+        add_received(thread, call->abi, group, communicator, a[shape->status]);
     mpi_free_group(group);
 }
 

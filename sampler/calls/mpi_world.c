@@ -49,11 +49,16 @@ void mpi_remove_session(long session)
         }
 }
 
+bool mpi_is_world(const struct mpi_abi *abi, long communicator)
+{
+    return has_world() && mpi_handle(abi, communicator) == mpi_world(abi);
+}
+
 long mpi_group_of_peers(const struct mpi_abi *abi, long communicator)
 {
     long group = 0;
     int is_inter = 0;
-    if (has_world() && mpi_handle(abi, communicator) == mpi_world(abi))
+    if (mpi_is_world(abi, communicator))
         return 0;
     mpi.Comm_test_inter(communicator, &is_inter);
     (is_inter ? mpi.Comm_remote_group : mpi.Comm_group)(communicator, &group);

@@ -10,6 +10,7 @@ bool mpi_is_running(void);
 void mpi_add_session(long session, bool wants_ranks);
 void mpi_remove_session(long session);
 
+bool mpi_is_world(const struct mpi_abi *abi, long communicator);
 /* The group that a valid communicator's peers are ranks of. 0 for that of MPI_COMM_WORLD. */
 long mpi_group_of_peers(const struct mpi_abi *abi, long communicator);
 /* Below 0 for no process, or one outside this job. */
