@@ -7,7 +7,6 @@ from pathlib import Path
 
 import pytest
 
-from attempts import with_attempts_for_a_busy_host
 from harness import BUILD, PRUN, REPORT, ROOT, build, need, run, wait_until
 from installed import assert_main_job_runs, make, path_with
 
@@ -104,7 +103,7 @@ def test_sbatch_example(prefix, slurm):
 
 
 @pytest.mark.parametrize("new_seconds,status", [(0.25, 0), (1, 1)])
-@with_attempts_for_a_busy_host
+@pytest.mark.alone
 def test_regression_example(prefix, new_seconds, status):
     for name, seconds in (("base", 0.25), ("new", new_seconds)):
         Path(name).write_text(f"#!/bin/sh\nexec sleep {seconds}\n")

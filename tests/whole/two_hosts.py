@@ -7,7 +7,6 @@ import types
 import pytest
 
 from annotated import regions_program
-from attempts import with_attempts_for_a_busy_host
 from harness import PRUN, Report, build, near, run, start, wait_until
 from hosts import two_hosts
 from mpis import DEBIAN, EXCHANGES, assert_messages
@@ -64,7 +63,6 @@ def test_the_clocks_differ(cluster):
 
 
 @pytest.mark.parametrize("launcher", LAUNCHERS)
-@with_attempts_for_a_busy_host
 def test_the_main_job(cluster, launcher):
     report = on_both_hosts(cluster, launcher, PRUN, "-E", "PAPI_TOT_CYC", DEBIAN[LAUNCHERS[launcher]].build("ranks.c"))
     assert report.launch.stdout == "2 ranks, sum 1\n" and report.launch.stderr.count("prun-report") == 1
@@ -88,15 +86,16 @@ def test_otf2_has_the_messages_of_both_hosts(cluster):
     assert len(re.findall(r"(?m)^MPI_RECV ", otf2_events(report))) == len(EXCHANGES)
 
 
-@with_attempts_for_a_busy_host
 def test_samples_and_waits_are_in_their_places_on_both_hosts(cluster):
     report = on_both_hosts(cluster, "srun_pmi2", PRUN, "-t", regions_program(), "nested")
+    stolen = report.launch.stolen_seconds
+    longest_sleep = max(map(float, re.findall(r"asleep (\S+)", report.launch.stdout)))
     for rank in (0, 1):
         slices = [piece for piece in slices_of(chrome_events(report)) if piece.rank == rank]
         inner = next(piece for piece in slices if piece.name == "inner")
-        assert all(inner.begin - 0.02 < piece.begin and piece.end < inner.end + 0.002 for piece in slices if piece.name == "wanted")
+        assert all(inner.begin - 0.02 - stolen < piece.begin and piece.end < inner.end + 0.002 for piece in slices if piece.name == "wanted")
         assert length_of(slices, "wanted") >= 0.15
-        assert length_of(slices, "usleep") == near(0.3, 0.06 + report.waiting_for_core())
+        assert 0.24 - stolen < length_of(slices, "usleep") < longest_sleep + 0.06
 
 
 def test_hydra_with_a_pid_namespace_for_each_rank(cluster):
