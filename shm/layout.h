@@ -31,9 +31,6 @@ enum {
     SHM_BUILD_ID_BYTES = 32,
     SHM_BUCKETS = 1 << 17,
     SHM_MAX_EXECS = 64,
-    SHM_MAX_CALLS = 1 << 15,
-    SHM_MAX_FILES = 4096,
-    SHM_FILE_PATH_BYTES = 256 * 1024,
     SHM_THREAD_EVENTS = 1 + MAX_COUNTERS, /* the clock, then the counters */
     CLOCK_EVENT = 0,
     /* Threads that have no cells of their own count into this one's. */
@@ -62,19 +59,6 @@ struct shm_entry {
     uint32_t next; /* in its bucket */
     _Atomic uint64_t weight;
     _Atomic uint64_t samples;
-};
-
-/* One thread's calls to one function from one place. */
-struct shm_call {
-    _Atomic uint64_t what; /* call_what(); 0 until the entry is complete */
-    _Atomic uint64_t site; /* a frame's key; 0 while the entry is free */
-    _Atomic uint64_t calls;
-    _Atomic uint64_t ns;
-    _Atomic uint64_t bytes;
-    /* For the heap. `live` has not changed since the peak unless `peak_number` is the latest. */
-    _Atomic int64_t live;
-    int64_t live_at_peak;
-    uint64_t peak_number;
 };
 
 enum save_request { SAVE_NOT_WANTED, SAVE_WANTED };
@@ -162,6 +146,7 @@ struct shm {
     uint32_t wanted_wrappers; /* the same, and the bits from WANTED_REGIONS on */
     uint64_t regions_offset;  /* of the parts that lie behind the entries; 0 for no timeline */
     uint64_t trace_offset;
+    uint64_t calls_offset;    /* 0 without -g */
     recording_word recording; /* for new processes */
     struct shm_window window;
     uint32_t forward_targets;                /* a bit for each enum region_api */
@@ -185,10 +170,7 @@ struct shm {
     bool is_aborting;
     int32_t abort_code;
     uint64_t saved_bytes;
-    _Atomic int64_t heap_live;
     _Atomic int64_t heap_peak;
-    _Atomic uint64_t heap_peak_number;
-    _Atomic uint32_t file_path_bytes_used;
     _Atomic bool notices[NOTICE_COUNT];
 
     /* Processes that are about to exec, in case no sampler reports from the new program. */
@@ -197,11 +179,7 @@ struct shm {
     struct shm_thread threads[SHM_MAX_THREADS];
     struct shm_module modules[SHM_MAX_MODULES]; /* module n is modules[n - 1] */
     char paths[SHM_PATH_BYTES];
-    _Atomic uint32_t files[SHM_MAX_FILES]; /* a hash table of offsets into file_paths, plus one */
-    char file_paths[SHM_FILE_PATH_BYTES];
-    /* A hash table, and behind it one entry for each function, for what finds no room. */
-    _Alignas(64) struct shm_call calls[SHM_MAX_CALLS + CALL_COUNT];
-    _Atomic uint32_t buckets[SHM_BUCKETS];
+    _Alignas(64) _Atomic uint32_t buckets[SHM_BUCKETS];
     struct shm_entry entries[];
 };
 

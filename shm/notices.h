@@ -15,6 +15,11 @@
     X(LOCKED_MEMORY,                                                                               \
       "the program's mlockall failed, perhaps because of the memory that prun adds; "              \
       "raise ulimit -l by 2 MB")                                                                   \
+    X(CALL_STACKS_FULL, "some calls of -g have their site but no whole stack, since their stacks " \
+                        "filled a quarter of the sample table; raise --memory")                    \
+    X(CALLS_FULL,                                                                                  \
+      "-g met more than 98,000 combinations of thread, stack and file in a rank; later "           \
+      "ones are counted by their site, and past 131,000 under [unknown place]")                    \
     X(UNKNOWN_MPI, "prun does not know this MPI's ABI, so its calls have counts and times, but "   \
                    "no bytes, messages or --mpi-sync")
 

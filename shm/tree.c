@@ -74,8 +74,10 @@ void stack_mark_sync(const struct shm *shm, struct stack *stack, uint64_t syncin
     }
 }
 
-uint32_t tree_node_of(struct shm *shm, const struct stack *stack, struct tree_path *path)
+uint32_t tree_node_within(struct shm *shm, const struct stack *stack, struct tree_path *path,
+                          bool may_grow, unsigned *made)
 {
+    uint32_t newest = atomic_load_explicit(&shm->entry_count, memory_order_relaxed);
     const uint64_t *outermost = &stack->frames[stack->depth - 1];
     unsigned level = 0;
     while (level < stack->depth && level < path->depth &&
@@ -83,14 +85,20 @@ uint32_t tree_node_of(struct shm *shm, const struct stack *stack, struct tree_pa
         level++;
     uint32_t node = level ? path->steps[level - 1].node : 0;
     for (; level < stack->depth; level++) {
-        node = tree_child(shm, node, *(outermost - level));
+        node = find_or_make(shm, node, *(outermost - level), may_grow ? shm->entry_capacity : 0);
         if (!node)
             break;
+        *made += node > newest;
         path->steps[level].key = *(outermost - level);
         path->steps[level].node = node;
     }
     path->depth = level;
     return node;
+}
+
+uint32_t tree_node_of(struct shm *shm, const struct stack *stack, struct tree_path *path)
+{
+    return tree_node_within(shm, stack, path, true, &(unsigned){0});
 }
 
 /* Cells multiply by the number of threads. So only a process's first thread may use the second

@@ -77,6 +77,10 @@ void stack_mark_sync(const struct shm *shm, struct stack *stack, uint64_t syncin
 uint32_t tree_child(struct shm *shm, uint32_t parent, uint64_t key);
 uint32_t tree_node_of(struct shm *shm, const struct stack *stack, struct tree_path *path);
 
+/* The same, but makes no node unless `may_grow`. Adds the number that it made to `made`. */
+uint32_t tree_node_within(struct shm *shm, const struct stack *stack, struct tree_path *path,
+                          bool may_grow, unsigned *made);
+
 /* Adds to the thread's cell under `node`. What finds no room goes to the thread's tally. While its
  * recording is off, all goes under MARKER_PAUSED. */
 void tree_count(struct shm *shm, struct shm_thread *thread, uint32_t node, uint32_t region,

@@ -6,7 +6,6 @@
 enum {
     ROOT_SP_SLACK = 64,
     LARGEST_STOP_FRAME = 1024,
-    MOST_RUNTIME_FRAMES = 64,
     WORD = sizeof(uint64_t),
     RECORD = 2 * WORD, /* a saved frame pointer and a return address */
 };
@@ -151,33 +150,6 @@ static bool is_root(const struct walker *walker, struct rule rule, const struct 
         return rule.kind == RULE_ROOT;
     return frame->sp + ROOT_SP_SLACK - walker->root_sp <= 2 * (uintptr_t)ROOT_SP_SLACK ||
            (walker->map->ranges[rule.range].keeps_frame_pointers && frame->knows_fp && !frame->fp);
-}
-
-uint64_t walk_to_call_site(const struct walker *walker, const struct window *stack,
-                           struct frame frame)
-{
-    uint64_t first = 0;
-    for (int left = MOST_RUNTIME_FRAMES; left; left--) {
-        struct rule rule;
-        if (!rule_cache_get(walker->cache, frame.pc, &rule))
-            return 0;
-        const struct code_range *range = &walker->map->ranges[rule.range];
-        uint64_t key = frame_key(range->module, frame.pc - range->bias), return_address;
-        if (!range->is_runtime)
-            return key;
-        first = first ? first : key;
-        if (rule.kind == RULE_UNUSUAL)
-            return 0;
-        if (rule.kind != RULE_FROM_SP && rule.kind != RULE_FROM_FP)
-            break;
-        frame.sp = (rule.kind == RULE_FROM_SP ? frame.sp : frame.fp) + rule.frame_size;
-        if (!rule_saved_pc(rule) ||
-            !window_read(stack, frame.sp + rule_saved_pc(rule), &return_address) ||
-            (rule.saved_fp && !window_read(stack, frame.sp + rule.saved_fp, &frame.fp)))
-            return 0;
-        frame.pc = arch_plain_return_address(return_address) - 1;
-    }
-    return first;
 }
 
 static inline bool is_at_stop(uintptr_t stop_at, const struct frame *frame)

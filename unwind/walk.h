@@ -28,12 +28,6 @@ struct frame {
 
 struct registers registers_of_frame(const struct frame *frame);
 
-/* The key of the first frame from `frame` outwards that is not in a runtime, or else of `frame`
- * itself. Uses only cached rules and reads only `stack`, so it may be interrupted by a sample.
- * Returns 0 if those do not suffice. */
-uint64_t walk_to_call_site(const struct walker *walker, const struct window *stack,
-                           struct frame frame);
-
 /* Replaces `frame` by its caller's, if a cached rule and `stack` suffice. A sample may interrupt
  * it. */
 static inline bool walk_one_cached_frame(const struct walker *walker, const struct window *stack,

@@ -1,23 +1,20 @@
 #include "launcher/accounting/call_counts.h"
 
 #include "launcher/job/call_names.h"
-#include "shm/calls.h"
-#include "shm/tree.h"
 
-static char *file_path(const struct shm *shm, uint32_t file)
+static char *file_path(const struct shm_calls *calls, uint32_t file)
 {
     return file - 1 < SHM_FILE_PATH_BYTES
-               ? xstrndup(&shm->file_paths[file - 1], SHM_FILE_PATH_BYTES - file)
+               ? xstrndup(&calls->file_paths[file - 1], SHM_FILE_PATH_BYTES - file)
                : xstrdup("");
 }
 
-void call_counts_copy(const struct shm *shm, uint32_t main_id, struct profile *profile)
+void call_counts_copy(const struct shm_calls *calls, uint32_t main_id, struct tree_copy *copy)
 {
-    /* Reading the table would make the kernel allocate it. */
-    if (!shm->call_groups)
-        return;
-    TABLE_EACH (entry, shm->calls) {
-        uint64_t what = atomic_load(&entry->what), site = atomic_load(&entry->site);
+    struct profile *profile = copy->profile;
+    for (uint32_t i = 0, count = calls ? calls_entry_count(calls) : 0; i < count; i++) {
+        const struct shm_call *entry = &calls->entries[i];
+        uint64_t what = atomic_load(&entry->what), site = entry->site;
         if (what_id(what) >= CALL_COUNT || !entry->calls)
             continue;
         enum call_group group = call_group_of(what_id(what));
@@ -26,10 +23,10 @@ void call_counts_copy(const struct shm *shm, uint32_t main_id, struct profile *p
         bool has_site = frame_module(site) && frame_module(site) <= profile->modules.count;
         char *name = call_name(call_code(what_id(what), is_sync), &group);
         int64_t at_peak =
-            entry->peak_number == shm->heap_peak_number ? entry->live_at_peak : entry->live;
+            entry->peak_number == calls->heap_peak_number ? entry->live_at_peak : entry->live;
         *ARRAY_ADD(profile->calls) = (struct profile_call){
             .name = name,
-            .file = file_path(shm, group == CALLS_IO ? detail : 0),
+            .file = file_path(calls, group == CALLS_IO ? detail : 0),
             .group = group,
             .thread = what_thread_id(what) == main_id ? 0 : what_thread_id(what) % INT32_MAX + 1,
             .module = has_site ? frame_module(site) : 0,
@@ -39,6 +36,7 @@ void call_counts_copy(const struct shm *shm, uint32_t main_id, struct profile *p
             .ns = entry->ns,
             .bytes = entry->bytes,
             .live_at_peak = MAX(at_peak, 0),
+            .node = has_site ? tree_copy_node(copy, entry->node) : 0,
         };
     }
 }

@@ -1,8 +1,8 @@
-/* Copies the exact counts of -g into a profile. */
+/* Copies the exact counts of -g from shared memory into a profile. */
 #pragma once
 
-#include "format/profile.h"
-#include "shm/layout.h"
+#include "launcher/accounting/tree_copy.h"
+#include "shm/calls.h"
 
-/* After the profile's modules. `main_id` is the main thread's id. */
-void call_counts_copy(const struct shm *shm, uint32_t main_id, struct profile *profile);
+/* `calls` is NULL without -g. The profile must have its modules. */
+void call_counts_copy(const struct shm_calls *calls, uint32_t main_id, struct tree_copy *copy);

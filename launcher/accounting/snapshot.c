@@ -128,7 +128,7 @@ struct profile snapshot_take(struct run *run, const struct epoch_log *epochs)
     shared_modules_copy(run->segment.shm, &profile);
     copy_cells(run, &copy);
     uint32_t last_node = main ? tree_copy_node(&copy, last_position(main)) : 0;
-    call_counts_copy(run->segment.shm, main ? main->copy.id : UINT32_MAX, &profile);
+    call_counts_copy(run->segment.calls, main ? main->copy.id : UINT32_MAX, &copy);
     tree_copy_end(&copy);
     struct balance balance = balance_profile(run, main, &profile);
     int64_t paused_ns = pauses_remove(run, main, &profile, &balance);

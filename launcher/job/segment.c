@@ -9,6 +9,7 @@
 #include "base/proc.h"
 #include "launcher/cli/installation.h"
 #include "launcher/cli/messages.h"
+#include "shm/calls.h"
 #include "shm/injection.h"
 #include "shm/regions.h"
 #include "shm/trace.h"
@@ -82,13 +83,17 @@ static void create(struct segment *segment, const struct options *options, unsig
 {
     size_t size = options->memory_bytes, regions_offset = roundup(size, 64);
     size_t trace_offset = roundup(regions_offset + shm_regions_size(counter_count), 64);
-    struct shm *shm =
-        allocate(trace_offset + (options->traces ? sizeof(struct shm_trace) : 0), &segment->id);
+    size_t calls_offset =
+        roundup(trace_offset + (options->traces ? sizeof(struct shm_trace) : 0), 64);
+    struct shm *shm = allocate(calls_offset + (options->call_groups ? sizeof(struct shm_calls) : 0),
+                               &segment->id);
     struct utsname system;
     uname(&system);
     segment->shm = shm;
     segment->regions = (struct shm_regions *)((char *)shm + regions_offset);
     segment->trace = options->traces ? (struct shm_trace *)((char *)shm + trace_offset) : NULL;
+    segment->calls = options->call_groups ? (struct shm_calls *)((char *)shm + calls_offset) : NULL;
+    shm->calls_offset = options->call_groups ? calls_offset : 0;
     shm->regions_offset = regions_offset;
     shm->trace_offset = options->traces ? trace_offset : 0;
     shm->counter_count = counter_count;

@@ -10,6 +10,7 @@ struct segment {
     int id;
     struct shm_regions *regions;
     struct shm_trace *trace; /* NULL without -t */
+    struct shm_calls *calls; /* NULL without -g */
     /* Our own copies: the program can overwrite those in the segment. */
     uint32_t entry_capacity;
     int64_t period_ns;

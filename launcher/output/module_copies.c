@@ -11,6 +11,7 @@
 #include "format/folder.h"
 #include "launcher/job/containers.h"
 #include "launcher/job/segment_reading.h"
+#include "shm/calls.h"
 #include "shm/regions.h"
 #include "shm/tree.h"
 #include "symbolize/elf_file.h"
@@ -90,8 +91,9 @@ bool module_copies_notice(struct module_copies *copies, const struct segment *se
     for (uint32_t i = copies->entries_seen - MIN(copies->entries_seen, 64); i < count; i++)
         is_urgent |= notice_module(copies, shm, frame_module(shm->entries[i].key));
     copies->entries_seen = count;
-    for (size_t i = 0; with_call_sites && shm->call_groups && i < SHM_MAX_CALLS; i++)
-        is_urgent |= notice_module(copies, shm, frame_module(shm->calls[i].site));
+    for (size_t i = 0; with_call_sites && segment->calls && i < calls_entry_count(segment->calls);
+         i++)
+        is_urgent |= notice_module(copies, shm, frame_module(segment->calls->entries[i].site));
     for (uint32_t i = 1;
          with_call_sites && i <= MIN(segment->regions->path_count, MAX_REGION_PATHS - 1); i++)
         if (segment->regions->paths[i].kind == REGION_FUNCTION)

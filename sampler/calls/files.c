@@ -28,7 +28,7 @@ static void look_up(void *descriptor, void *file)
     /* "socket:[4711]" and its kin would make a row each. */
     if (path[0] != '/')
         path[strcspn(path, ":")] = '\0';
-    *(uint32_t *)file = 1 + calls_add_file(process.shm, path);
+    *(uint32_t *)file = 1 + calls_add_file(process.calls, path);
 }
 
 uint32_t file_of_descriptor(int fd)

@@ -38,16 +38,16 @@ static size_t set_of(const void *block)
 static void change_live(struct followed_block block)
 {
     struct shm *shm = process.shm;
-    uint64_t peak_number = atomic_load(&shm->heap_peak_number);
+    uint32_t peak_number = atomic_load(&process.calls->heap_peak_number);
     int64_t before = atomic_fetch_add(&block.entry->live, block.weight);
     if (block.entry->peak_number != peak_number) {
         block.entry->live_at_peak = before;
         block.entry->peak_number = peak_number;
     }
-    int64_t live = atomic_fetch_add(&shm->heap_live, block.weight) + block.weight;
+    int64_t live = atomic_fetch_add(&process.calls->heap_live, block.weight) + block.weight;
     if (live > atomic_load(&shm->heap_peak)) {
         atomic_store(&shm->heap_peak, live);
-        atomic_fetch_add(&shm->heap_peak_number, 1);
+        atomic_fetch_add(&process.calls->heap_peak_number, 1);
     }
 }
 
@@ -79,21 +79,22 @@ static struct followed_block unfollow(const void *block)
     return (struct followed_block){0};
 }
 
-/* An allocator may build one of its functions on another, as calloc on malloc. Only the outer call
- * is the program's. */
-static THREAD_LOCAL uintptr_t outer_sp;
-
 struct heap_call {
-    struct frame caller;
+    struct call_path path;
     struct thread *thread; /* NULL if the call is not counted */
 };
 
+/* An allocator may build one of its functions on another, as calloc on malloc. Only the outer call
+ * is the program's. */
 static struct heap_call enter(struct frame caller)
 {
-    struct thread *thread = call_is_nested(outer_sp, &caller) ? NULL : counting_thread();
-    if (thread)
-        outer_sp = caller.sp;
-    return (struct heap_call){caller, thread};
+    struct thread *thread = counting_thread();
+    struct call_path path =
+        thread ? call_path_of(thread, &caller, INSIDE(HEAP)) : (struct call_path){0};
+    if (!thread || path.inside & INSIDE(HEAP))
+        return (struct heap_call){0};
+    thread->open_calls[FAMILY_HEAP] = caller.sp;
+    return (struct heap_call){path, thread};
 }
 
 #define ENTER() enter((struct frame)ARCH_CALLER_FRAME())
@@ -104,12 +105,12 @@ static void *count_allocation(enum call_id id, const struct heap_call *call, siz
     struct thread *thread = call->thread;
     if (!thread)
         return block;
-    outer_sp = 0;
-    struct shm_call *entry =
-        call_count(thread, call_site(thread, &call->caller), id, 0, 0, block ? size : 0);
+    thread->open_calls[FAMILY_HEAP] = 0;
+    struct shm_call *entry = call_count(thread, &call->path, id, 0);
+    call_add_result(entry, 0, block ? size : 0);
     if (!entry)
         return block;
-    int64_t live = atomic_load_explicit(&process.shm->heap_live, memory_order_relaxed);
+    int64_t live = atomic_load_explicit(&process.calls->heap_live, memory_order_relaxed);
     int64_t interval = MAX(live / FOLLOWED_BLOCKS, LEAST_INTERVAL);
     if (block && (int64_t)size >= interval) {
         follow(block, (struct followed_block){entry, (int64_t)size});
@@ -122,54 +123,64 @@ static void *count_allocation(enum call_id id, const struct heap_call *call, siz
     return block;
 }
 
-static void *wrap_malloc(size_t size)
+CALLS_ORIGINALS_OF(HEAP) static void *wrap_malloc(size_t size)
 {
     struct heap_call call = ENTER();
-    return count_allocation(CALL_malloc, &call, size, original.malloc(size));
+    void *result = count_allocation(CALL_malloc, &call, size, original.malloc(size));
+    KEEP_FRAME();
+    return result;
 }
 
-static void *wrap_calloc(size_t count, size_t size)
+CALLS_ORIGINALS_OF(HEAP) static void *wrap_calloc(size_t count, size_t size)
 {
     struct heap_call call = ENTER();
-    return count_allocation(CALL_calloc, &call, count * size, original.calloc(count, size));
+    void *result = count_allocation(CALL_calloc, &call, count * size, original.calloc(count, size));
+    KEEP_FRAME();
+    return result;
 }
 
-static void *wrap_realloc(void *old, size_t size)
+CALLS_ORIGINALS_OF(HEAP) static void *wrap_realloc(void *old, size_t size)
 {
     struct heap_call call = ENTER();
     struct followed_block followed = unfollow(old);
     void *block = original.realloc(old, size);
     if (!block && size && followed.entry)
         follow(old, followed);
-    return count_allocation(CALL_realloc, &call, size, block);
+    void *result = count_allocation(CALL_realloc, &call, size, block);
+    KEEP_FRAME();
+    return result;
 }
 
-static void wrap_free(void *block)
+CALLS_ORIGINALS_OF(HEAP) static void wrap_free(void *block)
 {
     struct heap_call call = ENTER();
     unfollow(block);
     original.free(block);
     if (!call.thread)
         return;
-    outer_sp = 0;
+    call.thread->open_calls[FAMILY_HEAP] = 0;
     if (block)
-        call_count(call.thread, call_site(call.thread, &call.caller), CALL_free, 0, 0, 0);
+        call_count(call.thread, &call.path, CALL_free, 0);
 }
 
-static void *wrap_memalign(size_t alignment, size_t size)
+CALLS_ORIGINALS_OF(HEAP) static void *wrap_memalign(size_t alignment, size_t size)
 {
     struct heap_call call = ENTER();
-    return count_allocation(CALL_memalign, &call, size, original.memalign(alignment, size));
+    void *result = count_allocation(CALL_memalign, &call, size, original.memalign(alignment, size));
+    KEEP_FRAME();
+    return result;
 }
 
-static void *wrap_aligned_alloc(size_t alignment, size_t size)
+CALLS_ORIGINALS_OF(HEAP) static void *wrap_aligned_alloc(size_t alignment, size_t size)
 {
     struct heap_call call = ENTER();
-    return count_allocation(CALL_aligned_alloc, &call, size,
-                            original.aligned_alloc(alignment, size));
+    void *result =
+        count_allocation(CALL_aligned_alloc, &call, size, original.aligned_alloc(alignment, size));
+    KEEP_FRAME();
+    return result;
 }
 
-static int wrap_posix_memalign(void **block, size_t alignment, size_t size)
+CALLS_ORIGINALS_OF(HEAP) static int wrap_posix_memalign(void **block, size_t alignment, size_t size)
 {
     struct heap_call call = ENTER();
     int error = original.posix_memalign(block, alignment, size);
@@ -177,10 +188,12 @@ static int wrap_posix_memalign(void **block, size_t alignment, size_t size)
     return error;
 }
 
-static void *wrap_valloc(size_t size)
+CALLS_ORIGINALS_OF(HEAP) static void *wrap_valloc(size_t size)
 {
     struct heap_call call = ENTER();
-    return count_allocation(CALL_valloc, &call, size, original.valloc(size));
+    void *result = count_allocation(CALL_valloc, &call, size, original.valloc(size));
+    KEEP_FRAME();
+    return result;
 }
 
 /* The blocks that a child inherits stay its parent's. */

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <link.h>
+#include <stdbool.h>
 
 /* For a module that nothing is bound to yet. */
 void wrappers_install(const struct link_map *map);
@@ -9,3 +10,6 @@ void wrappers_install(const struct link_map *map);
 void wrappers_install_late(const struct link_map *first);
 /* For a module that is about to be unloaded, so that its next load is wrapped afresh. */
 void wrappers_forget(const struct link_map *map);
+
+/* Whether the address is in the code of the program's libc. */
+bool function_is_libcs(const void *function);

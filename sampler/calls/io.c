@@ -6,6 +6,7 @@
 
 #include "base/table.h"
 #include "sampler/calls/files.h"
+#include "sampler/calls/install.h"
 #include "sampler/calls/wrappers.h"
 
 enum {
@@ -106,6 +107,13 @@ static uint64_t bytes_of(const struct io_shape *shape, const long *arguments, lo
     }
 }
 
+CALLS_ORIGINALS_OF(IO) static long pass_on(long (*original)(SIX_WORDS), const long *a)
+{
+    long result = original(a[0], a[1], a[2], a[3], a[4], a[5]);
+    KEEP_FRAME();
+    return result;
+}
+
 static long wrap(enum call_id id, long (*original)(SIX_WORDS), const struct frame *caller,
                  const long *a)
 {
@@ -114,16 +122,16 @@ static long wrap(enum call_id id, long (*original)(SIX_WORDS), const struct fram
     int fd = descriptor_before(shape, a, (void *)original);
     /* Another tool's wrapper may call on into the next. And of MPI's own I/O, only MPI-IO's is
      * the program's. */
-    static THREAD_LOCAL uintptr_t outer_sp;
-    bool counts = thread && !call_is_nested(outer_sp, caller) &&
-                  (thread->in_mpi_io || !call_is_nested(thread->wrapped_call_sp, caller));
+    enum { UNWANTED = INSIDE(IO) | INSIDE(MPI) | INSIDE(WAIT) };
+    struct call_path path = thread ? call_path_of(thread, caller, UNWANTED) : (struct call_path){0};
+    bool counts = thread && !(path.inside & UNWANTED);
     uint32_t file = counts ? file_of_descriptor(fd) : 0;
     if (counts)
-        outer_sp = caller->sp;
+        thread->open_calls[FAMILY_IO] = caller->sp;
     /* Inside MPI-IO, the time is the MPI call's. */
-    bool stands_alone = counts && !call_is_nested(thread->wrapped_call_sp, caller);
+    bool stands_alone = counts && !(path.inside & INSIDE(MPI_IO));
     int64_t start = call_begin(stands_alone ? thread : NULL, id, false);
-    long result = original(a[0], a[1], a[2], a[3], a[4], a[5]);
+    long result = pass_on(original, a);
     int64_t took = call_end(stands_alone ? thread : NULL, id, false, start);
 
     bool opens = shape->file == FILE_NEW_FD || shape->file == FILE_NEW_STREAM;
@@ -134,9 +142,9 @@ static long wrap(enum call_id id, long (*original)(SIX_WORDS), const struct fram
     if (shape->file != FILE_FD && shape->file != FILE_STREAM && shape->file != FILE_STDOUT)
         file_forget_descriptor(fd);
     if (counts) {
-        outer_sp = 0;
-        call_count(thread, call_site(thread, caller), id, opens ? file_of_descriptor(fd) : file,
-                   took, bytes_of(shape, a, result));
+        thread->open_calls[FAMILY_IO] = 0;
+        call_add_result(call_count(thread, &path, id, opens ? file_of_descriptor(fd) : file), took,
+                        bytes_of(shape, a, result));
     }
     return result;
 }

@@ -38,6 +38,25 @@ static inline int pass_on(const struct mpi_call *call)
                           a[12]);
 }
 
+CALLS_ORIGINALS_OF(MPI) static int pass_on_communication(const struct mpi_call *call)
+{
+    int error = pass_on(call);
+    KEEP_FRAME();
+    return error;
+}
+
+CALLS_ORIGINALS_OF(MPI_IO) static int pass_on_file_call(const struct mpi_call *call)
+{
+    int error = pass_on(call);
+    KEEP_FRAME();
+    return error;
+}
+
+static int pass_on_outermost(const struct mpi_call *call)
+{
+    return IS_FILE_CALL(call->id) ? pass_on_file_call(call) : pass_on_communication(call);
+}
+
 static unsigned size_bin(uint64_t bytes)
 {
     unsigned digits = bytes ? (63 - __builtin_clzll(bytes)) / 4 : 0;
@@ -51,20 +70,22 @@ static bool can_synchronize(const struct mpi_call *call)
            !mpi_is_null_communicator(call->abi, call->arguments[call->shape->communicator]);
 }
 
-static void synchronize(struct thread *thread, uint64_t site, const struct mpi_call *call)
+static void synchronize(struct thread *thread, const struct call_path *path,
+                        const struct mpi_call *call)
 {
     uintptr_t function = (uintptr_t)mpi.wrapped[call->id][AS_PMPI];
     const struct code_range *range = thread ? code_map_find(&process.map, function) : NULL;
     if (range)
         thread->slot->syncing_for = frame_key(range->module, function - range->bias);
+    struct shm_call *entry = thread ? call_count(thread, path, call->id, DETAIL_SYNC) : NULL;
     int64_t start = call_begin(thread, call->id, true);
     long arguments[MPI_MOST_ARGUMENTS] = {call->arguments[call->shape->communicator]};
-    pass_on(&(struct mpi_call){.original = mpi.wrapped[CALL_MPI_Barrier][AS_PMPI],
-                               .arguments = arguments});
+    pass_on_communication(&(struct mpi_call){.original = mpi.wrapped[CALL_MPI_Barrier][AS_PMPI],
+                                             .arguments = arguments});
     if (!thread)
         return;
     thread->slot->syncing_for = 0;
-    call_count(thread, site, call->id, DETAIL_SYNC, call_end(thread, call->id, true, start), 0);
+    call_add_result(entry, call_end(thread, call->id, true, start), 0);
 }
 
 /* Not inlined, so that only a run with a timeline needs the stack for it. */
@@ -73,16 +94,26 @@ static __attribute__((noinline)) int pass_on_with_messages(struct thread *thread
 {
     struct message_watch watch;
     messages_before_call(call, &watch);
-    int error = pass_on(call);
+    int error = pass_on_outermost(call);
     messages_after_call(thread, call, error, &watch);
     return error;
 }
 
-static int measure(struct thread *thread, const struct frame *caller, const struct mpi_call *call)
+/* A call is first counted as one without bytes, since they are only known once it has returned. */
+static void count_result(struct thread *thread, const struct call_path *path, enum call_id id,
+                         struct shm_call *entry, int64_t took, uint64_t bytes)
 {
-    uint64_t site = thread ? call_site(thread, caller) : 0;
+    if (entry && size_bin(bytes)) {
+        call_add(entry, &entry->calls, -1);
+        entry = call_count(thread, path, id, size_bin(bytes));
+    }
+    call_add_result(entry, took, bytes);
+}
+
+static int measure(struct thread *thread, const struct call_path *path, const struct mpi_call *call)
+{
     if (call->abi && call->shape->syncs && process.shm->mpi_sync && can_synchronize(call))
-        synchronize(thread, site, call);
+        synchronize(thread, path, call);
     /* Only the status tells how much came. */
     long status[MPI_LARGEST_STATUS / sizeof(long)], given = call->arguments[MPI_RECV_STATUS];
     if (call->abi && call->shape->bytes == MPI_BYTES_RECEIVED &&
@@ -93,23 +124,24 @@ static int measure(struct thread *thread, const struct frame *caller, const stru
     bool follows_communicators = process.trace && call->abi;
     if (follows_communicators)
         communicators_before_call(call);
+    struct shm_call *entry = thread ? call_count(thread, path, call->id, 0) : NULL;
     int64_t start = call_begin(thread, call->id, false);
     int error = thread && call->abi && timeline_wants_details()
                     ? pass_on_with_messages(thread, call)
-                    : pass_on(call);
+                    : pass_on_outermost(call);
     if (follows_communicators && !error)
         communicators_after_call(thread, call);
     int64_t took = call_end(thread, call->id, false, start);
     if (thread) {
         uint64_t bytes = error || !call->shape->bytes || !call->abi ? 0 : mpi_bytes(call);
-        call_count(thread, site, call->id, size_bin(bytes), took, bytes);
+        count_result(thread, path, call->id, entry, took, bytes);
     }
     call->arguments[MPI_RECV_STATUS] = given;
     return error;
 }
 
 /* The evidence of the ABI is only complete once MPI has started. */
-static int follow(struct thread *thread, const struct frame *caller, struct mpi_call *call)
+static int follow(struct thread *thread, const struct call_path *path, struct mpi_call *call)
 {
     enum { NEW_SESSION = 2 };
     const long *a = call->arguments;
@@ -118,7 +150,7 @@ static int follow(struct thread *thread, const struct frame *caller, struct mpi_
         messages_forget_all();
         mpi_remove_session(mpi_handle_at(call->abi, a[0], 0));
     }
-    int error = measure(thread, caller, call);
+    int error = measure(thread, path, call);
     const struct mpi_abi *abi = mpi_abi();
     if (!abi)
         process.shm->notices[NOTICE_UNKNOWN_MPI] = true;
@@ -153,21 +185,24 @@ static int wrap(enum call_id id, enum mpi_spelling spelling, const struct frame 
         mpi_abi_note_start((void *)call.original);
     if (id == CALL_MPI_Abort)
         save_before_abort((int)arguments[1]);
-    if (call_is_nested(outer.sp, caller)) {
+    struct thread *thread = process.calls ? counting_thread() : NULL;
+    struct call_path path =
+        thread ? call_path_of(thread, caller, INSIDE_ANY_MPI) : (struct call_path){0};
+    if (thread ? path.inside & INSIDE_ANY_MPI : caller->sp < outer.sp) {
         look_for_translation(id, arguments[0]);
         return pass_on(&call);
     }
-    struct thread *thread = counting_thread();
     outer.sp = caller->sp;
     outer.id = id;
     outer.first_argument = arguments[0];
+    enum call_family family = IS_FILE_CALL(id) ? FAMILY_MPI_IO : FAMILY_MPI;
     if (thread) {
-        thread->wrapped_call_sp = caller->sp;
-        thread->in_mpi_io = IS_FILE_CALL(id);
+        thread->open_calls[family] = caller->sp;
+        thread->slot->syncing_for = 0; /* an error handler may have jumped out of a barrier */
     }
-    int error = group_is_on(CALLS_MPI) ? follow(thread, caller, &call) : pass_on(&call);
+    int error = group_is_on(CALLS_MPI) ? follow(thread, &path, &call) : pass_on_outermost(&call);
     if (thread)
-        thread->wrapped_call_sp = 0;
+        thread->open_calls[family] = 0;
     outer.sp = 0;
     return error;
 }

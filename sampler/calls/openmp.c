@@ -12,7 +12,8 @@ enum { REGISTER_ARGUMENTS = ARGUMENT_REGISTERS - 2 };
 struct opened_region {
     struct parallel_region region;
     uint32_t annotated_path;
-    uint64_t site; /* 0 unless it is timed */
+    struct call_path path;
+    bool is_timed;
     int64_t start_ns;
     void (*body)(void);
     void **arguments;
@@ -33,17 +34,19 @@ static void open_region(struct opened_region *opened)
     opened->region.outer = thread ? thread->region_part : NULL;
     opened->region.serial = thread ? ++thread->opened_regions : 0;
     opened->annotated_path = thread ? thread_region(thread) : 0;
-    if (thread && group_is_on(CALLS_OMP)) {
-        opened->site = call_site(thread, &opened->region.opener);
-        opened->start_ns = clock_ns(CLOCK_MONOTONIC);
-    }
+    if (!thread || !process.calls)
+        return;
+    opened->path = call_path_of(thread, &opened->region.opener, 0);
+    opened->region.opener_node = opened->path.node;
+    opened->is_timed = group_is_on(CALLS_OMP);
+    opened->start_ns = opened->is_timed ? clock_ns(CLOCK_MONOTONIC) : 0;
 }
 
 static void close_region(const struct opened_region *opened)
 {
-    if (opened->site && counting_thread())
-        call_count(this_thread, opened->site, CALL_PARALLEL_REGION, 0,
-                   clock_ns(CLOCK_MONOTONIC) - opened->start_ns, 0);
+    if (opened->is_timed && counting_thread())
+        call_add_result(call_count(this_thread, &opened->path, CALL_PARALLEL_REGION, 0),
+                        clock_ns(CLOCK_MONOTONIC) - opened->start_ns, 0);
 }
 
 static void begin_part(struct running_part *running, const struct opened_region *opened)
@@ -57,7 +60,7 @@ static void begin_part(struct running_part *running, const struct opened_region 
     running->outer = thread->region_part;
     atomic_signal_fence(memory_order_seq_cst);
     thread->region_part = &running->part;
-    if (opened->site)
+    if (opened->is_timed)
         running->start_ns = clock_ns(CLOCK_MONOTONIC) - thread->openmp_wait_ns;
 }
 
@@ -67,10 +70,10 @@ static void end_part(const struct running_part *running, const struct opened_reg
     if (!thread)
         return;
     thread->region_part = running->outer;
-    if (opened->site && thread->slot)
-        call_count(thread, opened->site, CALL_PARALLEL_WORK, 0,
-                   MAX(clock_ns(CLOCK_MONOTONIC) - thread->openmp_wait_ns - running->start_ns, 0),
-                   0);
+    if (opened->is_timed && thread->slot)
+        call_add_result(
+            call_count(thread, &opened->path, CALL_PARALLEL_WORK, 0),
+            MAX(clock_ns(CLOCK_MONOTONIC) - thread->openmp_wait_ns - running->start_ns, 0), 0);
 }
 
 static void run_gomp_part(const struct opened_region *opened)

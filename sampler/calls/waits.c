@@ -4,20 +4,31 @@
 /* __kmpc_reduce has a seventh argument. */
 static long (*originals[CALL_COUNT])(long, long, long, long, long, long, long);
 
+CALLS_ORIGINALS_OF(WAIT) static long pass_on_wait(enum call_id id, SIX_WORDS)
+{
+    long result = originals[id](a0, a1, a2, a3, a4, a5, 0);
+    KEEP_FRAME();
+    return result;
+}
+
 static long time_wait(enum call_id id, bool in_openmp, const struct frame *caller, SIX_WORDS,
                       long a6)
 {
+    enum { UNWANTED = INSIDE_ANY_MPI | INSIDE(WAIT) };
     struct thread *thread = counting_thread();
-    if (!thread || call_is_nested(thread->wrapped_call_sp, caller))
+    struct call_path path = thread ? call_path_of(thread, caller, UNWANTED) : (struct call_path){0};
+    if (!thread || path.inside & UNWANTED)
         return originals[id](a0, a1, a2, a3, a4, a5, a6);
+    struct shm_call *entry = call_count(thread, &path, id, 0);
     /* Tasks can run inside an OpenMP wait, and their calls are the program's. */
-    thread->wrapped_call_sp = in_openmp ? 0 : caller->sp;
+    thread->open_calls[FAMILY_WAIT] = in_openmp ? 0 : caller->sp;
     int64_t start = call_begin(thread, id, false);
-    long result = originals[id](a0, a1, a2, a3, a4, a5, a6);
+    long result = in_openmp ? originals[id](a0, a1, a2, a3, a4, a5, a6)
+                            : pass_on_wait(id, a0, a1, a2, a3, a4, a5);
     int64_t waited = call_end(thread, id, false, start);
-    thread->wrapped_call_sp = 0;
+    thread->open_calls[FAMILY_WAIT] = 0;
     thread->openmp_wait_ns += in_openmp ? waited : 0;
-    call_count(thread, call_site(thread, caller), id, 0, waited, 0);
+    call_add_result(entry, waited, 0);
     return result;
 }
 

@@ -3,6 +3,7 @@
  * functions, signal handlers included: they take no lock and allocate nothing. */
 #pragma once
 
+#include "sampler/calls/call_paths.h"
 #include "sampler/core/withdrawal.h"
 #include "shm/calls.h"
 
@@ -24,9 +25,6 @@ extern const struct wrapper mpi_wrappers[], openmp_wrappers[], openmp_task_wrapp
 /* Only for libc's own definitions, and to be installed before io_wrappers. */
 extern const struct wrapper variadic_wrappers[];
 
-/* False for another library's replacement, of which less can be assumed. */
-bool function_is_libcs(const void *function);
-
 static inline bool group_is_on(unsigned group)
 {
     return process.shm->wanted_wrappers >> group & 1;
@@ -39,23 +37,35 @@ static inline struct thread *counting_thread(void)
     return thread && thread->slot && !sampler_is_withdrawn() ? thread : NULL;
 }
 
-/* The innermost frame from `caller` outwards that is the program's and not a runtime's. */
-uint64_t call_site(struct thread *thread, const struct frame *caller);
+/* Counts one call, before it is made if possible, since it may never return. NULL while recording
+ * is off. */
+struct shm_call *call_count(const struct thread *thread, const struct call_path *path,
+                            enum call_id id, uint32_t detail);
 
-/* NULL while recording is off. */
-struct shm_call *call_count(const struct thread *thread, uint64_t site, enum call_id id,
-                            uint32_t detail, int64_t ns, uint64_t bytes);
+/* Only one thread, and none of its signal handlers, has the stack of an entry with a node. That
+ * spares it atomic additions, which cost as much as all the rest. */
+static inline void call_add(const struct shm_call *entry, _Atomic uint64_t *sum, int64_t amount)
+{
+    uint64_t what = atomic_load_explicit(&entry->what, memory_order_relaxed);
+    if (entry->node && what_thread_id(what) != THREAD_ID_POOL)
+        atomic_store_explicit(sum, atomic_load_explicit(sum, memory_order_relaxed) + amount,
+                              memory_order_relaxed);
+    else if (amount)
+        atomic_fetch_add_explicit(sum, amount, memory_order_relaxed);
+}
+
+/* `entry` may be NULL. */
+static inline void call_add_result(struct shm_call *entry, int64_t ns, uint64_t bytes)
+{
+    if (!entry)
+        return;
+    call_add(entry, &entry->ns, ns);
+    call_add(entry, &entry->bytes, (int64_t)bytes);
+}
 
 /* Around a call that is a row among the regions and a bar on the timeline, unless `thread` is NULL.
  * The first returns the time, and the second how long the call took. */
 int64_t call_begin(struct thread *thread, enum call_id id, bool is_sync);
 int64_t call_end(struct thread *thread, enum call_id id, bool is_sync, int64_t start_ns);
-
-/* A wrapped call inside another is the library's own business. The outer one is known by its stack
- * pointer, so that one left by longjmp or an exception is soon forgotten. */
-static inline bool call_is_nested(uintptr_t outer_sp, const struct frame *caller)
-{
-    return caller->sp < outer_sp;
-}
 
 void heap_after_fork(void);

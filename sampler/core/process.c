@@ -91,6 +91,8 @@ bool process_attach(char *const *environment, bool preload)
     process.regions = (struct shm_regions *)(base + process.shm->regions_offset);
     process.trace =
         process.shm->trace_offset ? (struct shm_trace *)(base + process.shm->trace_offset) : NULL;
+    process.calls =
+        process.shm->calls_offset ? (struct shm_calls *)(base + process.shm->calls_offset) : NULL;
     process.counter_count = MIN(process.shm->counter_count, MAX_COUNTERS);
     process.pid = getpid();
     process.root_sp = (uintptr_t)__libc_stack_end;

@@ -17,6 +17,7 @@ struct process {
     struct shm *shm; /* NULL while this process is not profiled */
     struct shm_regions *regions;
     struct shm_trace *trace; /* NULL without -t */
+    struct shm_calls *calls; /* NULL without -g */
     unsigned counter_count;
     bool misses_loads; /* so a library that is loaded later gets no wrappers */
     pid_t pid;

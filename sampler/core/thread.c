@@ -6,6 +6,7 @@
 
 #include "base/system_calls.h"
 #include "base/table.h"
+#include "sampler/calls/call_paths.h"
 #include "sampler/core/triggers.h"
 #include "sampler/regions/regions.h"
 #include "sampler/regions/switches.h"
@@ -48,23 +49,35 @@ static bool take_if_ended(struct thread *thread)
     return true;
 }
 
-static struct thread *map_thread(void)
+/* The first `guard` bytes stay inaccessible. */
+static char *map_behind_guard(size_t guard, size_t size)
 {
-    size_t guard = getpagesize(), size = guard + THREAD_STACK_BYTES + sizeof(struct thread);
-    if (atomic_load(&pool_count) >= POOL_SIZE)
-        return NULL;
     /* MAP_STACK also keeps huge pages away: most of this is never touched. */
-    char *base =
-        mmap(NULL, size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);
+    char *base = mmap(NULL, guard + size, PROT_NONE,
+                      MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);
     if (base == MAP_FAILED)
         return NULL;
     /* After mlockall(), it would count against the program's limit. */
-    munlock(base, size);
-    if (mprotect(base + guard, size - guard, PROT_READ | PROT_WRITE) != 0) {
-        munmap(base, size);
+    munlock(base, guard + size);
+    if (mprotect(base + guard, size, PROT_READ | PROT_WRITE) == 0)
+        return base + guard;
+    munmap(base, guard + size);
+    return NULL;
+}
+
+void *thread_map_memory(size_t size)
+{
+    return map_behind_guard(0, size);
+}
+
+static struct thread *map_thread(void)
+{
+    char *stack = atomic_load(&pool_count) < POOL_SIZE
+                      ? map_behind_guard(getpagesize(), THREAD_STACK_BYTES + sizeof(struct thread))
+                      : NULL;
+    if (!stack)
         return NULL;
-    }
-    struct thread *thread = (struct thread *)(base + guard + THREAD_STACK_BYTES);
+    struct thread *thread = (struct thread *)(stack + THREAD_STACK_BYTES);
     thread->timer = NO_TIMER;
     uint32_t index = atomic_fetch_add(&pool_count, 1);
     if (index < POOL_SIZE)
@@ -134,7 +147,8 @@ void thread_start(struct thread *thread, uintptr_t stack_top)
     thread->stack_low = (uintptr_t)__builtin_frame_address(0);
     thread->stack_top = stack_top;
     thread->region_part = NULL;
-    thread->wrapped_call_sp = 0;
+    thread->open_bar = 0;
+    call_paths_forget(thread);
     thread->slot = NULL;
     stack_t own = {.ss_sp = thread_stack_base(thread), .ss_size = THREAD_STACK_BYTES};
     if (sigaltstack(&own, &thread->program_stack) != 0)

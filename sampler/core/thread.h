@@ -3,6 +3,7 @@
  * memory, and the launcher frees its slot. */
 #pragma once
 
+#include "sampler/calls/call_families.h"
 #include "sampler/core/process.h"
 
 enum { THREAD_STACK_BYTES = 256 * 1024, NO_TIMER = -1 };
@@ -11,6 +12,7 @@ enum { THREAD_STACK_BYTES = 256 * 1024, NO_TIMER = -1 };
  * above `opener` until the region ends. */
 struct parallel_region {
     struct frame opener;
+    uint32_t opener_node; /* its stack in the call tree; only with -g */
     const struct thread *opening_thread;
     const struct region_part *outer; /* the opener's part in an enclosing region, or NULL */
     uint64_t serial;                 /* among the regions that its thread has opened */
@@ -59,8 +61,10 @@ struct thread {
 
     const struct region_part *volatile region_part;
     uint64_t opened_regions;
-    uintptr_t wrapped_call_sp; /* of the timed call in progress, or 0 */
-    bool in_mpi_io;
+    struct path_cache *paths; /* NULL until its first wrapped call */
+    /* The stack pointer of each family's latest call, until that returns. A jump leaves it set. */
+    uintptr_t open_calls[FAMILY_COUNT];
+    uint32_t open_bar; /* 1 + the code of the call whose bar on the timeline has begun; or 0 */
     int64_t openmp_wait_ns;
     int64_t bytes_until_tracked;
     struct region_state *regions; /* NULL until its first region */
@@ -143,6 +147,9 @@ static inline struct window thread_stack_window(const struct thread *thread, uin
     bool is_inside = sp < thread->stack_top && sp > thread->stack_low + RED_ZONE_BYTES;
     return window_in_place(is_inside ? sp - RED_ZONE_BYTES : thread->stack_low, thread->stack_top);
 }
+
+/* Zeroed memory that stays with a thread's, and mostly untouched; NULL if there is none. */
+void *thread_map_memory(size_t size);
 
 /* Memory for a thread that is about to be created; NULL if there is none. */
 struct thread *thread_reserve(void);

@@ -70,7 +70,7 @@ def call_cost():
     clock = best("bare", "clock")
     show("A clock read", clock, "ns")
     for group in ("mpi", "pthread", "io", "heap"):
-        show(f"Added to a call by -g {group}", best("on", group) - best("bare", group), "ns", 3 * clock + 30)
+        show(f"Added to a call at 32 frames by -g {group}", best("on", group) - best("bare", group), "ns", 150)
         show("  with the group off", best("off", group) - best("bare", group), "ns", NOISE_NS)
     # A region is always noted, and -g omp times both it and each thread's part.
     show("Added to a parallel region by -g omp", best("on", "omp") - best("bare", "omp"), "ns")
