@@ -77,11 +77,7 @@ struct supplement_link {
 static struct supplement_link read_debug_sup(Elf *elf)
 {
     enum { PATH_OFFSET = 3 }; /* after a version and a flag */
-    GElf_Shdr header;
-    Elf_Scn *section = elf_file_section(elf, ".debug_sup", &header);
-    if (section && (header.sh_flags & SHF_COMPRESSED))
-        elf_compress(section, 0, 0);
-    const Elf_Data *data = section ? elf_getdata(section, NULL) : NULL;
+    const Elf_Data *data = elf_file_section_data(elf, ".debug_sup");
     if (!data || !data->d_buf || data->d_size <= PATH_OFFSET)
         return (struct supplement_link){0};
     const unsigned char *start = data->d_buf, *end = start + data->d_size;
@@ -195,6 +191,25 @@ struct debug_file debug_file_of_supplement(Dwarf *dwarf, const char *path)
     free(link.path);
     free(link.id);
     return found;
+}
+
+Elf *debug_file_of_split_units(const char *module_path, const char *dwarf_path)
+{
+    AUTO_FREE char *real_path = realpath(module_path, NULL);
+    word_list places = {0}, folders = debug_folders();
+    const char *paths[] = {module_path, real_path ? real_path : module_path, dwarf_path};
+    TABLE_EACH (path, paths)
+        *ARRAY_ADD(places) = concat(*path, ".dwp", NULL);
+    *ARRAY_ADD(places) = formatted("%.*s%s.dwp", (int)(file_name(dwarf_path) - dwarf_path),
+                                   dwarf_path, file_name(module_path));
+    ARRAY_EACH (folder, folders)
+        *ARRAY_ADD(places) = concat(*folder, "/", file_name(module_path), ".dwp", NULL);
+    Elf *elf = NULL;
+    ARRAY_EACH (place, places)
+        elf = elf ? elf : elf_file_open(*place);
+    word_list_free(&folders);
+    word_list_free(&places);
+    return elf;
 }
 
 /* libdw unpacks an xz-compressed ELF file, but only from a descriptor. */

@@ -23,6 +23,10 @@ struct debug_file debug_file_of_module(Elf *module, const char *path);
 bool dwarf_needs_supplement(Dwarf *dwarf);
 struct debug_file debug_file_of_supplement(Dwarf *dwarf, const char *path);
 
+/* The module's package of split DWARF (.dwp), or NULL. It has no build id: its units are checked
+ * one by one. `dwarf_path` is the file with the module's own DWARF. */
+Elf *debug_file_of_split_units(const char *module_path, const char *dwarf_path);
+
 /* The symbols that a stripped file keeps in its section .gnu_debugdata ("MiniDebugInfo"). It has
  * no path. */
 struct debug_file debug_file_embedded(Elf *module);

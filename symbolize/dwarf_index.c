@@ -6,6 +6,7 @@
 #include "base/map.h"
 #include "symbolize/debug_file.h"
 #include "symbolize/dwarf_names.h"
+#include "symbolize/dwarf_package.h"
 #include "symbolize/spans.h"
 
 enum { DEEPEST_NESTING = 256 };
@@ -23,6 +24,7 @@ struct dwarf_index {
     struct debug_file supplement_file;
     Dwarf *supplement;
     bool lacks_supplement;
+    struct dwarf_package *package;
     struct word_table *words;
     ARRAY(struct unit) units;
     span_list spans;
@@ -44,9 +46,8 @@ static bool add_ranges(Dwarf_Die *entry, span_list *spans, uint64_t value)
     return spans->count > before;
 }
 
-/* libdw looks for split files (.dwo, .dwp) beside the file, whose path it takes from the
- * descriptor. That is not kept, since a program can have more libraries than a process has
- * descriptors. */
+/* libdw looks for split files (.dwo) beside the file, whose path it takes from the descriptor. That
+ * is not kept, since a program can have more libraries than a process has descriptors. */
 static Dwarf *open_dwarf(const char *path)
 {
     AUTO_CLOSE int fd = file_open_regular(path);
@@ -66,7 +67,8 @@ static void add_supplement(struct dwarf_index *index, const char *path)
     index->lacks_supplement = !index->supplement && dwarf_needs_supplement(index->dwarf);
 }
 
-struct dwarf_index *dwarf_index_open(const char *path, struct word_table *words)
+struct dwarf_index *dwarf_index_open(const char *path, const char *module_path,
+                                     struct word_table *words)
 {
     Dwarf *dwarf = open_dwarf(path);
     if (!dwarf)
@@ -75,6 +77,7 @@ struct dwarf_index *dwarf_index_open(const char *path, struct word_table *words)
     index->dwarf = dwarf;
     index->words = words;
     add_supplement(index, path);
+    index->package = dwarf_package_open(debug_file_of_split_units(module_path, path));
     Dwarf_Die entry;
     for (Dwarf_CU *unit = NULL; dwarf_get_units(dwarf, unit, &unit, NULL, NULL, &entry, NULL) == 0;)
         if (entry.addr && add_ranges(&entry, &index->spans, index->units.count))
@@ -102,6 +105,7 @@ void dwarf_index_close(struct dwarf_index *index)
     free(index->spans.items);
     dwarf_end(index->dwarf);
     dwarf_end(index->supplement);
+    dwarf_package_close(index->package);
     debug_file_close(&index->supplement_file);
     free(index);
 }
@@ -120,15 +124,15 @@ static void index_functions_under(struct unit *unit, Dwarf_Die *parent, int dept
     } while (dwarf_siblingof(&child, &child) == 0);
 }
 
-static Dwarf_Die *find_function(struct unit *unit, uint64_t address)
+static Dwarf_Die *find_function(struct dwarf_index *index, struct unit *unit, uint64_t address)
 {
     if (!unit->indexed) {
         uint8_t type = 0;
-        Dwarf_Die split = {0};
-        dwarf_cu_info(unit->entry.cu, NULL, &type, NULL, &split, NULL, NULL, NULL);
-        index_functions_under(unit, type == DW_UT_skeleton && split.addr ? &split : &unit->entry,
-                              0);
-        unit->lacks_split_file = type == DW_UT_skeleton && !split.addr;
+        dwarf_cu_info(unit->entry.cu, NULL, &type, NULL, NULL, NULL, NULL, NULL);
+        Dwarf_Die root =
+            type == DW_UT_skeleton ? dwarf_split_unit(index->package, &unit->entry) : unit->entry;
+        unit->lacks_split_file = !root.addr;
+        index_functions_under(unit, root.addr ? &root : &unit->entry, 0);
         spans_sort(&unit->spans);
         unit->indexed = true;
     }
@@ -139,10 +143,9 @@ static Dwarf_Die *find_function(struct unit *unit, uint64_t address)
 /* With its name, which may be NULL, and the place of its definition. */
 static struct source_frame frame_of(struct dwarf_index *index, Dwarf_Die *entry)
 {
-    Dwarf_Attribute link;
     Dwarf_Die origin = *entry;
     if (dwarf_tag(entry) == DW_TAG_inlined_subroutine)
-        dwarf_formref_die(dwarf_attr(entry, DW_AT_abstract_origin, &link), &origin);
+        dwarf_follow(&origin);
     uint32_t *number = map_at(&index->frame_numbers, 0, (uintptr_t)origin.addr);
     if (!*number) {
         Dwarf_Die definition = dwarf_definition_of(entry);
@@ -199,8 +202,10 @@ static void describe_function(struct dwarf_index *index, Dwarf_Die *function, ui
 {
     Dwarf_Die *source = source_function_of(index, function);
     struct source_frame *frame = &frames->items[0], known = frame_of(index, source);
-    /* With clang's -gline-tables-only, a function has no line, and its name has no scopes. */
-    if (known.name && (!frame->name || (known.line && !dwarf_name_is_symbols(source))))
+    /* With clang's -gline-tables-only, a function has no line, and its name has no scopes. A dot
+     * in a symbol starts a suffix that the compiler added. */
+    if (known.name && (!frame->name || (known.line && (strchr(frame->name, '.') ||
+                                                       !dwarf_name_is_symbols(source)))))
         frame->name = known.name;
     frame->file = known.file;
     frame->line = known.line;
@@ -214,7 +219,7 @@ bool dwarf_index_describe(struct dwarf_index *index, uint64_t address, source_fr
     if (!span)
         return true;
     struct unit *unit = &index->units.items[span->value];
-    Dwarf_Die *function = index->lacks_supplement ? NULL : find_function(unit, address);
+    Dwarf_Die *function = index->lacks_supplement ? NULL : find_function(index, unit, address);
     bool is_whole = !index->lacks_supplement && !unit->lacks_split_file;
     if (function)
         describe_function(index, function, address, frames);

@@ -7,8 +7,10 @@
 
 struct dwarf_index;
 
-/* NULL if the file has no DWARF that can be read. `words` keeps the frames' strings. */
-struct dwarf_index *dwarf_index_open(const char *path, struct word_table *words);
+/* NULL if the file at `path` has no DWARF that can be read. `module_path` is where the module lay
+ * when it ran, and `words` keeps the frames' strings. */
+struct dwarf_index *dwarf_index_open(const char *path, const char *module_path,
+                                     struct word_table *words);
 void dwarf_index_close(struct dwarf_index *index);
 
 /* `frames` starts with one frame, from the symbol table, whose name may be NULL. This completes it,

@@ -8,30 +8,54 @@
 enum { LONGEST_REFERENCE_CHAIN = 8, DEEPEST_SCOPE = 64 };
 enum language { LANGUAGE_C, LANGUAGE_FORTRAN, LANGUAGE_OTHER };
 
+bool dwarf_follow(Dwarf_Die *entry)
+{
+    Dwarf_Attribute link;
+    Dwarf_Die target;
+    if (!dwarf_attr(entry, DW_AT_abstract_origin, &link) &&
+        !dwarf_attr(entry, DW_AT_specification, &link))
+        return false;
+    /* libdw looks for the target of DWARF 5's form in the wrong file. GNU's means the same. */
+    if (link.form == DW_FORM_ref_sup4)
+        link.form = DW_FORM_GNU_ref_alt;
+    if (!dwarf_formref_die(&link, &target))
+        return false;
+    *entry = target;
+    return true;
+}
+
+/* The entry's own attribute, or that of an entry that it completes; else NULL. */
+static Dwarf_Attribute *attribute_of(Dwarf_Die *entry, unsigned attribute, Dwarf_Attribute *found)
+{
+    Dwarf_Die at = *entry;
+    for (int left = LONGEST_REFERENCE_CHAIN; left; left--) {
+        if (dwarf_attr(&at, attribute, found))
+            return found;
+        if (!dwarf_follow(&at))
+            break;
+    }
+    /* A split unit's entry is completed by its skeleton's. */
+    return dwarf_tag(entry) == DW_TAG_compile_unit ? dwarf_attr_integrate(entry, attribute, found)
+                                                   : NULL;
+}
+
 static const char *text_of(Dwarf_Die *entry, unsigned attribute)
 {
     Dwarf_Attribute found;
-    return dwarf_formstring(dwarf_attr_integrate(entry, attribute, &found));
+    return dwarf_formstring(attribute_of(entry, attribute, &found));
 }
 
 unsigned dwarf_number_of(Dwarf_Die *entry, unsigned attribute)
 {
     Dwarf_Attribute found;
     Dwarf_Word number;
-    return dwarf_formudata(dwarf_attr_integrate(entry, attribute, &found), &number) == 0 ? number
-                                                                                         : 0;
+    return dwarf_formudata(attribute_of(entry, attribute, &found), &number) == 0 ? number : 0;
 }
 
 static Dwarf_Die declaration_of(Dwarf_Die entry)
 {
-    for (int left = LONGEST_REFERENCE_CHAIN; left; left--) {
-        Dwarf_Attribute link;
-        Dwarf_Die target;
-        if (!dwarf_formref_die(dwarf_attr(&entry, DW_AT_abstract_origin, &link), &target) &&
-            !dwarf_formref_die(dwarf_attr(&entry, DW_AT_specification, &link), &target))
-            break;
-        entry = target;
-    }
+    for (int left = LONGEST_REFERENCE_CHAIN; left && dwarf_follow(&entry);)
+        left--;
     return entry;
 }
 
@@ -121,7 +145,7 @@ Dwarf_Die dwarf_definition_of(Dwarf_Die *function)
 {
     Dwarf_Die declaration = declaration_of(*function);
     struct scope_chain chain = {.count = 0};
-    if (!dwarf_hasattr_integrate(function, DW_AT_decl_line))
+    if (!dwarf_number_of(function, DW_AT_decl_line))
         find_scopes(&declaration, &chain);
     Dwarf_Die *parent = chain.count > 1 ? &chain.entries[chain.count - 2] : NULL;
     return parent && is_class(parent) ? *parent : *function;
@@ -248,7 +272,7 @@ char *dwarf_file_of(Dwarf_Die *entry, unsigned attribute)
     Dwarf_Die unit;
     Dwarf_Half version;
     Dwarf_Files *files;
-    if (dwarf_formudata(dwarf_attr_integrate(entry, attribute, &found), &index) != 0 ||
+    if (dwarf_formudata(attribute_of(entry, attribute, &found), &index) != 0 ||
         !dwarf_cu_die(found.cu, &unit, &version, NULL, NULL, NULL, NULL, NULL) ||
         (index == 0 && version < 5) || dwarf_getsrcfiles(&unit, &files, NULL) != 0)
         return NULL;

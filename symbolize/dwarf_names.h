@@ -4,6 +4,10 @@
 #include <elfutils/libdw.h>
 #include <stdbool.h>
 
+/* Moves from an inlined or compiled copy of a function to its definition, or from there to its
+ * declaration. Returns false if there is no such entry. */
+bool dwarf_follow(Dwarf_Die *entry);
+
 /* gcc nests an outlined OpenMP region in the function that it came from. For such a region this is
  * that function; else `function` itself. */
 Dwarf_Die dwarf_source_function(Dwarf_Die *function);

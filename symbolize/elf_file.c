@@ -72,6 +72,15 @@ Elf_Scn *elf_file_section(Elf *elf, const char *name, GElf_Shdr *header)
     return NULL;
 }
 
+Elf_Data *elf_file_section_data(Elf *elf, const char *name)
+{
+    GElf_Shdr header;
+    Elf_Scn *section = elf_file_section(elf, name, &header);
+    if (section && (header.sh_flags & SHF_COMPRESSED))
+        elf_compress(section, 0, 0);
+    return section ? elf_getdata(section, NULL) : NULL;
+}
+
 static const unsigned char *file_bytes(Elf *elf, uint64_t offset, size_t size)
 {
     size_t file_size = 0;

@@ -17,6 +17,8 @@ uint32_t elf_file_checksum(Elf *elf);
 Elf *elf_file_open_matching(const char *path, const char *id);
 
 Elf_Scn *elf_file_section(Elf *elf, const char *name, GElf_Shdr *header);
+/* A section's contents, unpacked if they are compressed; or NULL. */
+Elf_Data *elf_file_section_data(Elf *elf, const char *name);
 /* The `size` bytes that are loaded at `address`, or NULL. */
 const unsigned char *elf_file_bytes_at(Elf *elf, uint64_t address, size_t size);
 /* The first of this type. */

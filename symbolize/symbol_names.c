@@ -30,8 +30,7 @@ static bool could_be_folded(const struct symbol *symbol, const char *name)
            (is_mangled || (symbol->binding != STB_WEAK && *name != '_'));
 }
 
-/* The table has an address's symbols side by side, the preferred one last. Here that comes first.
- */
+/* The preferred one comes first. The table has it last among those of its address. */
 static alias_list aliases_of(const struct symbol_table *table, const struct symbol *best)
 {
     alias_list aliases = {0};
@@ -139,6 +138,38 @@ struct source_frame symbol_names_find(struct symbol_names *names, uint64_t addre
     return names->frames.items[*number - 1];
 }
 
+/* C++ has aliases only for its constructors and destructors, and those demangle alike. */
+static void index_aliases(struct symbol_names *names)
+{
+    const struct symbol *symbols = names->table.symbols.items;
+    for (size_t i = 1; i < names->table.symbols.count; i++) {
+        const struct symbol *alias = &symbols[i - 1], *next = &symbols[i];
+        if (alias->start != next->start || alias->is_label || next->is_public_name ||
+            starts_with(alias->name, "_Z") || strcmp(alias->name, next->name) == 0)
+            continue;
+        *map_at(&names->alias_symbols, 0, hash_text(1, alias->name)) = i;
+        *map_at(&names->alias_symbols, 0, hash_text(1, next->name)) = i;
+    }
+    names->has_indexed_aliases = true;
+}
+
+void symbol_names_resolve_alias(struct symbol_names *names, struct source_frame *frame)
+{
+    if (!names->has_indexed_aliases)
+        index_aliases(names);
+    uint32_t number =
+        frame->aliases ? 0 : *map_at(&names->alias_symbols, 0, hash_text(1, frame->name));
+    if (!number)
+        return;
+    struct source_frame function =
+        symbol_names_find(names, names->table.symbols.items[number - 1].start);
+    /* A copy was not folded, so its own name is the more exact. */
+    if (function.name && !strstr(function.name, FOLDED_SEPARATOR)) {
+        frame->name = function.name;
+        frame->aliases = function.aliases;
+    }
+}
+
 /* What `statics` holds about a name, with which second key. */
 enum fact {
     DEFINED_IN,      /* a source file: it has this very symbol, and not only a compiler's copy */
@@ -212,6 +243,7 @@ void symbol_names_free(struct symbol_names *names)
 {
     symbol_table_free(&names->table);
     map_free(&names->frame_numbers);
+    map_free(&names->alias_symbols);
     map_free(&names->statics);
     free(names->frames.items);
 }

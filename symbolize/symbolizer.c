@@ -68,7 +68,8 @@ static void load(struct symbolizer *symbolizer)
     /* A stripped file may keep a little DWARF of its own, so the debug file comes first. */
     for (int i = DEBUG_FILE; symbolizer->wants_source && !symbolizer->dwarf && i >= OWN_FILE; i--)
         if (elf_has_dwarf(symbolizer->files[i].elf))
-            symbolizer->dwarf = dwarf_index_open(symbolizer->files[i].path, symbolizer->words);
+            symbolizer->dwarf =
+                dwarf_index_open(symbolizer->files[i].path, symbolizer->path, symbolizer->words);
 }
 
 static struct symbol_names *symbols_in(struct symbolizer *symbolizer, int file)
@@ -136,6 +137,8 @@ source_frames symbolizer_describe(struct symbolizer *symbolizer, uint64_t addres
         outermost->name = keep_word(symbolizer->words, name_without_symbol(symbolizer, address));
     else if (!outermost->file && outermost->name == symbol.name)
         symbol_names_tell_apart(symbols, address, outermost);
+    ARRAY_EACH (frame, frames)
+        symbol_names_resolve_alias(symbols, frame);
     frames.items[frames.count - 1].callee = imported_callee(symbolizer, address);
     return frames;
 }

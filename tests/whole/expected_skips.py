@@ -52,6 +52,7 @@ EXPECTED = {
     r"this loader writes to every dynamic section": lambda: GLIBC < (2, 35),
     r"a build with a sanitizer does not run on this machine, even alone": addresses_are_too_random,
     r"a -static-pie build does not run on this machine, even alone": is_another_system,
+    r"(clang\+\+|dwz|dwp|llvm-dwp|debuginfod-find|xz|ld\.\w+) is not installed": is_another_system,
     r"(clang|valgrind|javac|go|rustc) is not installed": is_another_system,
 }
 
