@@ -48,6 +48,7 @@ static inline struct rule_subject function_as_subject(const struct function *fun
 #define CUT_NAME "[cut]"
 #define NOT_SAMPLED_NAME "[not sampled]"
 #define SMALL_PATHS_NAME "[small paths]"
+#define PRUN_NAME "[prun]"
 #define KERNEL_NAME "[kernel]"
 #define WAITING_FOR_CORE_NAME "[waiting for a core]"
 

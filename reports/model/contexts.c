@@ -138,7 +138,7 @@ static struct resolved_stack resolve_below(struct model *model, struct resolved_
     if (place.module &&
         (catalog->modules.items[place.module - 1]->identity.flags & MODULE_SAMPLER)) {
         stack.context = context_child(model, above.callees_parent,
-                                      catalog_bracket_row(catalog, "[prun]", GROUP_ETC));
+                                      catalog_bracket_row(catalog, PRUN_NAME, GROUP_ETC));
         return stack;
     }
     stack.context = stack.callees_parent =

@@ -139,7 +139,7 @@ static bool library_matches(const char *pattern, const char *path)
 {
     if (!strchr(pattern, '/'))
         return text_matches(pattern, file_name(path), FNM_CASEFOLD);
-    for (const char *tail = path; tail; tail = strchr(tail + 1, '/'))
+    for (const char *tail = path; *tail; tail = strchrnul(tail + 1, '/'))
         if (text_matches(pattern, tail + (*pattern != '/' && *tail == '/'), FNM_CASEFOLD))
             return true;
     struct stat named, loaded;
