@@ -1,27 +1,30 @@
 """Functions, files and lines, whatever built the program and whatever became of it."""
 
+import json
 import re
+import resource
 import shutil
-import socket
 import subprocess
 from pathlib import Path
 
 import pytest
 
 from harness import LIBRARY, PROGRAMS, PRUN, REPORT, Report, build, near, need, profile, run
+from named_sources import SPLIT, assert_has_source
 
-SOURCE = PROGRAMS / "known" / "split.c"
+pytestmark = pytest.mark.side_by_side
+
+NAMES = PROGRAMS / "names"
+OFTEN = ["-F", 2000]
 
 
-def line_of(text):
-    return next(number for number, line in enumerate(SOURCE.read_text().splitlines(), 1) if text in line)
+def busy_functions(report, kind="cpu_self"):
+    """Those of the programs in names/ that do the work. Each works for 0.03 s or more."""
+    return [f for f in report.functions if f["group"] == "USER" and f[kind]["sum"] > 0.012]
 
 
-def assert_has_source(report):
-    inlined = report.function("inlined_fifth")
-    assert (inlined["file"], inlined["line"]) == (str(SOURCE), line_of("void inlined_fifth"))
-    assert report.function("main")["line"] == line_of("int main")
-    assert any(stack[-3:] == ["main", "host", "inlined_fifth"] for stack, _ in report.stacks())
+def busy_names(report, kind="cpu_self"):
+    return sorted(function["name"] for function in busy_functions(report, kind))
 
 
 @pytest.mark.parametrize(
@@ -45,25 +48,9 @@ def test_toolchains(compiler, flags):
 
 def test_objects_of_both_compilers():
     need("clang")
-    subprocess.run(["clang", "-g", "-O2", "-c", SOURCE], check=True)
+    subprocess.run(["clang", "-g", "-O2", "-c", SPLIT], check=True)
     subprocess.run(["gcc", "-g", "-O2", PROGRAMS / "awkward" / "tls.c", "split.o"], check=True)
     assert_has_source(profile("./a.out", 0.2))
-
-
-@pytest.mark.parametrize("place", ["app.dbg", ".debug/app.dbg"])
-@pytest.mark.parametrize("flags", [[], ["-Wl,--build-id=none"]], ids=["build_id", "checksum"])
-def test_separate_debug_file(place, flags):
-    Path(".debug").mkdir()
-    program = build("known/split.c", *flags)
-    subprocess.run(["objcopy", "--only-keep-debug", program, place], check=True)
-    subprocess.run(["objcopy", "--strip-all", f"--add-gnu-debuglink={place}", program, "app"], check=True)
-    assert_has_source(profile("./app", 0.2))
-
-
-def test_another_builds_debug_file_is_not_used():
-    subprocess.run(["objcopy", "--only-keep-debug", build("known/split.c", "-O1"), "app.debug"], check=True)
-    subprocess.run(["objcopy", "--strip-all", build("known/split.c"), "app"], check=True)
-    assert profile("./app", 0.2).seconds("half") == 0
 
 
 def test_stripped_library_never_borrows_a_neighbours_name():
@@ -133,12 +120,87 @@ def test_a_binary_of_another_build_is_never_used():
     assert f"no names for {Path('app').resolve()}" in report.text()
 
 
-def test_a_report_asks_no_debuginfod_server():
-    subprocess.run(["strip", build("known/split.c"), "-o", "app"], check=True)
-    run(PRUN, "-o", "experiment", "./app", 0.1)
-    with socket.create_server(("127.0.0.1", 0)) as server:
-        server.setblocking(False)
-        url = f"http://127.0.0.1:{server.getsockname()[1]}"
-        assert "app+0x" in run(REPORT, "experiment", env={"DEBUGINFOD_URLS": url}).stdout
-        with pytest.raises(BlockingIOError):
-            server.accept()
+@pytest.mark.parametrize(
+    "compiler,flags",
+    [("g++", "-g"), ("g++", "-g0"), ("g++", "-DINLINED"), ("clang++", "-DINLINED"), ("clang++", "-flto -fuse-ld=lld")],
+)
+def test_two_functions_share_neither_a_row_nor_a_label(compiler, flags):
+    report = profile(build("names/twins.cpp", NAMES / "other_twins.cpp", *flags.split(), compiler=compiler), options=OFTEN)
+    names = busy_names(report)
+    assert len(names) == 16 and not any("clone" in name for name in names)
+    rows = [label for label, (group, _) in report.tables("-T")[0].items() if group == "USER"]
+    for part in "helper", "hidden", "sweep<", "overloaded", "Stencil<", "::get":
+        assert sum(part in label for label in rows) == 2, rows
+    assert sum(label.startswith("main::") for label in rows) == 4, rows
+
+
+@pytest.mark.parametrize("flags", ["-O0", "-O2"])
+def test_fortrans_procedures_are_named_with_their_hosts(flags):
+    report = profile(build("names/contained.F90", flags, "-ffree-line-length-none", compiler="gfortran"), options=OFTEN)
+    hosts = ["fluid", "legacy", "model", "solid.cooling::cool", "solid::melt", "solid"]
+    assert busy_names(report) == [f"{host}::step" for host in hosts]
+
+
+@pytest.mark.parametrize("compiler", ["gcc", "clang"])
+def test_a_function_has_one_name_whatever_its_aliases_and_copies(compiler):
+    report = profile(build("names/aliases.c", "-O3", compiler=compiler), options=OFTEN)
+    assert busy_names(report) == ["dgetrf_", "dispatched", "relax", "specialized", "split"]
+
+
+def test_no_alias_decides_the_group():
+    shutil.copy(build("names/aliases.c", debug="-g0"), "libmkl_core.so")
+    report = profile("./libmkl_core.so", options=OFTEN)
+    assert report.function("dgetrf_")["group"] == "LAPACK"
+    Path("rules").write_text("MINE * DGETRF\n")
+    functions = json.loads(report.text("--format", "json", "--groups", "rules"))["functions"]
+    assert [function["name"] for function in functions if function["group"] == "MINE"] == ["dgetrf_"]
+
+
+@pytest.mark.parametrize("linker", ["gold", "lld", "mold"])
+@pytest.mark.parametrize("debug", ["-g", "-g0"])
+def test_folded_functions_are_all_named(linker, debug):
+    need(f"ld.{linker}")
+    flags = ["-fno-ipa-icf", "-ffunction-sections", f"-fuse-ld={linker}", "-Wl,--icf=all"]
+    assert busy_names(profile(build("names/folded.c", *flags, debug=debug), options=OFTEN)) == ["busy = idle"]
+
+
+@pytest.mark.parametrize("compiler", ["g++", "clang++"])
+def test_code_from_libraries_headers_is_charged_to_the_users_function(compiler):
+    include = Path("miniforge3/envs/flow/include").resolve()
+    include.mkdir(parents=True)
+    shutil.copy(NAMES / "packaged.h", include / "installed.h")
+    need(compiler)
+    subprocess.run([compiler, "-O2", "-g", "-DINLINED", f"-I{include}", NAMES / "headers.cpp"], check=True)
+    report = profile("./a.out", options=OFTEN)
+    assert "packaged::relax()" in busy_names(report)
+    own_header, its_lambda, *others = busy_names(report, "charged")
+    assert others == ["with_a_package()", "with_algorithms()", "with_intrinsics()"]
+    assert own_header == "sweep<Tag>()" and re.match(r"with_a_lambda.*operator\(\)", its_lambda)
+
+
+# With DWARF, the compiler itself writes the whole name out.
+@pytest.mark.parametrize("depth,debug", [(30, "-g0"), (14, "-g")])
+@pytest.mark.unsanitized
+def test_a_huge_name_is_abbreviated_within_bounded_memory(depth, debug):
+    def limit():
+        resource.setrlimit(resource.RLIMIT_DATA, (1 << 30, 1 << 30))
+
+    run(PRUN, "-o", "experiment", *OFTEN, build("names/deep.cpp", f"-DDEPTH={depth}", debug=debug))
+    assert run(REPORT, "experiment", preexec_fn=limit).returncode == 0
+    first, second = busy_names(Report("experiment"))
+    assert first != second and all(re.fullmatch(r"evaluate<\.\.\.>\(#\w{8}\)", name) for name in (first, second))
+
+
+def test_names_do_not_depend_on_an_earlier_reports_rules():
+    run(PRUN, "-o", "experiment", *OFTEN, build("known/split.c"), 0.1)
+    Path("rules").write_text("SOLVER split\n")
+    assert "| SOLVER" in run(REPORT, "--groups", "rules", "experiment").stdout
+    assert_has_source(Report("experiment"))
+
+
+def test_a_rule_that_matches_nothing_gets_a_note():
+    report = profile(build("known/split.c"), 0.1, options=OFTEN)
+    Path("rules").write_text(f'A {build("known/split.c")} "half"\r\nB * halve\r\n')
+    text = " ".join(report.text("--groups", "rules").split())
+    assert "the rule for B on line 2 of rules matches nothing" in text and "rule for A" not in text
+    assert report.row("half", "--groups", "rules")[0] == "A"
