@@ -84,6 +84,7 @@ static void fill_functions(struct table *table, const void *context)
         table_put_text(table, function_kind(function));
         table_put_text(table, label_of(&labels, profile - model->profiles.items));
         table_put_spread(table, has_waiting ? &profile->waiting : NULL, &model->overview.ranks);
+        table_put_spread(table, &profile->cpu_charged, &model->overview.ranks);
     }
     free(metrics.items);
     free(sorted.items);
@@ -107,6 +108,7 @@ struct table *add_function_list(const struct analysis *analysis, table_list *tab
     TABLE_COLUMN(table, .key = "label");
     TABLE_COLUMN(table, .key = "waiting", .kind = COLUMN_SPREAD, .unit = UNIT_SECONDS,
                  .is_sampled = true);
+    table_add_column(table, spread_column(model, "cpu_charged", NULL));
     defer_to(table, fill_functions, analysis);
     return table;
 }

@@ -37,9 +37,10 @@ static void reject(struct report_source *source, const char *what, const char *e
 
 void record_reject(const struct record *record, const char *key, const char *expected)
 {
-    AUTO_FREE char *what = record->index == SIZE_MAX
-                               ? formatted("%s.%s", record->where, key)
-                               : formatted("%s[%zu].%s", record->where, record->index, key);
+    AUTO_FREE char *index =
+        record->index == SIZE_MAX ? xstrdup("") : formatted("[%zu]", record->index);
+    AUTO_FREE char *what = concat(record->where, index, ".", record->group ? record->group : "",
+                                  record->group ? "." : "", key, NULL);
     reject(record->source, what, expected);
 }
 
@@ -58,10 +59,32 @@ struct record source_object(struct report_source *source, const char *key)
     return (struct record){source, key, SIZE_MAX, .item = value_at(source->objects, key)};
 }
 
+struct record record_group(const struct record *record, const char *group)
+{
+    struct record inner = *record;
+    inner.group = group;
+    inner.item = group ? json_object_get(record->item, group) : record->item;
+    return inner;
+}
+
+/* Its index; or -1, also if the record is not a table's row. */
+static int column_of(const struct record *record, const char *key)
+{
+    if (!record->table)
+        return -1;
+    if (!record->group)
+        return table_find_column(record->table, key);
+    ARRAY_EACH (column, record->table->columns)
+        if (column->group && strcmp(column->group, record->group) == 0 &&
+            strcmp(column->key, key) == 0)
+            return (int)(column - record->table->columns.items);
+    return -1;
+}
+
 /* NULL unless the record is a table's row, and its cell is known. */
 static const struct cell *cell_of(const struct record *record, const char *key)
 {
-    int column = record->table ? table_find_column(record->table, key) : -1;
+    int column = column_of(record, key);
     return column >= 0 && record->row->cells[column].state == CELL_KNOWN
                ? &record->row->cells[column]
                : NULL;
@@ -79,8 +102,7 @@ bool record_has(const struct record *record, const char *key)
 
 bool record_knows(const struct record *record, const char *key)
 {
-    return record->table ? table_find_column(record->table, key) >= 0
-                         : json_object_get(record->item, key) != NULL;
+    return column_of(record, key) >= 0 || json_object_get(record->item, key);
 }
 
 static bool is_usable_number(const json_t *value)

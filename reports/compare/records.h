@@ -23,6 +23,7 @@ struct record {
     const json_t *item;
     const struct table *table;
     const struct row *row;
+    const char *group; /* of the table's columns; or NULL */
 };
 
 /* In all these, null counts as missing. A dot in a list's key leads into an object. */
@@ -36,6 +37,9 @@ void source_each_row(struct report_source *source, struct table *table, record_v
 /* Visits a list that may be missing, parents first, until there is an error. */
 void source_each(struct report_source *source, const char *key, record_visitor *visitor,
                  void *context);
+
+/* The object inside a record that has the columns of this group; for NULL, the record itself. */
+struct record record_group(const struct record *record, const char *group);
 
 bool record_has(const struct record *record, const char *key);
 /* Whether the key is there at all, if only with null. */

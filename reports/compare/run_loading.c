@@ -59,13 +59,13 @@ static struct error *summarise(const struct run_loader *loader, struct report_so
 }
 
 /* A window's edges move to those of epochs, which differ from run to run. */
-static double window_excess(const struct model *model)
+static double window_excess(const struct time_window *asked, const struct overview *overview)
 {
-    const struct time_window *asked = &model->selection.window, *used = &model->overview.window;
-    double end = model->overview.wall.max;
-    double asked_length = MIN(asked->to, end) - asked->from;
-    return asked->is_set && asked_length > 0 ? (MIN(used->to, end) - used->from) / asked_length - 1
-                                             : 0;
+    const struct time_window *used = &overview->window;
+    /* An end that falls short by more than an epoch is the run's own. */
+    double end = asked->to - used->to > overview->longest_epoch_ns / 1e9 ? used->to : asked->to;
+    return asked->is_set && end > asked->from ? (used->to - used->from) / (end - asked->from) - 1
+                                              : 0;
 }
 
 static struct error *summarise_models(const struct run_loader *loader,
@@ -75,19 +75,33 @@ static struct error *summarise_models(const struct run_loader *loader,
     table_list tables = listed_tables(analysis);
     struct report_source source = {analysis->model->folder, facts, .tables = &tables};
     struct error *error = summarise(loader, &source, analysis, summary);
-    if (!error)
-        (*summary)->window_excess = window_excess(analysis->model);
+    if (*summary)
+        (*summary)->window_excess =
+            window_excess(&loader->selection.window, &analysis->model->overview);
     tables_free(&tables);
     return error;
 }
 
-static void check_filter(struct run_loader *loader, struct model *model)
+/* Every run must have the metric, though not every name of the filters. */
+static struct error *check_metric(struct model *model)
 {
-    /* The comparison checks the metric itself, since it also takes scalars. */
-    const char *metric = model->selection.metric;
-    model->selection.metric = NULL;
+    struct selection whole = model->selection;
+    model->selection = (struct selection){.metric = whole.metric};
+    struct error *error = error_within(model->folder, selection_check(model));
+    model->selection = whole;
+    return error;
+}
+
+static bool is_scalar(const struct model *model)
+{
+    const char *name = model->selection.metric;
+    const struct measure *measure = name ? measures_find(&model->overview.measures, name) : NULL;
+    return measure && measure->is_scalar;
+}
+
+static void check_filter(struct run_loader *loader, const struct model *model)
+{
     struct error *error = selection_check(model);
-    model->selection.metric = metric;
     loader->filter_fits |= !error;
     if (loader->filter_error)
         free(error);
@@ -95,6 +109,7 @@ static void check_filter(struct run_loader *loader, struct model *model)
         loader->filter_error = error;
 }
 
+/* It gives neither an error nor a summary if it changed the loader, and must be called again. */
 static struct error *load_experiment(struct run_loader *loader, const char *folder,
                                      struct run_summary **summary)
 {
@@ -116,7 +131,10 @@ static struct error *load_experiment(struct run_loader *loader, const char *fold
     struct error *error = NULL;
     for (struct model *model = models; model <= last && !error; model++)
         error = model_load(model);
-    if (!error) {
+    /* No model can hold a scalar in time's place, and the summary has it anyway. */
+    if (!error && is_scalar(models))
+        loader->selection.metric = NULL;
+    else if (!error && !(error = check_metric(models))) {
         check_filter(loader, models);
         error = summarise_models(loader, &analysis, summary);
     }
@@ -173,6 +191,8 @@ static struct error *load_saved_report(const struct run_loader *loader, const ch
 struct error *run_load(struct run_loader *loader, const struct run_path *run,
                        struct run_summary **summary)
 {
-    return run->is_saved_report ? load_saved_report(loader, run->path, summary)
-                                : load_experiment(loader, run->path, summary);
+    if (run->is_saved_report)
+        return load_saved_report(loader, run->path, summary);
+    struct error *error = load_experiment(loader, run->path, summary);
+    return error || *summary ? error : load_experiment(loader, run->path, summary);
 }

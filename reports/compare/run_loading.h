@@ -18,5 +18,6 @@ struct run_loader {
     struct error *filter_error; /* with the first run that it does not fit; the caller frees it */
 };
 
+/* `*summary` starts as NULL. Free it also after an error. */
 struct error *run_load(struct run_loader *loader, const struct run_path *run,
                        struct run_summary **summary);

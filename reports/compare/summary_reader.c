@@ -81,33 +81,18 @@ static void check_seconds(struct report_source *source, const struct function_su
                                   source->name);
 }
 
-static void find_time_in_window(const struct record *metric, void *wall)
-{
-    if (strcmp(record_text(metric, "name"), TIME_MEASURE) == 0)
-        *(double *)wall = record_spread(metric, "total", SPREAD_MAX);
-}
-
-/* Without the time for which recording was off. */
-static double wall_time_of(struct report_source *source, const struct record *run)
-{
-    double paused = record_has(run, "paused") ? record_spread(run, "paused", SPREAD_MEAN) : 0;
-    double wall = record_number(run, "wall_seconds") - paused;
-    if (record_has(run, "window"))
-        source_each(source, "metrics", find_time_in_window, &wall);
-    return MAX(wall, 0);
-}
-
 struct run_summary *summary_read(struct report_source *source)
 {
     struct record run = source_object(source, "run");
     struct function_sums sums = {0};
     source_each(source, "functions", add_function_sums, &sums);
-    check_seconds(source, &sums, record_number(&run, "wall_seconds"));
-    double ranks = record_number(&run, "ranks");
+    double wall = record_number(&run, "wall_seconds"), ranks = record_number(&run, "ranks");
+    double paused = record_has(&run, "paused") ? record_spread(&run, "paused", SPREAD_MEAN) : 0;
+    check_seconds(source, &sums, wall);
     if (ranks < 1)
         record_reject(&run, "ranks", "a number of ranks");
     struct run_summary *summary =
-        run_summary_new(wall_time_of(source, &run), sampling_period(source, &sums) / ranks);
+        run_summary_new(MAX(wall - paused, 0), sampling_period(source, &sums) / ranks);
     summary->ranks = ranks;
     summary->cores = cores_of(&run, ranks);
     /* Older reports have only its row. */
@@ -206,6 +191,25 @@ static void add_omitted_paths(struct parts_reader *reader)
                                                    .inclusive = rest[number]});
 }
 
+/* A report leaves out the code that starts a process or a thread, unless a sample happened to hit
+ * it. So that paths match whether one did or not, its callees become roots. */
+static void cut_off_start_code(struct part_list *paths)
+{
+    AUTO_FREE bool *is_start_code = xcalloc(paths->parts.count + 1, sizeof *is_start_code);
+    ARRAY_EACH (path, paths->parts) {
+        struct run_part *caller = path->parent ? &paths->parts.items[path->parent - 1] : NULL;
+        /* In a stripped program, only this callee tells the entry point. */
+        if (caller && !caller->parent && starts_with(path->name, "__libc_start_main"))
+            is_start_code[path->parent] = true;
+        if (caller && is_start_code[path->parent]) {
+            caller->inclusive -= path->inclusive;
+            path->parent = 0;
+        }
+        is_start_code[path - paths->parts.items + 1] =
+            !path->parent && *path->name != '[' && strcmp(path->group, "ETC") == 0;
+    }
+}
+
 /* Older reports have all threads' time rolled up only in the call tree. */
 static void charge_functions_by_paths(struct run_summary *summary, struct part_list *functions,
                                       const struct part_list *paths)
@@ -299,6 +303,8 @@ void summary_read_parts(struct run_summary *summary, struct report_source *sourc
         if (reader.lacks_charged)
             charge_functions_by_paths(summary, functions, paths);
     }
+    if (paths)
+        cut_off_start_code(paths);
     /* Regions are timed by the clock on the wall, also where those of all threads are added up. */
     like.subject.key = REGIONS_KEY;
     like.subject.has_core_waits = total == wall || is_cpu;

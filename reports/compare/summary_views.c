@@ -151,15 +151,16 @@ static double amount_of(const struct view_reader *reader, const struct record *r
                         struct compared_column *compared)
 {
     const struct column *column = compared->column;
-    if (record->table == reader->shape) {
+    if (record->row && record->table == reader->shape) {
         const struct cell *cell = &record->row->cells[column - reader->shape->columns.items];
         return cell->state == CELL_KNOWN ? cell_mean(record->table, column, cell) : NAN;
     }
-    compared->rows_without += !record_knows(record, column->key);
-    if (!record_has(record, column->key))
+    struct record cells = record_group(record, column->group);
+    compared->rows_without += !record_knows(&cells, column->key);
+    if (!record_has(&cells, column->key))
         return NAN;
-    return column->kind == COLUMN_SPREAD ? record_spread(record, column->key, SPREAD_MEAN)
-                                         : record_number(record, column->key) /
+    return column->kind == COLUMN_SPREAD ? record_spread(&cells, column->key, SPREAD_MEAN)
+                                         : record_number(&cells, column->key) /
                                                (column->is_summed ? reader->summary->ranks : 1);
 }
 
@@ -231,26 +232,38 @@ static const char *label_heading_of(const struct table *shape)
     return shape->label_heading;
 }
 
+/* A column does not say which clock it is on. A sampled one follows the functions', unless its key
+ * says otherwise. */
+static bool holds_core_waits(const struct view_reader *reader, const struct column *column)
+{
+    bool is_wall_time =
+        !column->is_sampled || run_summary_list(reader->summary, FUNCTIONS_KEY, TIME_MEASURE);
+    return unit_of(column) == MEASURED_IN_SECONDS && is_wall_time &&
+           !starts_with(column->key, CPU_MEASURE);
+}
+
 static void add_column(struct view_reader *reader, const struct view *view,
                        const struct column *column)
 {
     const struct table *shape = reader->shape;
-    AUTO_FREE char *label = xstrdup(column->heading ? column->heading : column->key);
+    AUTO_FREE char *name =
+        column->group ? concat(column->group, ".", column->key, NULL) : xstrdup(column->key);
+    AUTO_FREE char *label = xstrdup(column->heading ? column->heading : name);
     for (char *at = label; (at = strchr(at, '\n'));)
         *at = ' ';
     AUTO_FREE char *caption = caption_of(shape);
     enum measure_unit unit = unit_of(column);
     struct list_subject subject = {
         shape->key,
-        {column->key, label, unit, .is_exact = !column->is_sampled && unit != MEASURED_IN_SECONDS},
+        {name, label, unit, .is_exact = !column->is_sampled && unit != MEASURED_IN_SECONDS},
         view->name,
         shape->title,
         caption,
         label_heading_of(shape),
         shape->is_tree,
-        .has_core_waits = unit == MEASURED_IN_SECONDS && !column->is_sampled};
+        .has_core_waits = holds_core_waits(reader, column)};
     /* Each program of a run has a table of its own, and all go into one list. */
-    struct part_list *list = run_summary_list(reader->summary, shape->key, column->key);
+    struct part_list *list = run_summary_list(reader->summary, shape->key, name);
     list = list ? list : run_summary_add_list(reader->summary, subject);
     list->sample_weight = sample_weight_of(reader, column);
     *ARRAY_ADD(reader->columns) = (struct compared_column){column, list, .total = NAN};
@@ -280,7 +293,7 @@ static void finish_lists(struct view_reader *reader, struct report_source *sourc
         list->whole += isnan(compared->total) ? compared->sum_of_roots : compared->total;
         if (compared->rows_without && compared->rows_without < list->parts.count)
             record_reject(&(struct record){source, list->subject.key, .index = SIZE_MAX},
-                          compared->column->key, "a number in every row");
+                          list->subject.quantity.name, "a number in every row");
         if (compared->rows_without)
             run_summary_remove_list(reader->summary, list);
     }

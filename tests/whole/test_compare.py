@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from annotated import regions_program
-from harness import PRUN, REPORT, ROOT, Report, build, near, need, profile, run, start
+from harness import PRUN, REPORT, ROOT, Report, build, near, need, need_perf_events, profile, run, start
 from samples import faults_program
 
 pytestmark = pytest.mark.side_by_side
@@ -103,7 +103,7 @@ def test_filters_leave_the_whole_runs_verdict_alone():
     wall = compared("calm", "disturbed")["wall"]
     for options in (["--group", "USER"], ["--function", "refine"]):
         filtered = compared(*options, "calm", "disturbed")
-        assert filtered["wall"] == wall and "[waiting for a core]" not in [item["name"] for item in filtered["functions"]]
+        assert filtered["wall"] == wall and ("common" in by_name(filtered["functions"])) == ("USER" in options)
     Path("part.json").write_text(disturbed.text("--format", "json", "--group", "USER"))
     saved = compared("calm", "part.json")
     assert saved["wall"] == pytest.approx(wall) and {"key": "filter", "base": None, "new": "group USER"} in saved["differences"]
@@ -116,6 +116,27 @@ def test_filters_leave_the_cores_alone_and_must_fit_a_run():
         assert [point["cores"] for point in compared("--scaling", "weak", *options, "one", "two")["scaling"]["points"]] == [1, 2]
     result = run(REPORT, "--fail-on-regression", 5, "--function", "refin", "one", "two")
     assert result.returncode == 2 and "did you mean refine?" in result.stderr
+
+
+def test_a_sample_in_the_start_code_does_not_move_the_paths():
+    def with_tree(path, *frames):
+        report = json.loads(Path(simulated(path, {"solve": 1})).read_text())
+        report["calltree"] = [
+            {"id": at, "parent": at - 1 if at else None, "name": name, "group": group, "self": {"mean": own}, "total": {"mean": sum(frame[2] for frame in frames[at:])}}
+            for at, (name, group, own) in enumerate(frames)
+        ]
+        Path(path).write_text(json.dumps(report))
+        return path
+
+    usual = [("main", "USER", 0), ("solve", "USER", 1)]
+    start = [("app+0x1040", "USER", 0.25), ("__libc_start_main", "ETC", 0), ("__libc_start_call_main", "ETC", 0.5)]
+    paths = compared(with_tree("base.json", *usual), with_tree("new.json", *start, *usual))["paths"]
+    assert {tuple(item["path"]): (item["base_total"], item["new_total"]) for item in paths if item["new_total"]} == {
+        ("main",): (1, 1),
+        ("main", "solve"): (1, 1),
+        ("[unnamed code in app]",): (0, 0.25),
+        ("__libc_start_call_main",): (0, 0.5),
+    }
 
 
 def test_regions_are_compared_by_path():
@@ -158,13 +179,14 @@ def test_totals_have_every_kind_of_amount(two_sizes):
 @pytest.mark.parametrize("saved", [(), (0,), (0, 1)], ids=["experiments", "one saved", "both saved"])
 def test_views_are_compared_row_by_row(two_sizes, saved):
     runs = [f"{path}.json" if at in saved else path for at, path in enumerate(two_sizes)]
-    comparison = compared("-O", "heap,io,threads,lines", *runs)
+    comparison = compared("-O", "heap,io,threads,lines", "--threads", "all", *runs)
     heap = view_rows(comparison, "heap.sites", "bytes", ["name", "caller"])
     assert (heap["malloc", "allocate"]["base"], heap["malloc", "allocate"]["new"]) == (10e6, 30e6)
     assert heap["malloc", "steady"]["change"] == 0 and not heap["malloc", "steady"]["significant"]
     assert view_rows(comparison, "io.sites", "calls", ["name", "caller"])["write", "record"]["change"] == 200
+    assert [row["change"] for row in view_rows(comparison, "io.patterns", "write.bytes", ["pattern"]).values()] == [2000]
     assert view_rows(comparison, "threads", "cpu", ["thread"])[1,]["change"] == near(0.4, 0.05)
-    key, column, name = ("lines", "time", "function") if saved else ("line_profile", "self", "name")
+    key, column, name = ("lines", "cpu_time", "function") if saved else ("line_profile", "self", "name")
     (table,) = [table for table in comparison["tables"] if (table["key"], table["part"]) == (key, column)]
     assert sum(row["change"] for row in table["rows"] if row["row"].get(name) == "solve") == near(0.4, 0.08)
 
@@ -199,6 +221,46 @@ def test_every_view_is_compared_or_says_why_not(two_sizes):
         refused = {line.split()[3] for line in result.stderr.splitlines() if "does not apply" in line}
         assert result.returncode == 0 and shown ^ refused == set(views)
         assert refused - {"counters"} == expected if expected else "callers" in refused
+
+
+def test_other_threads_are_compared_by_their_cpu_time(two_sizes):
+    assert "assist" not in by_name(compared(*two_sizes)["functions"])
+    both, helper = (compared("--threads", threads, *two_sizes) for threads in ("all", "1"))
+    assert both["metric"]["name"] == "cpu" and by_name(both["functions"])["solve"]["change"] == near(0.4, 0.08)
+    assert by_name(helper["functions"])["assist"]["change"] == near(0.4, 0.08) and "solve" not in by_name(helper["functions"])
+    result = run(REPORT, "--compare", "--threads", "1", f"{two_sizes[0]}.json", two_sizes[1])
+    assert result.returncode == 0 and "--threads does not apply to" in result.stderr
+
+
+def test_a_counter_takes_times_place(two_sizes):
+    need_perf_events()
+    comparison = compared("--metric", "Page-Faults", "--fail-on-regression", 5, *two_sizes, status=1)
+    pages = 20e6 / os.sysconf("SC_PAGE_SIZE")
+    assert comparison["metric"]["change"] == near(pages, 0.1 * pages) and comparison["wall"]["base"] < 60
+    assert comparison["paths"][0]["path"][:2] == ["main", "allocate"]
+    saved = compared("--metric", "page-faults", f"{two_sizes[0]}.json", two_sizes[1])
+    assert saved["metric"] == comparison["metric"] and not saved["functions"] and "only the whole run" in saved["notes"][0]
+
+
+def test_bytes_and_memory_can_fail_a_comparison(two_sizes):
+    comparison = compared("--metric", "heap_bytes", "--fail-on-regression", 5, *two_sizes, status=1)
+    assert [item["name"] for item in comparison["regressions"]] == [None, "malloc"]
+    assert [(item["path"][-2:], item["change"]) for item in comparison["paths"] if item["change"]] == [(["allocate", "malloc"], 20e6)]
+    for runs in (two_sizes, [f"{path}.json" for path in two_sizes]):
+        (regression,) = compared("--metric", "peak_memory_bytes", "--fail-on-regression", 5, *runs, status=1)["regressions"]
+        assert regression["kind"] == "run" and regression["change"] == near(20e6, 3e6)
+    assert compared("--metric", "peak_memory_bytes", "--fail-on-regression", 5, *reversed(two_sizes))["functions"] == []
+    result = run(REPORT, "--compare", "--metric", "mpi_bytes", *two_sizes)
+    assert result.returncode == 2 and "prun -g mpi" in result.stderr
+
+
+def test_a_window_narrows_both_runs(two_sizes):
+    """The shorter run cannot get past solve() in its first 0.2 s."""
+    comparison = compared("--window", "0-0.15", *two_sizes)
+    for side, path in zip(("base", "new"), two_sizes):
+        edges = json.loads(run(REPORT, "--format", "json", "--window", "0-0.15", path).stdout)["run"]["window"]
+        assert comparison["wall"][side] == near(edges["to"] - edges["from"], 1e-3)
+    assert not comparison["wall"]["significant"] and "steady" not in by_name(comparison["functions"])
 
 
 @pytest.fixture(scope="module")
