@@ -21,13 +21,14 @@ static bool has_alias(const alias_list *aliases, const char *name)
     return false;
 }
 
-/* Weak, versioned and reserved names are how a programmer gives one function several. But C++'s
- * templates are weak too, and its symbols all start with an underscore. */
-static bool could_be_folded(const struct symbol *symbol, const char *name)
+/* Weak and versioned names, and a reserved name beside a public one, are how a programmer gives one
+ * function several. But C++'s templates are weak too. */
+static bool could_be_folded(const struct symbol *symbol, const char *name,
+                            const struct symbol *best)
 {
     bool is_mangled = strncmp(symbol->name, name, strlen(name)) != 0;
     return !symbol->is_label && !symbol->is_public_name && !strchr(symbol->name, '@') &&
-           (is_mangled || (symbol->binding != STB_WEAK && *name != '_'));
+           (is_mangled || (symbol->binding != STB_WEAK && (*name != '_' || *best->name == '_')));
 }
 
 /* The preferred one comes first. The table has it last among those of its address. */
@@ -40,7 +41,7 @@ static alias_list aliases_of(const struct symbol_table *table, const struct symb
         if (has_alias(&aliases, name))
             free(name);
         else
-            *ARRAY_ADD(aliases) = (struct alias){name, could_be_folded(best - i, name)};
+            *ARRAY_ADD(aliases) = (struct alias){name, could_be_folded(best - i, name, best)};
     }
     return aliases;
 }
@@ -158,7 +159,7 @@ void symbol_names_resolve_alias(struct symbol_names *names, struct source_frame 
     if (!names->has_indexed_aliases)
         index_aliases(names);
     uint32_t number =
-        frame->aliases ? 0 : *map_at(&names->alias_symbols, 0, hash_text(1, frame->name));
+        frame->aliases ? 0 : map_get(&names->alias_symbols, 0, hash_text(1, frame->name));
     if (!number)
         return;
     struct source_frame function =

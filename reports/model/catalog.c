@@ -2,6 +2,7 @@
 
 #include "base/libraries.h"
 #include "reports/model/mpi_names.h"
+#include "reports/model/source_paths.h"
 #include "reports/model/system_headers.h"
 
 const char *catalog_word(struct catalog *catalog, const char *text)
@@ -45,7 +46,7 @@ uint32_t *catalog_modules_of(struct catalog *catalog, const struct profile *prof
 
 static uint64_t function_key(const char *module, const char *name, const char *file)
 {
-    return hash_text(hash_text(hash_text(1, module), name), file) >> 1;
+    return hash_path(hash_text(hash_text(1, module), name), file) >> 1;
 }
 
 static uint32_t *function_number(struct catalog *catalog, uint64_t key, unsigned line)
@@ -227,9 +228,8 @@ struct catalog catalog_new(struct name_library *names, const struct groups *grou
 uint32_t catalog_site_like(struct catalog *catalog, struct site site)
 {
     /* Without a line, two calls in one function could not be told apart anyway. */
-    uint32_t file = site.file ? 1 + word_table_add(&catalog->words, site.file) : 0;
     uint32_t *number =
-        map_at(&catalog->site_numbers, file, (uint64_t)site.function << 32 | site.line);
+        map_at(&catalog->site_numbers, site.line & INT32_MAX, hash_path(site.function, site.file));
     if (!*number) {
         *number = catalog->sites.count;
         site.file = site.file ? catalog_word(catalog, site.file) : NULL;

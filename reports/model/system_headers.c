@@ -3,6 +3,7 @@
 #include <fnmatch.h>
 
 #include "base/support.h"
+#include "reports/model/source_paths.h"
 
 /* Shell patterns for a path from the first folder that the user's file does not share. */
 static const char *const foreign_paths[] = {
@@ -21,24 +22,6 @@ static const char *const foreign_paths[] = {
     "*/cub/*", "*/xsimd/*", "*/xtensor/*", "*/simde/*", "*/hwy/*", "*/armadillo_bits/*",
     "*/blaze/*", "*/tbb/*", "*/fmt/*", "*/pybind11/*"};
 
-/* Starts with a slash, and has no "." and no "..". */
-static char *normalized(const char *path)
-{
-    char *result = xmalloc(strlen(path) + 2), *end = result;
-    for (size_t length; *path; path += length + (path[length] == '/')) {
-        length = strcspn(path, "/");
-        if (length == 2 && starts_with(path, "..")) {
-            while (end > result && *--end != '/')
-                continue;
-        } else if (length > 1 || (length && *path != '.')) {
-            *end++ = '/';
-            end = mempcpy(end, path, length);
-        }
-    }
-    *end = '\0';
-    return result;
-}
-
 static bool is_compiled_by_itself(const char *file)
 {
     static const char *const endings[] = {".c", ".cc", ".cpp", ".cxx", ".cu", ".f", ".f90"};
@@ -53,8 +36,8 @@ bool is_system_header(const char *file, const char *users_file)
 {
     if (!file || is_compiled_by_itself(file))
         return false;
-    AUTO_FREE char *path = normalized(file);
-    AUTO_FREE char *users_path = normalized(users_file ? users_file : "");
+    AUTO_FREE char *path = path_normalized(file);
+    AUTO_FREE char *users_path = path_normalized(users_file ? users_file : "");
     const char *rest = path;
     for (size_t i = 0; path[i] && path[i] == users_path[i]; i++)
         rest = path[i] == '/' ? path + i : rest;

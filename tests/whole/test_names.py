@@ -157,11 +157,24 @@ def test_no_alias_decides_the_group():
 
 
 @pytest.mark.parametrize("linker", ["gold", "lld", "mold"])
-@pytest.mark.parametrize("debug", ["-g", "-g0"])
-def test_folded_functions_are_all_named(linker, debug):
+@pytest.mark.parametrize("debug,prefix", [("-g", ""), ("-g0", "_")])
+def test_folded_functions_are_all_named(linker, debug, prefix):
     need(f"ld.{linker}")
     flags = ["-fno-ipa-icf", "-ffunction-sections", f"-fuse-ld={linker}", "-Wl,--icf=all"]
-    assert busy_names(profile(build("names/folded.c", *flags, debug=debug), options=OFTEN)) == ["busy = idle"]
+    program = build("names/folded.c", *flags, f"-Dbusy={prefix}busy", f"-Didle={prefix}idle", debug=debug)
+    assert busy_names(profile(program, options=OFTEN)) == [f"{prefix}busy = {prefix}idle"]
+
+
+def test_a_header_that_is_reached_by_two_paths_is_one_file():
+    for unit in "first", "second":
+        Path(unit).mkdir()
+        Path(unit, "unit.c").write_text(f'#include "../work.h"\nvoid {unit}(void) {{ work(); }}\n')
+    Path("work.h").write_text(f'#include "{PROGRAMS}/burn.h"\nstatic inline void work(void) {{ BURN(0.03); }}\n')
+    Path("main.c").write_text("void first(void), second(void);\nint main(void) { first(); second(); }\n")
+    subprocess.run(["gcc", "-O2", "-g", "main.c", "first/unit.c", "second/unit.c"], check=True)
+    report = profile("./a.out", options=OFTEN)
+    assert busy_names(report) == ["work"]
+    assert [line["line"] for line in report.json["lines"] if line["function"] == "work"] == [2]
 
 
 @pytest.mark.parametrize("compiler", ["g++", "clang++"])
