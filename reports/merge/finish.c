@@ -5,12 +5,6 @@
 
 void model_finish(struct model *model)
 {
-    struct overview *overview = &model->overview;
-    overview->threads = measures_total(&overview->measures, THREADS_SCALAR);
-    overview->peak_memory = measures_total(&overview->measures, PEAK_MEMORY_NAME);
-    overview->heap_peak = measures_total(&overview->measures, HEAP_PEAK_SCALAR);
-    overview->lost_samples = measures_total(&overview->measures, LOST_SAMPLES_SCALAR).sum;
-    overview->skipped_samples = measures_total(&overview->measures, SKIPPED_SAMPLES_SCALAR).sum;
     thread_table_find_top_functions(&model->threads);
     AUTO_FREE uint8_t *wrappers = wrappers_find(model);
     wrappers_look_through(model, wrappers);

@@ -1,5 +1,7 @@
 #include "reports/merge/heap_stages.h"
 
+#include "reports/merge/wrappers.h"
+
 enum { MOST_STAGES = 12 };
 
 /* Of the whole heap: the least that is a stage, and the least that is split further. */
@@ -34,7 +36,7 @@ static void weigh(struct heap_tree *tree, const struct model *model, const uint8
         uint32_t function = tree->paths->steps.items[path - 1].function;
         struct heap_node *node = &tree->nodes[path];
         node->is_candidate = node->below > 0 && node->below >= LEAST_SHARE * tree->nodes[0].below &&
-                             !(wrappers[function] >> CALLS_HEAP & 1) &&
+                             !is_wrapper(wrappers, function, CALLS_HEAP) &&
                              model_function(model, function)->group != GROUP_ETC &&
                              model_function(model, function)->group != GROUP_HEAP;
         if (node->is_candidate)

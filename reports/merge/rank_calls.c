@@ -12,8 +12,9 @@ struct placed_call {
     const struct call_route *route;     /* likewise */
 };
 
+/* One thread's part of a parallel region. */
 struct thread_work {
-    uint32_t site;
+    uint32_t row; /* the region's, by site */
     uint32_t thread;
     double seconds;
 };
@@ -158,24 +159,34 @@ static struct placed_call place_call(struct rank_state *rank, const struct profi
         call->group);
     if (call->node) {
         placed.stack = rank_stack_at(rank, call->node);
+        placed.site = call->module ? placed.site : placed.stack->user_site;
         placed.route = call_route_of(rank, call, kind.group, placed.site, placed.function);
     }
     return placed;
 }
 
+static struct thread_work work_of(struct rank_state *rank, const struct placed_call *placed)
+{
+    struct call_row region = {
+        .group = CALLS_OMP, .function = placed->function, .place = placed->site};
+    const struct call_row *row = rank_add_to_calls(rank, BY_SITE, &region, 0);
+    return (struct thread_work){row - rank->model->calls.by[BY_SITE].rows.items,
+                                placed->call->thread, (double)placed->call->ns / 1e9};
+}
+
 static int compare_work(const void *left, const void *right)
 {
     const struct thread_work *a = left, *b = right;
-    return a->site != b->site ? COMPARE(a->site, b->site) : COMPARE(a->thread, b->thread);
+    return a->row != b->row ? COMPARE(a->row, b->row) : COMPARE(a->thread, b->thread);
 }
 
 static void add_parallel_work(struct rank_state *rank, thread_works works)
 {
     ARRAY_SORT(works, compare_work);
     for (size_t at = 0; at < works.count;) {
-        uint32_t site = works.items[at].site;
+        uint32_t number = works.items[at].row;
         double sum = 0, busiest = 0, threads = 0, own = 0;
-        for (size_t first = at; at < works.count && works.items[at].site == site; at++) {
+        for (size_t first = at; at < works.count && works.items[at].row == number; at++) {
             bool is_next_thread =
                 at == first || works.items[at].thread != works.items[at - 1].thread;
             own = (is_next_thread ? 0 : own) + works.items[at].seconds;
@@ -183,11 +194,7 @@ static void add_parallel_work(struct rank_state *rank, thread_works works)
             sum += works.items[at].seconds;
             busiest = MAX(busiest, own);
         }
-        uint32_t region =
-            catalog_wrapped_function(&rank->model->catalog, PARALLEL_REGION_NAME, CALLS_OMP);
-        struct call_row *row = rank_add_to_calls(
-            rank, BY_SITE,
-            &(struct call_row){.group = CALLS_OMP, .function = region, .place = site}, 0);
+        struct call_row *row = &rank->model->calls.by[BY_SITE].rows.items[number];
         row->busiest_thread += busiest;
         row->mean_thread += sum / MAX(threads, 1);
         row->most_threads = MAX(row->most_threads, threads);
@@ -227,8 +234,7 @@ void rank_calls_add(struct rank_state *rank, const struct call_kind *kinds)
         if (!is_selected(rank, &placed))
             continue;
         if (placed.kind.role == CALL_IS_PARALLEL_WORK)
-            *ARRAY_ADD(works) =
-                (struct thread_work){placed.site, call->thread, (double)call->ns / 1e9};
+            *ARRAY_ADD(works) = work_of(rank, &placed);
         else
             add_call(rank, &placed);
     }

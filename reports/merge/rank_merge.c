@@ -102,7 +102,7 @@ static const char *program_name(const struct profile *profile)
 static void begin_rank(struct rank_state *rank, unsigned number, const struct profile *profile)
 {
     struct model *model = rank->model;
-    const struct profile_metric *waiting = profile_find_metric(profile, WAITING_MEASURE);
+    const struct profile_metric *waiting = profile_find_metric(profile, WAITING_METRIC_NAME);
     rank->profile = profile;
     rank->waiting_metric = waiting ? waiting - profile->metrics.items : 0;
     overview_add_rank(&model->overview, number, profile);

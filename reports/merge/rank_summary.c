@@ -4,11 +4,13 @@ enum { MOST_ROWS = 16 };
 
 static const double LEAST_ROW_SHARE = 0.005, LEAST_BUSY_SHARE = 0.2;
 
-static int compare_rows(const void *left, const void *right)
+/* A tie does not go by the functions' numbers, which depend on how ranks are grouped. */
+static int compare_rows(const void *left, const void *right, void *model)
 {
     const struct summary_row *a = left, *b = right;
     return a->seconds != b->seconds ? COMPARE(b->seconds, a->seconds)
-                                    : COMPARE(a->function, b->function);
+                                    : COMPARE(model_function(model, a->function)->key,
+                                              model_function(model, b->function)->key);
 }
 
 static void add_wall_rows(const struct rank_state *rank, struct rank_summary *summary)
@@ -31,8 +33,8 @@ static void add_wall_rows(const struct rank_state *rank, struct rank_summary *su
     }
     size_t count = summaries->rows.count - summary->first_row;
     if (count)
-        qsort(&summaries->rows.items[summary->first_row], count, sizeof(struct summary_row),
-              compare_rows);
+        qsort_r(&summaries->rows.items[summary->first_row], count, sizeof(struct summary_row),
+                compare_rows, rank->model);
     summary->row_count = MIN(count, MOST_ROWS);
     summaries->rows.count = summary->first_row + summary->row_count;
 }

@@ -42,7 +42,7 @@ static void set_fact(json_t *facts, const char *key, double value)
 /* A thread's life in the window is all its time there. Returns the main thread's, in seconds. */
 static double narrow_lives(struct profile *profile)
 {
-    const struct profile_metric *waiting = profile_find_metric(profile, WAITING_MEASURE);
+    const struct profile_metric *waiting = profile_find_metric(profile, WAITING_METRIC_NAME);
     ARRAY_EACH (thread, profile->threads)
         thread->lifetime_ns = 0;
     ARRAY_EACH (cell, profile->cells)

@@ -1,7 +1,5 @@
 #include "reports/merge/wrappers.h"
 
-#include "reports/merge/call_routes.h"
-
 enum { MOST_PLACES = 4 };
 
 /* Of the whole run's. */
@@ -60,16 +58,21 @@ static void find_in_group(const struct model *model, enum call_group group, cons
                           uint8_t *wrappers)
 {
     AUTO_FREE struct function_edges *counts = count_edges(model, group);
-    /* Each round goes one level further down a chain of wrappers. */
-    for (int round = 0; round < MOST_WRAPPERS; round++)
+    /* Each round goes at least one level further down a chain of wrappers. */
+    for (bool has_grown = true; has_grown;) {
+        has_grown = false;
         ARRAY_EACH (edge, model->calls.edges) {
             const struct function_edges *callee = &counts[edge->callee];
-            if (edge->group == group && edge->site && callee->places &&
-                callee->places <= MOST_PLACES && !computes[edge->callee] &&
-                (callee->callers > callee->places ||
-                 (wrappers[caller_of(model, edge)] >> group & 1)))
+            if (edge->group != group || !edge->site || is_wrapper(wrappers, edge->callee, group) ||
+                !callee->places || callee->places > MOST_PLACES || computes[edge->callee])
+                continue;
+            if (callee->callers > callee->places ||
+                is_wrapper(wrappers, caller_of(model, edge), group)) {
                 wrappers[edge->callee] |= 1U << group;
+                has_grown = true;
+            }
         }
+    }
 }
 
 uint8_t *wrappers_find(const struct model *model)
@@ -88,14 +91,14 @@ static bool is_kept(const struct model *model, const uint8_t *wrappers, const st
     if (model->calls.has_too_many_sites)
         return !row->through;
     /* MPI-IO has the same sites in both its groups. */
-    unsigned group =
+    enum call_group group =
         function_is_mpi_io(model_function(model, row->function)) ? CALLS_IO : row->group;
     const struct path_step *steps = model->calls.paths.steps.items;
     for (uint32_t at = row->through; at; at = steps[at - 1].parent)
-        if (!(wrappers[steps[at - 1].function] >> group & 1))
+        if (!is_wrapper(wrappers, steps[at - 1].function, group))
             return false;
     return !row->has_outer_site || !row->place ||
-           !(wrappers[model->catalog.sites.items[row->place].function] >> group & 1);
+           !is_wrapper(wrappers, model->catalog.sites.items[row->place].function, group);
 }
 
 static void join_rows(struct call_row *to, const struct call_row *from, const rank_list *ranks)

@@ -12,5 +12,10 @@
  * caller frees the result. */
 uint8_t *wrappers_find(const struct model *model);
 
+static inline bool is_wrapper(const uint8_t *wrappers, uint32_t function, enum call_group group)
+{
+    return wrappers[function] >> group & 1;
+}
+
 /* Of each call's rows by site, keeps the innermost that is outside the wrappers. */
 void wrappers_look_through(struct model *model, const uint8_t *wrappers);

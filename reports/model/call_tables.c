@@ -3,7 +3,7 @@
 #include "reports/model/file_groups.h"
 
 /* About 50 MB for each table of rows and for the paths. */
-enum { MOST_ROWS = 250000, MOST_PATH_STEPS = 1000000, MOST_FILES = 20000 };
+enum { MOST_ROWS = 250000, MOST_PATH_STEPS = 500000, MOST_FILES = 20000 };
 
 /* Functions and paths are numbered far below the bits that they share a word with. */
 static uint64_t place_key(const struct call_row *row)

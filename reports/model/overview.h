@@ -49,12 +49,7 @@ struct overview {
     measure_list measures;
     struct spread wall;
     struct spread paused;
-    struct spread threads;
-    struct spread peak_memory;
-    struct spread heap_peak;
     unsigned call_groups; /* a bit for each that any rank counted */
-    double lost_samples;
-    double skipped_samples;
     struct {
         size_t ranks; /* that have one */
         double bytes;

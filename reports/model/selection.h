@@ -20,12 +20,9 @@ struct selection {
     word_list regions;   /* inside any of these */
     word_list functions; /* with any of these on the stack */
     struct time_window window;
-    union {
-        const char *metric; /* the name of a measure to hold in time's place; or NULL */
-        const char *event;  /* its old name */
-    };
-    bool keeps_leaves; /* amounts are charged to the innermost function, not rolled up */
-    bool by_line;      /* a function has a context for each of its lines */
+    const char *metric; /* the name of a measure to hold in time's place; or NULL */
+    bool keeps_leaves;  /* amounts are charged to the innermost function, not rolled up */
+    bool by_line;       /* a function has a context for each of its lines */
 };
 
 /* Reads FROM-TO, where either may be left out. The error does not name the option. */
