@@ -8,7 +8,7 @@
 
 static char *value_text(const struct shm_global *global)
 {
-    switch (global->type) {
+    switch (atomic_load(&global->type)) {
     case GLOBAL_INT:
         return formatted("%" PRId64, global->integer);
     case GLOBAL_UNSIGNED:
