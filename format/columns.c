@@ -94,9 +94,10 @@ static void read_numbers(struct reader *in, const struct column *column, char *f
     for (size_t i = 0; i < count; i++, field += record_size) {
         if (column->coding == COLUMN_RECURRING) {
             uint64_t number = read_below(in, known.count + 1);
-            if (!number)
-                *ARRAY_ADD(known) = read_number(in);
-            value = known.items[(number ? number : known.count) - 1];
+            if (number && known.count)
+                value = known.items[number - 1];
+            else
+                *ARRAY_ADD(known) = value = read_number(in);
         } else if (column->coding == COLUMN_STEP) {
             value += (uint64_t)read_signed(in);
         } else {

@@ -5,8 +5,9 @@ struct load {
     float on_cpu;
     float off_cpu;
     float paused;
-    float moved_share; /* of its waits, and of those moved here, that goes to the epoch before */
-    float room;        /* the time that no logged cell explains */
+    float own_share;    /* of its waits, that moves to the epoch before */
+    float passed_share; /* the same for the waits that were moved here from later epochs */
+    float room;         /* the time that no logged cell explains */
 };
 
 struct logged {
@@ -53,7 +54,7 @@ static void sort_log_by_entry(struct spreading *spreading)
 /* Fills `amounts` with the entry's growth in each epoch, and returns their sum. */
 static double logged_amounts(const struct spreading *spreading, uint32_t entry, double *amounts)
 {
-    memset(amounts, 0, spreading->count * sizeof *amounts);
+    memset(amounts, 0, MAX_EPOCHS * sizeof *amounts);
     if (entry >= spreading->entry_count)
         return 0;
     double sum = 0;
@@ -77,7 +78,7 @@ static double overlap(const struct spreading *spreading, uint32_t epoch, struct 
 
 static void sum_loads(const struct spreading *spreading)
 {
-    double amounts[MAX_EPOCHS];
+    double amounts[MAX_EPOCHS] = {0};
     ARRAY_EACH (cell, spreading->profile->cells) {
         struct load *loads = loads_of(spreading, cell->thread);
         double sum = cell->metric < METRIC_FIRST_COUNTER
@@ -110,19 +111,25 @@ static void plan_thread(const struct spreading *spreading, uint32_t thread)
         }
         double free_time = MAX(length - load->on_cpu, 0), pause = load->paused + moved_pause;
         bool began_earlier = i && life.from_ns < epoch_log_edge(spreading->sources->log, i);
-        moved = began_earlier ? MAX(waits - free_time, 0) : 0;
+        double excess = began_earlier ? MAX(waits - free_time, 0) : 0;
+        /* The epoch's own waits came before those that were moved here, so they go first. */
+        double own = MIN(excess, load->off_cpu);
+        load->own_share = own > 0 ? (float)(own / load->off_cpu) : 0;
+        load->passed_share = moved > 0 ? (float)MIN((excess - own) / moved, 1) : 0;
+        moved = excess;
         moved_pause = MAX(pause - MAX(free_time - waits, 0), 0);
-        load->moved_share = moved > 0 ? (float)(moved / waits) : 0;
         load->room = (float)MAX(free_time - waits - pause, 0);
     }
 }
 
 static void move_waits_back(const struct spreading *spreading, uint32_t thread, double *amounts)
 {
-    for (uint32_t i = spreading->count - 1; i > 0; i--) {
-        double moved = amounts[i] * loads_of(spreading, thread)[i].moved_share;
-        amounts[i] -= moved;
-        amounts[i - 1] += moved;
+    double arriving = 0;
+    for (uint32_t i = spreading->count; i--;) {
+        const struct load *load = &loads_of(spreading, thread)[i];
+        double leaving = amounts[i] * load->own_share + arriving * load->passed_share;
+        amounts[i] += arriving - leaving;
+        arriving = leaving;
     }
 }
 

@@ -146,6 +146,5 @@ void scalars_collect(const struct run *run, const struct watched_thread *main,
         struct metric_description metric = {scalar->name, scalar->label, scalar->unit, SCOPE_RANK,
                                             scalar->merge};
         profile_add_metric(profile, metric)->value = scalar->value;
-        json_object_set_new(profile->facts, scalar->name, json_integer(scalar->value & INT64_MAX));
     }
 }

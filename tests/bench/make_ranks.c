@@ -26,12 +26,24 @@ static bool write_rank(const struct profile *real, const char *folder, unsigned 
     struct profile made = *real;
     made.cells.items = NULL;
     made.cells.count = made.cells.capacity = 0;
+    made.epochs.weights.items = NULL;
+    made.epochs.weights.count = made.epochs.weights.capacity = 0;
+    size_t next_part = 0;
     double wall_ns = 0;
     ARRAY_EACH (cell, real->cells) {
         struct profile_cell drawn = *cell;
         if (cell->samples && cell->metric != METRIC_OFF_CPU) {
             drawn.samples = (uint64_t)draw_poisson((double)cell->samples * slowness);
             drawn.weight = cell->weight / cell->samples * drawn.samples;
+        }
+        /* The file keeps only the proportions among a cell's epochs, so they need no scaling. */
+        for (; next_part < real->epochs.weights.count; next_part++) {
+            struct epoch_weight part = real->epochs.weights.items[next_part];
+            if (&real->cells.items[part.cell] != cell)
+                break;
+            part.cell = made.cells.count;
+            if (drawn.weight)
+                *ARRAY_ADD(made.epochs.weights) = part;
         }
         if (drawn.weight)
             *ARRAY_ADD(made.cells) = drawn;
@@ -47,6 +59,7 @@ static bool write_rank(const struct profile *real, const char *folder, unsigned 
     AUTO_BYTES struct bytes file = profile_encode(&made);
     AUTO_FREE char *path = folder_rank_path(folder, rank);
     free(made.cells.items);
+    free(made.epochs.weights.items);
     return file_publish(path, &file, PUBLISH_REPLACE);
 }
 
@@ -66,7 +79,8 @@ int main(int argc, char **argv)
     for (bool has_more = ranks; has_more;) {
         AUTO_FREE char *path = folder_rank_path(argv[1], real.count);
         AUTO_BYTES struct bytes file = {0};
-        has_more = file_read(path, &file) && !profile_decode(&file, ARRAY_ADD(real));
+        has_more = file_read(path, &file) && !profile_decode(&file, ARRAY_ADD(real)) &&
+                   !profile_decode_epochs(&file, &real.items[real.count - 1]);
     }
     if (!real.count) {
         fputs("usage: make-ranks EXPERIMENT NEW_FOLDER RANKS [SLOW_HOST]\n", stderr);

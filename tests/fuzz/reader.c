@@ -1,7 +1,8 @@
 /* For libFuzzer: any bytes as each kind of file in an experiment, through the model and into every
- * format. The first byte picks the kind and the format. Most are sealed here, since zlib's checksum
- * would keep the fuzzer from the payload. */
+ * format. The first byte picks the kind and its version, and the second the format. Most are sealed
+ * here, since zlib's checksum would keep the fuzzer from the payload. */
 #include "format/folder.h"
+#include "format/trace_records.h"
 #include "reports/cli/output.h"
 #include "reports/merge/load.h"
 
@@ -13,7 +14,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 static struct groups groups;
 static FILE *nowhere;
-static unsigned output_choice;
+static unsigned version, output_choice;
 
 struct output {
     const struct format *format;
@@ -52,17 +53,35 @@ static void report(const char *folder, unsigned needed)
     model_free(&model);
 }
 
+static struct bytes seal(const char *magic, const struct bytes *payload)
+{
+    struct bytes file = bytes_seal(magic, payload);
+    file.data[MAGIC_SIZE] = version;
+    return file;
+}
+
 static void read_as_sealed(const struct bytes *file)
 {
     struct profile profile = {0};
-    error_discard(profile_decode(file, &profile));
+    if (!error_discard(profile_decode(file, &profile)) &&
+        !error_discard(profile_decode_epochs(file, &profile)))
+        profile_keep_epochs(&profile, profile.epochs.first_edge_ns + 1, UINT64_MAX);
     profile_free(&profile);
 }
 
-static void read_as_profile(const struct bytes *payload)
+/* The input is the epochs' payload as a string, and then the profile's. */
+static void read_as_profile(const struct bytes *input)
 {
+    struct reader rest = reader_of(input), when = read_block(&rest);
+    if (rest.failed)
+        return;
+    AUTO_BYTES struct bytes file =
+        seal(RANK_MAGIC, &(struct bytes){(unsigned char *)rest.at, rest.end - rest.at, 0});
+    AUTO_BYTES struct bytes epochs =
+        seal(EPOCHS_MAGIC, &(struct bytes){(unsigned char *)when.at, when.end - when.at, 0});
+    bytes_put_block(&file, &epochs);
+    read_as_sealed(&file);
     AUTO_FREE char *path = folder_rank_path(WITH_ANY_PROFILE, 0);
-    AUTO_BYTES struct bytes file = bytes_seal("PRUNRANK", payload);
     file_publish(path, &file, PUBLISH_REPLACE);
     report(WITH_ANY_PROFILE, 0);
 }
@@ -70,10 +89,9 @@ static void read_as_profile(const struct bytes *payload)
 static void read_as_timeline(const struct bytes *payload)
 {
     AUTO_FREE char *path = folder_trace_path(WITH_ANY_TIMELINE, 0);
-    AUTO_BYTES struct bytes block = bytes_seal(TRACE_MAGIC, payload);
+    AUTO_BYTES struct bytes block = seal(TRACE_MAGIC, payload);
     AUTO_BYTES struct bytes file = {0};
-    bytes_put_number(&file, block.size);
-    bytes_append(&file, block.data, block.size);
+    bytes_put_block(&file, &block);
     file_publish(path, &file, PUBLISH_REPLACE);
     report(WITH_ANY_TIMELINE, NEEDS_TIMELINE);
 }
@@ -82,7 +100,7 @@ static void read_as_names(const struct bytes *payload)
 {
     struct profile_module module = {"/nowhere", "00", 0};
     AUTO_FREE char *path = folder_names_path(WITH_ANY_PROFILE, module.id);
-    AUTO_BYTES struct bytes file = bytes_seal("PRUNNAME", payload);
+    AUTO_BYTES struct bytes file = seal("PRUNNAME", payload);
     file_publish(path, &file, PUBLISH_REPLACE);
     struct name_library names = name_library_of(WITH_ANY_PROFILE);
     name_store_find(name_library_store(&names, &module, true, true), 0);
@@ -97,9 +115,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         groups_load(&groups, NULL);
         nowhere = fopen("/dev/null", "we");
     }
-    if (!size)
+    if (size < 2)
         return 0;
-    output_choice = *data / COUNT_OF(readers);
-    readers[*data % COUNT_OF(readers)](&(struct bytes){(unsigned char *)data + 1, size - 1, 0});
+    version = 1 + *data / COUNT_OF(readers) % FORMAT_VERSION;
+    output_choice = data[1];
+    readers[*data % COUNT_OF(readers)](&(struct bytes){(unsigned char *)data + 2, size - 2, 0});
     return 0;
 }

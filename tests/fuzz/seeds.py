@@ -1,29 +1,39 @@
-"""seeds.py FOLDER: fills FOLDER/corpus from the released experiments, and makes the two that reader.c changes."""
+"""seeds.py FOLDER: fills FOLDER/corpus from the stored experiments, and makes the two that reader.c changes."""
 
 import shutil
 import sys
-import zlib
 from pathlib import Path
 
+TESTS = Path(__file__).parents[1]
+sys.path.append(str(TESTS / "whole"))
+sys.dont_write_bytecode = True
+
+from experiment_files import Reader, string, unseal
+
 SEALED, PROFILE, TIMELINE, NAMES, KINDS = range(5)
-OUTPUTS = 32
+OUTPUTS = 64
+TIMELINE_OUTPUTS = 8
 
 
-def past_number(data, start):
-    return next(at for at in range(start, len(data)) if data[at] < 0x80) + 1
+def seeds_of(experiment):
+    """Each as its kind, version, choice of output, and input."""
+    for number, path in enumerate(sorted(experiment.glob("ranks/*/*.rank"))):
+        version, payload, rest = unseal(path.read_bytes())
+        epochs = unseal(Reader(rest).string())[1] if rest else b""
+        yield SEALED, version, 0, path.read_bytes()
+        yield from ((PROFILE, version, output, string(epochs) + payload) for output in range(number, OUTPUTS, 2))
+    for path in sorted(experiment.glob("ranks/*/*.trace")):
+        version, payload, _ = unseal(Reader(path.read_bytes()).string())
+        yield from ((TIMELINE, version, output, payload) for output in range(TIMELINE_OUTPUTS))
+    for path in sorted(experiment.glob("names/*")):
+        version, payload, _ = unseal(path.read_bytes())
+        yield NAMES, version, 0, payload
 
 
-def payload(sealed):
-    return zlib.decompressobj().decompress(sealed[past_number(sealed, 9) :])
-
-
-formats, folder = Path(__file__).parents[1] / "formats", Path(sys.argv[1])
-ranks, traces, names = ([path.read_bytes() for path in sorted(formats.glob(pattern))] for pattern in ("**/*.rank", "**/*.trace", "*/names/*"))
-seeds = [(SEALED, data) for data in ranks] + [(NAMES, payload(data)) for data in names]
-for output in range(0, OUTPUTS * KINDS, KINDS):
-    seeds += [(output + PROFILE, payload(data)) for data in ranks]
-    seeds += [(output + TIMELINE, payload(data[past_number(data, 0) :])) for data in traces]
-for number, (kind, data) in enumerate(seeds):
-    (folder / "corpus" / str(number)).write_bytes(bytes([kind]) + data)
-for name in ("any-profile", "any-timeline"):
-    shutil.copytree(formats / "v1-traced", folder / name, ignore=shutil.ignore_patterns("1.*"))
+formats, folder = TESTS / "formats", Path(sys.argv[1])
+seeds = [seed for experiment in sorted(formats.iterdir()) for seed in seeds_of(experiment)]
+for number, (kind, version, output, data) in enumerate(seeds):
+    (folder / "corpus" / str(number)).write_bytes(bytes([kind + KINDS * (version - 1), output]) + data)
+shutil.copytree(formats / "v2-traced", folder / "any-profile", ignore=shutil.ignore_patterns("1.*"))
+# Its ranks are on two hosts, so their clocks are aligned too.
+shutil.copytree(formats / "v2-traced", folder / "any-timeline")

@@ -4,12 +4,13 @@ import json
 import os
 import re
 import shutil
-from collections import Counter
 from pathlib import Path
 
 import pytest
 
 from harness import LIBRARY, PROGRAMS, PRUN, REPORT, ROOT, Report, build, near, profile, run
+
+pytestmark = pytest.mark.side_by_side
 
 FORMATS = ROOT / "tests" / "formats"
 
@@ -152,24 +153,6 @@ def test_odd_bytes_stay_text():
     assert report.run["command"][0] == './a"b;\n\ufffd\x1b[2J' and report.run["meta"] == {"k\ufffd": "<v>"}
     assert "\x1b" not in report.text()
     assert any(stack[-1].startswith('a"b:?\ufffd?[2J+0x') for stack, _ in report.stacks())
-
-
-@pytest.mark.parametrize("version", sorted(path.name for path in FORMATS.iterdir() if path.is_dir()))
-def test_experiments_of_every_released_format_open_whole(version):
-    shutil.copytree(FORMATS / version, "old")
-    report = Report("old")
-    expected = json.loads((FORMATS / f"{version}.json").read_text())
-    for key, value in expected["run"].items():
-        assert report.run[key] == value
-    assert report.quality["samples"] == expected["samples"]
-    assert {name: report.seconds(name, "total") for name in expected["total"]} == near(expected["total"], 1e-6)
-    assert {event["name"]: event["total"] for event in report.json["events"]} == expected["events"]
-    assert {row["name"]: [row["calls"], row["bytes"]] for row in report.json["mpi"]["functions"]} == expected["calls"]
-    assert {"/".join(item["path"]): item["calls"] for item in report.json["regions"]} == expected.get("regions", {})
-    if "timeline" in expected:
-        events = json.loads(report.text("--format", "chrome"))["traceEvents"]
-        assert Counter(event["name"] for event in events if event["name"] in expected["timeline"] and event["ph"] != "E") == expected["timeline"]
-    assert "no names" not in report.notes
 
 
 def test_a_wrapped_call_claims_no_count_among_the_regions():

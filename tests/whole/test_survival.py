@@ -12,6 +12,8 @@ import pytest
 
 from harness import PRUN, Report, build, near, need, process_state, profile, run, start, wait_until
 
+pytestmark = pytest.mark.side_by_side
+
 KILLS = int(os.environ.get("RANDOM_KILLS", "25"))
 
 

@@ -10,9 +10,11 @@ from pathlib import Path
 import pytest
 
 from annotated import SAMPLERS_FAULTS, own_timings, region, regions_program
-from attempts import with_attempts_for_a_busy_host
-from harness import PRUN, REPORT, Report, build, near, need, need_perf_events, profile, run, start, wait_until
+from experiment_files import move_to_another_host
+from harness import PRUN, REPORT, Report, build, near, need, need_perf_events, need_pidfd_getfd, profile, run, start, wait_until
 from mpis import DEBIAN, EXCHANGES, assert_messages, messages_of, messages_program
+
+pytestmark = pytest.mark.side_by_side
 
 Slice = collections.namedtuple("Slice", "rank track category name begin end depth")
 TRACE = Path("experiment/ranks/0/0.trace")
@@ -20,6 +22,16 @@ TRACE = Path("experiment/ranks/0/0.trace")
 
 def traced(*arguments, options=(), **more):
     return profile(regions_program(), *arguments, options=["-t", *options], **more)
+
+
+def on_a_small_disk(preparation, *command):
+    """The disk exists only in a mount namespace, so the experiment is copied out."""
+    if run("unshare", "--map-root-user", "--mount", "true").returncode:
+        pytest.skip("mount namespaces are not available here")
+    script = f'mkdir disk; mount -t tmpfs -o size=1m none disk || exit; {preparation}; "$@" && cp -r disk/experiment .'
+    result = run("unshare", "--map-root-user", "--mount", "sh", "-c", script, "-", PRUN, "-t", "-o", "disk/experiment", *command)
+    assert result.returncode == 0, result.stderr
+    return result
 
 
 def chrome_events(report):
@@ -49,16 +61,16 @@ def length_of(slices, name):
 
 def otf2_events(report, *options):
     need("otf2-print")
-    written = run(REPORT, "--format", "otf2", "-o", "otf2", *options, report.folder)
-    if "built without" in written.stderr:
+    if run("pkg-config", "--exists", "otf2 >= 3").returncode:
         pytest.skip("the OTF2 library is not installed")
+    written = run(REPORT, "--format", "otf2", "-o", "otf2", *options, report.folder)
     assert (written.returncode, written.stderr) == (0, "")
     printed = run("otf2-print", "-Werror", "-A", "otf2/traces.otf2")
     assert (printed.returncode, printed.stderr) == (0, "") and "INVALID" not in printed.stdout
     return printed.stdout
 
 
-@with_attempts_for_a_busy_host
+@pytest.mark.alone
 def test_regions_samples_and_usage_share_one_axis():
     report = traced("nested")
     events = chrome_events(report)
@@ -69,7 +81,7 @@ def test_regions_samples_and_usage_share_one_axis():
     sampled = [piece for piece in slices if piece.name == "wanted"]
     assert inner.depth == 1 and length_of(slices, "wanted") >= 0.15
     assert all(inner.begin - 0.02 < piece.begin and piece.end < inner.end + 0.002 for piece in sampled)
-    assert length_of(slices, "usleep") == near(0.3, 0.06 + report.waiting_for_core())
+    assert length_of(slices, "usleep") == near(0.3, 0.06 + report.waiting_for_core() + report.launch.stolen_seconds)
     usage = [event["args"] for event in events if event["ph"] == "C"]
     assert 0.2 < max(meter.get("cores", 0) for meter in usage) < 1.3
     assert max(meter.get("bytes", 0) for meter in usage) == pytest.approx(report.run["peak_memory_bytes"]["max"], rel=0.6)
@@ -80,12 +92,12 @@ def test_regions_samples_and_usage_share_one_axis():
 
 def test_events_view_has_the_counters():
     need_perf_events()
+    need_pidfd_getfd()
     report = traced("faults", options=["-E", "page-faults"])
     rows = [line.split() for line in report.text("-O", "events").splitlines() if "[R]inner" in line]
     assert [row[3] for row in rows] == ["begin", "end"] * 10
-    if rows[0][4] != "--":
-        counts = [int(end[4]) - int(begin[4]) for begin, end in zip(rows[::2], rows[1::2])]
-        assert min(counts) == 70 and sum(counts) <= 700 + SAMPLERS_FAULTS
+    counts = [int(end[4]) - int(begin[4]) for begin, end in zip(rows[::2], rows[1::2])]
+    assert min(counts) == 70 and sum(counts) <= 700 + SAMPLERS_FAULTS
 
 
 @pytest.mark.parametrize("mpi", ["openmpi", "mpich"])
@@ -121,6 +133,75 @@ def test_hosts_share_one_axis_whenever_they_booted():
     assert re.search("Timeline: .*(agree to|not synchronised)", report.text())
 
 
+def arrows_of(events):
+    """Each as the message at its tail and that at its head."""
+    ends = collections.defaultdict(dict)
+    for message, end in zip(events, events[1:]):
+        if end["ph"] in "sf":
+            assert [end[key] for key in ("pid", "tid", "ts")] == [message[key] for key in ("pid", "tid", "ts")]
+            assert end["ph"] not in ends[end["id"]] and message["name"] == {"s": "send", "f": "receive"}[end["ph"]]
+            ends[end["id"]][end["ph"]] = message
+    return [(arrow["s"], arrow["f"]) for arrow in ends.values()]
+
+
+def collectives_of(events):
+    """The events that end them, by communicator and number."""
+    found = collections.defaultdict(list)
+    for event in events:
+        if "collective" in event.get("args", {}):
+            found[event["args"]["communicator"], event["args"]["collective"]].append(event)
+    return found
+
+
+@pytest.mark.parametrize("mpi,way", [("openmpi", "init"), ("mpich", "session")])
+def test_ranks_agree_on_communicators_and_collectives(mpi, way):
+    report = DEBIAN[mpi].profile(DEBIAN[mpi].build("communicators.c"), ranks=3, options=["-t"], start=way)
+    events = chrome_events(report)
+    arrows = arrows_of(events)
+    assert len(arrows) == 8 and all(send["args"] == {**receive["args"], "peer": 1} for send, receive in arrows)
+    ids = {send["args"]["tag"]: send["args"]["communicator"] for send, _ in arrows if send["args"]["tag"]}
+    assert len(set(ids.values())) == 6
+    first, second = (receive for send, receive in arrows if send["args"]["tag"] == 0)
+    assert second["ts"] < first["ts"]
+    expected = {(ids[6], 1): ["MPI_Barrier"] * 3}
+    for number in range(1, 6):
+        expected.update({(ids[3], number): ["MPI_Allreduce"] * 3, (ids[4], number): ["MPI_Bcast"] * 2})
+    assert {key: [end["name"] for end in ends] for key, ends in collectives_of(events).items()} == expected
+    assert len(set(re.findall(r'(?m)^MPI_SEND .*Communicator: ("[^"]*")', otf2_events(report)))) == 6
+
+
+@pytest.mark.parametrize("skew", [3, -1000])
+def test_collectives_align_hosts_whose_dates_differ(skew):
+    mpi = DEBIAN["mpich"]
+    mpi.profile(mpi.build("communicators.c"), ranks=3, options=["-t"])
+    for rank in (1, 2):
+        move_to_another_host(Path("experiment"), rank, skew * rank)
+    report = Report("experiment")
+    trace = json.loads(report.text("--format", "chrome"))
+    moved, error = map(float, re.search(r"by up to (\S+) s; .* agree to (\S+) ms", trace["otherData"]["clock"]).groups())
+    assert len(report.run["hosts"]) == 3 and error < 1000 and moved == near(2 * abs(skew), error / 1e3 + 1e-5)
+    arrows = arrows_of(trace["traceEvents"])
+    assert len(arrows) == 8 and all(send["ts"] <= receive["ts"] + error * 1e3 for send, receive in arrows)
+    assert max(event["ts"] for event in trace["traceEvents"]) / 1e6 < report.run["wall_seconds"] + 1
+
+
+@pytest.mark.parametrize("script", ["$0 named a; rm disk/filler; sleep 2.1", "$0 named a; rm disk/filler"], ids=["halfway", "at_the_end"])
+def test_timeline_waits_for_a_disk_that_is_full_at_first(script):
+    result = on_a_small_disk("head -c 2M /dev/zero > disk/filler 2> /dev/null", "sh", "-c", script, regions_program())
+    (warning,) = re.findall("warning: .*", result.stderr)
+    report = Report("experiment")
+    assert "No space left" in warning and "cannot write" not in report.notes and not report.run["timeline"]["thinned"]
+    assert [piece.name for piece in slices_of(chrome_events(report))].count("a") == 1
+
+
+def test_a_disk_that_fills_stops_the_timeline_and_is_named_as_the_cause():
+    on_a_small_disk("true", regions_program(), "many", 1000000)
+    report = Report("experiment")
+    assert "the timeline stopped, since it cannot be written: No space left" in report.notes
+    assert "stopped early" in report.text() and "limit" not in report.text()
+    assert region(report, "brief")["calls"] == 1000000 and report.run["timeline"]["bytes"] == TRACE.stat().st_size > 0
+
+
 def test_a_million_events_arrive_whole():
     report = traced("many", 500000)
     shown = report.text("-O", "events")
@@ -150,8 +231,9 @@ def test_timeline_survives_a_kill_and_a_cut():
     report = Report("experiment")
     slices = slices_of(chrome_events(report))
     assert len([piece for piece in slices if piece.name == "brief"]) == 1000 and length_of(slices, "wanted") > 0.1
-    TRACE.write_bytes(TRACE.read_bytes()[:-1])
-    assert len(slices_of(chrome_events(report))) <= len(slices)
+    whole = TRACE.read_bytes()
+    TRACE.write_bytes(whole + whole[:40])
+    assert slices_of(chrome_events(report)) == slices, "a block that is cut short costs only itself"
 
 
 def test_pause_is_a_gap():

@@ -1,0 +1,98 @@
+"""Reads and writes an experiment's binary files from docs/format.md alone, to make what no run here can."""
+
+import io
+import json
+import zlib
+
+FACTS, OUTLINE, METRICS, MODULES, NAMED_FRAMES, THREADS, NODES, CELLS = range(8)
+THREAD_RECORD, SAMPLE_RECORD, CLOCK_RECORD = 0, 1, 13
+LONG_RECORD = 7
+
+
+def number(value):
+    return bytes([value]) if value < 0x80 else bytes([value & 0x7F | 0x80]) + number(value >> 7)
+
+
+def string(data):
+    return number(len(data)) + data
+
+
+class Reader(io.BytesIO):
+    def number(self):
+        (byte,) = self.read(1)
+        return byte if byte < 0x80 else byte & 0x7F | self.number() << 7
+
+    def string(self):
+        return self.read(self.number())
+
+    def all(self, read):
+        found = []
+        while self.tell() < len(self.getbuffer()):
+            found.append(read(self))
+        return found
+
+
+def seal(magic, payload, version=2):
+    return magic + number(version) + number(len(payload)) + zlib.compress(payload)
+
+
+def unseal(data):
+    """The version, the payload, and what follows it."""
+    reader, stream = Reader(data[8:]), zlib.decompressobj()
+    version, _ = reader.number(), reader.number()
+    return version, stream.decompress(reader.read()), stream.unused_data
+
+
+class RankFile:
+    def __init__(self, path):
+        self.path = path
+        _, payload, rest = unseal(path.read_bytes())
+        self.sections = dict(Reader(payload).all(lambda reader: (reader.number(), reader.string())))
+        self.attachments = Reader(rest).all(Reader.string)
+
+    def table(self, tag):
+        """How many records it has, and its columns."""
+        reader = Reader(self.sections[tag])
+        return reader.number(), reader.all(Reader.string)
+
+    def set_table(self, tag, count, columns):
+        self.sections[tag] = number(count) + b"".join(map(string, columns))
+
+    def add_record(self, tag, *fields):
+        """`fields` are already in their columns' codings. Returns the record's index."""
+        count, columns = self.table(tag)
+        columns += [b""] * (len(fields) - len(columns))
+        self.set_table(tag, count + 1, [(column or bytes(count)) + field for column, field in zip(columns, fields)])
+        return count
+
+    def save(self):
+        payload = b"".join(number(tag) + string(body) for tag, body in self.sections.items())
+        self.path.write_bytes(seal(b"PRUNRANK", payload) + b"".join(map(string, self.attachments)))
+
+
+def read_records(path):
+    """A timeline's records, each as its kind and the bytes of its fields."""
+
+    def record(reader):
+        kind, length = divmod(reader.number(), 8)
+        return kind, reader.string() if length == LONG_RECORD else reader.read(length)
+
+    return [found for block in Reader(path.read_bytes()).all(Reader.string) for found in Reader(unseal(block)[1]).all(record)]
+
+
+def write_records(path, records):
+    path.write_bytes(string(seal(b"PRUNTIME", b"".join(number(kind * 8 + LONG_RECORD) + string(fields) for kind, fields in records))))
+
+
+def move_to_another_host(folder, rank, seconds_ahead):
+    """Gives a rank's facts and timeline the dates of a host whose clock is wrong. No namespace can do that."""
+    file = RankFile(folder / f"ranks/0/{rank}.rank")
+    facts = json.loads(Reader(file.sections[FACTS]).string())
+    facts.update(host=f"node{rank}", start=facts["start"] + seconds_ahead)
+    file.sections[FACTS] = string(json.dumps(facts).encode())
+    file.save()
+    trace = file.path.with_suffix(".trace")
+    (kind, fields), *rest = read_records(trace)
+    assert kind == CLOCK_RECORD
+    zero, date = Reader(fields).all(Reader.number)
+    write_records(trace, [(kind, number(zero) + number(date + seconds_ahead * 10**9)), *rest])
