@@ -121,9 +121,11 @@ struct shm_thread {
     int64_t start_ns;
     int64_t start_cpu_ns; /* not 0 after exec, which keeps the thread's clock running */
     uint64_t code_map;    /* its address in the process */
+    uint64_t region_part; /* likewise, of the pointer to the OpenMP part that it is in */
     uint64_t root_sp;
     _Atomic int64_t seen_ns;
     _Atomic uint32_t last_node;
+    _Atomic uint32_t last_region; /* that sample's */
     _Atomic uint64_t syncing_for; /* the frame of the MPI function whose added barrier it is in */
     recording_word recording;
     int64_t switched_ns;     /* when that last changed */

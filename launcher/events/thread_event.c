@@ -77,7 +77,7 @@ static void publish_period(const struct thread_event *event, struct shm_thread_e
 {
     shared->fired = 0;
     shared->wake_at = samples_between_looks(&event->counter);
-    shared->period = event->period;
+    shared->period = event->rests ? 0 : event->period;
 }
 
 bool thread_event_open_signalling(struct thread_event *event, pid_t tid, int64_t period_ns,
@@ -139,7 +139,18 @@ void thread_event_close(struct thread_event *event)
 void thread_event_enable(const struct thread_event *event, bool enabled)
 {
     if (event->fd >= 0)
-        ioctl(event->fd, enabled ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE, 0);
+        ioctl(event->fd, enabled && !event->rests ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE,
+              0);
+}
+
+void thread_event_set_resting(struct thread_event *event, struct shm_thread_event *shared,
+                              bool rests, bool is_paused)
+{
+    if (event->fd < 0 || rests == event->rests)
+        return;
+    event->rests = rests;
+    publish_period(event, shared);
+    thread_event_enable(event, !is_paused);
 }
 
 void thread_event_read(struct thread_event *event)

@@ -14,6 +14,7 @@ struct thread_event {
     uint64_t safe_period;  /* for the fastest that the event has been seen to come */
     uint64_t throttled_ns; /* at most, up to the last retiming */
     bool samples_kernel;
+    bool rests;
     struct perf_event_mmap_page *ring; /* only for threads sampled from outside */
 };
 
@@ -31,6 +32,11 @@ bool thread_event_open_signalling(struct thread_event *event, pid_t tid, int64_t
 bool thread_event_open_ring(struct thread_event *event, pid_t tid, int64_t period_ns);
 void thread_event_close(struct thread_event *event);
 void thread_event_enable(const struct thread_event *event, bool enabled);
+
+/* While a signalling event rests, it is off and its sampler does without it. `is_paused` says that
+ * the sampler has asked for no signals anyway. */
+void thread_event_set_resting(struct thread_event *event, struct shm_thread_event *shared,
+                              bool rests, bool is_paused);
 
 void thread_event_read(struct thread_event *event);
 /* The count, scaled up for the time that it had no hardware counter. */

@@ -23,7 +23,7 @@ enum {
     NS_PER_START = 20 * NS_PER_MS,
     BURST_STARTS = 64,
     BRIEF_NS = 20 * NS_PER_MS,
-    SHORT_SLICE_NS = NS_PER_MS / 10,
+    SHORT_SLICE_NS = NS_PER_MS / 2,
 };
 
 #define FULL_CREDIT_NS ((int64_t)BURST_STARTS * NS_PER_START)
@@ -93,6 +93,11 @@ static void look_at(struct watch *watch, struct watched_thread *thread, enum loo
                &(struct look_setting){watch->segment, watch->tracer, &lookout->finder, thread->slot,
                                       thread->outside, reason, is_main,
                                       is_main ? 1 : lookout->slowdown});
+    if (thread->copy.flags & SLOT_HAS_TIMER)
+        thread_event_set_resting(
+            &thread->events[CLOCK_EVENT], &thread->slot->events[CLOCK_EVENT],
+            !wait_pace_wants_perf_clock(&thread->waits.pace, thread->waits.alive_ns),
+            atomic_load(slot_state(watch->segment->shm, thread->slot)) != SLOT_WATCHED);
 }
 
 static unsigned count_logs(const struct watch *watch)
@@ -127,23 +132,33 @@ static int64_t take_up(struct watch *watch, struct watched_thread *thread, int64
     return 0;
 }
 
-static void review_threads(struct watch *watch, int64_t now)
+static unsigned slowdown_for_busy_threads(const struct watch *watch, int64_t now)
 {
-    struct lookout *lookout = &watch->lookout;
-    const struct watched_thread *main = watch_main_thread(watch);
-    lookout->main_id = main ? main->copy.id : 0;
     unsigned busy = 0;
     for (uint32_t i = 0; i < watch->slots_used; i++) {
         const struct waits *waits = watch->by_slot[i] ? &watch->by_slot[i]->waits : NULL;
-        busy += waits && !waits->is_gone && wait_pace_is_busy(&waits->pace, now);
+        busy +=
+            waits && !waits->is_gone && (!waits->alive_ns || wait_pace_is_busy(&waits->pace, now));
     }
-    lookout->slowdown = MAX(howmany(busy, THREADS_AT_FULL_RATE), 1);
+    return wait_pace_slowdown(busy);
 }
 
-static bool needs_look(const struct waits *waits, enum look_reason reason, int64_t due_until_ns)
+static void review_threads(struct watch *watch, int64_t now, enum look_reason reason)
+{
+    struct lookout *lookout = &watch->lookout;
+    if (reason != LOOK_AS_DUE) {
+        const struct watched_thread *main = watch_main_thread(watch);
+        lookout->main_id = main ? main->copy.id : 0;
+    }
+    if (reason != LOOK_AS_DUE || watch->thread_count != lookout->reviewed_threads)
+        lookout->slowdown = slowdown_for_busy_threads(watch, now);
+    lookout->reviewed_threads = watch->thread_count;
+}
+
+static bool needs_look(const struct waits *waits, enum look_reason reason, int64_t clock_time_ns)
 {
     const struct switch_log *log = &waits->log;
-    if (reason == LOOK_THOROUGHLY || waits->due_ns <= due_until_ns)
+    if (reason == LOOK_THOROUGHLY || waits->earliest_ns <= clock_time_ns)
         return true;
     return switch_log_is_open(log) &&
            (log->has_ended ||
@@ -159,10 +174,9 @@ void lookout_look(struct watch *watch, enum look_reason reason)
     lookout->start_credit_ns =
         MIN(lookout->start_credit_ns + now - lookout->credited_until_ns, FULL_CREDIT_NS);
     lookout->credited_until_ns = now;
-    if (reason >= LOOK_IN_ROUND)
-        review_threads(watch, now);
-    /* Looks that are nearly due share a wake-up. But a bell's moment is no random one. */
-    int64_t due_until = now >= lookout->due_ns ? now + LOOK_INTERVAL_NS / 2 : 0;
+    review_threads(watch, now, reason);
+    /* A bell's moment is no random one, so it takes no look that the clock has planned. */
+    bool is_time = now >= lookout->due_ns;
     lookout->due_ns = INT64_MAX;
     for (uint32_t i = 0; i < watch->slots_used; i++) {
         struct watched_thread *thread = watch->by_slot[i];
@@ -171,7 +185,7 @@ void lookout_look(struct watch *watch, enum look_reason reason)
         int64_t again_ns = 0;
         if (!thread->waits.alive_ns)
             again_ns = take_up(watch, thread, now, reason);
-        else if (needs_look(&thread->waits, reason, due_until))
+        else if (needs_look(&thread->waits, reason, is_time ? now : 0))
             look_at(watch, thread, reason);
         lookout->due_ns = MIN(lookout->due_ns, again_ns ? again_ns : thread->waits.due_ns);
     }

@@ -14,7 +14,8 @@ struct lookout {
     unsigned most_logs;
     uint32_t main_id; /* the thread that seems to be the main one so far */
     unsigned slowdown;
-    int64_t due_ns; /* of the next look by the clock */
+    size_t reviewed_threads; /* how many had started when that was set */
+    int64_t due_ns;          /* of the next look by the clock */
     /* Grows with the time, and each thread that is taken up at its very start uses some. */
     int64_t start_credit_ns;
     int64_t credited_until_ns;

@@ -5,8 +5,9 @@
 #include "launcher/watch/mapped_modules.h"
 #include "symbolize/eh_frame.h"
 #include "symbolize/elf_file.h"
+#include "unwind/region_part.h"
 
-enum { MAPS_INTERVAL_NS = 20 * NS_PER_MS };
+enum { MAPS_INTERVAL_NS = 20 * NS_PER_MS, MOST_NESTED_REGIONS = 64 };
 
 struct remote {
     struct shm *shm;
@@ -146,21 +147,69 @@ bool remote_knows_code(const struct remote *remote, uintptr_t address)
     return code_map_find(&remote->map, address);
 }
 
-uint32_t remote_walk(struct remote *remote, const struct registers *registers,
-                     const struct window *stack_copy, enum stack_state state, uint64_t syncing_for)
+static enum walk_end walk_up_to(struct remote *remote, const struct registers *registers,
+                                uintptr_t part)
 {
-    remote->walker.memory.stack_is_copy = state == STACK_HAS_MOVED_ON;
-    remote->walker.memory.stack = *stack_copy;
-    remote->stack.depth = 0;
+    unsigned depth = remote->stack.depth;
+    remote->walker.stop_at = part;
+    enum walk_end end = walk_stack(&remote->walker, registers, &remote->stack);
     /* A preloaded sampler learns of a library only from a sample in it. But generated code is in
      * none, however often we look. */
-    if (walk_stack(&remote->walker, registers, &remote->stack) == WALK_UNKNOWN_MODULE &&
-        clock_ns(CLOCK_MONOTONIC) - remote->maps_read_ns > MAPS_INTERVAL_NS) {
-        remote_read_maps(remote, remote->walker.memory.pid);
-        remote->maps_read_ns = clock_ns(CLOCK_MONOTONIC);
-        remote->stack.depth = 0;
-        walk_stack(&remote->walker, registers, &remote->stack);
+    if (end != WALK_UNKNOWN_MODULE ||
+        clock_ns(CLOCK_MONOTONIC) - remote->maps_read_ns <= MAPS_INTERVAL_NS)
+        return end;
+    remote_read_maps(remote, remote->walker.memory.pid);
+    remote->maps_read_ns = clock_ns(CLOCK_MONOTONIC);
+    remote->stack.depth = depth;
+    return walk_stack(&remote->walker, registers, &remote->stack);
+}
+
+/* Goes on as the sampler's own walk does. False if the parts make no sense. */
+static bool walk_openers(struct remote *remote, uintptr_t address)
+{
+    struct memory *memory = &remote->walker.memory;
+    for (int left = MOST_NESTED_REGIONS; left; left--) {
+        struct region_part part;
+        struct parallel_region region;
+        if (!memory_copy(memory, address, &part, sizeof part))
+            return false;
+        if (!part.region) {
+            stack_add_path(remote->shm, &remote->stack, part.origin_node);
+            return true;
+        }
+        if (!memory_copy(memory, (uintptr_t)part.region, &region, sizeof region))
+            return false;
+        /* The program can have overwritten it, and a bool must be 0 or 1. */
+        unsigned char knows_fp;
+        memcpy(&knows_fp, &region.opener.knows_fp, 1);
+        region.opener.knows_fp = knows_fp;
+        struct registers opener = registers_of_frame(&region.opener);
+        address = (uintptr_t)region.outer;
+        if (walk_up_to(remote, &opener, address) != WALK_STOPPED)
+            return true;
     }
-    stack_mark_sync(remote->shm, &remote->stack, syncing_for);
+    return false;
+}
+
+uint32_t remote_walk(struct remote *remote, const struct remote_stack *stack)
+{
+    remote->walker.memory.stack_is_copy = !stack->stands_still;
+    remote->walker.memory.stack = stack->copy;
+    remote->stack.depth = 0;
+    if (walk_up_to(remote, &stack->registers, stack->part) == WALK_STOPPED) {
+        /* An opener stands still for as long as its region lasts. */
+        remote->walker.memory.stack_is_copy = false;
+        if (!walk_openers(remote, stack->part))
+            return 0;
+    }
+    stack_mark_sync(remote->shm, &remote->stack, stack->syncing_for);
     return tree_node_of(remote->shm, &remote->stack, &remote->path);
+}
+
+uint32_t remote_inherited_region(struct remote *remote, uintptr_t part)
+{
+    struct region_part copy;
+    return part && memory_copy(&remote->walker.memory, part, &copy, sizeof copy)
+               ? copy.annotated_path
+               : 0;
 }

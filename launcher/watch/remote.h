@@ -24,9 +24,17 @@ void remote_note_mapping(struct remote *remote, uintptr_t start, size_t length, 
 uint32_t remote_program(const struct remote *remote);
 bool remote_knows_code(const struct remote *remote, uintptr_t address);
 
-/* Whether the thread's own stack may be read for frames that lie beyond the copy. */
-enum stack_state { STACK_HAS_MOVED_ON, STACK_STANDS_STILL };
+struct remote_stack {
+    struct registers registers;
+    struct window copy; /* of its top */
+    bool stands_still;  /* so frames beyond the copy may be read from the thread itself */
+    /* These are 0 without a sampler. */
+    uint64_t syncing_for; /* see struct shm_thread */
+    uintptr_t part;       /* the address of its struct region_part */
+};
 
 /* The stack's node in the shared tree. */
-uint32_t remote_walk(struct remote *remote, const struct registers *registers,
-                     const struct window *stack_copy, enum stack_state state, uint64_t syncing_for);
+uint32_t remote_walk(struct remote *remote, const struct remote_stack *stack);
+
+/* The annotated region that the thread works in by way of this part, or 0. */
+uint32_t remote_inherited_region(struct remote *remote, uintptr_t part);

@@ -4,8 +4,6 @@
 #include "base/units.h"
 
 enum {
-    /* The recorder needs about this long to wake and read a stack. */
-    FLEETING_NS = NS_PER_MS / 4,
     OLDEST_CLAIM_NS = 500 * NS_PER_MS,
     /* Few claims can fall short of the pool by luck. A larger excess is some other wait's. */
     LUCK_NS = 12 * NS_PER_MS,
@@ -78,25 +76,17 @@ static void begin_state(struct wait_ledger *ledger, enum thread_state state, int
     ledger->stands_for_ns = 0;
 }
 
-/* The waits that began and ended between two looks. */
-struct unseen_waits {
-    int64_t blocked_ns;
-    int64_t preempted_ns;
-    double factor; /* by which those that the log shows were scaled to give these */
-};
-
 static int64_t length_before(const struct switches *switches, size_t index)
 {
     return MAX(switches->items[index].time_ns - switches->items[index - 1].time_ns, 0);
 }
 
-static struct unseen_waits sum_unseen(const struct switches *switches, double factor)
+static int64_t sum_of_kind(const struct switches *switches, enum switch_kind kind)
 {
-    int64_t sums[SWITCH_KINDS] = {0};
+    int64_t sum = 0;
     for (size_t i = 1; i < switches->count; i++)
-        sums[switches->items[i - 1].kind] += length_before(switches, i);
-    return (struct unseen_waits){part_of(sums[SWITCH_BLOCKED], factor),
-                                 part_of(sums[SWITCH_PREEMPTED], factor), factor};
+        sum += switches->items[i - 1].kind == kind ? length_before(switches, i) : 0;
+    return sum;
 }
 
 static int compare_lengths(const void *left, const void *right)
@@ -120,53 +110,109 @@ static int64_t time_of_first_switch(const struct switches *switches, int64_t ear
 /* The log counts the work of switching as time off the CPU, and may have lost switches. So where
  * they are many, which keeps the scheduler's CPU time fresh, that says how much the unseen waits
  * took. */
-static struct unseen_waits find_unseen(const struct wait_ledger *ledger,
-                                       const struct wait_look *look,
-                                       const struct switches *switches, int64_t first_ns)
+static double factor_for_unseen(const struct wait_ledger *ledger, const struct wait_look *look,
+                                const struct switches *switches, int64_t first_ns)
 {
-    struct unseen_waits shown = sum_unseen(switches, 1);
     int64_t cpu = look->schedule.cpu_ns - ledger->schedule.cpu_ns;
-    int64_t sum = shown.blocked_ns + shown.preempted_ns;
-    if (switches->count < MANY_SWITCHES || cpu <= 0 || sum <= 0)
-        return shown;
+    int64_t shown = sum_of_kind(switches, SWITCH_BLOCKED) + sum_of_kind(switches, SWITCH_PREEMPTED);
+    if (switches->count < MANY_SWITCHES || cpu <= 0 || shown <= 0)
+        return 1;
     int64_t last_ns = switches->items[switches->count - 1].time_ns;
     int64_t from = ledger->state == THREAD_RUNS ? ledger->schedule_ns : first_ns;
-    int64_t most = sum + switches->items[0].time_ns - first_ns;
-    return sum_unseen(switches, (double)MIN(MAX(last_ns - from - cpu, 0), most) / (double)sum);
+    int64_t most = shown + MAX(switches->items[0].time_ns - MAX(from, ledger->until_ns), 0);
+    return (double)MIN(MAX(last_ns - from - cpu, 0), most) / (double)shown;
+}
+
+/* A wait that ended since the last look. */
+struct ended_wait {
+    int64_t length_ns;
+    int64_t uncharged_ns;
+    int64_t queued_ns; /* of that, between the wake-up and getting a core */
+    int64_t room_ns;   /* the most that this can be */
+};
+
+struct ended_waits {
+    size_t count;
+    struct ended_wait items[1 + MOST_SWITCHES_READ];
+};
+
+/* The log does not show wake-ups, so only the sum of the waits for a core behind them is known.
+ * Most are next to nothing, and so the longest wait gets it all. Among many, each gets its part. */
+static void divide_queued(struct ended_waits *waits, int64_t queued_ns, bool are_many)
+{
+    int64_t room = 0;
+    ARRAY_EACH (wait, *waits)
+        room += wait->room_ns;
+    ARRAY_EACH (wait, *waits)
+        wait->queued_ns = are_many ? part_of(wait->room_ns, share_of(queued_ns, room)) : 0;
+    for (int64_t left = are_many ? 0 : MIN(queued_ns, room); left > 0;) {
+        struct ended_wait *longest = waits->items;
+        ARRAY_EACH (wait, *waits)
+            longest = wait->room_ns > longest->room_ns ? wait : longest;
+        left -= longest->queued_ns = MIN(longest->room_ns, left);
+        longest->room_ns = 0;
+    }
+}
+
+static int64_t blocked_length(const struct ended_wait *wait)
+{
+    return wait->length_ns - wait->queued_ns;
 }
 
 /* Longer waits that a bell announced were missed because the recorder was late, and no sample
  * stands for them. */
-static void pool_unseen(struct wait_ledger *ledger, int64_t length_ns, int64_t off_ns,
-                        double queued_share, bool was_sampled)
+static void pool_unseen(struct wait_ledger *ledger, const struct ended_wait *wait, bool was_sampled)
 {
-    if (was_sampled || length_ns < FLEETING_NS)
-        add_to_pool(&ledger->pools[pool_for(ledger, length_ns)], off_ns, queued_share);
+    if (was_sampled || blocked_length(wait) < FLEETING_NS)
+        add_to_pool(&ledger->pools[pool_for(ledger, blocked_length(wait))], wait->uncharged_ns,
+                    share_of(wait->queued_ns, wait->uncharged_ns));
 }
 
-static void note_fleeting(struct wait_ledger *ledger, int64_t length_ns)
+/* A look at a random moment finds a wait with the chance that it has of the look's interval. So the
+ * wait stands for the whole interval, and claims the rest. */
+static void end_found_wait(struct wait_ledger *ledger, const struct ended_wait *wait,
+                           int64_t end_ns, struct wait_charges *charges)
 {
-    ledger->new_fleeting_ns += length_ns < FLEETING_NS ? length_ns : 0;
+    int64_t blocked = blocked_length(wait);
+    charge_wait(ledger, end_ns, wait->uncharged_ns, share_of(wait->queued_ns, wait->uncharged_ns),
+                charges);
+    struct wait_claim claim = {ledger->site, end_ns, ledger->stands_for_ns - blocked,
+                               pool_for(ledger, blocked)};
+    if (claim.pool != COMMON_POOL || blocked < FLEETING_NS)
+        add_claim(ledger, claim);
 }
 
-/* A look at a random moment finds a wait with the chance that its blocked part has of the look's
- * interval, so it stands for that many more like it. */
-static void end_blocked_wait(struct wait_ledger *ledger, int64_t end_ns, int64_t rest_ns,
-                             double queued_share, struct wait_charges *charges)
+static void list_ended(const struct wait_ledger *ledger, const struct switches *switches,
+                       int64_t first_ns, double factor, struct ended_waits *waits)
 {
-    int64_t length = end_ns - ledger->since_ns;
-    note_fleeting(ledger, length);
-    if (!ledger->site.node) {
-        pool_unseen(ledger, length, rest_ns, queued_share, ledger->stands_for_ns);
-        return;
+    waits->count = 0;
+    if (ledger->state == THREAD_IS_BLOCKED) {
+        int64_t blocked_until =
+            MAX(ledger->charged_until_ns, ledger->site.node ? ledger->found_ns : 0);
+        waits->items[waits->count++] = (struct ended_wait){
+            MAX(first_ns - ledger->since_ns, 0), MAX(first_ns - ledger->charged_until_ns, 0),
+            .room_ns = MAX(first_ns - blocked_until, 0)};
     }
-    charge_wait(ledger, end_ns, rest_ns, queued_share, charges);
-    int64_t blocked = MAX(length - part_of(rest_ns, queued_share),
-                          MAX(ledger->found_ns - ledger->since_ns, POOL_UNIT_NS));
-    int64_t others = part_of(length, (double)ledger->stands_for_ns / (double)blocked - 1);
-    unsigned pool = pool_for(ledger, length);
-    if (pool != COMMON_POOL || length < FLEETING_NS)
-        add_claim(ledger, (struct wait_claim){ledger->site, end_ns, others, pool});
+    for (size_t i = 1; i < switches->count; i++) {
+        int64_t length = part_of(length_before(switches, i), factor);
+        if (switches->items[i - 1].kind == SWITCH_BLOCKED)
+            waits->items[waits->count++] = (struct ended_wait){length, length, 0, length};
+    }
+}
+
+static void enter_ended(struct wait_ledger *ledger, const struct ended_waits *waits,
+                        int64_t first_ns, bool is_sample, struct wait_charges *charges)
+{
+    for (const struct ended_wait *wait = waits->items; wait < waits->items + waits->count; wait++) {
+        bool was_in_progress = wait == waits->items && ledger->state == THREAD_IS_BLOCKED;
+        ledger->queued_ns += wait->queued_ns;
+        ledger->blocked_ns += wait->uncharged_ns - wait->queued_ns;
+        ledger->new_fleeting_ns += blocked_length(wait) < FLEETING_NS ? blocked_length(wait) : 0;
+        if (was_in_progress && ledger->site.node)
+            end_found_wait(ledger, wait, first_ns, charges);
+        else
+            pool_unseen(ledger, wait, was_in_progress ? ledger->stands_for_ns > 0 : is_sample);
+    }
 }
 
 static void enter_some_switches(struct wait_ledger *ledger, const struct wait_look *look,
@@ -177,30 +223,23 @@ static void enter_some_switches(struct wait_ledger *ledger, const struct wait_lo
         [SWITCH_BLOCKED] = THREAD_IS_BLOCKED,
         [SWITCH_PREEMPTED] = THREAD_IS_PREEMPTED};
     int64_t first_ns = time_of_first_switch(switches, ledger->until_ns);
-    struct unseen_waits unseen = find_unseen(ledger, look, switches, first_ns);
-    bool was_blocked = ledger->state == THREAD_IS_BLOCKED;
-    bool was_preempted = ledger->state == THREAD_IS_PREEMPTED;
-    int64_t rest = MAX(first_ns - ledger->charged_until_ns, 0);
-    int64_t blocked = unseen.blocked_ns + (was_blocked ? rest : 0);
-    int64_t preempted = unseen.preempted_ns + (was_preempted ? rest : 0);
-    /* The log does not show the wake-up that turns a wait into one for a core. But the scheduler's
-     * total has those, beside the preemptions. */
-    int64_t after_wakeups = look->schedule.queued_ns - ledger->schedule.queued_ns - preempted -
-                            (was_preempted ? ledger->charged_until_ns - ledger->since_ns : 0);
-    double queued_share = share_of(after_wakeups, blocked);
-    ledger->queued_ns += preempted + part_of(blocked, queued_share);
-    ledger->blocked_ns += blocked - part_of(blocked, queued_share);
-
-    add_charge(charges, (struct wait_charge){look->last_sample, look->now_ns, 0, preempted});
-    if (was_blocked)
-        end_blocked_wait(ledger, first_ns, rest, queued_share, charges);
-    for (size_t i = 1; i < switches->count; i++) {
-        if (switches->items[i - 1].kind != SWITCH_BLOCKED)
-            continue;
-        int64_t length = length_before(switches, i);
-        pool_unseen(ledger, length, part_of(length, unseen.factor), queued_share, look->is_sample);
-        note_fleeting(ledger, length);
+    double factor = factor_for_unseen(ledger, look, switches, first_ns);
+    int64_t preempted = part_of(sum_of_kind(switches, SWITCH_PREEMPTED), factor), charged = 0;
+    if (ledger->state == THREAD_IS_PREEMPTED) {
+        preempted += MAX(first_ns - ledger->charged_until_ns, 0);
+        charged = ledger->charged_until_ns - ledger->since_ns;
     }
+    ledger->queued_ns += preempted;
+    add_charge(charges, (struct wait_charge){look->last_sample, look->now_ns, 0, preempted});
+
+    struct ended_waits ended;
+    list_ended(ledger, switches, first_ns, factor, &ended);
+    divide_queued(&ended,
+                  look->schedule.queued_ns - ledger->schedule.queued_ns - preempted - charged,
+                  switches->count >= MANY_SWITCHES);
+    enter_ended(ledger, &ended, first_ns, look->is_sample, charges);
+    ledger->new_blocks = ended.count * ledger->new_switches / switches->count;
+
     const struct context_switch *last = &switches->items[switches->count - 1];
     begin_state(ledger, state_after[last->kind], MAX(last->time_ns, ledger->until_ns));
     ledger->schedule.queued_ns = look->schedule.queued_ns;
@@ -210,6 +249,7 @@ void wait_ledger_enter_switches(struct wait_ledger *ledger, const struct wait_lo
                                 const struct switches *switches, struct wait_charges *charges)
 {
     ledger->new_switches = switches->count + switches->overwritten;
+    ledger->new_blocks = 0;
     ledger->new_fleeting_ns = 0;
     if (switches->count)
         enter_some_switches(ledger, look, switches, charges);
@@ -278,7 +318,8 @@ void wait_ledger_enter_poll(struct wait_ledger *ledger, const struct wait_look *
     double queued_share = share_of(after_wakeups, off);
     ledger->until_ns = ledger->schedule_ns = now;
     ledger->schedule = *new;
-    ledger->new_switches = (unsigned)MAX(2 * blocks, 0);
+    ledger->new_blocks = MAX(blocks, 0);
+    ledger->new_switches = 2 * ledger->new_blocks;
     ledger->blocked_ns += blocked;
     ledger->queued_ns += queued;
     add_charge(charges,
@@ -319,9 +360,9 @@ void wait_ledger_settle(struct wait_ledger *ledger, bool at_once, struct wait_ch
     for (unsigned i = 0; i < ledger->claim_count; i++) {
         const struct wait_claim *claim = &ledger->claims[i];
         const struct wait_pool *pool = &ledger->pools[claim->pool];
-        double share =
-            share_of(MOST_PAID_PER_CLAIMED * claimed[claim->pool] + LUCK_NS, pool->off_ns) *
-            share_of(claim->weight_ns, claimed[claim->pool]);
+        double share = share_of(MOST_PAID_PER_CLAIMED * claimed[claim->pool] + LUCK_NS,
+                                MAX(pool->off_ns - pool->queued_ns, 1)) *
+                       share_of(claim->weight_ns, claimed[claim->pool]);
         add_charge(charges, (struct wait_charge){claim->site, claim->time_ns,
                                                  part_of(pool->off_ns - pool->queued_ns, share),
                                                  part_of(pool->queued_ns, share)});

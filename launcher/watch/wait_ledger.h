@@ -6,6 +6,7 @@
  * of which claims the time that it stands for as a sample. What nothing claims gets no stack. */
 #pragma once
 
+#include "base/units.h"
 #include "launcher/events/switch_log.h"
 
 struct wait_site {
@@ -26,11 +27,15 @@ struct schedule {
     int64_t cpu_ns;
     int64_t queued_ns; /* grows only when a wait for a core is over */
     /* These are needed only without a log. */
+    int64_t runs;
     int64_t blocks;
     int64_t preemptions;
 };
 
 enum thread_state { THREAD_RUNS, THREAD_IS_BLOCKED, THREAD_IS_PREEMPTED };
+
+/* The recorder may need this long to wake and read a stack. */
+enum { FLEETING_NS = NS_PER_MS / 4 };
 
 enum { POOL_COUNT = 16, MOST_CLAIMS = 48, MOST_CHARGES = MOST_CLAIMS + 8 };
 
@@ -59,7 +64,8 @@ struct wait_ledger {
     int64_t found_ns;
     int64_t stands_for_ns; /* the interval of the look that found it, or 0 if that was no sample */
     /* What the latest entry covered. */
-    unsigned new_switches;
+    uint64_t new_switches;
+    uint64_t new_blocks;
     int64_t new_fleeting_ns; /* in waits too brief for a bell to bring a look in time */
 
     struct wait_pool pools[POOL_COUNT];

@@ -6,6 +6,8 @@ enum {
     /* So a bell rings 400 times a second at most, after a first burst. */
     NS_PER_RING = 25 * NS_PER_MS / 10,
     BURST_RINGS = 32,
+    THREADS_AT_FULL_RATE = 4,
+    FEW_THREADS = 16,
     /* Waits that are over before a bell brings a look need looks at random moments, once they are
      * this part of the time. */
     TIME_PER_FLEETING = 100,
@@ -13,11 +15,22 @@ enum {
     POLLS_PER_QUIET = 4,
     MAIN_POLLS_PER_QUIET = 50,
     LONGEST_MAIN_POLL_NS = 20 * NS_PER_MS,
+    FRANTIC_BLOCKS = 50,
+    FRANTIC_NS_PER_BLOCK = 50000,
+    CALMING_NS = 20 * NS_PER_MS,
     LATELY_NS = 250 * NS_PER_MS,
     LONGEST_POLL_NS = 2000 * NS_PER_MS,
 };
 
 #define FULL_CREDIT_NS ((int64_t)BURST_RINGS * NS_PER_RING)
+
+/* A few threads get four times the looks of one, and a crowd gets little more than one does. */
+unsigned wait_pace_slowdown(unsigned busy_threads)
+{
+    return busy_threads <= FEW_THREADS
+               ? MAX(howmany(busy_threads, THREADS_AT_FULL_RATE), 1)
+               : FEW_THREADS / THREADS_AT_FULL_RATE + busy_threads - FEW_THREADS;
+}
 
 struct wait_pace wait_pace_start(int64_t now_ns)
 {
@@ -33,8 +46,27 @@ void wait_pace_update(struct wait_pace *pace, const struct wait_ledger *ledger, 
     int64_t credit = MIN(pace->ring_credit_ns + elapsed_ns / slowdown, FULL_CREDIT_NS) - used;
     pace->bell_rests = credit < (pace->bell_rests ? FULL_CREDIT_NS / 2 : 0);
     pace->ring_credit_ns = MAX(credit, 0);
+    if (ledger->new_switches > MOST_SWITCHES_READ)
+        pace->overrun_ns = ledger->until_ns;
+    if (ledger->new_blocks >= FRANTIC_BLOCKS &&
+        (int64_t)ledger->new_blocks * FRANTIC_NS_PER_BLOCK > elapsed_ns)
+        pace->frantic_ns = ledger->until_ns;
     if (ledger->new_switches)
         pace->switched_ns = ledger->until_ns;
+}
+
+/* A burst of switches can overwrite the end of the wait before it, so that end gets the bell. */
+bool wait_pace_wants_bell(const struct wait_pace *pace, const struct wait_ledger *ledger)
+{
+    return !pace->bell_rests ||
+           (pace->overrun_ns && ledger->until_ns - pace->overrun_ns < LATELY_NS &&
+            ledger->state == THREAD_IS_BLOCKED &&
+            ledger->until_ns - ledger->since_ns > FLEETING_NS);
+}
+
+bool wait_pace_wants_perf_clock(const struct wait_pace *pace, int64_t now_ns)
+{
+    return !pace->frantic_ns || now_ns - pace->frantic_ns > CALMING_NS;
 }
 
 bool wait_pace_is_busy(const struct wait_pace *pace, int64_t now_ns)

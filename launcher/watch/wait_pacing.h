@@ -11,12 +11,14 @@
 /* The longest that varied() makes of it leaves time for a late wake-up. */
 #define LOOK_INTERVAL_NS (36 * NS_PER_MS / 10)
 
-/* So many threads get looks at the full rate. More share that cost, but for the main thread. */
-enum { THREADS_AT_FULL_RATE = 4 };
+/* By how much looks at all threads but the main one are thinned out, to bound their cost. */
+unsigned wait_pace_slowdown(unsigned busy_threads);
 
 struct wait_pace {
     int64_t ring_credit_ns; /* grows with the time, and each ring uses some up */
     int64_t switched_ns;    /* when a look last found that it had left its core */
+    int64_t overrun_ns;     /* when a look last found the log overwritten, or 0 */
+    int64_t frantic_ns;     /* likewise, that it had blocked very often */
     bool bell_rests;
 };
 
@@ -25,6 +27,12 @@ struct wait_pace wait_pace_start(int64_t now_ns);
 /* Call after each entry in the ledger. `slowdown` is 1 at the full rate. */
 void wait_pace_update(struct wait_pace *pace, const struct wait_ledger *ledger, int64_t elapsed_ns,
                       unsigned slowdown);
+
+bool wait_pace_wants_bell(const struct wait_pace *pace, const struct wait_ledger *ledger);
+
+/* Each switch stops and starts a thread's perf clock, which can double the CPU time of one that
+ * does little else. Its CPU timer can sample it meanwhile. */
+bool wait_pace_wants_perf_clock(const struct wait_pace *pace, int64_t now_ns);
 
 /* Whether it has left its core lately, and so costs looks. */
 bool wait_pace_is_busy(const struct wait_pace *pace, int64_t now_ns);

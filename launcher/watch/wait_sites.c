@@ -43,16 +43,20 @@ static bool has_stayed(const struct blocked_thread *thread, const struct frame *
            now.pc == at->pc;
 }
 
-/* One call copies as much as the stack has of these pages, so that even a brief wait lasts. */
-static struct window copy_stack(pid_t tid, uintptr_t sp)
+/* One call copies all that changes when the thread moves on, so that even a brief wait lasts. The
+ * stack may end before the last of these pages. */
+static bool copy_stack(const struct shm_thread *slot, uintptr_t sp, struct remote_stack *stack)
 {
     static unsigned char copy[COPIED_PAGES * SMALLEST_PAGE];
     uintptr_t start = sp / SMALLEST_PAGE * SMALLEST_PAGE;
-    struct iovec to = {copy, sizeof copy}, from[COPIED_PAGES];
+    size_t part_size = slot->region_part ? sizeof stack->part : 0;
+    struct iovec to[] = {{&stack->part, part_size}, {copy, sizeof copy}};
+    struct iovec from[1 + COPIED_PAGES] = {{(void *)slot->region_part, part_size}};
     for (size_t i = 0; i < COPIED_PAGES; i++)
-        from[i] = (struct iovec){(void *)(start + i * SMALLEST_PAGE), SMALLEST_PAGE};
-    ssize_t length = process_vm_readv(tid, &to, 1, from, COPIED_PAGES, 0);
-    return (struct window){start, start + MAX(length, 0), copy};
+        from[1 + i] = (struct iovec){(void *)(start + i * SMALLEST_PAGE), SMALLEST_PAGE};
+    ssize_t length = process_vm_readv(slot->tid, to, COUNT_OF(to), from, COUNT_OF(from), 0);
+    stack->copy = (struct window){start, start + MAX(length - (ssize_t)part_size, 0), copy};
+    return length >= 0;
 }
 
 static struct remote *remote_of(struct site_finder *finder, struct shm *shm,
@@ -90,16 +94,21 @@ struct wait_site wait_site_find(struct site_finder *finder, struct shm *shm,
         note_refusal(finder, true);
     if (position != POSITION_KNOWN)
         return site;
-    struct window copy = copy_stack(slot->tid, frame.sp);
-    note_refusal(finder, copy.end == copy.start && (errno == EPERM || errno == ENOSYS));
+    struct remote_stack stack = {registers_of_frame(&frame), .stands_still = true,
+                                 .syncing_for = syncing_for};
+    bool is_copied = copy_stack(slot, frame.sp, &stack);
+    note_refusal(finder, !is_copied && (errno == EPERM || errno == ENOSYS));
     if (!has_stayed(thread, &frame))
         return site;
     struct remote *remote = thread->outside ? thread->outside : remote_of(finder, shm, slot);
     if (!remote)
         return site;
-    struct registers registers = registers_of_frame(&frame);
-    site.node = remote_walk(remote, &registers, &copy, STACK_STANDS_STILL, syncing_for);
-    if (!has_stayed(thread, &frame))
-        site.node = remote_walk(remote, &registers, &copy, STACK_HAS_MOVED_ON, syncing_for);
+    site.region = site.region ? site.region : remote_inherited_region(remote, stack.part);
+    site.node = remote_walk(remote, &stack);
+    if (has_stayed(thread, &frame))
+        return site;
+    /* The copy holds no part, and not the frames of the thread that opened its region. */
+    stack.stands_still = false;
+    site.node = stack.part ? 0 : remote_walk(remote, &stack);
     return site;
 }

@@ -12,7 +12,8 @@ static bool read_schedule(const struct shm_thread *slot, struct schedule *schedu
     if (proc_read(text, sizeof text, "/proc/%d/schedstat", slot->tid) <= 0)
         return false;
     schedule->cpu_ns = MAX(strtoll(text, &rest, 10) - slot->start_cpu_ns, 0);
-    schedule->queued_ns = strtoll(rest, NULL, 10);
+    schedule->queued_ns = strtoll(rest, &rest, 10);
+    schedule->runs = strtoll(rest, NULL, 10);
     return true;
 }
 
@@ -87,7 +88,7 @@ static struct wait_look begin_look(const struct waits *waits, const struct shm_t
 {
     return (struct wait_look){
         .schedule = waits->ledger.schedule,
-        .last_sample = {slot->last_node, slot->region, !recording_is_on(slot->recording)}};
+        .last_sample = {slot->last_node, slot->last_region, !recording_is_on(slot->recording)}};
 }
 
 static void look_with_log(struct waits *waits, const struct look_setting *setting,
@@ -100,7 +101,7 @@ static void look_with_log(struct waits *waits, const struct look_setting *settin
     int64_t previous_ns = ledger->until_ns;
     if (is_thorough || switch_log_has_news(&waits->log))
         read_schedule(slot, &look.schedule);
-    look.is_sample = waits->pace.bell_rests;
+    look.is_sample = !waits->log.bell_is_on;
     look.now_ns = clock_ns(CLOCK_MONOTONIC);
     struct switches switches;
     switch_log_read(&waits->log, &switches);
@@ -148,13 +149,23 @@ static bool read_totals(struct waits *waits, const struct shm_thread *slot,
     return true;
 }
 
+/* Asks only the cheaper file. It cannot tell a wake-up that still waits for a core. */
+static bool has_not_run(const struct waits *waits, const struct look_setting *setting)
+{
+    struct schedule now;
+    return !setting->is_main && waits_node(waits) && read_schedule(setting->slot, &now) &&
+           now.runs == waits->ledger.schedule.runs;
+}
+
 static void look_without_log(struct waits *waits, const struct look_setting *setting,
                              struct wait_charges *charges)
 {
     struct wait_ledger *ledger = &waits->ledger;
     struct wait_look look = begin_look(waits, setting->slot);
     bool is_blocked, is_first = !waits->is_measured;
-    if (!read_totals(waits, setting->slot, &look.schedule, &is_blocked))
+    if (setting->reason != LOOK_THOROUGHLY && has_not_run(waits, setting))
+        is_blocked = true;
+    else if (!read_totals(waits, setting->slot, &look.schedule, &is_blocked))
         return;
     waits->alive_ns = look.now_ns = clock_ns(CLOCK_MONOTONIC);
     waits->is_measured = true;
@@ -178,21 +189,31 @@ static void go_on_without_log(struct waits *waits, const struct shm_thread *slot
     waits->is_gone |= slot->tid != slot->pid;
 }
 
+static void plan_look_in(struct waits *waits, int64_t interval_ns)
+{
+    int64_t now = clock_ns(CLOCK_MONOTONIC), interval = varied(interval_ns);
+    waits->due_ns = now + interval;
+    waits->earliest_ns = now + interval / 2;
+}
+
 static void plan_next_look(struct waits *waits, const struct look_setting *setting)
 {
-    int64_t now = clock_ns(CLOCK_MONOTONIC), busy_interval = LOOK_INTERVAL_NS * setting->slowdown;
+    int64_t busy_interval = LOOK_INTERVAL_NS * setting->slowdown;
+    waits->due_ns = waits->earliest_ns = INT64_MAX;
+    if (waits->is_gone || !waits->is_measured)
+        return;
     if (!switch_log_is_open(&waits->log)) {
         int64_t interval =
-            wait_pace_poll_interval(&waits->pace, now, busy_interval, setting->is_main);
+            wait_pace_poll_interval(&waits->pace, waits->alive_ns, busy_interval, setting->is_main);
         waits->is_quiet = interval > 2 * busy_interval;
-        waits->due_ns = waits->is_gone || !waits->is_measured ? INT64_MAX : now + varied(interval);
+        plan_look_in(waits, interval);
         return;
     }
-    switch_log_set_bell(&waits->log, !waits->pace.bell_rests, waits->ledger.state == THREAD_RUNS);
+    bool wants_bell = wait_pace_wants_bell(&waits->pace, &waits->ledger);
+    switch_log_set_bell(&waits->log, wants_bell, waits->ledger.state == THREAD_RUNS);
     /* A switch just now may have come before the bell was ready for it. */
-    waits->due_ns = waits->pace.bell_rests             ? now + varied(busy_interval)
-                    : switch_log_has_news(&waits->log) ? now
-                                                       : INT64_MAX;
+    if (!wants_bell || switch_log_has_news(&waits->log))
+        plan_look_in(waits, wants_bell ? 0 : busy_interval);
 }
 
 void waits_look(struct waits *waits, const struct look_setting *setting)

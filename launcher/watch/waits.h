@@ -12,10 +12,11 @@ struct waits {
     struct switch_log log;
     struct wait_ledger ledger;
     struct wait_pace pace;
-    int64_t alive_ns; /* when it was last known to live; 0 before the first look */
-    int64_t due_ns;   /* of its next look by the clock, or INT64_MAX */
-    bool is_quiet;    /* that look was put off, since it has not blocked for long */
-    bool is_measured; /* false if the kernel's accounts of it could never be read */
+    int64_t alive_ns;    /* when it was last known to live; 0 before the first look */
+    int64_t due_ns;      /* of its next look by the clock, or INT64_MAX */
+    int64_t earliest_ns; /* from then on, that look may share a wake-up with another */
+    bool is_quiet;       /* that look was put off, since it has not blocked for long */
+    bool is_measured;    /* false if the kernel's accounts of it could never be read */
     bool is_gone;
     /* The parts of the ledger's totals that are on a stack. */
     int64_t placed_blocked_ns;

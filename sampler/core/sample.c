@@ -15,6 +15,7 @@ enum {
     CALM_NS = 48 * NS_PER_MS,
     PUTTING_OFF_INTERVAL_NS = 14 * NS_PER_MS,
     CPU_PER_MISSED = 256,
+    USUAL_SAMPLE_NS = 20000,
 };
 
 static uint64_t next_random(struct thread *thread)
@@ -24,13 +25,48 @@ static uint64_t next_random(struct thread *thread)
     return thread->random ^= thread->random << 17;
 }
 
+static bool frame_has_flag(uint64_t frame, enum module_flag flag)
+{
+    uint32_t module = frame_module(frame);
+    return module - 1 < SHM_MAX_MODULES && (process.shm->modules[module - 1].flags & flag);
+}
+
+/* The vDSO serves the sampler's libc as well as the program's. */
+static void drop_own_clock_reads(struct stack *stack)
+{
+    unsigned in_vdso = 0;
+    while (in_vdso < stack->depth && frame_has_flag(stack->frames[in_vdso], MODULE_VDSO))
+        in_vdso++;
+    if (!in_vdso || in_vdso == stack->depth ||
+        !frame_has_flag(stack->frames[in_vdso], MODULE_SAMPLER))
+        return;
+    stack->depth -= in_vdso;
+    memmove(stack->frames, &stack->frames[in_vdso], stack->depth * sizeof stack->frames[0]);
+}
+
 static uint32_t node_of_context(struct thread *thread, const ucontext_t *context)
 {
     struct registers registers;
     arch_registers_from_signal(context, &registers);
     own_stack_walk(thread, &registers);
+    drop_own_clock_reads(&thread->stack);
     stack_mark_sync(process.shm, &thread->stack, thread->slot->syncing_for);
     return tree_node_of(process.shm, &thread->stack, &thread->path);
+}
+
+/* No sample can land in the handler, yet the clock counts its time. So whenever that has added up
+ * to a sample's weight, the sample goes to a frame of the sampler's below the stack that it found.
+ */
+static uint32_t node_to_charge(struct thread *thread, uint32_t node, int64_t user_ns)
+{
+    if (!node || thread->own_time_ns < user_ns)
+        return node;
+    const struct code_range *own = code_map_find(&process.map, (uintptr_t)sample_take);
+    if (!own || thread->stack.depth == MAX_STACK_DEPTH)
+        return node;
+    thread->own_time_ns -= user_ns;
+    return tree_child(process.shm, node,
+                      frame_key(own->module, (uintptr_t)sample_take - own->bias));
 }
 
 static void record(struct thread *thread, const ucontext_t *context, enum metric metric,
@@ -45,14 +81,21 @@ static void record(struct thread *thread, const ucontext_t *context, enum metric
         return;
     }
     uint32_t node = thread_is_recording(thread) ? node_of_context(thread, context) : 0;
-    tree_count(process.shm, slot, node, thread_region(thread), metric,
-               weight + thread->carried[metric], 1);
+    uint32_t region = thread_region(thread);
+    weight += thread->carried[metric];
     thread->carried[metric] = 0;
+    tree_count(process.shm, slot,
+               metric == METRIC_USER ? node_to_charge(thread, node, (int64_t)weight) : node, region,
+               metric, weight, 1);
     if (metric < METRIC_FIRST_COUNTER)
         timeline_add_sample(thread, start, node);
     int64_t end = clock_ns(CLOCK_MONOTONIC), took = end - start;
-    if (node)
+    if (node) {
         atomic_store_explicit(&slot->last_node, node, memory_order_relaxed);
+        atomic_store_explicit(&slot->last_region, region, memory_order_relaxed);
+        /* One that took far longer than the last was probably preempted. */
+        thread->own_time_ns += MIN(took, 4 * thread->last_took_ns + USUAL_SAMPLE_NS);
+    }
     atomic_store_explicit(&slot->seen_ns, end, memory_order_relaxed);
     /* Resting as long as slow samples take leaves the program half of the time. The shorter of two
      * is the measure, since either may only have been preempted. */

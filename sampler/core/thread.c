@@ -114,7 +114,7 @@ static void enlist(struct thread *thread)
     thread->descriptor = pthread_self();
     thread->is_owed_signal = false;
     thread->walker.memory.pid = tid;
-    thread->resting_until_ns = 0;
+    thread->resting_until_ns = thread->own_time_ns = 0;
     thread->timeline = (struct timeline_writer){0};
     memset(thread->carried, 0, sizeof thread->carried);
     atomic_store(&thread->tid, tid);
@@ -131,6 +131,7 @@ static void enlist(struct thread *thread)
     slot->program = process.program;
     slot->flags = process.injection.preload ? SLOT_PRELOADED : 0;
     slot->code_map = (uintptr_t)&process.map;
+    slot->region_part = (uintptr_t)&thread->region_part;
     slot->root_sp = process.root_sp;
     slot->seen_ns = slot->start_ns = clock_ns(CLOCK_MONOTONIC);
     slot->start_cpu_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID);

@@ -5,27 +5,9 @@
 
 #include "sampler/calls/call_families.h"
 #include "sampler/core/process.h"
+#include "unwind/region_part.h"
 
 enum { THREAD_STACK_BYTES = 256 * 1024, NO_TIMER = -1 };
-
-/* An OpenMP parallel region. It lives on the stack of the thread that opened it, which stands still
- * above `opener` until the region ends. */
-struct parallel_region {
-    struct frame opener;
-    uint32_t opener_node; /* its stack in the call tree; only with -g */
-    const struct thread *opening_thread;
-    const struct region_part *outer; /* the opener's part in an enclosing region, or NULL */
-    uint64_t serial;                 /* among the regions that its thread has opened */
-};
-
-/* One thread's part in a region, or a task that it runs. It lives in the frame that calls the
- * region's or the task's function. */
-struct region_part {
-    const struct parallel_region *region; /* NULL for a task */
-    const struct task_origin *origin;     /* NULL for a region */
-    uint32_t origin_node;                 /* the stack that made the task */
-    uint32_t annotated_path;              /* the annotated region that the opener or maker was in */
-};
 
 struct timeline_writer {
     struct shm_chunk *chunk;
@@ -86,6 +68,7 @@ struct thread {
     bool ticks_are_put_off;
     int64_t resting_until_ns;
     int64_t last_took_ns;
+    int64_t own_time_ns; /* that samples took, and that has not been charged to prun yet */
     uint64_t random;
     uint64_t carried[METRIC_COUNT];
     struct walker walker;

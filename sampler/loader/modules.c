@@ -165,6 +165,19 @@ static void rescan(void)
     followed_last = add_list(followed_first, false);
 }
 
+/* The sampler's copies of libc and libunwind run only for the sampler, so their frames count as its
+ * own. The loader is the program's too. */
+static void claim_own_libraries(void)
+{
+    const struct code_range *sampler = code_map_find(&process.map, (uintptr_t)modules_add_own);
+    for (uint32_t i = 0; sampler && i < process.map.count; i++) {
+        struct code_range *range = &process.map.ranges[i];
+        if (range->end &&
+            !library_is(&process.shm->paths[process.shm->modules[range->module - 1].path], LOADERS))
+            range->module = sampler->module;
+    }
+}
+
 void modules_add_own(void)
 {
     Dl_info unused;
@@ -173,6 +186,7 @@ void modules_add_own(void)
     if (dladdr1(&process, &unused, (void **)&self, RTLD_DL_LINKMAP)) {
         library_segments_start(self);
         add_list(self, true);
+        claim_own_libraries();
     }
     struct loaded_module vdso = {.path = "[vdso]",
                                  .flags = MODULE_VDSO,
