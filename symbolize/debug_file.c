@@ -115,7 +115,10 @@ static struct debug_file open_best(word_list places, const struct wanted *wanted
 {
     struct debug_file best = {0};
     ARRAY_EACH (place, places) {
-        AUTO_FREE char *path = elf_has_dwarf(best.elf) ? NULL : realpath(*place, NULL);
+        /* Most places are empty, and realpath() takes a system call for each folder. */
+        if (elf_has_dwarf(best.elf) || access(*place, R_OK) != 0)
+            continue;
+        AUTO_FREE char *path = realpath(*place, NULL);
         bool is_module = path && wanted->module_path && strcmp(path, wanted->module_path) == 0;
         Elf *elf = path && !is_module ? elf_file_open(path) : NULL;
         if (elf && is_wanted(elf, wanted) && (!best.elf || elf_has_dwarf(elf))) {
