@@ -111,8 +111,7 @@ static double number_of(enum call_column column, const struct call_row *row, boo
         return row->busiest_thread;
     case CALL_MEAN_THREAD:
         return row->mean_thread;
-    case CALL_IS_REPEAT:
-        return row->is_repeat;
+
     case CALL_MAX_TIME:
         return row->time.max;
     case CALL_BYTES_PER_CALL:
@@ -134,6 +133,13 @@ static json_t *size_bins_json(const struct call_row *row)
     TABLE_EACH (calls, row->size_bins)
         json_array_append_new(bins, whole_number_json(*calls));
     return bins;
+}
+
+bool call_is_repeat(const struct model *model, const struct call_listing *listing,
+                    const struct call_row *row)
+{
+    return row->is_repeat || (listing->group == CALLS_MPI && row->function != NO_FUNCTION &&
+                              function_is_mpi_io(model_function(model, row->function)));
 }
 
 static json_t *path_json(const struct model *model, uint32_t number)
@@ -166,6 +172,8 @@ static void put_cell(struct table *table, const struct model *model,
         table_put_number(table, sites[row->place].line ? (double)sites[row->place].line : NAN);
     else if (column == CALL_THROUGH || column == CALL_STACK)
         table_put_nested(table, path_json(model, column == CALL_STACK ? row->place : row->through));
+    else if (column == CALL_IS_REPEAT)
+        table_put_number(table, call_is_repeat(model, listing, row));
     else if (column == CALL_SIZE_BINS)
         table_put_nested(table, size_bins_json(row));
     else if (is_of_threads && row->most_threads <= 0)

@@ -45,6 +45,10 @@ struct call_listing {
     bool is_main;     /* the view's CSV */
 };
 
+/* Whether another table has the row's seconds. */
+bool call_is_repeat(const struct model *model, const struct call_listing *listing,
+                    const struct call_row *row);
+
 void add_call_columns(struct table *table, const struct call_listing *listing);
 void put_call_cells(struct table *table, const struct model *model,
                     const struct call_listing *listing, const struct call_row *row);

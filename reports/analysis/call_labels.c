@@ -1,6 +1,6 @@
 #include "reports/analysis/call_labels.h"
 
-enum { STAGE_FUNCTIONS = 3 };
+enum { STAGE_FUNCTIONS = 4 };
 
 /* The functions of a stage, or the outermost wrapper of a site; innermost first. */
 static function_path further_functions(const struct model *model,

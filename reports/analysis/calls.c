@@ -43,6 +43,8 @@ static const struct call_listing listings[] = {
     {"io.sites", CALLS_IO, BY_SITE, "I/O Call Sites", .shown = {TRAFFIC, CALL_MB_PER_SECOND}},
 
     {"io.paths", CALLS_IO, .by = BY_PATH},
+    {"sampled_mpi_io_sites", CALLS_IO, BY_SAMPLED_SITE, "MPI-IO Call Sites, from Samples", {TIMES},
+     .is_summary = true},
     {"heap.functions", CALLS_HEAP, .by = BY_FUNCTION},
     {"heap.stages", CALLS_HEAP, BY_STAGE, "Heap by the Stage of the Program that Owns It",
      {CALL_LIVE_AT_PEAK, CALL_CALLS, CALL_BYTES}, .is_summary = true},
@@ -73,16 +75,30 @@ static bool is_by_size(const struct call_listing *listing)
     return listing->shown[0] == CALL_BIN;
 }
 
-/* Drops the rows that the listing has no use for. */
+static bool is_sampled_io(const struct call_listing *listing)
+{
+    return listing->group == CALLS_IO && listing->by == BY_SAMPLED_SITE;
+}
+
+static bool has_row(const struct listed_calls *calls, const struct call_row *row)
+{
+    const struct model *model = calls->analysis.model;
+    if (is_sampled_io(calls->listing))
+        return function_is_mpi_io(model_function(model, row->function));
+    if (is_by_size(calls->listing) && !row->bytes)
+        return false;
+    return !calls->analysis.is_for_people || !call_is_repeat(model, calls->listing, row);
+}
+
 static call_rows rows_of(const struct listed_calls *calls)
 {
     const struct call_listing *listing = calls->listing;
-    call_rows rows = call_tables_select(&calls->analysis.model->calls, listing->by, listing->group,
+    call_rows rows = call_tables_select(&calls->analysis.model->calls, listing->by,
+                                        is_sampled_io(listing) ? CALLS_MPI : listing->group,
                                         listing->has_regions);
     size_t kept = 0;
     ARRAY_EACH (row, rows)
-        if (!(is_by_size(listing) && !(*row)->bytes) &&
-            !(calls->analysis.is_for_people && (*row)->is_repeat))
+        if (has_row(calls, *row))
             rows.items[kept++] = *row;
     rows.count = kept;
     return rows;
@@ -245,7 +261,7 @@ static void add_group(const struct analysis *analysis, table_list *tables, enum 
             continue;
         struct table *table = add_listing(tables, listing->key,
                                           (struct listed_calls){*analysis, listing, most_rows, 0});
-        table->is_listed = !is_by_size(listing);
+        table->is_listed = !is_by_size(listing) && !is_sampled_io(listing);
         table->is_main = listing->is_main;
         table->is_for_programs = !is_shown(model, listing);
         if (listing->by == BY_FILE)
