@@ -69,6 +69,10 @@ def test_pprof_reads_it(lammps, index, kind):
     assert float(re.search(r"of ([\d.]+)ms total", top)[1]) == near(1000 * lammps.total(kind), 1)
 
 
+def test_pprof_in_bytes(stages):
+    assert re.search(r"60000000B .* make_grid", pprof(stages, "-top", "-cum", "-unit=B", report_options=["--metric", "heap_live"]))
+
+
 def test_pprof_has_lines():
     assert re.search(r"ms +\d+: +common\(strtod", pprof(profile(faults_program(), "timed", 0.2, 0), "-list", "^timed$"))
 

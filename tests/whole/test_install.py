@@ -3,6 +3,7 @@
 import os
 import re
 import shlex
+import shutil
 from pathlib import Path
 
 import pytest
@@ -74,6 +75,11 @@ def completions(prefix, line):
 )
 def test_completion(prefix, line, offers):
     assert completions(prefix, line) == offers
+
+
+def test_completion_has_a_runs_metrics(prefix):
+    shutil.copytree(ROOT / "tests" / "views" / "v1", "v1")
+    assert completions(prefix, "prun-report v1 --metric hea") == {"heap_calls", "heap_bytes", "heap_live"}
 
 
 @pytest.mark.parametrize("program", [PRUN, REPORT], ids=os.path.basename)

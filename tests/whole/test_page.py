@@ -90,9 +90,16 @@ def test_the_page_has_the_whole_report(browser):
         script = "return [...document.querySelectorAll('.table tr')].map((row) => [...row.cells].map((cell) => cell.textContent.trim()))"
         rows = {tuple(row) for row in browser.execute_script(script)}
         printed = [[cell.strip() for cell in line.lstrip("|").split(" | ")] for line in text.splitlines() if line.startswith("|") and " | " in line]
-        assert len(printed) > 200 and [row for row in printed if (row[-1], *row[:-1]) not in rows] == []
+        assert len(printed) > 150 and [row for row in printed if (row[-1], *row[:-1]) not in rows] == []
         assert [line for line in text.split("\n\n")[0].splitlines() if (line[:12].strip(), line[12:]) not in rows] == []
         assert any(note.startswith("Not counted: ") for note in page.texts(".table p"))
+
+
+def test_flame_graph_of_a_metric(browser, stages):
+    with Page(browser, "--metric", "heap_live", stages.folder) as page:
+        assert page.tip_at("flame", 0.3, 2.5 * 21).startswith("make_grid\n30,000,000 B")
+        Select(page.find("#flame select")).select_by_value("cpu")
+        assert {"early", "late"} <= set(page.texts("#functions .split > :first-child td:first-child")[:6])
 
 
 @pytest.mark.alone

@@ -1,6 +1,7 @@
 """Every view and format still gives what the first release gave, apart from added keys and corrected faults.
 
-tests/views/v1 is that release's experiment of known/every_view.c on two ranks, with -w -g heap -t -E page-faults.
+tests/views/v1 is that release's experiment of known/every_view.c on two ranks, with -w -g heap -t -E task-clock.
+None of its samples fell into prun's own code, which now has a row of its own wherever it runs.
 v1-reports.json.xz has what its prun-report printed, by the options that it was given."""
 
 import csv
@@ -61,7 +62,8 @@ def test_it_still_gives(options):
     old, new = RELEASED[options], result.stdout
     kind = re.search(r"--format (\w+)|$", options)[1]
     if kind == "json":
-        assert losses(json.loads(old), json.loads(new)) == []
+        old, new = json.loads(old), json.loads(new)
+        assert set(old["run"].pop("notes")) <= set(new["run"]["notes"]) and losses(old, new) == []
     elif kind == "hatchet":
         # Its rows have no order.
         assert losses(*({**split, "data": sorted(split["data"])} for split in map(json.loads, (old, new)))) == []

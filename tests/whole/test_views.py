@@ -222,6 +222,14 @@ def test_two_functions_of_one_name_never_share_a_label():
         assert set(re.findall(r"work \(\w+.c:2\)", report.text(*options))) == labels, options
 
 
+def test_two_times_of_one_function_are_explained():
+    """This run was made on a crowded machine."""
+    report = Report(shutil.copytree(ROOT / "tests" / "views" / "v1", "v1"))
+    (counted,) = [row["time"]["mean"] for row in report.json["mpi"]["functions"] if row["name"] == "MPI_Bcast"]
+    both = f"MPI_Bcast has {report.function('MPI_Bcast')['charged']['mean']:.2f} s in the profile and {counted:.2f} s among"
+    assert re.search(rf"Note: +{both}.*\[waiting for a core\]", report.text())
+
+
 def test_a_stripped_program_gets_one_hint():
     assert run("strip", "-o", "bare", faults_program()).returncode == 0
     text = profile("./bare", "timed", 0.1, 0).text()
