@@ -84,7 +84,7 @@ static int column_of(const struct record *record, const char *key)
 /* NULL unless the record is a table's row, and its cell is known. */
 static const struct cell *cell_of(const struct record *record, const char *key)
 {
-    int column = column_of(record, key);
+    int column = record->row ? column_of(record, key) : -1;
     return column >= 0 && record->row->cells[column].state == CELL_KNOWN
                ? &record->row->cells[column]
                : NULL;
