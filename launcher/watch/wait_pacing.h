@@ -40,3 +40,9 @@ bool wait_pace_is_busy(const struct wait_pace *pace, int64_t now_ns);
 /* For a thread without a log. It is longer than `busy_interval_ns` if it has been quiet. */
 int64_t wait_pace_poll_interval(const struct wait_pace *pace, int64_t now_ns,
                                 int64_t busy_interval_ns, bool is_main);
+
+/* Such a poll is too rare to be a sample of brief waits. */
+static inline bool wait_pace_is_backed_off(int64_t interval_ns, int64_t busy_interval_ns)
+{
+    return interval_ns > 2 * busy_interval_ns;
+}

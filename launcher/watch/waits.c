@@ -205,7 +205,7 @@ static void plan_next_look(struct waits *waits, const struct look_setting *setti
     if (!switch_log_is_open(&waits->log)) {
         int64_t interval =
             wait_pace_poll_interval(&waits->pace, waits->alive_ns, busy_interval, setting->is_main);
-        waits->is_quiet = interval > 2 * busy_interval;
+        waits->is_quiet = wait_pace_is_backed_off(interval, busy_interval);
         plan_look_in(waits, interval);
         return;
     }
