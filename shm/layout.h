@@ -126,6 +126,8 @@ struct shm_thread {
     _Atomic int64_t seen_ns;
     _Atomic uint32_t last_node;
     _Atomic uint32_t last_region; /* that sample's */
+    /* The region, above the node, of the first sample since the launcher set this to 0. */
+    _Atomic uint64_t first_sample;
     _Atomic uint64_t syncing_for; /* the frame of the MPI function whose added barrier it is in */
     recording_word recording;
     int64_t switched_ns;     /* when that last changed */

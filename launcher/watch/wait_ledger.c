@@ -230,7 +230,7 @@ static void enter_some_switches(struct wait_ledger *ledger, const struct wait_lo
         charged = ledger->charged_until_ns - ledger->since_ns;
     }
     ledger->queued_ns += preempted;
-    add_charge(charges, (struct wait_charge){look->last_sample, look->now_ns, 0, preempted});
+    ledger->held_ns += preempted;
 
     struct ended_waits ended;
     list_ended(ledger, switches, first_ns, factor, &ended);
@@ -241,6 +241,9 @@ static void enter_some_switches(struct wait_ledger *ledger, const struct wait_lo
     ledger->new_blocks = ended.count * ledger->new_switches / switches->count;
 
     const struct context_switch *last = &switches->items[switches->count - 1];
+    if (ended.count)
+        ledger->woken_ns =
+            ended.count == 1 && ledger->state == THREAD_IS_BLOCKED ? first_ns : last->time_ns;
     begin_state(ledger, state_after[last->kind], MAX(last->time_ns, ledger->until_ns));
     ledger->schedule.queued_ns = look->schedule.queued_ns;
 }
@@ -271,8 +274,7 @@ void wait_ledger_found(struct wait_ledger *ledger, struct wait_site site, int64_
     ledger->stands_for_ns = stands_for_ns;
 }
 
-void wait_ledger_charge_so_far(struct wait_ledger *ledger, struct wait_site last_sample,
-                               struct wait_charges *charges)
+void wait_ledger_charge_so_far(struct wait_ledger *ledger, struct wait_charges *charges)
 {
     int64_t now = ledger->until_ns, off = now - ledger->charged_until_ns;
     if (ledger->state == THREAD_RUNS || off <= 0)
@@ -283,7 +285,7 @@ void wait_ledger_charge_so_far(struct wait_ledger *ledger, struct wait_site last
         charge_wait(ledger, now, off, 0, charges);
     } else {
         ledger->queued_ns += off;
-        add_charge(charges, (struct wait_charge){last_sample, now, .queued_ns = off});
+        ledger->held_ns += off;
     }
 }
 
@@ -322,8 +324,8 @@ void wait_ledger_enter_poll(struct wait_ledger *ledger, const struct wait_look *
     ledger->new_switches = 2 * ledger->new_blocks;
     ledger->blocked_ns += blocked;
     ledger->queued_ns += queued;
-    add_charge(charges,
-               (struct wait_charge){look->last_sample, now, .queued_ns = queued - after_wakeups});
+    ledger->held_ns += queued - after_wakeups;
+    ledger->woken_ns = wakeups ? now : ledger->woken_ns;
 
     /* Where the waits at its two ends are the interval's only ones, they can simply have its time.
      * Samples must not do so, or a brief wait would not stand for those that were missed. */
@@ -349,7 +351,22 @@ void wait_ledger_enter_poll(struct wait_ledger *ledger, const struct wait_look *
         add_claim(ledger, (struct wait_claim){site, now, interval / 2, COMMON_POOL});
 }
 
-void wait_ledger_settle(struct wait_ledger *ledger, bool at_once, struct wait_charges *charges)
+/* The next sample is the nearest, above all in a long system call, which gets one only as it
+ * returns. But if the thread blocks first, one since it last woke is more like the work that was
+ * preempted. */
+static void settle_preemptions(struct wait_ledger *ledger, const struct wait_look *look,
+                               bool at_once, struct wait_charges *charges)
+{
+    bool last_is_nearer =
+        ledger->state == THREAD_IS_BLOCKED && look->last_sample_ns > ledger->woken_ns;
+    if (!look->first_sample.node && !last_is_nearer && !look->last_sample.is_paused && !at_once)
+        return;
+    struct wait_site site = look->first_sample.node ? look->first_sample : look->last_sample;
+    add_charge(charges, (struct wait_charge){site, ledger->until_ns, 0, ledger->held_ns});
+    ledger->held_ns = 0;
+}
+
+static void settle_pools(struct wait_ledger *ledger, bool at_once, struct wait_charges *charges)
 {
     if (!ledger->claim_count || (!at_once && ledger->claim_count + 2 <= MOST_CLAIMS &&
                                  ledger->until_ns - ledger->claims[0].time_ns < OLDEST_CLAIM_NS))
@@ -371,4 +388,11 @@ void wait_ledger_settle(struct wait_ledger *ledger, bool at_once, struct wait_ch
         if (claimed[pool])
             ledger->pools[pool] = (struct wait_pool){0};
     ledger->claim_count = 0;
+}
+
+void wait_ledger_settle(struct wait_ledger *ledger, const struct wait_look *look, bool at_once,
+                        struct wait_charges *charges)
+{
+    settle_preemptions(ledger, look, at_once, charges);
+    settle_pools(ledger, at_once, charges);
 }

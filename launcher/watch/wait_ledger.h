@@ -68,6 +68,8 @@ struct wait_ledger {
     uint64_t new_blocks;
     int64_t new_fleeting_ns; /* in waits too brief for a bell to bring a look in time */
 
+    int64_t held_ns;  /* of preemptions that await the thread's next sample */
+    int64_t woken_ns; /* when it last came back from being blocked */
     struct wait_pool pools[POOL_COUNT];
     unsigned claim_count;
     struct wait_claim claims[MOST_CLAIMS];
@@ -91,8 +93,10 @@ struct wait_ledger wait_ledger_start(int64_t start_ns);
 struct wait_look {
     int64_t now_ns;
     struct schedule schedule;
-    /* A wait for a core that interrupts work shows no stack, so its latest sample stands in. */
+    /* A thread that was preempted shows no stack, so a sample next to that moment stands in. */
+    struct wait_site first_sample; /* since the look before, or none */
     struct wait_site last_sample;
+    int64_t last_sample_ns;
     bool is_sample; /* its time was chosen without regard to the thread */
 };
 
@@ -105,12 +109,13 @@ bool wait_ledger_needs_site(const struct wait_ledger *ledger);
 /* Names the site of the wait in progress. See `stands_for_ns`. */
 void wait_ledger_found(struct wait_ledger *ledger, struct wait_site site, int64_t stands_for_ns);
 /* Charges the wait in progress up to the latest entry. */
-void wait_ledger_charge_so_far(struct wait_ledger *ledger, struct wait_site last_sample,
-                               struct wait_charges *charges);
+void wait_ledger_charge_so_far(struct wait_ledger *ledger, struct wait_charges *charges);
 
 /* Enters a look at a thread that has no log. `site` counts only if it is blocked. */
 void wait_ledger_enter_poll(struct wait_ledger *ledger, const struct wait_look *look,
                             bool is_blocked, struct wait_site site, struct wait_charges *charges);
 
-/* Shares out the pool once enough claims have come, or now if `at_once`. */
-void wait_ledger_settle(struct wait_ledger *ledger, bool at_once, struct wait_charges *charges);
+/* Ends a look. Charges preemptions that have found their sample, and shares out the pools once
+ * enough claims have come. With `at_once`, nothing is left for later. */
+void wait_ledger_settle(struct wait_ledger *ledger, const struct wait_look *look, bool at_once,
+                        struct wait_charges *charges);

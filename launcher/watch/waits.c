@@ -84,37 +84,44 @@ static struct wait_site find_site(const struct waits *waits, const struct look_s
                           &(struct blocked_thread){setting->slot, setting->outside, &waits->log});
 }
 
-static struct wait_look begin_look(const struct waits *waits, const struct shm_thread *slot)
+static struct wait_look begin_look(const struct waits *waits, const struct look_setting *setting)
 {
-    return (struct wait_look){
-        .schedule = waits->ledger.schedule,
-        .last_sample = {slot->last_node, slot->last_region, !recording_is_on(slot->recording)}};
+    struct shm_thread *slot = setting->slot;
+    bool is_paused = !recording_is_on(slot->recording);
+    uint64_t first = atomic_exchange(&slot->first_sample, 0);
+    struct wait_look look = {.schedule = waits->ledger.schedule,
+                             .first_sample = {(uint32_t)first, first >> 32, is_paused},
+                             .last_sample = {slot->last_node, slot->last_region, is_paused},
+                             .last_sample_ns = slot->seen_ns};
+    /* From outside, samples come in batches, long after they were taken. */
+    if (setting->outside)
+        look.first_sample = look.last_sample;
+    return look;
 }
 
 static void look_with_log(struct waits *waits, const struct look_setting *setting,
-                          struct wait_charges *charges)
+                          struct wait_look *look, struct wait_charges *charges)
 {
     struct wait_ledger *ledger = &waits->ledger;
     const struct shm_thread *slot = setting->slot;
     bool is_thorough = setting->reason == LOOK_THOROUGHLY;
-    struct wait_look look = begin_look(waits, slot);
     int64_t previous_ns = ledger->until_ns;
     if (is_thorough || switch_log_has_news(&waits->log))
-        read_schedule(slot, &look.schedule);
-    look.is_sample = !waits->log.bell_is_on;
-    look.now_ns = clock_ns(CLOCK_MONOTONIC);
+        read_schedule(slot, &look->schedule);
+    look->is_sample = !waits->log.bell_is_on;
+    look->now_ns = clock_ns(CLOCK_MONOTONIC);
     struct switches switches;
     switch_log_read(&waits->log, &switches);
-    wait_ledger_enter_switches(ledger, &look, &switches, charges);
+    wait_ledger_enter_switches(ledger, look, &switches, charges);
     if (waits->is_gone)
         return;
     if (wait_ledger_needs_site(ledger) && (switches.count || setting->is_main || is_thorough))
         wait_ledger_found(ledger, find_site(waits, setting),
-                          look.is_sample && switches.count ? look.now_ns - previous_ns : 0);
+                          look->is_sample && switches.count ? look->now_ns - previous_ns : 0);
     /* The log does not show a wake-up, after which a long wait for a core may follow. */
     if (is_thorough || (setting->reason == LOOK_IN_ROUND && ledger->state == THREAD_IS_BLOCKED &&
                         !switches.count && !(setting->is_main && thread_is_runnable(slot->tid))))
-        wait_ledger_charge_so_far(ledger, look.last_sample, charges);
+        wait_ledger_charge_so_far(ledger, charges);
     struct task_status status;
     if (is_thorough && slot->tid == slot->pid)
         read_status(waits, slot, &status);
@@ -158,23 +165,22 @@ static bool has_not_run(const struct waits *waits, const struct look_setting *se
 }
 
 static void look_without_log(struct waits *waits, const struct look_setting *setting,
-                             struct wait_charges *charges)
+                             struct wait_look *look, struct wait_charges *charges)
 {
     struct wait_ledger *ledger = &waits->ledger;
-    struct wait_look look = begin_look(waits, setting->slot);
     bool is_blocked, is_first = !waits->is_measured;
     if (setting->reason != LOOK_THOROUGHLY && has_not_run(waits, setting))
         is_blocked = true;
-    else if (!read_totals(waits, setting->slot, &look.schedule, &is_blocked))
+    else if (!read_totals(waits, setting->slot, &look->schedule, &is_blocked))
         return;
-    waits->alive_ns = look.now_ns = clock_ns(CLOCK_MONOTONIC);
+    waits->alive_ns = look->now_ns = clock_ns(CLOCK_MONOTONIC);
     waits->is_measured = true;
     if (is_first)
-        ledger->schedule = schedule_at_start(ledger, &look, is_blocked);
-    look.is_sample = !is_first && !waits->is_quiet;
-    bool is_known = waits_node(waits) && look.schedule.blocks == ledger->schedule.blocks;
+        ledger->schedule = schedule_at_start(ledger, look, is_blocked);
+    look->is_sample = !is_first && !waits->is_quiet;
+    bool is_known = waits_node(waits) && look->schedule.blocks == ledger->schedule.blocks;
     struct wait_site site = is_blocked && !is_known ? find_site(waits, setting) : ledger->site;
-    wait_ledger_enter_poll(ledger, &look, is_blocked, site, charges);
+    wait_ledger_enter_poll(ledger, look, is_blocked, site, charges);
     if (is_first)
         ledger->doubtful_ns = 0;
 }
@@ -226,14 +232,16 @@ void waits_look(struct waits *waits, const struct look_setting *setting)
         waits->pace = wait_pace_start(waits->alive_ns = setting->slot->start_ns);
     }
     int64_t previous_ns = ledger->until_ns;
+    struct wait_look look = begin_look(waits, setting);
     if (switch_log_is_open(&waits->log) && waits->is_measured)
-        look_with_log(waits, setting, &charges);
+        look_with_log(waits, setting, &look, &charges);
     else if (!waits->is_gone)
-        look_without_log(waits, setting, &charges);
+        look_without_log(waits, setting, &look, &charges);
     if (switch_log_is_open(&waits->log) && !waits->is_gone &&
         (waits->log.has_ended || !waits->is_measured))
         go_on_without_log(waits, setting->slot);
-    wait_ledger_settle(ledger, setting->reason == LOOK_THOROUGHLY || waits->is_gone, &charges);
+    wait_ledger_settle(ledger, &look, setting->reason == LOOK_THOROUGHLY || waits->is_gone,
+                       &charges);
     for (unsigned i = 0; i < charges.count; i++)
         book(waits, setting, &charges.items[i]);
     if (ledger->charged_until_ns > setting->slot->switched_ns)

@@ -93,6 +93,9 @@ static void record(struct thread *thread, const ucontext_t *context, enum metric
     if (node) {
         atomic_store_explicit(&slot->last_node, node, memory_order_relaxed);
         atomic_store_explicit(&slot->last_region, region, memory_order_relaxed);
+        if (!atomic_load_explicit(&slot->first_sample, memory_order_relaxed))
+            atomic_store_explicit(&slot->first_sample, (uint64_t)region << 32 | node,
+                                  memory_order_relaxed);
         /* One that took far longer than the last was probably preempted. */
         thread->own_time_ns += MIN(took, 4 * thread->last_took_ns + USUAL_SAMPLE_NS);
     }

@@ -51,9 +51,11 @@ static struct watched_thread *add_thread(int64_t lifetime_ns, int64_t cpu_ns)
 /* For the latest thread. */
 static void add_cell(uint32_t node, enum metric metric, int64_t weight)
 {
-    *ARRAY_ADD(profile.cells) = (struct profile_cell){
-        .node = node, .thread = run.watch.threads.count - 1, .metric = metric, .samples = 1,
-        .weight = weight};
+    *ARRAY_ADD(profile.cells) = (struct profile_cell){.node = node,
+                                                      .thread = run.watch.threads.count - 1,
+                                                      .metric = metric,
+                                                      .samples = 1,
+                                                      .weight = weight};
 }
 
 enum { ANY = -1 };
@@ -108,7 +110,8 @@ START_TEST(rows_add_up_to_the_clocks)
     int64_t unsampled = up_to(wall), all_cpu = unsampled;
     ARRAY_EACH (thread, run.watch.threads)
         all_cpu += thread_cpu_ns(*thread);
-    run.child.usage.ru_utime = (struct timeval){all_cpu / NS_PER_SECOND, all_cpu % NS_PER_SECOND / 1000};
+    run.child.usage.ru_utime =
+        (struct timeval){all_cpu / NS_PER_SECOND, all_cpu % NS_PER_SECOND / 1000};
     balance_profile(&run, run.watch.threads.items[0], &profile);
     balance_set_waiting_apart(&profile);
 
@@ -126,7 +129,8 @@ START_TEST(rows_add_up_to_the_clocks)
         ck_assert_double_eq_tol(total(tid, METRIC_FIRST_COUNTER, ANY),
                                 tid == 1 ? 0 : ledger->blocked_ns + ledger->queued_ns, ROUNDING_NS);
     }
-    ck_assert_int_eq(!profile_find_metric(&profile, WAITING_METRIC_NAME), run.watch.threads.count == 1);
+    ck_assert_int_eq(!profile_find_metric(&profile, WAITING_METRIC_NAME),
+                     run.watch.threads.count == 1);
     end_run();
 }
 
@@ -160,7 +164,8 @@ START_TEST(a_small_gap_is_spread_and_a_large_one_named)
     balance_profile(&run, main, &profile);
     ck_assert_double_eq_tol(total(1, ANY, 1), gaps[_i].scaled_ms * MS * 0.25, ROUNDING_NS);
     ck_assert_double_eq_tol(total(1, ANY, 2), gaps[_i].scaled_ms * MS * 0.75, ROUNDING_NS);
-    ck_assert_double_eq_tol(marked(1, MARKER_NOT_SAMPLED), gaps[_i].not_sampled_ms * MS, ROUNDING_NS);
+    ck_assert_double_eq_tol(marked(1, MARKER_NOT_SAMPLED), gaps[_i].not_sampled_ms * MS,
+                            ROUNDING_NS);
     end_run();
 }
 

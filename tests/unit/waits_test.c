@@ -26,7 +26,7 @@ struct simulation {
     struct times truth, charged; /* site 0 has what got no stack */
     struct wait_ledger ledger;
     struct wait_pace pace;
-    size_t at; /* the stretch of the latest look */
+    size_t at;              /* the stretch of the latest look */
     struct schedule before; /* the scheduler's totals at its start */
     unsigned looks;
 };
@@ -81,8 +81,10 @@ static void log_switch(struct switches *switches, int64_t time_ns, enum activity
         memmove(switches->items, &switches->items[1], --switches->count * sizeof *switches->items);
         switches->overwritten++;
     }
-    switches->items[switches->count++] = (struct context_switch){
-        time_ns, next == RUNNING ? SWITCH_IN : next == BLOCKED ? SWITCH_BLOCKED : SWITCH_PREEMPTED};
+    switches->items[switches->count++] =
+        (struct context_switch){time_ns, next == RUNNING   ? SWITCH_IN
+                                         : next == BLOCKED ? SWITCH_BLOCKED
+                                                           : SWITCH_PREEMPTED};
 }
 
 /* Moves on to `now`, and returns what the kernel would say then. */
@@ -99,7 +101,7 @@ static struct wait_look advance(struct simulation *thread, int64_t now, struct s
         if (ended != next)
             log_switch(switches, life[thread->at].end_ns, next);
     }
-    struct wait_look look = {now, thread->before, {.node = WORK_SITE}, false};
+    struct wait_look look = {now, thread->before, .first_sample.node = WORK_SITE};
     if (life[thread->at].activity == RUNNING)
         look.schedule.cpu_ns += now - start_of(thread, thread->at);
     return look;
@@ -111,9 +113,10 @@ static struct wait_site visible_site(const struct simulation *thread)
     return (struct wait_site){.node = now->activity == BLOCKED ? now->site : 0};
 }
 
-static void finish_look(struct simulation *thread, struct wait_charges *charges, int64_t elapsed)
+static void finish_look(struct simulation *thread, const struct wait_look *look,
+                        struct wait_charges *charges, int64_t elapsed)
 {
-    wait_ledger_settle(&thread->ledger, thread->ledger.until_ns == lifetime(thread), charges);
+    wait_ledger_settle(&thread->ledger, look, thread->ledger.until_ns == lifetime(thread), charges);
     ck_assert_uint_le(charges->count, MOST_CHARGES);
     ARRAY_EACH (charge, *charges) {
         if (charge->blocked_ns < 0 || charge->queued_ns < 0)
@@ -128,7 +131,8 @@ static void finish_look(struct simulation *thread, struct wait_charges *charges,
 static int64_t next_ring(const struct simulation *thread)
 {
     for (size_t i = thread->at + 1; i < thread->life.count; i++)
-        if (thread->life.items[i].activity == BLOCKED || thread->life.items[i].activity == PREEMPTED)
+        if (thread->life.items[i].activity == BLOCKED ||
+            thread->life.items[i].activity == PREEMPTED)
             return start_of(thread, i) + BELL_DELAY_NS;
     return INT64_MAX;
 }
@@ -140,7 +144,8 @@ static void watch_with_log(struct simulation *thread)
     thread->pace = wait_pace_start(0);
     for (int64_t before = 0, now; before < lifetime(thread); before = now) {
         bool has_bell = wait_pace_wants_bell(&thread->pace, ledger);
-        now = has_bell ? MIN(next_ring(thread), before + ROUND_NS) : before + varied(LOOK_INTERVAL_NS);
+        now = has_bell ? MIN(next_ring(thread), before + ROUND_NS)
+                       : before + varied(LOOK_INTERVAL_NS);
         now = MIN(now, lifetime(thread));
         struct switches switches = {0};
         struct wait_charges charges = {0};
@@ -150,8 +155,8 @@ static void watch_with_log(struct simulation *thread)
         if (wait_ledger_needs_site(ledger) && switches.count)
             wait_ledger_found(ledger, visible_site(thread), has_bell ? 0 : now - before);
         if (!switches.count && visible_site(thread).node)
-            wait_ledger_charge_so_far(ledger, look.last_sample, &charges);
-        finish_look(thread, &charges, now - before);
+            wait_ledger_charge_so_far(ledger, &charges);
+        finish_look(thread, &look, &charges, now - before);
     }
 }
 
@@ -168,7 +173,7 @@ static void watch_by_polls(struct simulation *thread)
         look.is_sample = !wait_pace_is_backed_off(interval, LOOK_INTERVAL_NS);
         struct wait_site site = visible_site(thread);
         wait_ledger_enter_poll(&thread->ledger, &look, site.node, site, &charges);
-        finish_look(thread, &charges, now - before);
+        finish_look(thread, &look, &charges, now - before);
     }
 }
 
@@ -183,7 +188,8 @@ static int64_t sum(const int64_t *by_site)
 static double error_at(const struct simulation *thread, uint32_t site)
 {
     int64_t truth = thread->truth.blocked[site] + thread->truth.queued[site];
-    return (double)(thread->charged.blocked[site] + thread->charged.queued[site]) / (double)truth - 1;
+    return (double)(thread->charged.blocked[site] + thread->charged.queued[site]) / (double)truth -
+           1;
 }
 
 static struct simulation simulation_start(int seed)
@@ -271,7 +277,8 @@ static struct simulation mix_brief_waits(int mix)
         work(&thread, brief_mixes[mix].work_ns);
         for (uint32_t i = 0; i < 3; i++) {
             bool is_queued = brief_mixes[mix].is_crowded && lrand48() % 8 == 0;
-            wait_at(&thread, 1 + i, brief_mixes[mix].waits_ns[i], is_queued ? between(US, 3 * MS) : 0);
+            wait_at(&thread, 1 + i, brief_mixes[mix].waits_ns[i],
+                    is_queued ? between(US, 3 * MS) : 0);
         }
     }
     return thread;
@@ -283,7 +290,8 @@ START_TEST(brief_waits_have_no_bias)
     watch_with_log(&thread);
     /* The log does not say which of several waits had to wait for a core. */
     for (uint32_t site = 1; site <= 3; site++)
-        ck_assert_double_eq_tol(error_at(&thread, site), 0, brief_mixes[_i].is_crowded ? 0.2 : 0.04);
+        ck_assert_double_eq_tol(error_at(&thread, site), 0,
+                                brief_mixes[_i].is_crowded ? 0.2 : 0.04);
     ck_assert_int_lt(thread.looks, 410 * lifetime(&thread) / NS_PER_SECOND);
     free(thread.life.items);
 }
@@ -338,10 +346,39 @@ START_TEST(a_wait_that_was_missed_goes_to_no_other_stack)
     wait_ledger_enter_switches(&ledger, &(struct wait_look){.now_ns = 50 * MS},
                                &(struct switches){.count = 1, .items = {{32 * MS, SWITCH_IN}}},
                                &charges);
-    wait_ledger_settle(&ledger, true, &charges);
+    wait_ledger_settle(&ledger, &(struct wait_look){0}, true, &charges);
     ck_assert_uint_eq(charges.count, 1);
     ck_assert_int_eq(charges.items[0].blocked_ns, 10 * MS);
     ck_assert_int_eq(ledger.blocked_ns, 30 * MS);
+}
+
+static const struct {
+    int64_t last_sample_ns;
+    bool blocks_next;
+    uint32_t charged;
+} neighbours[] = {{1 * MS, false, 2}, {11 * MS, false, 2}, {1 * MS, true, 2}, {11 * MS, true, 1}};
+
+/* The thread wakes at 10 ms and is preempted at 12. Its last sample has node 1, and its next
+ * node 2. */
+START_TEST(a_preemption_goes_to_a_sample_of_the_same_work)
+{
+    struct wait_ledger ledger = wait_ledger_start(0);
+    struct wait_charges charges = {0};
+    struct switches woken = {.count = 2, .items = {{2 * MS, SWITCH_BLOCKED}, {10 * MS, SWITCH_IN}}};
+    struct switches preempted = {
+        .count = 2 + neighbours[_i].blocks_next,
+        .items = {{12 * MS, SWITCH_PREEMPTED}, {50 * MS, SWITCH_IN}, {51 * MS, SWITCH_BLOCKED}}};
+    struct wait_look look = {10 * MS, .last_sample.node = 1,
+                             .last_sample_ns = neighbours[_i].last_sample_ns};
+    wait_ledger_enter_switches(&ledger, &look, &woken, &charges);
+    look.now_ns = 52 * MS;
+    wait_ledger_enter_switches(&ledger, &look, &preempted, &charges);
+    wait_ledger_settle(&ledger, &look, false, &charges);
+    look.first_sample.node = 2;
+    wait_ledger_settle(&ledger, &look, false, &charges);
+    ck_assert_uint_eq(charges.count, 1);
+    ck_assert_uint_eq(charges.items[0].site.node, neighbours[_i].charged);
+    ck_assert_int_eq(charges.items[0].queued_ns, 38 * MS);
 }
 
 START_TEST(a_calm_thread_costs_only_its_waits_and_the_rounds)
@@ -374,6 +411,7 @@ TEST_GROUP(waits)
     tcase_add_loop_test(tests, equal_waits_after_work_read_the_same_without_a_log, 0, SEEDS);
     tcase_add_test(tests, waits_for_a_core_go_to_the_stack_that_waited);
     tcase_add_test(tests, a_wait_that_was_missed_goes_to_no_other_stack);
+    ADD_FOR_EACH(tests, a_preemption_goes_to_a_sample_of_the_same_work, neighbours);
     tcase_add_test(tests, a_calm_thread_costs_only_its_waits_and_the_rounds);
     tcase_add_test(tests, more_threads_get_no_more_looks_than_four);
 }
