@@ -58,7 +58,8 @@ static void write_block(void *argument)
     struct trace_file *file = block->file;
     bytes_append(&file->unwritten, block->framed.data, block->framed.size);
     bytes_free(&block->framed);
-    if ((file->lacks_folder = !file->experiment->folder))
+    file->lacks_folder = !file->experiment->folder;
+    if (!file->experiment->folder)
         return;
     if (!file->has_failed && !write_unwritten(file))
         give_up(file);

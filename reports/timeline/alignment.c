@@ -152,8 +152,7 @@ static void align_hosts(const struct model *model, size_t rank_count, struct hos
 /* The whole seconds apart, since a double cannot hold a date in nanoseconds. */
 static int64_t date_of_seconds(double seconds)
 {
-    double bounded = MIN(MAX(seconds, 0), (double)(LATEST_DATE_NS / NS_PER_SECOND)),
-           whole = floor(bounded);
+    double bounded = MIN(MAX(seconds, 0), (double)LATEST_DATE_NS / 1e9), whole = floor(bounded);
     return (int64_t)whole * NS_PER_SECOND + (int64_t)ceil((bounded - whole) * 1e9);
 }
 

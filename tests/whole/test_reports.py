@@ -158,4 +158,4 @@ def test_odd_bytes_stay_text():
 def test_a_wrapped_call_claims_no_count_among_the_regions():
     shutil.copytree(FORMATS / "v1-traced", "traced")
     among_regions, among_samples = re.findall(r"(?m)(\S+) \| MPI_Init$", Report("traced").text())[:2]
-    assert (among_regions, among_samples) == ("--", "1,762")
+    assert (among_regions, among_samples) == ("--", "1,746")
