@@ -29,7 +29,7 @@ SUPERVISOR := $(call objects_in,launcher/cli launcher/supervise) \
               $(call objects,$(addprefix shm/,container_command.c injection.c route.c target.c))
 REPORTS := $(call objects_in,reports/* reports/*/*)
 SAMPLER := $(call objects_in,$(addprefix sampler/,core signals loader hooks calls regions)) \
-           $(call objects,sampler/arch/$(ARCH)_entry.S sampler/arch/$(ARCH)_tasks.S)
+           $(call objects,$(addprefix sampler/arch/$(ARCH)_,entry.S tasks.S bindings.S))
 SHIM := $(call objects,sampler/shim/shim.c sampler/arch/$(ARCH)_stubs.S)
 GUARD := $(call objects,sampler/guard/guard.c sampler/loader/restart.c shm/injection.c shm/target.c)
 API := $(call objects_in,sampler/api)

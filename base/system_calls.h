@@ -5,6 +5,9 @@
 #include <unistd.h>
 
 /* Calls that were added since Linux 5.1 have the same number on every CPU. */
+#ifndef SYS_close_range
+#define SYS_close_range 436
+#endif
 #ifndef SYS_io_uring_enter
 #define SYS_io_uring_enter 426
 #endif

@@ -39,6 +39,7 @@ struct shm_calls {
     _Atomic uint32_t nodes_made;
     _Atomic uint32_t file_path_bytes_used;
     _Atomic uint32_t heap_owners_used;
+    _Atomic uint64_t io_bytes_left_out; /* seen, but MPI's own or while recording was off */
     _Alignas(64) _Atomic int64_t heap_live;
     _Atomic uint32_t heap_peak_number;
     _Alignas(64) struct shm_heap_owner heap_owners[SHM_HEAP_OWNERS];

@@ -20,6 +20,21 @@
     X(CALLS_FULL,                                                                                  \
       "-g met more than 98,000 combinations of thread, stack and file in a rank; later "           \
       "ones are counted by their site, and past 131,000 under [unknown place]")                    \
+    X(FILES_FULL,                                                                                  \
+      "-g io met more than 1 MB of file names in a rank; later files are [unknown file]")          \
+    X(MAPPED_FILES,                                                                                \
+      "the program maps files into memory, and -g io does not count what it reads or "             \
+      "writes that way; that time is kernel or blocked time of the code that touches them")        \
+    X(INLINED_STDIO,                                                                               \
+      "the program has getc_unlocked or putc_unlocked inlined, so -g io counts one "               \
+      "byte for each buffer that they move, under __uflow and __overflow")                         \
+    X(HEAP_BLOCKS, "-g heap could not follow all of the live blocks, so the peak reads too low")   \
+    X(BINDINGS_FULL,                                                                               \
+      "-g misses the calls to some libraries: the program has loaded more than 8,192 "             \
+      "functions to wrap")                                                                         \
+    X(PERSISTENT_REQUESTS,                                                                         \
+      "the bytes of some persistent MPI requests are not counted: a rank held "                    \
+      "more than about 14,000 at once")                                                            \
     X(UNKNOWN_MPI, "prun does not know this MPI's ABI, so its calls have counts and times, but "   \
                    "no bytes, messages or --mpi-sync")
 

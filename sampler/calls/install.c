@@ -7,17 +7,22 @@
 #include "sampler/loader/library_segments.h"
 #include "sampler/regions/adapters.h"
 
-static const struct wrapper *const families[] = {
-    mpi_wrappers,      openmp_wrappers,  openmp_task_wrappers, wait_wrappers,
-    variadic_wrappers, io_wrappers,      heap_wrappers,        injection_wrappers,
-    caliper_wrappers,  foreign_wrappers, function_wrappers};
+static const struct wrapper_family *const families[] = {
+    &mpi_family,  &openmp_family, &openmp_task_family, &openmp_wait_family,
+    &wait_family, &io_family,     &heap_family};
+static const struct wrapper *const adapters[] = {injection_wrappers, caliper_wrappers,
+                                                 foreign_wrappers, function_wrappers};
 
-/* The wrappers that are in place. */
+enum { MOST_ADAPTER_WRAPPERS = 256 };
+
+/* The adapters' wrappers that are in place. */
 static struct installed {
     const struct wrapper *wrapper;
     const struct link_map *definer;
-} installed[3 * CALL_COUNT];
+} installed[MOST_ADAPTER_WRAPPERS];
 static size_t installed_count;
+static unsigned changes; /* of libraries' symbol tables */
+static struct dynamic_symbols program;
 
 static struct {
     uintptr_t start;
@@ -56,41 +61,92 @@ static bool is_code(const struct link_map *map, const void *address)
                    : code_map_find(&process.map, (uintptr_t)address) != NULL;
 }
 
-void wrappers_install(const struct link_map *map)
+void *program_variable(const struct dynamic_symbols *library, const char *name)
 {
-    /* The program's calls to its own functions go through no table. */
-    if (!map->l_name[0] || library_is(map->l_name, INJECTED_PRUN_LIBRARIES))
-        return;
-    struct dynamic_symbols table = dynamic_symbols_of(map);
-    if (!libc_code.size)
-        note_libc(map, &table);
-    bool is_unlocked = false;
-    TABLE_EACH (family, families)
-        for (const struct wrapper *wrapper = *family; wrapper->symbol; wrapper++) {
-            void *original = wrapper->is_always_on || group_is_on(wrapper->group)
-                                 ? dynamic_symbols_find(&table, wrapper->symbol)
-                                 : NULL;
-            if (!original || is_installed(wrapper) || installed_count == COUNT_OF(installed) ||
-                (*family == variadic_wrappers && !function_is_libcs(original)) ||
-                (wrapper->replacement && !is_code(map, original)))
-                continue;
-            if (!is_unlocked && !(is_unlocked = dynamic_symbols_unlock(map, &table, true)))
-                return;
-            *wrapper->original = original;
-            installed[installed_count++] = (struct installed){wrapper, map};
-            if (wrapper->replacement)
-                dynamic_symbols_redirect(&table, wrapper->symbol, wrapper->replacement);
-        }
-    if (is_unlocked)
-        dynamic_symbols_unlock(map, &table, false);
+    void *copy = dynamic_symbols_find(&program, name);
+    return copy ? copy : dynamic_symbols_find(library, name);
 }
 
-static void *replacement_for(void *original)
+struct installation {
+    struct definer definer;
+    bool is_unlocked;
+};
+
+static bool unlock(struct installation *installation)
+{
+    const struct definer *definer = &installation->definer;
+    return installation->is_unlocked || (installation->is_unlocked = dynamic_symbols_unlock(
+                                             definer->map, &definer->symbols, true));
+}
+
+/* Programs that were linked long ago get older versions, which are wrapped too. */
+static void bind(struct installation *installation, const struct wrapper_family *family,
+                 const struct wrapped_function *function)
+{
+    const struct definer *definer = &installation->definer;
+    uint32_t cursor = 0;
+    for (void *original;
+         (original = dynamic_symbols_next(&definer->symbols, function->symbol, &cursor));) {
+        struct binding binding = {family->wrapper, original, .function = function,
+                                  .definer = definer->map, .is_glibcs = definer->is_glibc};
+        if (bindings_hold_entry(original) || !is_code(definer->map, original) ||
+            (family->admits && !family->admits(&binding, definer)) || !unlock(installation))
+            continue;
+        void *entry = bindings_add(&binding);
+        if (entry)
+            dynamic_symbols_replace(&definer->symbols, function->symbol, original, entry);
+        else
+            process.shm->notices[NOTICE_BINDINGS_FULL] = true;
+    }
+}
+
+static void install_adapter(struct installation *installation, const struct wrapper *wrapper)
+{
+    const struct definer *definer = &installation->definer;
+    void *original = dynamic_symbols_find(&definer->symbols, wrapper->symbol);
+    if (!original || is_installed(wrapper) || installed_count == COUNT_OF(installed) ||
+        (wrapper->replacement && !is_code(definer->map, original)) || !unlock(installation))
+        return;
+    *wrapper->original = original;
+    installed[installed_count++] = (struct installed){wrapper, definer->map};
+    if (wrapper->replacement)
+        dynamic_symbols_redirect(&definer->symbols, wrapper->symbol, wrapper->replacement);
+}
+
+void wrappers_install(const struct link_map *map, bool is_programs)
+{
+    /* The program's calls to its own functions go through no table. */
+    if (!map->l_name[0])
+        program = dynamic_symbols_of(map);
+    if (!map->l_name[0] || library_is(map->l_name, INJECTED_PRUN_LIBRARIES "," LOADERS))
+        return;
+    struct installation installation = {.definer = {map, dynamic_symbols_of(map),
+                                                    library_is(map->l_name, GLIBC_PARTS),
+                                                    !libc_code.size}};
+    if (!libc_code.size)
+        note_libc(map, &installation.definer.symbols);
+    TABLE_EACH (family, families) {
+        bool is_on = group_is_on((*family)->group);
+        /* Those that are always on come first. */
+        for (const struct wrapped_function *function = (*family)->functions;
+             function->symbol && (is_on || function->is_always_on); function++)
+            bind(&installation, *family, function);
+    }
+    TABLE_EACH (adapter, adapters)
+        for (const struct wrapper *wrapper = *adapter; is_programs && wrapper->symbol; wrapper++)
+            if (wrapper->is_always_on || group_is_on(wrapper->group))
+                install_adapter(&installation, wrapper);
+    changes += installation.is_unlocked;
+    if (installation.is_unlocked)
+        dynamic_symbols_unlock(map, &installation.definer.symbols, false);
+}
+
+static void *replacement_for(void *original, const char *symbol)
 {
     for (size_t i = 0; i < installed_count; i++)
         if (*installed[i].wrapper->original == original && installed[i].wrapper->replacement)
             return installed[i].wrapper->replacement;
-    return NULL;
+    return bindings_entry_for(original, symbol);
 }
 
 static bool is_listed(const struct link_map *first, const struct link_map *wanted)
@@ -121,6 +177,33 @@ static bool forget_unloaded(const struct link_map *first)
     return installed_count < count_before;
 }
 
+static bool is_still_bound(const struct link_map *first, const struct binding *binding)
+{
+    if (!is_listed(first, binding->definer))
+        return false;
+    struct dynamic_symbols table = dynamic_symbols_of(binding->definer);
+    uint32_t cursor = 0;
+    return bindings_hold_entry(dynamic_symbols_next(&table, binding->function->symbol, &cursor));
+}
+
+/* The same for bindings. One of each library's tells for all. */
+static bool release_unloaded(const struct link_map *first)
+{
+    bool any = false;
+    const struct link_map *checked = NULL;
+    for (unsigned number = 0; number < bindings_count(); number++) {
+        const struct binding *binding = bindings_at(number);
+        if (!binding->definer || binding->definer == checked)
+            continue;
+        checked = binding->definer;
+        if (!is_still_bound(first, binding)) {
+            bindings_release(checked);
+            any = true;
+        }
+    }
+    return any;
+}
+
 /* The loader appends to its list, so the new modules are those from the first difference on. */
 static const struct link_map *first_new(const struct link_map *map)
 {
@@ -140,19 +223,20 @@ static const struct link_map *first_new(const struct link_map *map)
 void wrappers_install_late(const struct link_map *first)
 {
     const struct link_map *from = first_new(first);
-    if (forget_unloaded(first))
+    bool lost_bindings = release_unloaded(first);
+    if (forget_unloaded(first) || lost_bindings)
         from = first;
-    size_t count_before = installed_count;
+    unsigned changes_before = changes;
     for (const struct link_map *map = from; map; map = map->l_next)
-        wrappers_install(map);
-    for (const struct link_map *map = from; installed_count > count_before && map;
-         map = map->l_next)
+        wrappers_install(map, true);
+    for (const struct link_map *map = from; changes != changes_before && map; map = map->l_next)
         dynamic_symbols_rebind(map, replacement_for);
 }
 
 /* The originals stay: at exit the loader announces modules that are still in use. */
 void wrappers_forget(const struct link_map *map)
 {
+    bindings_release(map);
     for (size_t i = installed_count; i--;)
         if (installed[i].definer == map)
             installed[i] = installed[--installed_count];

@@ -4,8 +4,8 @@
 #include <link.h>
 #include <stdbool.h>
 
-/* For a module that nothing is bound to yet. */
-void wrappers_install(const struct link_map *map);
+/* For a module that nothing is bound to yet. `is_programs` is false in dlmopen's namespaces. */
+void wrappers_install(const struct link_map *map, bool is_programs);
 /* For those modules of the list that are new since the last call, and bound already. */
 void wrappers_install_late(const struct link_map *first);
 /* For a module that is about to be unloaded, so that its next load is wrapped afresh. */

@@ -3,15 +3,13 @@
 #include "base/table.h"
 #include "sampler/calls/mpi_communicators.h"
 #include "sampler/calls/mpi_messages.h"
+#include "sampler/calls/mpi_persistent.h"
 #include "sampler/calls/mpi_world.h"
 #include "sampler/core/timeline.h"
 #include "sampler/core/triggers.h"
 
-#define EACH_SPELLING(X, name)                       \
-    X(MPI_##name, CALL_MPI_##name, AS_MPI)           \
-    X(PMPI_##name, CALL_MPI_##name, AS_PMPI)         \
-    X(MPI_##name##_c, CALL_MPI_##name, AS_LARGE_MPI) \
-    X(PMPI_##name##_c, CALL_MPI_##name, AS_LARGE_PMPI)
+/* A function's variants. Any may have a form for large counts; one that has none is not found. */
+enum { AS_PMPI = 1, AS_LARGE = 2 };
 
 #define SHAPE(name, bytes, ...) [CALL_MPI_##name] = {MPI_BYTES_##bytes, __VA_ARGS__},
 static const struct mpi_shape shapes[] = {MPI_CALLS(SHAPE)};
@@ -21,14 +19,14 @@ static const struct mpi_shape shapes[] = {MPI_CALLS(SHAPE)};
 #define IS_ALWAYS_ON(id) ((id) <= CALL_MPI_Finalize)
 #define IS_FILE_CALL(id) ((id) >= CALL_MPI_File_open && (id) <= CALL_MPI_File_write_at_all_end)
 
-#define MPI_WORDS SIX_WORDS, long a6, long a7, long a8, long a9, long a10, long a11, long a12
-_Static_assert(COUNT_OF(shapes) == COUNT_OF(mpi.wrapped), "MPI_CALLS ends with Comm_size");
+_Static_assert(COUNT_OF(shapes) == CALL_MPI_Comm_size + 1, "MPI_CALLS ends with Comm_size");
 
 /* Not in `struct thread`: a thread that is not sampled must still add the same barriers. */
 static THREAD_LOCAL struct {
     uintptr_t sp;
     enum call_id id;
     uint32_t first_argument;
+    struct mpi_library *mpi;
 } outer;
 
 static inline int pass_on(const struct mpi_call *call)
@@ -66,22 +64,22 @@ static unsigned size_bin(uint64_t bytes)
 /* The error of a call without a communicator is to be that call's own, and raised once. */
 static bool can_synchronize(const struct mpi_call *call)
 {
-    return mpi.wrapped[CALL_MPI_Barrier][AS_PMPI] && mpi_is_running() &&
+    return call->abi->mpi->originals[CALL_MPI_Barrier] && mpi_is_running(call->abi) &&
            !mpi_is_null_communicator(call->abi, call->arguments[call->shape->communicator]);
 }
 
 static void synchronize(struct thread *thread, const struct call_path *path,
                         const struct mpi_call *call)
 {
-    uintptr_t function = (uintptr_t)mpi.wrapped[call->id][AS_PMPI];
+    uintptr_t function = (uintptr_t)call->abi->mpi->originals[call->id];
     const struct code_range *range = thread ? code_map_find(&process.map, function) : NULL;
     if (range)
         thread->slot->syncing_for = frame_key(range->module, function - range->bias);
     struct shm_call *entry = thread ? call_count(thread, path, call->id, DETAIL_SYNC) : NULL;
     int64_t start = call_begin(thread, call->id, true);
     long arguments[MPI_MOST_ARGUMENTS] = {call->arguments[call->shape->communicator]};
-    pass_on_communication(&(struct mpi_call){.original = mpi.wrapped[CALL_MPI_Barrier][AS_PMPI],
-                                             .arguments = arguments});
+    pass_on_communication(&(struct mpi_call){
+        .original = call->abi->mpi->originals[CALL_MPI_Barrier], .arguments = arguments});
     if (!thread)
         return;
     thread->slot->syncing_for = 0;
@@ -110,6 +108,14 @@ static void count_result(struct thread *thread, const struct call_path *path, en
     call_add_result(entry, took, bytes);
 }
 
+/* For a call that succeeded. A persistent request's bytes count each time that it is started. */
+static uint64_t bytes_moved(const struct mpi_call *call)
+{
+    if (starts_requests(call->id))
+        return started_bytes(call);
+    return call->shape->bytes && !makes_persistent_request(call->id) ? mpi_bytes(call) : 0;
+}
+
 static int measure(struct thread *thread, const struct call_path *path, const struct mpi_call *call)
 {
     if (call->abi && call->shape->syncs && process.shm->mpi_sync && can_synchronize(call))
@@ -133,7 +139,7 @@ static int measure(struct thread *thread, const struct call_path *path, const st
         communicators_after_call(thread, call);
     int64_t took = call_end(thread, call->id, false, start);
     if (thread) {
-        uint64_t bytes = error || !call->shape->bytes || !call->abi ? 0 : mpi_bytes(call);
+        uint64_t bytes = error || !call->abi ? 0 : bytes_moved(call);
         count_result(thread, path, call->id, entry, took, bytes);
     }
     call->arguments[MPI_RECV_STATUS] = given;
@@ -141,21 +147,27 @@ static int measure(struct thread *thread, const struct call_path *path, const st
 }
 
 /* The evidence of the ABI is only complete once MPI has started. */
-static int follow(struct thread *thread, const struct call_path *path, struct mpi_call *call)
+static int follow(struct thread *thread, const struct call_path *path, struct mpi_library *mpi,
+                  struct mpi_call *call)
 {
     enum { NEW_SESSION = 2 };
     const long *a = call->arguments;
-    call->abi = STARTS_MPI(call->id) ? NULL : mpi_abi();
+    call->abi = STARTS_MPI(call->id) ? NULL : mpi_abi(mpi);
     if (call->abi && call->id == CALL_MPI_Session_finalize && a[0]) {
         messages_forget_all();
-        mpi_remove_session(mpi_handle_at(call->abi, a[0], 0));
+        persistent_release_groups();
+        mpi_remove_session(call->abi, mpi_handle_at(call->abi, a[0], 0));
     }
+    if (call->abi && call->id == CALL_MPI_Request_free)
+        persistent_remove(call);
     int error = measure(thread, path, call);
-    const struct mpi_abi *abi = mpi_abi();
+    const struct mpi_abi *abi = mpi_abi(mpi);
     if (!abi)
         process.shm->notices[NOTICE_UNKNOWN_MPI] = true;
     else if (call->id == CALL_MPI_Session_init && !error)
-        mpi_add_session(mpi_handle_at(abi, a[NEW_SESSION], 0), process.trace);
+        mpi_add_session(abi, mpi_handle_at(abi, a[NEW_SESSION], 0), process.trace);
+    else if (call->abi && makes_persistent_request(call->id) && !error)
+        persistent_add(call);
     return error;
 }
 
@@ -170,19 +182,28 @@ static void save_before_abort(int code)
 static void look_for_translation(enum call_id id, long communicator)
 {
     if ((id == CALL_MPI_Comm_rank || id == CALL_MPI_Comm_size) && id == outer.id &&
-        (uint32_t)communicator != outer.first_argument)
-        mpi_abi_note_translation();
+        (uint32_t)communicator != outer.first_argument && outer.mpi)
+        mpi_abi_note_translation(outer.mpi);
 }
 
-static int wrap(enum call_id id, enum mpi_spelling spelling, const struct frame *caller,
-                long *arguments)
+static long wrap(struct wrapped_call *wrapped)
 {
-    struct mpi_call call = {id, &shapes[id], .has_large_counts = spelling >= AS_LARGE_MPI,
-                            .original = mpi.wrapped[id][spelling], .arguments = arguments};
+    const struct binding *binding = wrapped->binding;
+    const struct frame *caller = &wrapped->caller;
+    struct mpi_library *mpi = binding->context;
+    enum call_id id = binding->function->id;
+    long arguments[MPI_MOST_ARGUMENTS];
+    memcpy(arguments, wrapped->registers, sizeof wrapped->registers);
+    memcpy(arguments + ARGUMENT_REGISTERS, (const void *)caller->sp,
+           sizeof arguments - sizeof wrapped->registers);
+    struct mpi_call call = {id, &shapes[id],
+                            .has_large_counts = binding->function->variant & AS_LARGE,
+                            .original = binding->original, .arguments = arguments};
     if (STARTS_MPI(id))
         thread_add_flag(SLOT_STARTED_MPI);
-    if (STARTS_MPI(id) && group_is_on(CALLS_MPI))
-        mpi_abi_note_start((void *)call.original);
+    if (STARTS_MPI(id) && mpi && binding->definer == mpi->map &&
+        binding->function->variant & AS_PMPI)
+        mpi_abi_note_start(mpi);
     if (id == CALL_MPI_Abort)
         save_before_abort((int)arguments[1]);
     struct thread *thread = process.calls ? counting_thread() : NULL;
@@ -194,45 +215,43 @@ static int wrap(enum call_id id, enum mpi_spelling spelling, const struct frame 
     }
     outer.sp = caller->sp;
     outer.id = id;
+    outer.mpi = mpi;
     outer.first_argument = arguments[0];
     enum call_family family = IS_FILE_CALL(id) ? FAMILY_MPI_IO : FAMILY_MPI;
     if (thread) {
         thread->open_calls[family] = caller->sp;
         thread->slot->syncing_for = 0; /* an error handler may have jumped out of a barrier */
     }
-    int error = group_is_on(CALLS_MPI) ? follow(thread, &path, &call) : pass_on_outermost(&call);
+    int error =
+        group_is_on(CALLS_MPI) ? follow(thread, &path, mpi, &call) : pass_on_outermost(&call);
     if (thread)
         thread->open_calls[family] = 0;
     outer.sp = 0;
     return error;
 }
 
-#define DEFINE_WRAPPER(symbol, id, spelling)                                        \
-    static int wrap_##symbol(MPI_WORDS)                                             \
-    {                                                                               \
-        const struct frame caller = ARCH_CALLER_FRAME();                            \
-        long arguments[] = {a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11, a12}; \
-        return wrap(id, spelling, &caller, arguments);                              \
-    }
-#define DEFINE_WRAPPERS(name, ...) EACH_SPELLING(DEFINE_WRAPPER, name)
-MPI_CALLS(DEFINE_WRAPPERS)
+static bool note_library(struct binding *binding, const struct definer *definer)
+{
+    static const struct link_map *last_definer;
+    static const struct wrapped_function *last_function;
+    static struct mpi_library *mpi;
+    /* A library's functions come in the table's order, so it is looked into once. */
+    if (definer->map != last_definer || binding->function <= last_function)
+        mpi = mpi_library_of(definer);
+    last_definer = definer->map;
+    last_function = binding->function;
+    binding->context = mpi;
+    if (mpi && mpi->map == definer->map && binding->function->variant == AS_PMPI)
+        mpi->originals[binding->function->id] = binding->original;
+    return true;
+}
 
-#define ROW(symbol, id, spelling) \
-    {#symbol, (void *)wrap_##symbol, &mpi.wrapped[id][spelling], CALLS_MPI, IS_ALWAYS_ON(id)},
-#define ROWS(name, ...) EACH_SPELLING(ROW, name)
-#define LOOK_UP(symbol, field) {symbol, NULL, (void **)&mpi.field, CALLS_MPI, false},
-#define QUERY(name, ...) LOOK_UP("PMPI_" #name, name)
+#define ROW(symbol, id, variant) {symbol, id, variant, IS_ALWAYS_ON(id)},
+#define ROWS(name, ...)                               \
+    ROW("MPI_" #name, CALL_MPI_##name, 0)             \
+    ROW("PMPI_" #name, CALL_MPI_##name, AS_PMPI)      \
+    ROW("MPI_" #name "_c", CALL_MPI_##name, AS_LARGE) \
+    ROW("PMPI_" #name "_c", CALL_MPI_##name, AS_LARGE | AS_PMPI)
+static const struct wrapped_function functions[] = {MPI_CALLS(ROWS){0}};
 
-/* clang-format off */
-const struct wrapper mpi_wrappers[] = {
-    MPI_QUERIES(QUERY)
-    QUERY(Abi_get_version)
-    QUERY(Group_from_session_pset)
-    QUERY(Comm_f2c)
-    QUERY(Type_f2c)
-    LOOK_UP("MPIR_Dup_fn", mark_of_mpich)
-    LOOK_UP("OMPI_C_MPI_COMM_DUP_FN", mark_of_open_mpi)
-    MPI_CALLS(ROWS)
-    {0},
-};
-/* clang-format on */
+const struct wrapper_family mpi_family = {functions, wrap, CALLS_MPI, note_library};

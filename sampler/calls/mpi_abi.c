@@ -1,10 +1,11 @@
 #include "sampler/calls/mpi_abi.h"
 
-#include <dlfcn.h>
 #include <stdatomic.h>
 #include <string.h>
 
-struct mpi_library mpi;
+#include "base/table.h"
+
+enum { MOST_LIBRARIES = 16 };
 
 /* Also that of Intel MPI, Cray MPICH and MVAPICH. */
 static const struct mpi_abi mpich = {
@@ -14,6 +15,8 @@ static const struct mpi_abi mpich = {
     .no_type = 0x0c000000,
     .any_source = -2,
     .root = -3,
+    .cartesian = 2,
+    .graph = 1,
     .in_place = -1,
     .ignored_status = 1,
     .status_size = 20,
@@ -29,6 +32,8 @@ static const struct mpi_abi open_mpi = {
     .no_type = 0,
     .any_source = -1,
     .root = -4,
+    .cartesian = 1,
+    .graph = 2,
     .in_place = 1,
     .status_size = 24,
 };
@@ -42,74 +47,98 @@ static const struct mpi_abi standard = {
     .no_type = 0x200,
     .any_source = -1,
     .root = -4,
+    .cartesian = 211,
+    .graph = 212,
     .in_place = 1,
     .status_size = 32,
 };
 
 static const struct mpi_abi unknown;
 
-static const struct mpi_abi *_Atomic decision;
-static _Atomic bool start_reached_library, saw_translation;
+static struct mpi_library libraries[MOST_LIBRARIES];
 
-/* "The library" is the first that defines PMPI_Comm_rank. */
-static bool is_in_library(const void *function)
+static void look_up_functions(struct mpi_library *mpi, const struct definer *definer)
 {
-    Dl_info found, library;
-    const void *comm_rank = mpi.wrapped[CALL_MPI_Comm_rank][AS_PMPI];
-    return function && comm_rank && dladdr(function, &found) && dladdr(comm_rank, &library) &&
-           found.dli_fbase == library.dli_fbase;
+#define LOOK_UP(name, ...) \
+    *(void **)&mpi->name = dynamic_symbols_find(&definer->symbols, "PMPI_" #name);
+    MPI_QUERIES(LOOK_UP)
+    OPTIONAL_MPI_QUERIES(LOOK_UP)
+    LOOK_UP(Comm_f2c, 0)
+    LOOK_UP(Type_f2c, 0)
+    mpi->has_mark_of_mpich = dynamic_symbols_find(&definer->symbols, "MPIR_Dup_fn");
+    mpi->has_mark_of_open_mpi = dynamic_symbols_find(&definer->symbols, "OMPI_C_MPI_COMM_DUP_FN");
+    mpi->map = definer->map;
+    mpi->decision = NULL;
+}
+
+/* An MPI defines PMPI_Comm_rank. What comes before the first one is a tool or a layer over it. What
+ * comes later without that function, such as a plugin's serial stub, has nothing to do with it. */
+struct mpi_library *mpi_library_of(const struct definer *definer)
+{
+    const void *comm_rank = dynamic_symbols_find(&definer->symbols, "PMPI_Comm_rank");
+    if (!comm_rank && !libraries[0].map) {
+        libraries[0].has_layer |= dynamic_symbols_find(&definer->symbols, "MPI_Comm_rank") != NULL;
+        return &libraries[0];
+    }
+    TABLE_EACH (mpi, libraries)
+        if (!mpi->map || mpi->map == definer->map) {
+            /* Once it is wrapped, its table no longer has its own functions. */
+            if (!bindings_hold_entry(comm_rank))
+                look_up_functions(mpi, definer);
+            return mpi;
+        }
+    return NULL;
 }
 
 /* What stands between the program and the library is a tool if it goes through PMPI_Init. If not,
  * it may be a layer that has loaded the library for itself, and has handles of its own. */
-static bool program_has_librarys_handles(void)
+static bool program_has_librarys_handles(const struct mpi_library *mpi)
 {
-    return !saw_translation &&
-           (is_in_library(mpi.wrapped[CALL_MPI_Comm_rank][AS_MPI]) || start_reached_library);
-}
-
-static bool has_all_queries(void)
-{
-#define AND_HAS(name, ...) &&is_in_library((void *)mpi.name)
-    return is_in_library(mpi.wrapped[CALL_MPI_Comm_size][AS_PMPI]) MPI_QUERIES(AND_HAS);
+    return !mpi->saw_translation && (!mpi->has_layer || mpi->start_reached_it);
 }
 
 /* The library's name and version string are no evidence: a layer passes on those of the MPI under
  * it, and one MPI comes in several ABIs. */
-static const struct mpi_abi *decide(void)
+static const struct mpi_abi *decide(const struct mpi_library *mpi)
 {
+#define AND_HAS(name, ...) &&mpi->name
     int major = -1, minor;
-    if (!program_has_librarys_handles() || !has_all_queries())
+    if (!(program_has_librarys_handles(mpi) MPI_QUERIES(AND_HAS)))
         return &unknown;
     /* It takes no handle and works at any time. A library with an ABI of its own answers -1. */
-    if (is_in_library((void *)mpi.Abi_get_version) && mpi.Abi_get_version(&major, &minor) == 0 &&
-        major != -1)
+    if (mpi->Abi_get_version && mpi->Abi_get_version(&major, &minor) == 0 && major != -1)
         return major == 1 ? &standard : &unknown;
-    bool is_mpich = is_in_library(mpi.mark_of_mpich);
-    bool is_open_mpi = is_in_library(mpi.mark_of_open_mpi) && is_in_library((void *)mpi.Comm_f2c) &&
-                       is_in_library((void *)mpi.Type_f2c);
-    return is_mpich == is_open_mpi ? &unknown : is_mpich ? &mpich : &open_mpi;
+    bool is_open_mpi = mpi->has_mark_of_open_mpi && mpi->Comm_f2c && mpi->Type_f2c;
+    return mpi->has_mark_of_mpich == is_open_mpi ? &unknown : is_open_mpi ? &open_mpi : &mpich;
 }
 
-const struct mpi_abi *mpi_abi(void)
+const struct mpi_abi *mpi_abi(struct mpi_library *mpi)
 {
-    const struct mpi_abi *abi = decision;
-    if (!abi)
-        decision = abi = decide();
-    return abi == &unknown ? NULL : abi;
+    const struct mpi_abi *decision = mpi ? mpi->decision : &unknown;
+    if (!decision) {
+        struct mpi_abi copy = *(decision = decide(mpi));
+        copy.mpi = mpi;
+        mpi->abi = copy;
+        mpi->decision = decision;
+    }
+    return decision == &unknown ? NULL : &mpi->abi;
 }
 
-void mpi_abi_note_start(const void *function)
+void mpi_abi_note_start(struct mpi_library *mpi)
 {
-    if (is_in_library(function))
-        start_reached_library = true;
-    decision = NULL;
+    mpi->start_reached_it = true;
+    mpi->decision = NULL;
 }
 
-void mpi_abi_note_translation(void)
+void mpi_abi_note_translation(struct mpi_library *mpi)
 {
-    saw_translation = true;
-    decision = &unknown;
+    mpi->saw_translation = true;
+    mpi->decision = &unknown;
+}
+
+uint64_t mpi_key(const struct mpi_abi *abi, long handle)
+{
+    return handle ? (uint64_t)handle ^ (uint64_t)(abi->mpi - libraries) << 52 : 0;
 }
 
 /* The upper half of a register that holds an int is junk. */
@@ -136,22 +165,22 @@ static long constant(const struct mpi_abi *abi, long (*from_fortran)(int), int v
 
 long mpi_world(const struct mpi_abi *abi)
 {
-    return constant(abi, mpi.Comm_f2c, abi->world);
+    return constant(abi, abi->mpi->Comm_f2c, abi->world);
 }
 
 long mpi_byte(const struct mpi_abi *abi)
 {
-    return constant(abi, mpi.Type_f2c, abi->byte);
+    return constant(abi, abi->mpi->Type_f2c, abi->byte);
 }
 
 bool mpi_is_null_communicator(const struct mpi_abi *abi, long argument)
 {
     long handle = mpi_handle(abi, argument);
-    return !handle || handle == constant(abi, mpi.Comm_f2c, abi->no_communicator);
+    return !handle || handle == constant(abi, abi->mpi->Comm_f2c, abi->no_communicator);
 }
 
 bool mpi_is_null_type(const struct mpi_abi *abi, long argument)
 {
     long handle = mpi_handle(abi, argument);
-    return !handle || handle == constant(abi, mpi.Type_f2c, abi->no_type);
+    return !handle || handle == constant(abi, abi->mpi->Type_f2c, abi->no_type);
 }

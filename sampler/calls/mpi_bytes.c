@@ -1,10 +1,12 @@
 #include "sampler/calls/mpi_bytes.h"
 
+#include "base/table.h"
+
 /* With a count of 0 the datatype need not be valid. */
 static uint64_t bytes_of(const struct mpi_abi *abi, int64_t count, long type)
 {
     long long size = 0;
-    if (count <= 0 || mpi_is_null_type(abi, type) || mpi.Type_size_x(type, &size) != 0)
+    if (count <= 0 || mpi_is_null_type(abi, type) || abi->mpi->Type_size_x(type, &size) != 0)
         return 0;
     return size > 0 ? (uint64_t)count * size : 0;
 }
@@ -12,13 +14,12 @@ static uint64_t bytes_of(const struct mpi_abi *abi, int64_t count, long type)
 uint64_t mpi_bytes_received(const struct mpi_abi *abi, long status)
 {
     long long bytes = 0;
-    return status && mpi.Get_elements_x(status, mpi_byte(abi), &bytes) == 0 && bytes > 0 ? bytes
-                                                                                         : 0;
+    return status && abi->mpi->Get_elements_x(status, mpi_byte(abi), &bytes) == 0 && bytes > 0
+               ? bytes
+               : 0;
 }
 
 typedef int communicator_query(long communicator, int *answer);
-#define COMM_RANK ((communicator_query *)mpi.wrapped[CALL_MPI_Comm_rank][AS_PMPI])
-#define COMM_SIZE ((communicator_query *)mpi.wrapped[CALL_MPI_Comm_size][AS_PMPI])
 
 static int ask(communicator_query *query, const struct mpi_call *call)
 {
@@ -31,7 +32,25 @@ static int ask(communicator_query *query, const struct mpi_call *call)
 
 static int partners(const struct mpi_call *call)
 {
-    return ask(ask(mpi.Comm_test_inter, call) ? mpi.Comm_remote_size : COMM_SIZE, call);
+    return ask(ask(call->abi->mpi->Comm_test_inter, call) ? call->abi->mpi->Comm_remote_size
+                                                          : call->abi->mpi->Comm_size,
+               call);
+}
+
+/* Those that this rank sends to, in a communicator with a topology. */
+static int neighbors(const struct mpi_call *call)
+{
+    const struct mpi_library *mpi = call->abi->mpi;
+    long communicator = call->arguments[call->shape->communicator];
+    int kind = mpi->Topo_test ? ask(mpi->Topo_test, call) : 0, count = 0, unused;
+    if (kind == call->abi->cartesian && mpi->Cartdim_get)
+        return 2 * ask(mpi->Cartdim_get, call);
+    if (kind == call->abi->graph && mpi->Graph_neighbors_count)
+        mpi->Graph_neighbors_count(communicator, ask(mpi->Comm_rank, call), &count);
+    else if (kind == MAX(call->abi->cartesian, call->abi->graph) + 1 &&
+             mpi->Dist_graph_neighbors_count)
+        mpi->Dist_graph_neighbors_count(communicator, &unused, &count, &unused);
+    return count;
 }
 
 /* `count` and `type` are positions of arguments, here and below. */
@@ -41,18 +60,33 @@ static uint64_t plain(const struct mpi_call *call, int count, int type)
     return bytes_of(call->abi, call->has_large_counts ? given : (int)given, call->arguments[type]);
 }
 
+static int64_t count_at(const struct mpi_call *call, long list, int index)
+{
+    return call->has_large_counts ? ((const int64_t *)list)[index] : ((const int *)list)[index];
+}
+
 static uint64_t listed(const struct mpi_call *call, int counts, int type, int first, int length)
 {
     long list = call->arguments[counts];
     int64_t sum = 0;
     for (int i = first; list && i < first + length; i++)
-        sum += call->has_large_counts ? ((const int64_t *)list)[i] : ((const int *)list)[i];
+        sum += count_at(call, list, i);
     return bytes_of(call->abi, sum, call->arguments[type]);
+}
+
+static uint64_t listed_with_types(const struct mpi_call *call, int counts, int types, int length)
+{
+    const long *a = call->arguments;
+    uint64_t sum = 0;
+    for (int i = 0; a[counts] && a[types] && i < length; i++)
+        sum += bytes_of(call->abi, count_at(call, a[counts], i),
+                        mpi_handle_at(call->abi, a[types], i));
+    return sum;
 }
 
 static uint64_t own_of_listed(const struct mpi_call *call, int counts, int type)
 {
-    return listed(call, counts, type, ask(COMM_RANK, call), 1);
+    return listed(call, counts, type, ask(call->abi->mpi->Comm_rank, call), 1);
 }
 
 static bool is_in_place(const struct mpi_call *call, int buffer)
@@ -92,10 +126,20 @@ uint64_t mpi_bytes(const struct mpi_call *call)
     case MPI_BYTES_ALLTOALLV:
         return is_in_place(call, 0) ? listed(call, 5, 7, 0, partners(call))
                                     : listed(call, count, type, 0, partners(call));
+    case MPI_BYTES_ALLTOALLW:
+        return is_in_place(call, 0) ? listed_with_types(call, 5, 7, partners(call))
+                                    : listed_with_types(call, count, type, partners(call));
+    case MPI_BYTES_NEIGHBOR_V:
+        return listed(call, count, type, 0, neighbors(call));
+    case MPI_BYTES_NEIGHBOR_W:
+        return listed_with_types(call, count, type, neighbors(call));
+    case MPI_BYTES_PARTITIONS:
+        return bytes_of(call->abi, (int)call->arguments[1] * call->arguments[count],
+                        call->arguments[type]);
     case MPI_BYTES_SUM_OF_COUNTS:
-        return listed(call, count, type, 0, ask(COMM_SIZE, call));
+        return listed(call, count, type, 0, ask(call->abi->mpi->Comm_size, call));
     case MPI_BYTES_COUNT_FOR_EACH:
-        return ask(COMM_SIZE, call) * plain(call, count, type);
+        return ask(call->abi->mpi->Comm_size, call) * plain(call, count, type);
     default:
         return 0;
     }

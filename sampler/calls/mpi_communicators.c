@@ -24,6 +24,10 @@ static const unsigned char new_communicator[CALL_COUNT] = {
     [CALL_MPI_Dist_graph_create_adjacent] = 9,
     [CALL_MPI_Intercomm_create] = 5,
     [CALL_MPI_Intercomm_merge] = 2,
+    [CALL_MPI_Intercomm_create_from_groups] = 7,
+    [CALL_MPI_Comm_dup_with_info] = 2,
+    [CALL_MPI_Graph_create] = 5,
+    [CALL_MPI_Dist_graph_create] = 8,
 };
 
 struct slot {
@@ -73,21 +77,21 @@ static struct slot *find_or_add(struct slot *table, uint64_t key)
 static uint64_t hash_of_group(const struct mpi_abi *abi, long group)
 {
     int size = 0;
-    mpi.Group_size(group, &size);
+    abi->mpi->Group_size(group, &size);
     uint64_t hash = mix(0, size);
     for (int64_t i = 0, asked = MIN(size, MOST_MEMBERS_ASKED); i < asked; i++)
         hash = mix(hash, mpi_world_rank(abi, group, (int)(i * (size - 1) / MAX(asked - 1, 1))));
-    mpi_free_group(group);
+    mpi_free_group(abi, group);
     return hash;
 }
 
 static uint32_t next_id(const struct mpi_abi *abi, long communicator, bool is_inter)
 {
     long local = 0, remote = 0;
-    mpi.Comm_group(communicator, &local);
+    abi->mpi->Comm_group(communicator, &local);
     uint64_t members = hash_of_group(abi, local);
     /* A sum, since the two sides see the groups the other way round. */
-    if (is_inter && mpi.Comm_remote_group(communicator, &remote) == 0)
+    if (is_inter && abi->mpi->Comm_remote_group(communicator, &remote) == 0)
         members += hash_of_group(abi, remote);
     struct slot *same_members = find_or_add(memberships, members);
     if (!same_members)
@@ -99,12 +103,12 @@ static struct slot *add(const struct mpi_abi *abi, long communicator, bool was_j
 {
     int is_inter = 0, size = 0;
     long group = 0;
-    mpi.Comm_test_inter(communicator, &is_inter);
-    mpi.Comm_group(communicator, &group);
-    mpi.Group_size(group, &size);
-    mpi_free_group(group);
+    abi->mpi->Comm_test_inter(communicator, &is_inter);
+    abi->mpi->Comm_group(communicator, &group);
+    abi->mpi->Group_size(group, &size);
+    mpi_free_group(abi, group);
     uint32_t id = was_just_made ? next_id(abi, communicator, is_inter) : 0;
-    struct slot *slot = find_or_add(communicators, communicator);
+    struct slot *slot = find_or_add(communicators, mpi_key(abi, communicator));
     if (slot) {
         slot->id = mpi_is_world(abi, communicator) ? WORLD_COMMUNICATOR : id;
         slot->is_one_group = !is_inter && size > 1;
@@ -116,7 +120,7 @@ static struct slot *add(const struct mpi_abi *abi, long communicator, bool was_j
 static struct slot *slot_of(const struct mpi_abi *abi, long argument)
 {
     long communicator = mpi_handle(abi, argument);
-    struct slot *slot = find(communicators, communicator);
+    struct slot *slot = find(communicators, mpi_key(abi, communicator));
     return slot ? slot : add(abi, communicator, false);
 }
 
@@ -151,9 +155,11 @@ static void add_collective(struct thread *thread, const struct mpi_call *call)
 
 void communicators_before_call(const struct mpi_call *call)
 {
-    if (call->id != CALL_MPI_Comm_free || !call->arguments[0])
+    if ((call->id != CALL_MPI_Comm_free && call->id != CALL_MPI_Comm_disconnect) ||
+        !call->arguments[0])
         return;
-    struct slot *slot = find(communicators, mpi_handle_at(call->abi, call->arguments[0], 0));
+    struct slot *slot =
+        find(communicators, mpi_key(call->abi, mpi_handle_at(call->abi, call->arguments[0], 0)));
     if (slot)
         slot->key = 0;
 }

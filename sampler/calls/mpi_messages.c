@@ -2,6 +2,7 @@
 
 #include "base/table.h"
 #include "sampler/calls/mpi_communicators.h"
+#include "sampler/calls/mpi_persistent.h"
 #include "sampler/calls/mpi_world.h"
 #include "sampler/core/timeline.h"
 
@@ -44,8 +45,10 @@ static const struct message_shape {
 /* Receives that are under way. The group keeps the meaning of a rank, should the program free the
  * communicator first; it is 0 for MPI_COMM_WORLD. */
 static struct pending {
-    _Atomic long request;
+    _Atomic long request; /* its mpi_key() */
+    const struct mpi_abi *abi;
     long group;
+    bool borrows_group; /* from a persistent request */
     uint32_t communicator;
 } pending[PENDING_SLOTS];
 
@@ -71,7 +74,8 @@ static struct pending *hold(long request)
 
 static void release(struct pending *slot)
 {
-    mpi_free_group(slot->group);
+    if (!slot->borrows_group)
+        mpi_free_group(slot->abi, slot->group);
     atomic_store(&slot->request, 0);
 }
 
@@ -90,23 +94,34 @@ void messages_forget_all(void)
             forget(slot->request);
 }
 
-static void add_pending(const struct mpi_call *call)
+static void add_pending(const struct mpi_abi *abi, long handle, long group, bool borrows_group,
+                        uint32_t communicator)
 {
-    const struct message_shape *shape = &shapes[call->id];
-    const long *a = call->arguments;
-    /* Receives from MPI_PROC_NULL may all share one request. */
-    if (!a[shape->new_request] || mpi_is_no_process(call->abi, (int)a[PEER]))
-        return;
-    long request = mpi_handle_at(call->abi, a[shape->new_request], 0);
+    long request = (long)mpi_key(abi, handle);
     forget(request);
     struct pending *slot = swap_pending(request, 0, HELD);
-    if (slot) {
-        slot->group = mpi_group_of_peers(call->abi, a[shape->communicator]);
-        slot->communicator = mpi_communicator_id(call->abi, a[shape->communicator]);
-        atomic_store(&slot->request, request);
-    } else {
+    if (!slot) {
+        mpi_free_group(abi, borrows_group ? 0 : group);
         atomic_fetch_add(&process.trace->dropped_events, 1);
+        return;
     }
+    slot->abi = abi;
+    slot->group = group;
+    slot->borrows_group = borrows_group;
+    slot->communicator = communicator;
+    atomic_store(&slot->request, request);
+}
+
+static void add_posted_receive(const struct mpi_call *call)
+{
+    const struct message_shape *shape = &shapes[call->id];
+    const struct mpi_abi *abi = call->abi;
+    const long *a = call->arguments;
+    /* Receives from MPI_PROC_NULL may all share one request. */
+    if (a[shape->new_request] && !mpi_is_no_process(abi, (int)a[PEER]))
+        add_pending(abi, mpi_handle_at(abi, a[shape->new_request], 0),
+                    mpi_group_of_peers(abi, a[shape->communicator]), false,
+                    mpi_communicator_id(abi, a[shape->communicator]));
 }
 
 static void add_message(struct thread *thread, enum trace_record kind, int64_t time_ns, int peer,
@@ -124,7 +139,7 @@ static void add_received(struct thread *thread, const struct mpi_abi *abi, long 
 {
     const int *source = (const int *)(status + abi->source_offset);
     int was_cancelled = 0;
-    if (status && mpi.Test_cancelled(status, &was_cancelled) == 0 && !was_cancelled)
+    if (status && abi->mpi->Test_cancelled(status, &was_cancelled) == 0 && !was_cancelled)
         add_message(thread, TRACE_RECEIVE, clock_ns(CLOCK_MONOTONIC),
                     mpi_world_rank(abi, group, source[0]), source[1],
                     mpi_bytes_received(abi, status), communicator);
@@ -180,7 +195,20 @@ static void add_transfers(struct thread *thread, const struct mpi_call *call, in
                     (int)a[shape->send_tag], mpi_bytes(call), communicator);
     if (shape->status)
         add_received(thread, call->abi, group, communicator, a[shape->status]);
-    mpi_free_group(group);
+    mpi_free_group(call->abi, group);
+}
+
+static void add_started(struct thread *thread, const struct mpi_call *call, int64_t start_ns)
+{
+    for (int i = 0; i < started_count(call); i++) {
+        long handle = started_handle(call, i);
+        const struct persistent_request *request = persistent_find(call->abi, handle);
+        if (request && request->role == SENDS)
+            add_message(thread, TRACE_SEND, start_ns, request->peer, request->tag, request->bytes,
+                        request->communicator);
+        else if (request && request->role == RECEIVES)
+            add_pending(call->abi, handle, request->group, true, request->communicator);
+    }
 }
 
 void messages_before_call(const struct mpi_call *call, struct message_watch *watch)
@@ -192,7 +220,7 @@ void messages_before_call(const struct mpi_call *call, struct message_watch *wat
     bool is_followed = has_room && shape->status;
     watch->request_count = is_followed ? count : 0;
     for (int i = 0; i < count; i++) {
-        long handle = mpi_handle_at(call->abi, requests, i);
+        long handle = (long)mpi_key(call->abi, mpi_handle_at(call->abi, requests, i));
         if (is_followed)
             watch->requests[i] = (struct watched_request){handle, hold(handle)};
         else
@@ -205,7 +233,7 @@ void messages_before_call(const struct mpi_call *call, struct message_watch *wat
         mpi_clear_status(call->abi, watch->statuses);
         a[shape->status] = (long)watch->statuses;
     }
-    watch->start_ns = shape->send_tag ? clock_ns(CLOCK_MONOTONIC) : 0;
+    watch->start_ns = shape->send_tag || starts_requests(call->id) ? clock_ns(CLOCK_MONOTONIC) : 0;
 }
 
 /* After an error, there is no telling which of them are still under way. */
@@ -228,7 +256,9 @@ void messages_after_call(struct thread *thread, const struct mpi_call *call, int
     bool has_communicator = !error && shape->communicator &&
                             !mpi_is_null_communicator(call->abi, a[shape->communicator]);
     if (has_communicator && shape->new_request)
-        add_pending(call);
+        add_posted_receive(call);
+    else if (!error && starts_requests(call->id))
+        add_started(thread, call, watch->start_ns);
     else if (has_communicator)
         add_transfers(thread, call, watch->start_ns);
     else if (!error && watch->request_count)

@@ -4,15 +4,15 @@
 
 #include "sampler/calls/mpi_abi.h"
 
-bool mpi_is_running(void);
+bool mpi_is_running(const struct mpi_abi *abi);
 
 /* After a session has begun, and before it ends. */
-void mpi_add_session(long session, bool wants_ranks);
-void mpi_remove_session(long session);
+void mpi_add_session(const struct mpi_abi *abi, long session, bool wants_ranks);
+void mpi_remove_session(const struct mpi_abi *abi, long session);
 
 bool mpi_is_world(const struct mpi_abi *abi, long communicator);
 /* The group that a valid communicator's peers are ranks of. 0 for that of MPI_COMM_WORLD. */
 long mpi_group_of_peers(const struct mpi_abi *abi, long communicator);
 /* Below 0 for no process, or one outside this job. */
 int mpi_world_rank(const struct mpi_abi *abi, long group, int rank);
-void mpi_free_group(long group);
+void mpi_free_group(const struct mpi_abi *abi, long group);

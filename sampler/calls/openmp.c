@@ -1,8 +1,6 @@
 /* Wrappers for the opening of OpenMP parallel regions, in libgomp and libomp. They are always on:
  * each thread notes which region it works in, so that a sample can hang its stack under the code
  * that opened the region. With -g omp they also time it. */
-#include <stdarg.h>
-
 #include "base/table.h"
 #include "sampler/calls/wrappers.h"
 
@@ -84,17 +82,17 @@ static void run_gomp_part(const struct opened_region *opened)
     end_part(&running, opened);
 }
 
-#define DEFINE_GOMP_PARALLEL(name)                                                      \
-    static void (*original_##name)(void *, void *, long, long, long, long, long, long); \
-    static void wrap_##name(void (*body)(void), void *data, SIX_WORDS)                  \
-    {                                                                                   \
-        struct opened_region opened = {                                                 \
-            .region.opener = ARCH_CALLER_FRAME(), .body = body, .arguments = data};     \
-        open_region(&opened);                                                           \
-        original_##name((void *)run_gomp_part, &opened, a0, a1, a2, a3, a4, a5);        \
-        close_region(&opened);                                                          \
-    }
-GOMP_PARALLEL_CALLS(DEFINE_GOMP_PARALLEL)
+static void wrap_gomp_parallel(const struct wrapped_call *call)
+{
+    const long *a = call->registers;
+    struct opened_region opened = {
+        .region.opener = call->caller, .body = (void (*)(void))a[0], .arguments = (void **)a[1]};
+    open_region(&opened);
+    ((void (*)(void *, void *, SIX_WORDS))call->binding->original)(
+        (void *)run_gomp_part, &opened, a[2], a[3], a[4], a[5], call_argument(call, 6),
+        call_argument(call, 7));
+    close_region(&opened);
+}
 
 static void run_kmp_part(int *global_id, int *local_id, const struct opened_region *opened)
 {
@@ -105,26 +103,35 @@ static void run_kmp_part(int *global_id, int *local_id, const struct opened_regi
     end_part(&running, opened);
 }
 
-static void (*original_fork_call)(void *, int, void *, ...);
-
-static void wrap_fork_call(void *location, int count, void (*body)(void), ...)
+/* It takes a location, a count, the region's function and that many arguments. */
+static void wrap_fork_call(const struct wrapped_call *call)
 {
+    const long *a = call->registers;
+    int count = (int)a[1];
     void *arguments[MAX(count, REGISTER_ARGUMENTS)];
-    va_list given;
-    va_start(given, body);
     for (int i = 0; i < MAX(count, REGISTER_ARGUMENTS); i++)
-        arguments[i] = i < count ? va_arg(given, void *) : NULL;
-    va_end(given);
-    struct opened_region opened = {.region.opener = ARCH_CALLER_FRAME(),
-                                   .body = body,
+        arguments[i] = i < count ? (void *)call_argument(call, 3 + i) : NULL;
+    struct opened_region opened = {.region.opener = call->caller,
+                                   .body = (void (*)(void))a[2],
                                    .arguments = arguments,
                                    .argument_count = count};
     open_region(&opened);
-    original_fork_call(location, 1, (void *)run_kmp_part, &opened);
+    ((void (*)(long, int, void *, ...))call->binding->original)(a[0], 1, (void *)run_kmp_part,
+                                                                &opened);
     close_region(&opened);
 }
 
-#define GOMP_ROW(name) {#name, (void *)wrap_##name, (void **)&original_##name, CALLS_OMP, true},
-const struct wrapper openmp_wrappers[] = {
-    {"__kmpc_fork_call", (void *)wrap_fork_call, (void **)&original_fork_call, CALLS_OMP, true},
+enum { LIBGOMP, LIBOMP };
+
+static long wrap(struct wrapped_call *call)
+{
+    (call->binding->function->variant == LIBOMP ? wrap_fork_call : wrap_gomp_parallel)(call);
+    return 0;
+}
+
+#define GOMP_ROW(name) {#name, .variant = LIBGOMP, .is_always_on = true},
+static const struct wrapped_function functions[] = {
+    {"__kmpc_fork_call", .variant = LIBOMP, .is_always_on = true},
     GOMP_PARALLEL_CALLS(GOMP_ROW){0}};
+
+const struct wrapper_family openmp_family = {functions, wrap, CALLS_OMP, NULL};

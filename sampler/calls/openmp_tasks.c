@@ -30,29 +30,22 @@ static const void *entry_for(void *body, const struct frame *caller)
     return number == NO_TASK_ORIGIN ? body : arch_task_entries[number];
 }
 
-#define GOMP_TASK_CALLS(X) X(GOMP_task) X(GOMP_taskloop) X(GOMP_taskloop_ull)
-
-/* They have up to eleven arguments. A tail call would write the last ones back into the caller's
- * frame, where a call with fewer has variables that other threads may be changing. */
-#define DEFINE_GOMP_TASK(name)                                                                   \
-    static void (*original_##name)(const void *, SIX_WORDS, long, long, long, long);             \
-    static void wrap_##name(void *body, SIX_WORDS, long a6, long a7, long a8, long a9)           \
-    {                                                                                            \
-        original_##name(entry_for(body, &(struct frame)ARCH_CALLER_FRAME()), a0, a1, a2, a3, a4, \
-                        a5, a6, a7, a8, a9);                                                     \
-        __asm__ volatile("");                                                                    \
-    }
-GOMP_TASK_CALLS(DEFINE_GOMP_TASK)
-
-static void *(*original_task_alloc)(long, long, long, long, long, const void *);
-
-static void *wrap_task_alloc(long a0, long a1, long a2, long a3, long a4, void *body)
+/* They have up to eleven arguments. The variant is the position of the task's function. */
+static long wrap(struct wrapped_call *call)
 {
-    return original_task_alloc(a0, a1, a2, a3, a4,
-                               entry_for(body, &(struct frame)ARCH_CALLER_FRAME()));
+    long *a = call->registers, *body = &a[call->binding->function->variant];
+    *body = (long)entry_for((void *)*body, &call->caller);
+    return ((long (*)(SIX_WORDS, long, long, long, long, long))call->binding->original)(
+        a[0], a[1], a[2], a[3], a[4], a[5], call_argument(call, 6), call_argument(call, 7),
+        call_argument(call, 8), call_argument(call, 9), call_argument(call, 10));
 }
 
-#define GOMP_ROW(name) {#name, (void *)wrap_##name, (void **)&original_##name, CALLS_OMP, true},
-const struct wrapper openmp_task_wrappers[] = {{"__kmpc_omp_task_alloc", (void *)wrap_task_alloc,
-                                                (void **)&original_task_alloc, CALLS_OMP, true},
-                                               GOMP_TASK_CALLS(GOMP_ROW){0}};
+static const struct wrapped_function functions[] = {
+    {"GOMP_task", .is_always_on = true},
+    {"GOMP_taskloop", .is_always_on = true},
+    {"GOMP_taskloop_ull", .is_always_on = true},
+    {"__kmpc_omp_task_alloc", .variant = 5, .is_always_on = true},
+    {0},
+};
+
+const struct wrapper_family openmp_task_family = {functions, wrap, CALLS_OMP, NULL};

@@ -1,30 +1,38 @@
 /* Wrappers that only time a wait: for -g pthread, and for waits inside OpenMP regions. */
 #include "sampler/calls/wrappers.h"
 
-/* __kmpc_reduce has a seventh argument. */
-static long (*originals[CALL_COUNT])(long, long, long, long, long, long, long);
+enum { UNWANTED = INSIDE_ANY_MPI | INSIDE(WAIT) };
 
-CALLS_ORIGINALS_OF(WAIT) static long pass_on_wait(enum call_id id, SIX_WORDS)
+CALLS_ORIGINALS_OF(WAIT) static long pass_on_wait(const struct wrapped_call *call)
 {
-    long result = originals[id](a0, a1, a2, a3, a4, a5, 0);
+    long result = call_with_six_words(call->binding->original, call->registers);
     KEEP_FRAME();
     return result;
 }
 
-static long time_wait(enum call_id id, bool in_openmp, const struct frame *caller, SIX_WORDS,
-                      long a6)
+/* Tasks can run inside an OpenMP wait, and their calls are the program's. __kmpc_reduce has a
+ * seventh argument. */
+static long pass_on_openmp_wait(const struct wrapped_call *call)
 {
-    enum { UNWANTED = INSIDE_ANY_MPI | INSIDE(WAIT) };
+    const long *a = call->registers;
+    return ((long (*)(SIX_WORDS, long))call->binding->original)(a[0], a[1], a[2], a[3], a[4], a[5],
+                                                                call_argument(call, 6));
+}
+
+static long time_wait(const struct wrapped_call *call, bool in_openmp)
+{
+    long (*pass_on)(const struct wrapped_call *) = in_openmp ? pass_on_openmp_wait : pass_on_wait;
     struct thread *thread = counting_thread();
-    struct call_path path = thread ? call_path_of(thread, caller, UNWANTED) : (struct call_path){0};
-    if (!thread || path.inside & UNWANTED)
-        return originals[id](a0, a1, a2, a3, a4, a5, a6);
+    if (!thread)
+        return pass_on(call);
+    struct call_path path = call_path_of(thread, &call->caller, UNWANTED);
+    if (path.inside & UNWANTED)
+        return pass_on(call);
+    enum call_id id = call->binding->function->id;
     struct shm_call *entry = call_count(thread, &path, id, 0);
-    /* Tasks can run inside an OpenMP wait, and their calls are the program's. */
-    thread->open_calls[FAMILY_WAIT] = in_openmp ? 0 : caller->sp;
+    thread->open_calls[FAMILY_WAIT] = in_openmp ? 0 : call->caller.sp;
     int64_t start = call_begin(thread, id, false);
-    long result = in_openmp ? originals[id](a0, a1, a2, a3, a4, a5, a6)
-                            : pass_on_wait(id, a0, a1, a2, a3, a4, a5);
+    long result = pass_on(call);
     int64_t waited = call_end(thread, id, false, start);
     thread->open_calls[FAMILY_WAIT] = 0;
     thread->openmp_wait_ns += in_openmp ? waited : 0;
@@ -32,23 +40,24 @@ static long time_wait(enum call_id id, bool in_openmp, const struct frame *calle
     return result;
 }
 
-#define DEFINE_WAIT(name)                                                                        \
-    static long wrap_##name(SIX_WORDS)                                                           \
-    {                                                                                            \
-        return time_wait(CALL_##name, false, &(struct frame)ARCH_CALLER_FRAME(), a0, a1, a2, a3, \
-                         a4, a5, 0);                                                             \
-    }
-#define DEFINE_OMP_WAIT(name)                                                                   \
-    static long wrap_##name(SIX_WORDS, long a6)                                                 \
-    {                                                                                           \
-        return time_wait(CALL_##name, true, &(struct frame)ARCH_CALLER_FRAME(), a0, a1, a2, a3, \
-                         a4, a5, a6);                                                           \
-    }
-WAIT_CALLS(DEFINE_WAIT)
-OMP_WAIT_CALLS(DEFINE_OMP_WAIT)
+static long wrap_wait(struct wrapped_call *call)
+{
+    return time_wait(call, false);
+}
 
-#define WAIT_ROW(name) \
-    {#name, (void *)wrap_##name, (void **)&originals[CALL_##name], CALLS_PTHREAD, false},
-#define OMP_WAIT_ROW(name) \
-    {#name, (void *)wrap_##name, (void **)&originals[CALL_##name], CALLS_OMP, false},
-const struct wrapper wait_wrappers[] = {WAIT_CALLS(WAIT_ROW) OMP_WAIT_CALLS(OMP_WAIT_ROW){0}};
+static long wrap_openmp_wait(struct wrapped_call *call)
+{
+    return time_wait(call, true);
+}
+
+static bool is_what_programs_get(struct binding *binding, const struct definer *definer)
+{
+    return binding->is_glibcs || definer->precedes_libc;
+}
+
+#define ROW(name) {.symbol = #name, .id = CALL_##name},
+static const struct wrapped_function waits[] = {WAIT_CALLS(ROW){0}};
+static const struct wrapped_function openmp_waits[] = {OMP_WAIT_CALLS(ROW){0}};
+
+const struct wrapper_family wait_family = {waits, wrap_wait, CALLS_PTHREAD, is_what_programs_get};
+const struct wrapper_family openmp_wait_family = {openmp_waits, wrap_openmp_wait, CALLS_OMP, NULL};

@@ -3,6 +3,7 @@
  * functions, signal handlers included: they take no lock and allocate nothing. */
 #pragma once
 
+#include "sampler/calls/bindings.h"
 #include "sampler/calls/call_paths.h"
 #include "sampler/core/withdrawal.h"
 #include "shm/calls.h"
@@ -11,19 +12,26 @@
  * Arguments beyond its own are junk that it never looks at. */
 #define SIX_WORDS long a0, long a1, long a2, long a3, long a4, long a5
 
+static inline long call_with_six_words(void *function, const long *a)
+{
+    return ((long (*)(SIX_WORDS))function)(a[0], a[1], a[2], a[3], a[4], a[5]);
+}
+
+/* These wrap every library's definition of their functions. */
+extern const struct wrapper_family mpi_family, openmp_family, openmp_task_family,
+    openmp_wait_family, wait_family, io_family, heap_family;
+
+/* Stands in for the first definition only. A table of them ends with a NULL symbol. */
 struct wrapper {
     const char *symbol;
-    void *replacement;
-    void **original; /* from the first library that defines the symbol */
-    unsigned group;  /* an enum call_group, or one from WANTED_REGIONS on */
+    void *replacement; /* NULL only looks the original up */
+    void **original;
+    unsigned group; /* from WANTED_REGIONS on */
     bool is_always_on;
 };
 
-/* Each ends with a NULL symbol. A NULL replacement only looks the original up. */
-extern const struct wrapper mpi_wrappers[], openmp_wrappers[], openmp_task_wrappers[],
-    wait_wrappers[], io_wrappers[], heap_wrappers[];
-/* Only for libc's own definitions, and to be installed before io_wrappers. */
-extern const struct wrapper variadic_wrappers[];
+/* The program's own copy of a library's variable if it has one, and else the library's. */
+void *program_variable(const struct dynamic_symbols *library, const char *name);
 
 static inline bool group_is_on(unsigned group)
 {
@@ -67,5 +75,3 @@ static inline void call_add_result(struct shm_call *entry, int64_t ns, uint64_t 
  * The first returns the time, and the second how long the call took. */
 int64_t call_begin(struct thread *thread, enum call_id id, bool is_sync);
 int64_t call_end(struct thread *thread, enum call_id id, bool is_sync, int64_t start_ns);
-
-void heap_after_fork(void);

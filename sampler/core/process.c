@@ -11,7 +11,8 @@
 #include <unistd.h>
 
 #include "base/table.h"
-#include "sampler/calls/wrappers.h"
+#include "sampler/calls/files.h"
+#include "sampler/calls/live_heap.h"
 #include "sampler/core/thread.h"
 #include "sampler/loader/modules.h"
 #include "sampler/signals/signal_view.h"
@@ -119,6 +120,7 @@ void process_start(void)
     process_withdraw_exec(process.pid);
     let_launcher_look_in();
     signal_view_start();
+    live_heap_start_process();
     thread_start_first(roundup(process.root_sp, SMALLEST_PAGE));
 }
 
@@ -131,7 +133,8 @@ void process_start_after_fork(void)
     let_launcher_look_in();
     process.pid = getpid();
     modules_after_fork();
-    heap_after_fork();
+    live_heap_start_process();
+    file_forget_descriptors(0, UINT_MAX); /* daemon() and forkpty() replace some */
     thread_restart_after_fork();
 }
 

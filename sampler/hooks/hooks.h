@@ -76,5 +76,5 @@ struct detour {
 };
 
 /* Each gets its function's first two arguments, and the address of the call. */
-struct detour detour_syscall(long number);
+struct detour detour_syscall(long number, long first);
 struct detour detour_dl_iterate_phdr(module_visitor *visitor, void *data, uintptr_t caller);

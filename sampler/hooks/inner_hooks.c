@@ -24,8 +24,9 @@ void inner_hooks_install(const struct link_map *map)
     dynamic_symbols_unlock(map, &table, false);
 }
 
-static void *replacement_for(void *original)
+static void *replacement_for(void *original, const char *symbol)
 {
+    (void)symbol;
     TABLE_EACH (family, families)
         for (const struct hook *hook = *family; original && hook->symbol; hook++)
             if (*hook->original == original)

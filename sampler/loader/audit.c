@@ -60,10 +60,9 @@ EXPORTED unsigned la_objopen(struct link_map *map, Lmid_t namespace, uintptr_t *
         if (!libc.symbols && library_is(map->l_name, LIBC))
             hook_libc(map);
     }
-    if (namespace == LM_ID_BASE)
-        wrappers_install(map);
-    else
+    if (namespace != LM_ID_BASE)
         new_threads_hook_namespace(map, namespace);
+    wrappers_install(map, namespace == LM_ID_BASE);
     modules_add(map, starting);
     return 0;
 }

@@ -69,14 +69,27 @@ static void store_import(const struct link_map *map, void **slot, void *target)
         mprotect((void *)page, page_size, PROT_READ);
 }
 
-void dynamic_symbols_rebind(const struct link_map *map, void *(*replace)(void *target))
+/* Also a pointer among the module's data, such as a table of allocation functions. */
+static bool binds_function(const struct link_map *map, const ElfW(Rela) * relocation)
+{
+    unsigned type = ELF64_R_TYPE(relocation->r_info);
+    if (type != ARCH_POINTER_RELOCATION || relocation->r_offset % sizeof(void *))
+        return arch_relocation_binds_function(type);
+    const ElfW(Phdr) *segment =
+        library_segment(map, PT_LOAD, (void *)(map->l_addr + relocation->r_offset));
+    return segment && (segment->p_flags & (PF_W | PF_X)) == PF_W;
+}
+
+void dynamic_symbols_rebind(const struct link_map *map,
+                            void *(*replace)(void *target, const char *symbol))
 {
     struct dynamic_symbols table = dynamic_symbols_of(map);
     TABLE_EACH (list, table.relocations)
         for (size_t i = 0; list->first && i < list->bytes / sizeof *list->first; i++) {
             void **slot = (void **)(map->l_addr + list->first[i].r_offset);
-            void *target = arch_relocation_binds_function(ELF64_R_TYPE(list->first[i].r_info))
-                               ? replace(*slot)
+            const ElfW(Sym) *symbol = &table.symbols[ELF64_R_SYM(list->first[i].r_info)];
+            void *target = binds_function(map, &list->first[i])
+                               ? replace(*slot, table.names + symbol->st_name)
                                : NULL;
             if (target)
                 store_import(map, slot, target);
@@ -150,6 +163,14 @@ void *dynamic_symbols_find(const struct dynamic_symbols *table, const char *name
 void *dynamic_symbols_find_old(const struct dynamic_symbols *table, const char *name)
 {
     return address_of(table, definition(table, name, true));
+}
+
+void *dynamic_symbols_next(const struct dynamic_symbols *table, const char *name, uint32_t *cursor)
+{
+    void *found = NULL;
+    while (!found && (*cursor = next_definition(table, name, *cursor)))
+        found = address_of(table, &table->symbols[*cursor]);
+    return found;
 }
 
 void dynamic_symbols_replace(const struct dynamic_symbols *table, const char *name,

@@ -25,13 +25,17 @@ void *dynamic_symbols_find(const struct dynamic_symbols *table, const char *name
 /* That of a version which is no longer the default. */
 void *dynamic_symbols_find_old(const struct dynamic_symbols *table, const char *name);
 
+/* The function that each version of `name` is, in turn; NULL at the end. `cursor` starts at 0. */
+void *dynamic_symbols_next(const struct dynamic_symbols *table, const char *name, uint32_t *cursor);
+
 /* Opens the symbol table for writing, or closes it again. */
 bool dynamic_symbols_unlock(const struct link_map *map, const struct dynamic_symbols *table,
                             bool unlocked);
 
-/* For a module that is relocated already: stores replace(target) in each of its bound imports,
- * unless that is NULL. */
-void dynamic_symbols_rebind(const struct link_map *map, void *(*replace)(void *target));
+/* For a module that is relocated already: stores replace(target, symbol) in each of its bound
+ * imports, unless that is NULL. */
+void dynamic_symbols_rebind(const struct link_map *map,
+                            void *(*replace)(void *target, const char *symbol));
 
 /* Makes every later look-up of `name` find `replacement`: lazy or not, through the PLT or not.
  * Older versions that are a different function are left alone. The table must be unlocked. */
