@@ -165,3 +165,12 @@ def check_bad_arguments(mpi, case):
     assert outcome(PRUN, "-o", "e", *ALL_DETAIL) == alone
     if case == "returned":
         assert not any(size for _, size in calls_and_bytes(Report("e")).values()) and not messages_of(Report("e"), "send")
+
+
+def check_persistent_requests(mpi):
+    report = mpi.profile(mpi.build("more_messages.c", "-w"))
+    expected = {"Ssend": (2, 0), "Send_init": (2, 0), "Startall": (6, 1200), "Alltoallw": (2, 64), "Neighbor_alltoallv": (2, 32), "Neighbor_alltoallw": (2, 32)}
+    found = calls_and_bytes(report)
+    assert {name: found.get(name) for name in expected} == expected
+    assert found.get("Start") == ((4, 128) if mpi.has_large_counts else None)
+    assert_messages(report, [(0, 1, 7, 100), (1, 0, 7, 100)] * 3)

@@ -182,3 +182,52 @@ def test_region_calls_and_imbalance(compiler, mode):
     assert 0.39 < region["mean_thread"] < 0.9 * region["busiest_thread"]
     assert [site["calls"] for site in report.json["omp"]["functions"]] == [8]
     assert "parallel_part (openmp.c:" in report.text("-O", "omp")
+
+
+@pytest.mark.parametrize("mode", MODES)
+@pytest.mark.parametrize("flags", [[], ["-D_FORTIFY_SOURCE=2", "-D_FILE_OFFSET_BITS=64"]], ids=["plain", "hardened"])
+def test_less_common_io(flags, mode):
+    report = profile(build("known/libc_io.c", *flags), options=["-g", "io", "--inject", mode])
+    files = {(path.replace(os.getcwd() + "/", ""), name): counted for (path, name), counted in counts(report.json["io"]["files"], "path", "name").items()}
+    size = os.path.getsize("scanned")
+    assert files["scanned", "fscanf"][1] + files["scanned", "getc"][1] == files["scanned", "fprintf"][1] == size
+    expected = {
+        ("after_closedir", "write"): (1, 50), ("after_syscall", "write"): (1, 50), ("after_endmntent", "write"): (1, 50),
+        ("vectors", "pwritev"): (1, 300), ("vectors", "dprintf"): (1, 8), ("vectors", "aio_read"): (1, 200),
+        ("socket", "send"): (1, 70), ("socket", "recv"): (1, 70),
+        ("folder", "mkdir"): (1, 0), ("folder/old", "stat"): (1, 0), ("folder/old", "fstatat"): (1, 0), ("folder/old", "rename"): (1, 0),
+        ("new", "unlink"): (1, 0), ("[failed calls]", "access"): (1, 0),
+    }
+    assert {key: files.get(key) for key in expected} == expected
+
+
+@pytest.mark.parametrize("way", ["plain", "mapped", "bare", "inlined"])
+def test_io_that_cannot_be_counted_is_said(way):
+    notes = profile(build("known/libc_io.c"), way, options=["-g", "io"]).notes
+    said = {"mapped": "maps files", "bare": "the kernel counted 8.4 MB", "inlined": "putc_unlocked"}
+    assert [name for name, words in said.items() if words in notes] == [name for name in said if name == way]
+
+
+def test_an_allocator_inside_the_program_is_said():
+    with open("own.c", "w") as source:
+        source.write("char pool[1 << 20], *top = pool; void *malloc(unsigned long size) { top += size + 15 & ~15; return top - (size + 15 & ~15); }\n"
+                     "void free(void *block) {} int main(void) { return 0; }\n")
+    assert run("gcc", "-w", "own.c").returncode == 0
+    assert "an allocator is linked into a.out" in profile("./a.out", options=["-g", "heap"]).notes
+    assert "linked into" not in profile(build("known/calls.c"), "heap", options=["-g", "heap"], folder="shared").notes
+
+
+@pytest.mark.parametrize("mode", MODES)
+@pytest.mark.parametrize("allocator", ["", "libjemalloc.so.2", "libtcmalloc_minimal.so.4"])
+def test_every_operator_new(allocator, mode):
+    program = build("known/operators.cpp", "-std=c++17")
+    heap = profile(program, options=["-g", "heap", "--inject", mode], env={"LD_PRELOAD": allocator and need_library(allocator)}).json["heap"]
+    assert counts(heap["sites"], "caller")["use_operators",] == (20, 10_000_000)
+    assert heap["peak_bytes"]["max"] == near(1_100_000, 100_000)
+
+
+@pytest.mark.parametrize("way", ["exited", "killed", "zombies", "exec", "together"])
+def test_heap_peak_of_several_processes(way):
+    heap = profile(build("known/heap_processes.c"), way, options=["-g", "heap"]).json["heap"]
+    peak = near(120e6 if way == "together" else 20e6, 200_000)
+    assert heap["peak_bytes"]["max"] == peak and sum(site["live_at_peak"] for site in heap["sites"]) == peak
