@@ -35,6 +35,8 @@
     X(PERSISTENT_REQUESTS,                                                                         \
       "the bytes of some persistent MPI requests are not counted: a rank held "                    \
       "more than about 14,000 at once")                                                            \
+    X(PRELOADED_DLMOPEN, "the program uses dlmopen, and with --inject preload -g counts no calls " \
+                         "of the libraries that it loads that way; --inject audit does")           \
     X(UNKNOWN_MPI, "prun does not know this MPI's ABI, so its calls have counts and times, but "   \
                    "no bytes, messages or --mpi-sync")
 

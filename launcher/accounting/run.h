@@ -15,6 +15,7 @@ struct run {
     struct watch watch;
     struct unsampled unsampled;
     char *program;
+    int kernel_io; /* a descriptor of the kernel's account of the program's I/O, or -1 */
     bool called_abort;
     bool was_killed;   /* the supervisor, and the program with it */
     double start_date; /* seconds since 1970 */

@@ -9,6 +9,7 @@
 #include "launcher/accounting/region_counts.h"
 #include "launcher/accounting/region_warnings.h"
 #include "launcher/accounting/tree_copy.h"
+#include "launcher/accounting/uncounted_calls.h"
 #include "launcher/cli/messages.h"
 #include "launcher/job/segment_reading.h"
 
@@ -142,6 +143,8 @@ struct profile snapshot_take(struct run *run, const struct epoch_log *epochs)
     if (run->segment.shm->unsampled_threads)
         warn("some threads are not sampled: there were more than %d at once", SHM_MAX_THREADS);
     warn_of_notices(run);
+    if (run->child.ended)
+        uncounted_calls_check(run, &profile);
     warn_of_other_starters(run, &profile);
     if (run->child.ended && !main && !run->unsampled.programs.count)
         warn("nothing was sampled: the sampler did not start in the program; try --inject preload");

@@ -30,16 +30,25 @@ static void compare_with_kernel(const struct run *run, struct profile *profile)
     if (run->kernel_io < 0 || pread(run->kernel_io, text, sizeof text - 1, 0) <= 0)
         return;
     uint64_t read = number_behind(text, "rchar:"), written = number_behind(text, "wchar:");
-    profile_add_metric(profile, (struct metric_description){"kernel_read_bytes", "bytes read, by the kernel's count", UNIT_BYTES, SCOPE_RANK, MERGE_SUM})->value = read;
-    profile_add_metric(profile, (struct metric_description){"kernel_written_bytes", "bytes written, by the kernel's count", UNIT_BYTES, SCOPE_RANK, MERGE_SUM})->value = written;
+    profile_add_metric(profile, (struct metric_description){"kernel_read_bytes",
+                                                            "bytes read, by the kernel's count",
+                                                            UNIT_BYTES, SCOPE_RANK, MERGE_SUM})
+        ->value = read;
+    profile_add_metric(profile, (struct metric_description){"kernel_written_bytes",
+                                                            "bytes written, by the kernel's count",
+                                                            UNIT_BYTES, SCOPE_RANK, MERGE_SUM})
+        ->value = written;
 
-    double seen = (double)run->segment.calls->io_bytes_left_out, all = (double)read + (double)written;
+    double seen = (double)run->segment.calls->io_bytes_left_out,
+           all = (double)read + (double)written;
     ARRAY_EACH (call, profile->calls)
         seen += call->group == CALLS_IO ? (double)call->bytes : 0;
-    if (all - seen > USUAL_GAP_BYTES + (double)USUAL_GAP_IN_PROCESS * run->watch.process_count + all * USUAL_GAP_PERCENT / 100)
-        warn("the kernel counted %.1f MB of reads and writes, and -g io saw %.1f MB; the rest went "
-             "through bare system calls or code that is linked statically, or stdio read it in vain",
-             all / 1e6, seen / 1e6);
+    if (all - seen > USUAL_GAP_BYTES + (double)USUAL_GAP_IN_PROCESS * run->watch.process_count +
+                         all * USUAL_GAP_PERCENT / 100)
+        warn(
+            "the kernel counted %.1f MB of reads and writes, and -g io saw %.1f MB; the rest went "
+            "through bare system calls or code that is linked statically, or stdio read it in vain",
+            all / 1e6, seen / 1e6);
 }
 
 static void warn_of_linked_runtimes(const struct run *run, const struct profile *profile)
@@ -60,7 +69,8 @@ static void warn_of_linked_runtimes(const struct run *run, const struct profile 
     TABLE_EACH (runtime, runtimes)
         if (found >> (runtime - runtimes) & run->options.call_groups >> runtime->group & 1)
             warn("%s is linked into %s, where -g %s cannot count its calls; link it as a shared "
-                 "library", runtime->title, file_name(program), call_group_name(runtime->group));
+                 "library",
+                 runtime->title, file_name(program), call_group_name(runtime->group));
 }
 
 void uncounted_calls_check(const struct run *run, struct profile *profile)

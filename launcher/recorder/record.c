@@ -6,6 +6,7 @@
 
 #include "launcher/accounting/pauses.h"
 #include "launcher/accounting/snapshot.h"
+#include "launcher/accounting/uncounted_calls.h"
 #include "launcher/cli/messages.h"
 #include "launcher/job/containers.h"
 #include "launcher/output/supervisor_link.h"
@@ -148,6 +149,7 @@ static void do_what_is_due(struct recorder *recorder)
 static void note_start(struct recorder *recorder, pid_t pid)
 {
     descendants_add_first(&recorder->descendants, pid);
+    recorder->run->kernel_io = kernel_io_open(recorder->run, pid);
     if (recorder->run->segment.from_outside)
         descendants_round(&recorder->descendants);
 }

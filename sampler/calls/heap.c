@@ -90,10 +90,10 @@ static bool is_an_allocators(struct binding *binding, const struct definer *defi
     KIND(prefix##malloc, malloc) \
     KIND(prefix##calloc, calloc) KIND(prefix##realloc, realloc) KIND(prefix##free, free)
 /* Plain, nothrow, aligned, and both. */
-#define FORMS(start, name)                                             \
-    OWN(start, name)                                                   \
-    OWN(start##RKSt9nothrow_t, name) OWN(start##St11align_val_t, name) \
-        OWN(start##St11align_val_tRKSt9nothrow_t, name)
+#define FORMS(start, name)           \
+    OWN(start, name)                 \
+    OWN(start##RKSt9nothrow_t, name) \
+    OWN(start##St11align_val_t, name) OWN(start##St11align_val_tRKSt9nothrow_t, name)
 #define SIZED_FORMS(start) OWN(start##m, delete) OWN(start##mSt11align_val_t, delete)
 
 /* clang-format off */

@@ -220,6 +220,15 @@ static const struct link_map *first_new(const struct link_map *map)
     return found ? found : map;
 }
 
+/* A preloaded sampler hears nothing of other namespaces. */
+static void *note_dlmopen(void *target, const char *symbol)
+{
+    (void)target;
+    if (strcmp(symbol, "dlmopen") == 0)
+        process.shm->notices[NOTICE_PRELOADED_DLMOPEN] = true;
+    return NULL;
+}
+
 void wrappers_install_late(const struct link_map *first)
 {
     const struct link_map *from = first_new(first);
@@ -227,8 +236,11 @@ void wrappers_install_late(const struct link_map *first)
     if (forget_unloaded(first) || lost_bindings)
         from = first;
     unsigned changes_before = changes;
-    for (const struct link_map *map = from; map; map = map->l_next)
+    for (const struct link_map *map = from; map; map = map->l_next) {
         wrappers_install(map, true);
+        if (process.calls && !library_is(map->l_name, PRUN_LIBRARIES))
+            dynamic_symbols_rebind(map, note_dlmopen);
+    }
     for (const struct link_map *map = from; changes != changes_before && map; map = map->l_next)
         dynamic_symbols_rebind(map, replacement_for);
 }

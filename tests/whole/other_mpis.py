@@ -6,7 +6,7 @@ import pytest
 
 from harness import MODES, PRUN, Report, need, run, start
 from mpis import (CONDA, DEBIAN, EXCHANGES, assert_messages, check_bad_arguments, check_counts, check_fortran,
-                  check_intercommunicator, check_large_counts, messages_program)
+                  check_intercommunicator, check_large_counts, check_persistent_requests, messages_program)
 
 MPIS = [*DEBIAN.values(), *CONDA]
 WAYS = [("init", "preload"), ("thread", "audit"), ("session", "audit"), ("session", "preload")]
@@ -42,6 +42,11 @@ def test_messages_of_several_threads(mpi):
 @pytest.mark.parametrize("mpi", [mpi for mpi in CONDA if mpi.has_large_counts], ids=str)
 def test_large_counts(mpi):
     check_large_counts(mpi)
+
+
+@pytest.mark.parametrize("mpi", CONDA, ids=str)
+def test_persistent_requests_and_neighbours(mpi):
+    check_persistent_requests(mpi)
 
 
 @pytest.mark.parametrize("mpi", CONDA, ids=str)

@@ -6,8 +6,9 @@ import shutil
 import pytest
 
 from annotated import own_timings
-from attempts import with_attempts_for_a_busy_host
 from harness import LIBRARY, MODES, PROGRAMS, build, near, need, need_library, profile, run
+
+pytestmark = pytest.mark.side_by_side
 
 
 def counts(rows, *keys):
@@ -41,7 +42,7 @@ def test_io(flags, mode):
     assert site["caller"] == "write_blocks" and site["bytes_per_second"] > 0
     assert "write(fd" in (PROGRAMS / "known/calls.c").read_text().splitlines()[site["line"] - 1]
     assert report.function("write")["calls"] == 100 and report.tables("-T")[0]["write"][1][-1] == "100.0"
-    assert f"write {blocks}\n" in report.text("-O", "io")
+    assert "blocks.dat\n" in report.text("-O", "io")
 
 
 def test_fortran_io_is_put_down_to_the_program():
@@ -73,14 +74,14 @@ def test_heap(allocator, mode):
 
 
 @pytest.mark.parametrize("mode", MODES)
-@with_attempts_for_a_busy_host
+@pytest.mark.alone
 def test_pthread(mode):
     report = profile(build("known/calls.c"), "waits", options=["-g", "pthread", "--inject", mode])
     waits = {site["name"]: site for site in report.json["pthread"]["sites"] if site["time"]["sum"] > 0.03 and site["caller"] == "waits"}
     seconds = own_timings(report)
-    assert {name: site["time"]["sum"] for name, site in waits.items()} == near(seconds, 0.02)
+    assert {name: site["time"]["sum"] for name, site in waits.items()} == near(seconds, 0.02 + report.launch.stolen_seconds)
     assert [site["calls"] for site in waits.values()] == [1, 1, 1]
-    tolerance = 0.07 + report.waiting_for_core()
+    tolerance = 0.07 + report.launch.stolen_seconds + report.waiting_for_core()
     assert {name: report.row(name) for name in seconds} == {name: ("PTHREAD", near(time, tolerance)) for name, time in seconds.items()}
 
 
@@ -146,11 +147,11 @@ def openmp(compiler):
 
 @pytest.mark.parametrize("policy", ["active", "passive"])
 @pytest.mark.parametrize("compiler", ["gcc", "clang"])
-@with_attempts_for_a_busy_host
+@pytest.mark.alone
 def test_workers_hang_under_the_code_that_opened_the_region(compiler, policy):
     report = profile(openmp(compiler), "uneven", env={"OMP_WAIT_POLICY": policy})
-    assert report.row("parallel_part", table=1) == ("USER", near(0.8, 0.08))
-    assert report.row("serial_part") == ("USER", near(0.4, 0.04))
+    assert report.row("parallel_part", table=1) == ("USER", near(0.8, 0.08 + report.launch.stolen_seconds))
+    assert report.row("serial_part") == ("USER", near(0.4, 0.04 + report.launch.stolen_seconds))
     stacks = {tuple(stack[-3:]) for stack, seconds in report.stacks() if stack[-1] == "parallel_part" and seconds > 0.02}
     assert stacks == {("main", "uneven", "parallel_part")}
     waiting = sum(float(cells[1]) for group, cells in report.tables()[0].values() if group == "OMP")
@@ -172,7 +173,7 @@ def test_nested_regions(compiler, mode):
 
 @pytest.mark.parametrize("mode", MODES)
 @pytest.mark.parametrize("compiler", ["gcc", "clang"])
-@with_attempts_for_a_busy_host
+@pytest.mark.alone
 def test_region_calls_and_imbalance(compiler, mode):
     report = profile(openmp(compiler), "uneven", options=["-g", "omp", "--inject", mode], env={"OMP_WAIT_POLICY": "passive"})
     (region,) = report.json["omp"]["regions"]

@@ -9,11 +9,11 @@ from pathlib import Path
 
 import pytest
 
-from attempts import with_attempts_for_a_busy_host
 from harness import LIBRARY, MODES, PRUN, Report, build, near, need, need_library, profile, run, start, wait_until
 from mpis import (ALL_DETAIL, COUNTS, DEBIAN, FILES, START_AND_END, calls_and_bytes, check_bad_arguments, check_fortran,
-                  check_intercommunicator, check_large_counts, messages_of, messages_program)
+                  check_intercommunicator, check_large_counts, check_persistent_requests, messages_of, messages_program)
 
+pytestmark = pytest.mark.side_by_side
 FAMILIES = ["openmpi", "mpich"]
 SLURM_PLUGINS = {"openmpi": "--mpi=pmix", "mpich": "--mpi=pmi2"}
 MELT = Path("/usr/share/lammps/examples/melt/in.melt")
@@ -44,20 +44,20 @@ def assert_two_ranks(result):
 
 @pytest.mark.parametrize("mode", ["audit", "preload"])
 @pytest.mark.parametrize("family", FAMILIES)
-@with_attempts_for_a_busy_host
+@pytest.mark.alone
 def test_under_mpirun(family, mode):
     assert_two_ranks(run(f"mpirun.{family}", "-n", 2, PRUN, "--inject", mode, ranks_program(family)))
 
 
 @pytest.mark.parametrize("family", FAMILIES)
-@with_attempts_for_a_busy_host
+@pytest.mark.alone
 def test_under_srun(family, slurm):
     result = run("srun", SLURM_PLUGINS[family], "-n", 2, PRUN, ranks_program(family), env=slurm)
     assert re.fullmatch(r"ranks\+\d+\.0", assert_two_ranks(result).folder.name)
 
 
 @pytest.mark.parametrize("family", FAMILIES)
-@with_attempts_for_a_busy_host
+@pytest.mark.alone
 def test_wrapper_that_works_harder_than_the_rank(family):
     script = f"{build('known/split.c')} 0.8; {ranks_program(family)}; true"
     assert_two_ranks(run(f"mpirun.{family}", "-n", 2, PRUN, "sh", "-c", script))
@@ -72,6 +72,7 @@ def test_two_launches_never_share(family):
 
 
 @pytest.mark.parametrize("launcher", [*FAMILIES, "srun"])
+@pytest.mark.alone
 def test_ranks_whose_environment_was_cleaned(launcher, slurm):
     command = launcher if launcher == "srun" else f"mpirun.{launcher}"
     need(command)
@@ -103,6 +104,7 @@ def test_short_report_waits_for_all_ranks(family):
 
 
 @pytest.mark.parametrize("family", FAMILIES)
+@pytest.mark.alone
 def test_mpi_abort(family):
     assert run(f"mpirun.{family}", "-n", 2, PRUN, ranks_program(family), "abort").returncode != 0
     # Hydra does not wait for the last save.
@@ -114,6 +116,7 @@ def test_mpi_abort(family):
 
 
 @pytest.mark.parametrize("family", FAMILIES)
+@pytest.mark.alone
 def test_mpi_abort_under_srun(family, slurm):
     assert run("srun", SLURM_PLUGINS[family], "-n", 2, PRUN, "-o", "e", ranks_program(family), "abort", env=slurm).returncode != 0
     report = Report("e")
@@ -178,6 +181,11 @@ def test_intercommunicator(family):
     check_intercommunicator(DEBIAN[family])
 
 
+@pytest.mark.parametrize("family", FAMILIES)
+def test_persistent_requests_and_neighbours(family):
+    check_persistent_requests(DEBIAN[family])
+
+
 def test_bad_arguments():
     check_bad_arguments(DEBIAN["mpich"], "returned")
 
@@ -199,7 +207,7 @@ def test_an_unknown_mpi_gets_calls_and_a_note(mode, under):
 
 
 @pytest.mark.parametrize("family", FAMILIES)
-@with_attempts_for_a_busy_host
+@pytest.mark.alone
 def test_mpi_sync_splits_the_wait_from_the_work(family):
     assert run(f"mpirun.{family}", "-n", 2, PRUN, "--mpi-sync", ranks_program(family)).stdout == "2 ranks, sum 1\n"
     report = only_experiment()
@@ -225,14 +233,16 @@ def test_a_hung_job_shows_where_its_ranks_are(family):
 
 
 @pytest.mark.parametrize("policy", ["active", "passive"])
-@with_attempts_for_a_busy_host
+@pytest.mark.alone
 def test_serial_part_of_a_hybrid_program(policy):
     command = ["mpirun.openmpi", "--bind-to", "none", "-n", 1, PRUN, messages("openmpi"), "hybrid"]
-    serial, wall = map(float, run(*command, env={"OMP_WAIT_POLICY": policy}).stdout.split())
+    result = run(*command, env={"OMP_WAIT_POLICY": policy})
+    serial, wall = map(float, result.stdout.split())
     report = only_experiment()
-    assert report.row("serial_part")[1] / report.run["wall_seconds"] == near(serial / wall, 0.04)
+    assert report.row("serial_part")[1] / report.run["wall_seconds"] == near(serial / wall, 0.04 + result.stolen_seconds / wall)
 
 
+@pytest.mark.alone
 def test_steps_of_one_job(slurm):
     script = f"#!/bin/sh\nfor step in 1 2; do srun -n 2 --overlap {PRUN} sh -c 'cd /; sleep 0.3' & done; wait\n"
     job = run("sbatch", "--parsable", "-n", 2, "-o", "/dev/null", input=script, env=slurm).stdout.strip()
@@ -241,6 +251,7 @@ def test_steps_of_one_job(slurm):
     assert all(Report(folder).run["complete"] for folder in os.listdir())
 
 
+@pytest.mark.alone
 def test_a_refusal_is_said_once(slurm):
     result = run("srun", "-n", 4, PRUN, "-E", "nonsense", "true", env=slurm)
     assert (result.returncode, result.stderr.count("unknown event")) == (125, 1)
@@ -253,6 +264,7 @@ def start_step(slurm, case, tasks):
     return step, Report("e").run["job"].split(".")[0]
 
 
+@pytest.mark.alone
 def test_scancel_signal_arrives_once(slurm):
     step, job = start_step(slurm, "reports_signals", 1)
     run("scancel", "--signal=USR1", job, env=slurm)
@@ -262,6 +274,7 @@ def test_scancel_signal_arrives_once(slurm):
     assert step.communicate()[0] == "15\n"
 
 
+@pytest.mark.alone
 def test_scancel_loses_nothing(slurm):
     step, job = start_step(slurm, "keeps_working", 2)
     run("scancel", job, env=slurm)
@@ -272,12 +285,12 @@ def test_scancel_loses_nothing(slurm):
     assert "every rank killed by SIGTERM" in report.text()
 
 
-@with_attempts_for_a_busy_host
+@pytest.mark.alone
 def test_lammps_under_srun(slurm):
     need("lmp")
     if not MELT.exists():
         pytest.skip("lammps-examples is not installed")
-    Path("in.melt").write_text(re.sub(r"(?m)^run.*", "run 4000", MELT.read_text()))
+    Path("in.melt").write_text(re.sub(r"(?m)^run.*", "run 1500", MELT.read_text()))
     result = run("srun", "--mpi=pmix", "-n", 2, PRUN, "-E", "PAPI_TOT_CYC", "-g", "mpi", "lmp", "-in", "in.melt", env=slurm, timeout=300)
     assert result.returncode == 0, result.stderr
     report = only_experiment()

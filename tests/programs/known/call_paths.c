@@ -21,12 +21,18 @@ FRAME void allocate(size_t size)
 }
 
 /* These have one frame size, so allocate() gets one stack pointer from all of them. */
-#define TWIN(name, size) \
-    FRAME void name(void) { allocate(size); KEEP(size); }
-TWIN(twin_1, 1) TWIN(twin_2, 2) TWIN(twin_3, 3) TWIN(twin_4, 4) TWIN(twin_5, 5) TWIN(twin_6, 6)
+#define TWIN(name, size)  \
+    FRAME void name(void) \
+    {                     \
+        allocate(size);   \
+        KEEP(size);       \
+    }
+TWIN(twin_1, 1)
+TWIN(twin_2, 2)
+TWIN(twin_3, 3) TWIN(twin_4, 4) TWIN(twin_5, 5) TWIN(twin_6, 6)
 
-/* Its own frame makes up for its caller's, and leaves the old return addresses in between. */
-FRAME void down_to(char *bottom, size_t size)
+    /* Its own frame makes up for its caller's, and leaves the old return addresses in between. */
+    FRAME void down_to(char *bottom, size_t size)
 {
     char *gap = alloca((char *)__builtin_frame_address(0) - bottom);
     KEEP(gap);
@@ -58,8 +64,16 @@ FRAME void realigned(int length, size_t size)
     KEEP(0);
 }
 
-FRAME void realigned_9(void) { realigned(20, 9); KEEP(9); }
-FRAME void realigned_10(void) { realigned(20, 10); KEEP(10); }
+FRAME void realigned_9(void)
+{
+    realigned(20, 9);
+    KEEP(9);
+}
+FRAME void realigned_10(void)
+{
+    realigned(20, 10);
+    KEEP(10);
+}
 
 FRAME void recurse(int levels, size_t size)
 {
@@ -105,8 +119,16 @@ FRAME void in_parallel(size_t size)
     KEEP(0);
 }
 
-FRAME void opener_13(void) { in_parallel(13); KEEP(13); }
-FRAME void opener_14(void) { in_parallel(14); KEEP(14); }
+FRAME void opener_13(void)
+{
+    in_parallel(13);
+    KEEP(13);
+}
+FRAME void opener_14(void)
+{
+    in_parallel(14);
+    KEEP(14);
+}
 
 /* The libraries differ only in a name, and take turns at one address. */
 FRAME void through_library(const char *path, size_t size)
@@ -139,8 +161,9 @@ int main(int count, char **arguments)
     static char signal_stack[65536];
     sigaltstack(&(stack_t){signal_stack, 0, sizeof signal_stack}, NULL);
     sigaction(SIGUSR1, &(struct sigaction){.sa_handler = handler, .sa_flags = SA_ONSTACK}, NULL);
-    void (*const cases[])(void) = {twin_1,      twin_2,       twin_3,    twin_4,       twin_5,    twin_6,
-                                   realigned_9, realigned_10, signalled, in_coroutine, opener_13, opener_14};
+    void (*const cases[])(void) = {twin_1,    twin_2,       twin_3,      twin_4,
+                                   twin_5,    twin_6,       realigned_9, realigned_10,
+                                   signalled, in_coroutine, opener_13,   opener_14};
     char *bottom = (char *)__builtin_frame_address(0) - 8192;
     for (int round = 0; round < ROUNDS; round++) {
         for (size_t i = 0; i < sizeof cases / sizeof *cases; i++)

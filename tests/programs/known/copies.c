@@ -35,8 +35,9 @@ void work(void)
 int main(int count, char **arguments)
 {
     for (int i = 2; i < count; i++) {
-        void *plugin = strcmp(arguments[1], "dlmopen") == 0 ? dlmopen(LM_ID_NEWLM, arguments[i], RTLD_NOW)
-                                                            : dlopen(arguments[i], RTLD_NOW);
+        void *plugin = strcmp(arguments[1], "dlmopen") == 0
+                           ? dlmopen(LM_ID_NEWLM, arguments[i], RTLD_NOW)
+                           : dlopen(arguments[i], RTLD_NOW);
         if (!plugin)
             return puts(dlerror());
         ((void (*)(void))dlsym(plugin, "work"))();

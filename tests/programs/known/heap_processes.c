@@ -1,4 +1,5 @@
-/* Six processes hold 20 MB each, and never free it. The argument says how they follow each other. */
+/* Six processes hold 20 MB each, and never free it. The argument says how they follow each other.
+ */
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -37,7 +38,8 @@ int main(int count, char **arguments)
     for (int i = 0; i < PROCESSES; i++) {
         siginfo_t change;
         kill(children[i], SIGCONT);
-        waitid(P_PID, children[i], &change, WEXITED | WSTOPPED | (strcmp(way, "zombies") == 0 ? WNOWAIT : 0));
+        waitid(P_PID, children[i], &change,
+               WEXITED | WSTOPPED | (strcmp(way, "zombies") == 0 ? WNOWAIT : 0));
     }
     for (int i = 0; strcmp(way, "together") == 0 && i < PROCESSES; i++)
         kill(children[i], SIGKILL);

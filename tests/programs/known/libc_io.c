@@ -43,7 +43,8 @@ static void scan(const char *name)
 {
     FILE *file = fopen(name, "w");
     for (int i = 0; i < 5000; i++)
-        fprintf(file, "%d %d %d %d %d %.1f %.1f %.1f %.1f %.1f %.1f %.1f %.1f %.1f\n", i, 1, 2, 3, 4, .5, 1., 2., 3., 4., 5., 6., 7., 8.);
+        fprintf(file, "%d %d %d %d %d %.1f %.1f %.1f %.1f %.1f %.1f %.1f %.1f %.1f\n", i, 1, 2, 3,
+                4, .5, 1., 2., 3., 4., 5., 6., 7., 8.);
     check(freopen(name, "r", file) != NULL);
     double sum = 0;
     for (double number; ungetc(getc(file), file) != EOF && fscanf(file, "%lf", &number) == 1;)

@@ -2,6 +2,7 @@
  * that, an error handler jumps out of a call. */
 #include <mpi.h>
 #include <setjmp.h>
+#include <stddef.h>
 
 static jmp_buf target;
 static int out[100], in[100];
@@ -33,8 +34,10 @@ static __attribute__((noinline)) void exchange(int peer)
     MPI_Comm ring, pair;
     MPI_Cart_create(MPI_COMM_WORLD, 1, (int[]){2}, (int[]){1}, 0, &ring);
     MPI_Neighbor_alltoallv(out, counts, offsets, MPI_INT, in, counts, offsets, MPI_INT, ring);
-    MPI_Dist_graph_create_adjacent(MPI_COMM_WORLD, 1, &peer, counts, 1, &peer, counts, MPI_INFO_NULL, 0, &pair);
-    MPI_Neighbor_alltoallw(out, counts, (MPI_Aint[]){0}, types, in, counts, (MPI_Aint[]){0}, types, pair);
+    MPI_Dist_graph_create_adjacent(MPI_COMM_WORLD, 1, &peer, counts, 1, &peer, counts,
+                                   MPI_INFO_NULL, 0, &pair);
+    MPI_Neighbor_alltoallw(out, counts, (MPI_Aint[]){0}, types, in, counts, (MPI_Aint[]){0}, types,
+                           pair);
 #if MPI_VERSION >= 4
     MPI_Allreduce_init(out, in, 10, MPI_INT, MPI_SUM, MPI_COMM_WORLD, MPI_INFO_NULL, &requests[0]);
     if (peer)
