@@ -48,6 +48,7 @@
     X(recvmsg, recvmsg, FD, 0, RESULT) \
     X(vmsplice, vmsplice, FD, 0, RESULT) \
     X(splice, splice, FD, 2, RESULT) \
+    X(tee, tee, FD, 1, RESULT) \
     X(vdprintf, vdprintf, FD, 0, PRINTED) \
     X(__vdprintf_chk, vdprintf, FD, 0, PRINTED) \
     X(__lseek, lseek, FD, 0, NONE) \
@@ -55,6 +56,12 @@
     X(sync_file_range, sync_file_range, FD, 0, NONE) \
     X(readahead, readahead, FD, 0, NONE) \
     X(flock, flock, FD, 0, NONE) \
+    X(fcntl, fcntl, FD, 0, NONE) \
+    X(fcntl64, fcntl, FD, 0, NONE) \
+    X(sendmmsg, sendmmsg, FD, 0, NONE) \
+    X(recvmmsg, recvmmsg, FD, 0, NONE) \
+    X(getdirentries, getdirentries, FD, 0, NONE) \
+    X(getdirentries64, getdirentries, FD, 0, NONE) \
     X(fchmod, fchmod, FD, 0, NONE) \
     X(fchown, fchown, FD, 0, NONE) \
     X(futimens, futimens, FD, 0, NONE) \
@@ -107,6 +114,7 @@
     X(__openat64_2, openat, NEW_FD, 0, NONE) \
     X(shm_open, shm_open, NEW_FD, 0, NONE) \
     X(memfd_create, memfd_create, NEW_FD, 0, NONE) \
+    X(open_by_handle_at, open_by_handle_at, NEW_FD, 0, NONE) \
     X(mkstemp, mkstemp, NEW_FD, 0, NONE) \
     X(mkstemp64, mkstemp, NEW_FD, 0, NONE) \
     X(mkostemp, mkostemp, NEW_FD, 0, NONE) \
@@ -133,6 +141,9 @@
     X(mkdir, mkdir, PATH, 0, NONE) \
     X(rmdir, rmdir, PATH, 0, NONE) \
     X(chmod, chmod, PATH, 0, NONE) \
+    X(lchmod, lchmod, PATH, 0, NONE) \
+    X(mkfifo, mkfifo, PATH, 0, NONE) \
+    X(mknod, mknod, PATH, 0, NONE) \
     X(chown, chown, PATH, 0, NONE) \
     X(lchown, lchown, PATH, 0, NONE) \
     X(utime, utime, PATH, 0, NONE) \
@@ -171,6 +182,10 @@
     X(renameat, renameat, PATH_AT, 0, NONE) \
     X(renameat2, renameat2, PATH_AT, 0, NONE) \
     X(mkdirat, mkdirat, PATH_AT, 0, NONE) \
+    X(mkfifoat, mkfifoat, PATH_AT, 0, NONE) \
+    X(mknodat, mknodat, PATH_AT, 0, NONE) \
+    X(scandirat, scandirat, PATH_AT, 0, NONE) \
+    X(scandirat64, scandirat, PATH_AT, 0, NONE) \
     X(fchmodat, fchmodat, PATH_AT, 0, NONE) \
     X(fchownat, fchownat, PATH_AT, 0, NONE) \
     X(utimensat, utimensat, PATH_AT, 0, NONE) \

@@ -5,8 +5,9 @@ import os
 import pytest
 
 from harness import MODES, PRUN, Report, need, run, start
-from mpis import (CONDA, DEBIAN, EXCHANGES, assert_messages, check_bad_arguments, check_counts, check_fortran,
+from mpis import (CONDA, DEBIAN, EXCHANGES, MPICH5, OPEN_MPI5, assert_messages, check_bad_arguments, check_counts, check_fortran,
                   check_intercommunicator, check_large_counts, check_persistent_requests, messages_program)
+from test_call_tables import check_mpi_table
 
 MPIS = [*DEBIAN.values(), *CONDA]
 WAYS = [("init", "preload"), ("thread", "audit"), ("session", "audit"), ("session", "preload")]
@@ -95,3 +96,8 @@ def test_overlapping_launches_in_pid_namespaces(mpi):
     if run(*own_pids, "true").returncode:
         pytest.skip("pid namespaces are not available here")
     assert_launches_stay_apart(mpi, *own_pids)
+
+
+@pytest.mark.parametrize("environment", [MPICH5, OPEN_MPI5], ids=lambda path: path.name)
+def test_every_function_is_wrapped_or_left_out_on_purpose(environment):
+    check_mpi_table(environment / "lib/libmpi.so")

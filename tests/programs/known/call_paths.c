@@ -27,9 +27,9 @@ FRAME void allocate(size_t size)
         allocate(size);   \
         KEEP(size);       \
     }
-TWIN(twin_1, 1)
-TWIN(twin_2, 2)
-TWIN(twin_3, 3) TWIN(twin_4, 4) TWIN(twin_5, 5) TWIN(twin_6, 6)
+/* clang-format off */
+TWIN(twin_1, 1) TWIN(twin_2, 2) TWIN(twin_3, 3) TWIN(twin_4, 4) TWIN(twin_5, 5) TWIN(twin_6, 6)
+    /* clang-format on */
 
     /* Its own frame makes up for its caller's, and leaves the old return addresses in between. */
     FRAME void down_to(char *bottom, size_t size)
