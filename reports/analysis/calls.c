@@ -57,7 +57,7 @@ static const struct call_listing listings[] = {
 
 /* What a group's wrappers never see. A reader would take its absence for a zero. */
 static const char *const blind_spots[] = {
-    [CALLS_MPI] = "Not counted: calls into a statically linked MPI.",
+
     [CALLS_IO] = "Not counted: mapped files, io_uring and bare system calls.",
     [CALLS_HEAP] =
         "Not counted: memory from mmap, and from an allocator that is linked statically.",
@@ -232,6 +232,9 @@ static void add_limits(const struct model *model, table_list *tables, enum call_
 {
     if (!overview_has_group(&model->overview, group))
         tables_add_remark(tables, "Only MPI-IO was counted; for other I/O, run prun -g io.");
+    else if (group == CALLS_MPI && !measures_total(&model->overview.measures, "mpi_calls").sum)
+        tables_add_remark(tables, "No MPI call was counted. Those into a statically linked MPI "
+                                  "cannot be; run without -g mpi for their sites from samples.");
     else if (group < COUNT_OF(blind_spots) && blind_spots[group])
         tables_add_remark(tables, blind_spots[group]);
     if (model->selection.regions.count)

@@ -97,6 +97,10 @@ def test_files_have_their_true_sizes(stages):
 
 def test_mpi_io_is_io_and_stays_in_the_lists_of_mpi(stages):
     assert "MPI_File_write_at in save_together" in stages.text("-T", "-O", "io") and "MPI_File" not in stages.text("-T", "-O", "mpi")
+    # Every second of I/O is in a file's row, or in the note under them.
+    further = re.search(r"A further ([\d.]+) s", stages.text("-O", "io"))
+    in_files = sum(row["time"]["mean"] for row in stages.json["io"]["patterns"]) + float(further[1] if further else 0)
+    assert in_files == pytest.approx(sum(row["time"]["mean"] for row in stages.json["io"]["functions"] if not row["repeat"]), rel=0.05, abs=0.001)
     for group, repeats in (("mpi", True), ("io", False)):
         assert [(row["bytes"], row["repeat"]) for row in stages.json[group]["functions"] if row["name"] == "MPI_File_write_at"] == [(10000, repeats)]
 
@@ -110,9 +114,9 @@ def test_sites_paths_and_stages_name_who_owns_the_heap(stages):
     assert re.search(r"(?m)^\| +30,000,000 \|.* make_grid < main$", stages.text()) and ") via checked_malloc" in stages.text()
 
 
-@pytest.mark.parametrize("group", ["mpi", "io", "heap"])
-def test_what_cannot_be_counted_is_said(stages, group):
-    assert "Not counted: " in stages.text("-O", group)
+def test_what_cannot_be_counted_is_said(stages):
+    assert "Not counted: mapped files" in stages.text("-O", "io") and "Not counted: memory from mmap" in stages.text("-O", "heap")
+    assert "No MPI call was counted" in profile("true", options=["-g", "mpi"]).text("-O", "mpi") and "No MPI call" not in stages.text("-O", "mpi")
 
 
 def test_mpi_io_is_io_in_samples_too():
