@@ -5,6 +5,14 @@
 const struct quantity wall_time = {TIME_MEASURE, "wall time", MEASURED_IN_SECONDS, false};
 const struct quantity cpu_time = {CPU_MEASURE, "CPU time", MEASURED_IN_SECONDS, false};
 
+/* However well a time is measured, the next run's differs. What is live at the heap's peak depends
+ * on that moment, and is estimated for small blocks. */
+bool repeats_exactly(const char *name, enum measure_unit unit)
+{
+    return unit != MEASURED_IN_SECONDS && strcmp(name, "heap_live") != 0 &&
+           strcmp(name, "live_at_peak") != 0;
+}
+
 /* Replaces a text by the summary's own copy. */
 static void own(struct run_summary *summary, const char **text)
 {

@@ -22,6 +22,9 @@ struct quantity {
 
 extern const struct quantity wall_time, cpu_time;
 
+/* Whether identical runs give the same amount of something that is counted, and not sampled. */
+bool repeats_exactly(const char *name, enum measure_unit unit);
+
 /* One quantity of the whole run. */
 struct run_total {
     struct quantity quantity;

@@ -210,6 +210,15 @@ static void cut_off_start_code(struct part_list *paths)
     }
 }
 
+/* Where a run waited for a core is up to the machine, so all such waits become one path. */
+static void gather_core_waits(struct part_list *paths)
+{
+    ARRAY_EACH (path, paths->parts)
+        if (strcmp(path->name, WAITING_FOR_CORE_NAME) == 0)
+            for (; path->parent; path->parent = paths->parts.items[path->parent - 1].parent)
+                paths->parts.items[path->parent - 1].inclusive -= path->inclusive;
+}
+
 /* Older reports have all threads' time rolled up only in the call tree. */
 static void charge_functions_by_paths(struct run_summary *summary, struct part_list *functions,
                                       const struct part_list *paths)
@@ -303,8 +312,10 @@ void summary_read_parts(struct run_summary *summary, struct report_source *sourc
         if (reader.lacks_charged)
             charge_functions_by_paths(summary, functions, paths);
     }
-    if (paths)
+    if (paths) {
+        gather_core_waits(paths);
         cut_off_start_code(paths);
+    }
     /* Regions are timed by the clock on the wall, also where those of all threads are added up. */
     like.subject.key = REGIONS_KEY;
     like.subject.has_core_waits = total == wall || is_cpu;

@@ -2,13 +2,20 @@
 
 #include "format/vocabulary.h"
 
+/* The kernel divides CPU time into user and kernel time by what it finds at its ticks. */
+static const double USUAL_TICK = 0.004;
+
 static void add_total(struct run_summary *summary, struct run_total total)
 {
-    if (total.quantity.unit == MEASURED_IN_SECONDS)
-        total.quantity.is_exact = false; /* however well it is timed, the next run differs */
+    const char *name = total.quantity.name;
+    total.quantity.is_exact &= repeats_exactly(name, total.quantity.unit);
+    /* Nor does a peak of memory repeat, however exactly it is known. */
+    total.quantity.is_exact &= !total.is_scalar || total.quantity.unit != MEASURED_IN_BYTES;
+    if (strcmp(name, "user") == 0 || strcmp(name, "kernel") == 0)
+        total.chance_weight = USUAL_TICK / summary->ranks;
     if (total.quantity.unit == MEASURED_IN_COUNTS && !total.quantity.is_exact)
         total.chance_weight = total.is_scalar ? 1 : 1 / summary->ranks;
-    if (!run_summary_total(summary, total.quantity.name))
+    if (!run_summary_total(summary, name))
         run_summary_add_total(summary, total);
 }
 

@@ -255,7 +255,7 @@ static void add_column(struct view_reader *reader, const struct view *view,
     enum measure_unit unit = unit_of(column);
     struct list_subject subject = {
         shape->key,
-        {name, label, unit, .is_exact = !column->is_sampled && unit != MEASURED_IN_SECONDS},
+        {name, label, unit, .is_exact = !column->is_sampled && repeats_exactly(name, unit)},
         view->name,
         shape->title,
         caption,

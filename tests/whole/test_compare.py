@@ -100,7 +100,10 @@ def test_filters_leave_the_whole_runs_verdict_alone():
         finally:
             rival.kill()
     assert disturbed.run["waiting_for_core"]["sum"] == near(disturbed.waiting_for_core(), 1e-9) and disturbed.waiting_for_core() > 0.05
-    wall = compared("calm", "disturbed")["wall"]
+    unfiltered = compared("calm", "disturbed")
+    wall = unfiltered["wall"]
+    (waits,) = [item for item in unfiltered["paths"] if item["name"] == "[waiting for a core]"]
+    assert waits["parent"] is None and waits["new"] == near(disturbed.waiting_for_core(), 1e-6)
     for options in (["--group", "USER"], ["--function", "refine"]):
         filtered = compared(*options, "calm", "disturbed")
         assert filtered["wall"] == wall and ("common" in by_name(filtered["functions"])) == ("USER" in options)
@@ -172,6 +175,7 @@ def test_totals_have_every_kind_of_amount(two_sizes):
     assert totals["cpu"]["change"] == near(0.8, 0.1) and totals["peak_memory_bytes"]["change"] == near(20e6, 3e6)
     assert all(totals[name]["significant"] for name in ("cpu", "heap_bytes", "io_calls", "peak_memory_bytes"))
     assert not totals["threads"]["significant"]
+    assert [name for name in ("heap_bytes", "heap_live", "peak_memory_bytes") if totals[name]["low"] == totals[name]["high"]] == ["heap_bytes"]
     sheet = run(REPORT, "--compare", "--format", "csv", "--table", "totals", *two_sizes).stdout
     assert by_name(csv.DictReader(sheet.splitlines()))["io_bytes"]["change"] == "2000"
 
