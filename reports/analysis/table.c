@@ -217,23 +217,6 @@ int table_find_column(const struct table *table, const char *key)
     return -1;
 }
 
-char *row_identity(const struct table *table, const struct row *row)
-{
-    char *identity = xstrdup("");
-    ARRAY_EACH (column, table->columns) {
-        const struct cell *cell = &row->cells[column - table->columns.items];
-        if (!column->is_identity)
-            continue;
-        AUTO_FREE char *text = cell->state != CELL_KNOWN     ? NULL
-                               : column->kind == COLUMN_NAME ? xstrdup(cell->text)
-                               : column->kind == COLUMN_NESTED
-                                   ? json_dumps(cell->nested, JSON_COMPACT)
-                                   : formatted("%.17g", cell->number);
-        identity = reconcat(identity, identity, text ? text : "", "\n", NULL);
-    }
-    return identity;
-}
-
 bool column_is_amount(const struct column *column)
 {
     return !column->is_statistic &&

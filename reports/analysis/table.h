@@ -166,8 +166,6 @@ void table_keep_rows(struct table *table);
 
 /* The index of the column with this key and no group; or -1. */
 int table_find_column(const struct table *table, const char *key);
-/* The row's identity cells as one text. The caller frees it. */
-char *row_identity(const struct table *table, const struct row *row);
 
 /* Whether it holds an amount, which can be summed over rows and compared between runs. */
 bool column_is_amount(const struct column *column);

@@ -6,7 +6,7 @@
 #include "reports/analysis/view.h"
 #include "reports/compare/regressions.h"
 #include "reports/compare/series.h"
-#include "reports/compare/summary_reader.h"
+#include "reports/compare/summary_parts.h"
 
 struct comparison_request {
     bool has_threshold;

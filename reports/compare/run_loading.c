@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "reports/analysis/run_facts.h"
+#include "reports/compare/summary_reader.h"
 #include "reports/compare/summary_views.h"
 #include "reports/merge/load.h"
 #include "reports/merge/selection_check.h"

@@ -3,7 +3,7 @@
 
 #include "reports/analysis/view.h"
 #include "reports/compare/run_paths.h"
-#include "reports/compare/summary_reader.h"
+#include "reports/compare/summary_parts.h"
 
 /* What is wanted of every run, and what was learnt from those loaded so far. */
 struct run_loader {

@@ -289,6 +289,7 @@ def damaged(whole, change):
         (lambda report: report["run"].update(ranks="2"), "run.ranks"),
         (lambda report: report["functions"][2]["self"].pop("mean"), "functions[2].self.mean"),
         (lambda report: report["functions"][1].update(self=0.5), "functions[1].self.mean"),
+        (lambda report: report["functions"][4].pop("charged"), "functions[4].charged.mean"),
         (lambda report: report["functions"][0].update(name=7), "functions[0].name"),
         (lambda report: report["calltree"][3].update(total=None), "calltree[3].total.mean"),
         (lambda report: report["calltree"][3].update(parent="2"), "calltree[3].parent"),
