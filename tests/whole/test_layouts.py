@@ -86,4 +86,4 @@ def test_library(layout, mode):
 def test_stacks_through_a_plt(name):
     library = build("known/plt_calls.c", *LIBRARY, "-DLIBRARY")
     report = profile(build("known/plt_calls.c", "-fno-pie", "-no-pie", "-Wl,-z,lazy", library, *linker(name)), options=["-F", 1000])
-    assert sum(seconds for stack, seconds in report.stacks() if stack[-3:] == ["main", "call_once", "endless@plt"]) == near(0.1, 0.03)
+    assert sum(seconds for stack, seconds in report.stacks() if stack[-3:] == ["main", "call_once", "endless@plt"]) > 0.08

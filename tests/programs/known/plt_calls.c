@@ -1,7 +1,7 @@
 /* Spends all its time in one entry of its PLT, which is bound to itself. Some processors take no
  * interrupt in an entry that only passes a call on. With LIBRARY, the library that binds it so. */
 #include <signal.h>
-#include <sys/time.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "../burn.h"
@@ -38,8 +38,10 @@ int main(void)
 {
     /* Without -pie, a library function's address is that of its entry. */
     plt_entry = endless;
-    signal(SIGVTALRM, leave);
-    setitimer(ITIMER_VIRTUAL, &(struct itimerval){.it_value.tv_usec = 100000}, NULL);
+    signal(SIGALRM, leave);
+    timer_t timer;
+    REQUIRE(timer_create(CLOCK_PROCESS_CPUTIME_ID, NULL, &timer) == 0);
+    timer_settime(timer, 0, &(struct itimerspec){.it_value.tv_nsec = 100000000}, NULL);
     call_once();
     return 1;
 }
