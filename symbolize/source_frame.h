@@ -13,8 +13,12 @@ struct source_frame {
     unsigned at_line;
     const char *aliases; /* its other names, one on each line, or NULL */
     const char *unit;    /* the file that was compiled, if others can have a twin of it; or NULL */
-    const char *callee;  /* the imported function whose call ends at the address, or NULL */
+    /* The function whose call ends at the address, or NULL: an imported one's name, or
+     * LOCAL_CALLEE and the address of one in the same module. */
+    const char *callee;
 };
+
+#define LOCAL_CALLEE "0x"
 
 /* The function that was compiled, then those inlined into it, outermost first. */
 typedef ARRAY(struct source_frame) source_frames;

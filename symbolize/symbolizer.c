@@ -106,12 +106,15 @@ static char *name_without_symbol(const struct symbolizer *symbolizer, uint64_t a
     return formatted("%s+0x%" PRIx64, file_name(symbolizer->path), start);
 }
 
-static const char *imported_callee(const struct symbolizer *symbolizer, uint64_t address)
+static const char *callee_at(const struct symbolizer *symbolizer, uint64_t address)
 {
     uint64_t target = machine_code_call_target(symbolizer->files[OWN_FILE].elf, address);
-    const struct symbol *callee = symbol_table_find(&symbolizer->symbols[OWN_FILE].table, target);
-    return callee && callee->is_stub && callee->start == target
-               ? keep_word(symbolizer->words, demangle(callee->name))
+    const struct symbol *stub = symbol_table_find(&symbolizer->symbols[OWN_FILE].table, target);
+    if (stub && stub->is_stub && stub->start == target)
+        return keep_word(symbolizer->words, demangle(stub->name));
+    const struct span *function = spans_find(&symbolizer->functions, target);
+    return symbolizer->wants_source && function && function->start == target
+               ? keep_word(symbolizer->words, formatted(LOCAL_CALLEE "%" PRIx64, target))
                : NULL;
 }
 
@@ -139,6 +142,6 @@ source_frames symbolizer_describe(struct symbolizer *symbolizer, uint64_t addres
         symbol_names_tell_apart(symbols, address, outermost);
     ARRAY_EACH (frame, frames)
         symbol_names_resolve_alias(symbols, frame);
-    frames.items[frames.count - 1].callee = imported_callee(symbolizer, address);
+    frames.items[frames.count - 1].callee = callee_at(symbolizer, address);
     return frames;
 }

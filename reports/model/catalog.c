@@ -260,21 +260,46 @@ uint32_t catalog_site(struct catalog *catalog, uint32_t module, uint64_t address
     return *map_at(&catalog->sites_at_addresses, module, address) = known;
 }
 
-uint32_t catalog_vanished_callee(struct catalog *catalog, uint32_t caller, uint64_t address,
-                                 uint32_t library, uint32_t seen)
+static const char *callee_at(const struct catalog *catalog, uint32_t module, uint64_t address)
+{
+    source_frames frames = name_store_find(catalog->modules.items[module]->names, address);
+    return frames.count ? frames.items[frames.count - 1].callee : NULL;
+}
+
+static uint32_t vanished_opener(struct catalog *catalog, uint32_t caller, uint64_t address)
+{
+    const char *callee = callee_at(catalog, caller, address);
+    if (!callee || !starts_with(callee, LOCAL_CALLEE))
+        return NO_FUNCTION;
+    uint32_t opener = catalog_chain(catalog, caller, strtoull(callee, NULL, 16))[1];
+    const struct function *function = &catalog->functions.items[opener];
+    return function->group == GROUP_USER && !function_is_outlined(function) ? opener : NO_FUNCTION;
+}
+
+static uint32_t vanished_entry(struct catalog *catalog, uint32_t caller, uint64_t address,
+                               uint32_t library, const char *name)
 {
     const struct catalog_module *module = catalog->modules.items[library];
-    const char *name = catalog->functions.items[seen].name;
     /* A program's own code may be a callback. A public name is the function itself under another of
      * its names. The loader comes between at the first call. */
     if (caller == library || module->group == GROUP_USER || library_is(module->name, LOADERS) ||
         (!starts_with(name, "__") && !strstr(name, "+0x")))
         return NO_FUNCTION;
-    source_frames frames = name_store_find(catalog->modules.items[caller]->names, address);
-    const char *callee = frames.count ? frames.items[frames.count - 1].callee : NULL;
-    if (!callee || strcmp(callee, name) == 0)
+    const char *callee = callee_at(catalog, caller, address);
+    if (!callee || starts_with(callee, LOCAL_CALLEE) || strcmp(callee, name) == 0)
         return NO_FUNCTION;
     return function_of(catalog, module, &(struct source_frame){.name = callee});
+}
+
+uint32_t catalog_vanished_callee(struct catalog *catalog, uint32_t caller, uint64_t address,
+                                 uint32_t library, uint32_t seen)
+{
+    struct function function = catalog->functions.items[seen];
+    uint32_t opener = function.group == GROUP_OMP || function_is_outlined(&function)
+                          ? vanished_opener(catalog, caller, address)
+                          : NO_FUNCTION;
+    return opener != NO_FUNCTION ? opener
+                                 : vanished_entry(catalog, caller, address, library, function.name);
 }
 
 static const struct catalog_module *library_for(const struct catalog *catalog,

@@ -38,6 +38,13 @@ static inline bool function_is_nameless(const struct function *function)
            starts_with(function->name + strlen(function->module), "+0x");
 }
 
+/* clang's parallel regions and tasks, which have no name of the function that they are from. */
+static inline bool function_is_outlined(const struct function *function)
+{
+    return strstr(function->name, ".omp_outlined") ||
+           starts_with(function->name, ".omp_task_entry.");
+}
+
 static inline struct rule_subject function_as_subject(const struct function *function)
 {
     return (struct rule_subject){function->module_path ? function->module_path : function->module,
@@ -119,9 +126,10 @@ uint32_t catalog_site(struct catalog *catalog, uint32_t module, uint64_t address
 uint32_t catalog_line(struct catalog *catalog, uint32_t module, uint64_t address, uint32_t level,
                       uint32_t function);
 
-/* A library's public function often ends by jumping to an internal one, and leaves no frame. If the
- * call at `address` in `caller` led to such a one in `library`, this is the function that it named;
- * else NO_FUNCTION. */
+/* A function that ends with a jump leaves no frame: a library's public one that goes on to an
+ * internal one, or the user's that ends by opening a parallel region. If the call at `address` in
+ * `caller` led in that way to `seen` in `library`, this is the function that it named; else
+ * NO_FUNCTION. It outdates the last catalog_chain(). */
 uint32_t catalog_vanished_callee(struct catalog *catalog, uint32_t caller, uint64_t address,
                                  uint32_t library, uint32_t seen);
 

@@ -67,8 +67,7 @@ void context_put_back(struct model *model, struct context context)
 /* clang's outlined regions and tasks are nameless, and belong to the code that made them. */
 static uint32_t opener_of_outlined(const struct model *model, uint32_t context, uint32_t function)
 {
-    const char *name = model_function(model, function)->name;
-    if (!strstr(name, ".omp_outlined") && !starts_with(name, ".omp_task_entry."))
+    if (!function_is_outlined(model_function(model, function)))
         return 0;
     while (context && function_at(model, context)->group != GROUP_USER)
         context = model->contexts.items[context].parent;
@@ -80,13 +79,14 @@ static uint32_t descend_frame(struct model *model, struct code_place place,
 {
     struct catalog *catalog = &model->catalog;
     uint32_t module = place.module - 1, context = above->callees_parent;
-    const uint32_t *chain = catalog_chain(catalog, module, place.address);
+    uint32_t seen = catalog_chain(catalog, module, place.address)[1];
     uint32_t vanished = above->caller.module
                             ? catalog_vanished_callee(catalog, above->caller.module - 1,
-                                                      above->caller.address, module, chain[1])
+                                                      above->caller.address, module, seen)
                             : NO_FUNCTION;
     if (vanished != NO_FUNCTION)
         context = context_child(model, context, vanished);
+    const uint32_t *chain = catalog_chain(catalog, module, place.address);
     for (uint32_t i = 1; i <= chain[0]; i++) {
         uint32_t opener = opener_of_outlined(model, context, chain[i]);
         /* gcc's outlined regions have their opener's name, and prun's wrapper lies between. */

@@ -147,6 +147,13 @@ def test_a_function_has_one_name_whatever_its_aliases_and_copies(compiler):
     assert busy_names(report) == ["dgetrf_", "dispatched", "relax", "specialized", "split"]
 
 
+@pytest.mark.parametrize("compiler", ["gcc", "clang"])
+@pytest.mark.parametrize("options", [[], ["-g", "omp"]], ids=["sampled", "wrapped"])
+def test_a_function_that_ends_with_a_parallel_region_keeps_its_time(compiler, options):
+    report = profile(build("names/last_region.c", "-fopenmp", compiler=compiler), options=[*OFTEN, *options])
+    assert busy_names(report) == ["correct", "predict"]
+
+
 def test_no_alias_decides_the_group():
     shutil.copy(build("names/aliases.c", debug="-g0"), "libmkl_core.so")
     report = profile("./libmkl_core.so", options=OFTEN)
