@@ -1,6 +1,10 @@
 // Two functions whose short symbols stand for names of gigabytes, as expression templates make.
 #include "../burn.h"
 
+#ifndef DEPTH
+#define DEPTH 4
+#endif
+
 template <class Left, class Right> struct Sum {
 };
 
