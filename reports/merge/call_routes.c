@@ -67,7 +67,7 @@ static uint32_t path_to(struct model *model, uint32_t context)
             *ARRAY_ADD(functions) = model->contexts.items[at].function;
     uint32_t path = 0;
     for (size_t i = functions.count; i--;)
-        path = call_tables_path(&model->calls, &model->catalog, path, functions.items[i]);
+        path = path_tree_extend(&model->calls.paths, path, functions.items[i]);
     free(functions.items);
     return path;
 }
@@ -84,8 +84,8 @@ static struct call_route find_route(struct rank_state *rank, const struct profil
         bool is_program = is_program_code(model, step->site);
         is_unbroken &= is_program && route.site_count <= MOST_WRAPPERS;
         if (is_unbroken && step != steps.items) {
-            route.wrappers[route.site_count] = call_tables_path(
-                &model->calls, &model->catalog, route.wrappers[route.site_count - 1], callee);
+            route.wrappers[route.site_count] =
+                path_tree_extend(&model->calls.paths, route.wrappers[route.site_count - 1], callee);
             route.sites[route.site_count++] = step->site;
         }
         if (is_program)

@@ -17,6 +17,9 @@
 /* Fewer are merged faster than a reader can notice. */
 enum { LEAST_CACHED_RANKS = 100, MOST_THREADS = 16, MOST_RANKS_KEPT_WHOLE = 20000 };
 
+/* A batch with more frames than this can take 200 MB, so only a few such are made at once. */
+enum { LARGE_BATCH_FRAMES = 100000, MOST_LARGE_BATCHES = 3 };
+
 /* Adds the number in each name that is digits and then `suffix`. */
 static void list_numbered(const char *path, const char *suffix, rank_list *numbers)
 {
@@ -87,13 +90,25 @@ struct loading {
     size_t turn;
 };
 
-static void add_ranks(struct loading *loading, struct model *model, const rank_list *ranks)
+/* Returns once fewer than `ahead` batches before this one have yet to be handed in. */
+static void wait_for_turn(struct loading *loading, size_t number, size_t ahead)
+{
+    pthread_mutex_lock(&loading->lock);
+    while (number >= loading->turn + ahead * loading->stride)
+        pthread_cond_wait(&loading->turn_changed, &loading->lock);
+    pthread_mutex_unlock(&loading->lock);
+}
+
+static void add_ranks(struct loading *loading, struct model *model, const rank_list *ranks,
+                      size_t batch_number)
 {
     const struct window_dates *window = model->selection.window.is_set ? &loading->window : NULL;
     struct rank_state *merge = rank_merge_begin(model);
     ARRAY_EACH (rank, *ranks) {
         struct profile profile = {0};
         AUTO_FREE struct error *error = read_rank(model->folder, *rank, window, &profile);
+        if (model->resolved.stacks.count + profile.nodes.count > LARGE_BATCH_FRAMES)
+            wait_for_turn(loading, batch_number, MOST_LARGE_BATCHES);
         if (error)
             rank_notes_add(&model->overview.damaged, error->message, *rank);
         else
@@ -109,8 +124,9 @@ static struct model model_like(const struct model *model, const struct selection
     return model_new(model->catalog.names, model->catalog.groups, selection);
 }
 
-static struct model make_batch(struct loading *loading, const rank_list *ranks)
+static struct model make_batch(struct loading *loading, size_t number)
 {
+    const rank_list *ranks = &loading->batches.items[number];
     const struct model *whole = loading->model;
     uint64_t fingerprint = batch_fingerprint(whole, ranks);
     struct model batch = model_like(whole, &whole->selection);
@@ -120,7 +136,7 @@ static struct model make_batch(struct loading *loading, const rank_list *ranks)
     }
     model_free(&batch);
     batch = model_like(whole, &whole->selection);
-    add_ranks(loading, &batch, ranks);
+    add_ranks(loading, &batch, ranks, number);
     if ((loading->only_caches || loading->present.count >= LEAST_CACHED_RANKS) &&
         !batch_cache_write(&batch, ranks, fingerprint))
         loading->write_error = errno;
@@ -129,11 +145,11 @@ static struct model make_batch(struct loading *loading, const rank_list *ranks)
 
 static void hand_in(struct loading *loading, size_t number, const struct model *batch)
 {
+    wait_for_turn(loading, number, 1);
+    if (!loading->only_caches)
+        model_merge(loading->model, batch);
     pthread_mutex_lock(&loading->lock);
-    while (loading->turn != number)
-        pthread_cond_wait(&loading->turn_changed, &loading->lock);
-    model_merge(loading->model, batch);
-    loading->turn++;
+    loading->turn += loading->stride;
     pthread_cond_broadcast(&loading->turn_changed);
     pthread_mutex_unlock(&loading->lock);
 }
@@ -143,9 +159,8 @@ static void *make_batches(void *argument)
     struct loading *loading = argument;
     for (size_t at;
          (at = atomic_fetch_add(&loading->next_batch, loading->stride)) < loading->batches.count;) {
-        struct model batch = make_batch(loading, &loading->batches.items[at]);
-        if (!loading->only_caches)
-            hand_in(loading, at, &batch);
+        struct model batch = make_batch(loading, at);
+        hand_in(loading, at, &batch);
         model_free(&batch);
     }
     return NULL;
@@ -222,7 +237,7 @@ static struct error *merge_all(struct loading *loading, struct model *model)
                          loading->present.count / MOST_RANKS_KEPT_WHOLE + 1);
     if (model->keeps_rank_values ||
         (loading->batches.count == 1 && loading->present.count < LEAST_CACHED_RANKS))
-        add_ranks(loading, model, &loading->present);
+        add_ranks(loading, model, &loading->present, 0);
     else
         make_batches_in_threads(loading);
     return NULL;
@@ -266,8 +281,13 @@ struct error *model_load(struct model *model)
 struct error *model_merge_batches(struct model *model, unsigned task, unsigned tasks,
                                   size_t *batch_count)
 {
-    struct loading loading = {
-        .model = model, .only_caches = true, .next_batch = task, .stride = tasks};
+    struct loading loading = {.model = model,
+                              .only_caches = true,
+                              .next_batch = task,
+                              .stride = tasks,
+                              .lock = PTHREAD_MUTEX_INITIALIZER,
+                              .turn_changed = PTHREAD_COND_INITIALIZER,
+                              .turn = task};
     struct error *error = plan(&loading);
     make_batches_in_threads(&loading);
     if (loading.write_error)

@@ -316,7 +316,7 @@ static void *find_path(const struct record_search *search)
 {
     struct model *model = search->model;
     const TYPE *like = search->like;
-    uint32_t number = call_tables_path(&model->calls, &model->catalog, like->parent, like->function);
+    uint32_t number = path_tree_extend(&model->calls.paths, like->parent, like->function);
     return &model->calls.paths.steps.items[number - 1];
 }
 
@@ -353,7 +353,7 @@ static void *find_call_row(const struct record_search *search)
 {
     struct model *model = search->model;
     enum call_key key = (const struct call_table *)search->owner - model->calls.by;
-    return call_tables_row(&model->calls, &model->catalog, key, search->like);
+    return call_tables_row(&model->calls, key, search->like);
 }
 
 static const struct record_type row_by_function = {CALLS(NUMBER(place, 1))},

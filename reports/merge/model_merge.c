@@ -2,6 +2,7 @@
 
 #include "reports/merge/folding.h"
 #include "reports/merge/model_fields.h"
+#include "reports/merge/path_folding.h"
 
 #define NO_ROOM UINT32_MAX
 
@@ -163,4 +164,5 @@ void model_merge(struct model *model, const struct model *later)
     if (model->overview.ranks.count)
         regions_name_root(model);
     fold_small_paths_if_due(model);
+    fold_call_paths_if_due(model);
 }

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "reports/merge/folding.h"
+#include "reports/merge/path_folding.h"
 #include "reports/merge/rank_calls.h"
 #include "reports/merge/rank_cells.h"
 #include "reports/merge/rank_facts.h"
@@ -151,6 +152,7 @@ void rank_merge_add(struct rank_state *rank, unsigned number, const struct profi
     if (model->keeps_rank_values)
         keep_rank_values(rank, number);
     end_rank(rank);
+    fold_call_paths_if_due(model);
 }
 
 void rank_merge_end(struct rank_state *rank)

@@ -81,7 +81,7 @@ struct call_row *rank_add_to_calls(struct rank_state *rank, enum call_key key,
                                    const struct call_row *wanted, double seconds)
 {
     struct call_tables *tables = &rank->model->calls;
-    struct call_row *row = call_tables_row(tables, &rank->model->catalog, key, wanted);
+    struct call_row *row = call_tables_row(tables, key, wanted);
     if (row)
         *SPARSE_TOUCH(rank->call_seconds[key], row - tables->by[key].rows.items) += seconds;
     return row;

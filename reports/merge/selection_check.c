@@ -44,8 +44,12 @@ static struct error *unknown_metric(const struct overview *overview, const char 
                              "window; leave out --window",
                              name);
     }
-    return error_new("this run has no event '%s'%s; it has:%s", name,
-                     overview->events.count ? "" : " (record one with prun -E)", names);
+    if (strcasecmp(name, WAITING_MEASURE) == 0)
+        return error_new("this run has no metric '%s': no wait of another thread than the main one "
+                         "was recorded",
+                         name);
+    return error_new("this run has no metric or event '%s'; it has%s, and prun -E records events",
+                     name, names);
 }
 
 static struct error *check_metric(const struct model *model)

@@ -101,30 +101,14 @@ static bool is_kept(const struct model *model, const uint8_t *wrappers, const st
            !is_wrapper(wrappers, model->catalog.sites.items[row->place].function, group);
 }
 
-static void join_rows(struct call_row *to, const struct call_row *from, const rank_list *ranks)
-{
-    to->calls += from->calls;
-    to->repeated_calls += from->repeated_calls;
-    to->bytes += from->bytes;
-    to->live_at_peak += from->live_at_peak;
-    for (int bin = 0; bin < SIZE_BINS; bin++)
-        to->size_bins[bin] += from->size_bins[bin];
-    spread_join(&to->time, ranks, &from->time);
-    to->other_threads_seconds += from->other_threads_seconds;
-    to->busiest_thread += from->busiest_thread;
-    to->mean_thread += from->mean_thread;
-    to->most_threads = MAX(to->most_threads, from->most_threads);
-}
-
 void wrappers_look_through(struct model *model, const uint8_t *wrappers)
 {
     struct call_table all = model->calls.by[BY_SITE], kept = {0};
     ARRAY_EACH (row, all.rows)
         if (is_kept(model, wrappers, row)) {
             row->has_outer_site = false;
-            join_rows(call_table_row_like(&kept, row), row, &model->overview.ranks);
+            call_row_join(call_table_row_like(&kept, row), row, &model->overview.ranks);
         }
-    free(all.rows.items);
-    map_free(&all.row_numbers);
+    call_table_free(&all);
     model->calls.by[BY_SITE] = kept;
 }

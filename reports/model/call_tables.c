@@ -2,8 +2,7 @@
 
 #include "reports/model/file_groups.h"
 
-/* About 50 MB for each table of rows and for the paths. */
-enum { MOST_ROWS = 250000, MOST_PATH_STEPS = 500000, MOST_FILES = 20000 };
+enum { MOST_SITE_ROWS = 100000, MOST_FILES = 20000 };
 
 /* Functions and paths are numbered far below the bits that they share a word with. */
 static uint64_t place_key(const struct call_row *row)
@@ -32,27 +31,30 @@ struct call_row *call_table_row(struct call_table *table, enum call_group group,
         table, &(struct call_row){.group = group, .function = function, .place = place});
 }
 
-static uint32_t small_paths(struct call_tables *tables, struct catalog *catalog)
-{
-    tables->has_small_paths = true;
-    return path_tree_extend(&tables->paths, 0,
-                            catalog_bracket_row(catalog, SMALL_PATHS_NAME, GROUP_ETC));
-}
-
-struct call_row *call_tables_row(struct call_tables *tables, struct catalog *catalog,
-                                 enum call_key key, const struct call_row *wanted)
+struct call_row *call_tables_row(struct call_tables *tables, enum call_key key,
+                                 const struct call_row *wanted)
 {
     struct call_table *table = &tables->by[key];
-    if (table->rows.count < MOST_ROWS ||
+    if (!wanted->through || table->rows.count < MOST_SITE_ROWS ||
         map_get(&table->row_numbers, function_key(wanted), place_key(wanted)))
         return call_table_row_like(table, wanted);
-    if (wanted->through) {
-        tables->has_too_many_sites = true;
-        return NULL;
-    }
-    return key == BY_PATH ? call_table_row(table, wanted->group, wanted->function,
-                                           small_paths(tables, catalog))
-                          : call_table_row_like(table, wanted);
+    tables->has_too_many_sites = true;
+    return NULL;
+}
+
+void call_row_join(struct call_row *to, const struct call_row *from, const rank_list *ranks)
+{
+    to->calls += from->calls;
+    to->repeated_calls += from->repeated_calls;
+    to->bytes += from->bytes;
+    to->live_at_peak += from->live_at_peak;
+    for (int bin = 0; bin < SIZE_BINS; bin++)
+        to->size_bins[bin] += from->size_bins[bin];
+    spread_join(&to->time, ranks, &from->time);
+    to->other_threads_seconds += from->other_threads_seconds;
+    to->busiest_thread += from->busiest_thread;
+    to->mean_thread += from->mean_thread;
+    to->most_threads = MAX(to->most_threads, from->most_threads);
 }
 
 uint32_t call_tables_file(struct call_tables *tables, const char *path)
@@ -65,16 +67,6 @@ uint32_t call_tables_file(struct call_tables *tables, const char *path)
     return word_table_add(files, has_room ? pattern : OTHER_FILES_NAME);
 }
 
-uint32_t call_tables_path(struct call_tables *tables, struct catalog *catalog, uint32_t parent,
-                          uint32_t function)
-{
-    if (tables->paths.steps.count < MOST_PATH_STEPS)
-        return path_tree_extend(&tables->paths, parent, function);
-    uint32_t known = path_tree_find(&tables->paths, parent, function);
-    tables->has_too_many_sites |= !known;
-    return known ? known : small_paths(tables, catalog);
-}
-
 void call_tables_add_edge(struct call_tables *tables, struct call_edge edge)
 {
     uint64_t key = hash_text(hash_text(edge.address, NULL) + edge.callee, NULL) + edge.group;
@@ -82,12 +74,16 @@ void call_tables_add_edge(struct call_tables *tables, struct call_edge edge)
     (void)ARRAY_NUMBERED(tables->edges, number, edge.group, edge.site, edge.address, edge.callee);
 }
 
+void call_table_free(struct call_table *table)
+{
+    free(table->rows.items);
+    map_free(&table->row_numbers);
+}
+
 void call_tables_free(struct call_tables *tables)
 {
-    TABLE_EACH (table, tables->by) {
-        free(table->rows.items);
-        map_free(&table->row_numbers);
-    }
+    TABLE_EACH (table, tables->by)
+        call_table_free(table);
     word_table_free(&tables->files);
     path_tree_free(&tables->paths);
     free(tables->edges.items);

@@ -72,15 +72,15 @@ struct call_tables {
 struct call_row *call_table_row(struct call_table *table, enum call_group group, uint32_t function,
                                 uint32_t place);
 struct call_row *call_table_row_like(struct call_table *table, const struct call_row *wanted);
-/* The same within the table's bound. A row past it gets a coarser place, or is NULL if it is that
- * of a site behind wrappers. */
-struct call_row *call_tables_row(struct call_tables *tables, struct catalog *catalog,
-                                 enum call_key key, const struct call_row *wanted);
+/* The same, but NULL for a site behind wrappers if there are too many sites. */
+struct call_row *call_tables_row(struct call_tables *tables, enum call_key key,
+                                 const struct call_row *wanted);
+/* Adds a row over the same ranks. See spread_join() for what becomes of the time. */
+void call_row_join(struct call_row *to, const struct call_row *from, const rank_list *ranks);
+void call_table_free(struct call_table *table);
+
 /* A place for BY_FILE. Past a limit, a new file counts under its pattern. */
 uint32_t call_tables_file(struct call_tables *tables, const char *path);
-/* One of `paths`. Past a limit, a new one is the path of [small paths] alone. */
-uint32_t call_tables_path(struct call_tables *tables, struct catalog *catalog, uint32_t parent,
-                          uint32_t function);
 void call_tables_add_edge(struct call_tables *tables, struct call_edge edge);
 void call_tables_free(struct call_tables *tables);
 

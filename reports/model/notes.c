@@ -10,16 +10,29 @@ static void note_bounds(const struct model *model, word_list *notes)
     if (model->has_small_paths)
         *ARRAY_ADD(*notes) = small_paths_note(model);
     if (model->calls.has_small_paths)
-        *ARRAY_ADD(*notes) = xstrdup(
-            "the counted calls have too many paths to keep, so some are listed as " SMALL_PATHS_NAME
-            "; totals by function and by site are whole");
+        *ARRAY_ADD(*notes) =
+            xstrdup("the counted calls have too many paths to keep, so the smallest are listed "
+                    "as " SMALL_PATHS_NAME "; totals by function and by site are whole");
     if (model->calls.has_too_many_sites)
         *ARRAY_ADD(*notes) = xstrdup("the counted calls have too many callers to look through "
                                      "wrappers, so each site is the one nearest to its call");
 }
 
+static void note_whole_run_scalars(const struct model *model, word_list *notes)
+{
+    AUTO_FREE char *labels = xstrdup("");
+    ARRAY_EACH (measure, model->overview.measures)
+        if (measure->is_of_whole_run && measure->total.sum != 0)
+            labels = reconcat(labels, labels, *labels ? ", " : "", measure->label, NULL);
+    if (*labels)
+        *ARRAY_ADD(*notes) =
+            concat("these are of the whole run, not of the window: ", labels, NULL);
+}
+
 static void note_filters(const struct model *model, word_list *notes)
 {
+    if (model->selection.window.is_set)
+        note_whole_run_scalars(model, notes);
     if (model->selection.window.is_set && model->overview.call_groups)
         *ARRAY_ADD(*notes) = xstrdup("the counts of -g are of the whole run, so a window leaves "
                                      "them out; for calls over time, record with prun -t");

@@ -7,11 +7,6 @@ uint32_t path_tree_extend(struct path_tree *tree, uint32_t parent, uint32_t func
     return *number;
 }
 
-uint32_t path_tree_find(const struct path_tree *tree, uint32_t parent, uint32_t function)
-{
-    return map_get(&tree->numbers, parent, function);
-}
-
 void path_tree_functions(const struct path_tree *tree, uint32_t path, function_path *functions)
 {
     functions->count = 0;

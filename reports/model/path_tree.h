@@ -19,8 +19,6 @@ struct path_tree {
 
 /* Makes it if need be. */
 uint32_t path_tree_extend(struct path_tree *tree, uint32_t parent, uint32_t function);
-/* 0 if the tree does not have it. */
-uint32_t path_tree_find(const struct path_tree *tree, uint32_t parent, uint32_t function);
 /* Replaces `functions` by those of the list, in order. */
 void path_tree_functions(const struct path_tree *tree, uint32_t path, function_path *functions);
 void path_tree_free(struct path_tree *tree);

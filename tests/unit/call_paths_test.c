@@ -1,4 +1,5 @@
 /* Counted calls in the model: their sites, paths and files. */
+#include "reports/merge/path_folding.h"
 #include "reports/merge/selection_check.h"
 #include "tests/unit/made_up_ranks.h"
 #include "tests/unit/suites.h"
@@ -177,9 +178,9 @@ START_TEST(mpi_io_is_io_and_counts_once)
 }
 END_TEST
 
-enum { DISTINCT_CALLS = 30000, DISTINCT_DEPTH = 50 };
+enum { DISTINCT_CALLS = 12000, DISTINCT_DEPTH = 50, LARGE = 100000 };
 
-START_TEST(paths_are_bounded_and_totals_stay_whole)
+START_TEST(small_paths_fold_and_a_late_large_one_stays)
 {
     struct profile rank = made_up_rank();
     made_up_stack(&rank, "a b c d e f g");
@@ -194,16 +195,19 @@ START_TEST(paths_are_bounded_and_totals_stay_whole)
         allocate(&rank, NULL, 1);
         rank.calls.items[call].node = node;
     }
+    allocate(&rank, "last large", LARGE);
     struct model model = model_of_ranks(&rank, 1, (struct selection){.metric = "heap_bytes"});
+    AUTO_FREE char *paths = heap_rows(&model, BY_STAGE);
+    ck_assert(starts_with(paths, "100000 (last)\n"));
     ck_assert(model.has_small_paths && model.calls.has_small_paths);
-    ck_assert_uint_lt(model.calls.paths.steps.count, DISTINCT_CALLS * DISTINCT_DEPTH / 2);
-    ck_assert_double_eq(model.contexts.items[0].inclusive[CLOCK_CPU].sum, DISTINCT_CALLS);
+    ck_assert_uint_lt(model.calls.paths.steps.count, MOST_PATH_STEPS / 2);
+    ck_assert_double_eq(model.contexts.items[0].inclusive[CLOCK_CPU].sum, DISTINCT_CALLS + LARGE);
     const enum call_key keys[] = {BY_FUNCTION, BY_SITE, BY_PATH, BY_STAGE};
     TABLE_EACH (key, keys) {
         double bytes = 0;
         ARRAY_EACH (row, model.calls.by[*key].rows)
             bytes += row->bytes;
-        ck_assert_double_eq(bytes, DISTINCT_CALLS);
+        ck_assert_double_eq(bytes, DISTINCT_CALLS + LARGE);
     }
 }
 END_TEST
@@ -219,5 +223,5 @@ TEST_GROUP(call_paths)
     tcase_add_test(tests, files_of_one_pattern_are_gathered);
     ADD_FOR_EACH(tests, metadata_is_told_from_data, io_kinds);
     tcase_add_loop_test(tests, mpi_io_is_io_and_counts_once, 0, 3);
-    tcase_add_test(tests, paths_are_bounded_and_totals_stay_whole);
+    tcase_add_test(tests, small_paths_fold_and_a_late_large_one_stays);
 }
