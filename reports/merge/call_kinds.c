@@ -2,9 +2,25 @@
 
 #include "base/map.h"
 
-/* What is known of the calls from one site. A call's site is its first frame outside the runtimes,
- * so MPI-IO and the calls inside it have the same one. */
-enum { HAS_MPI_IO = 1, NAMES_FILE = 2, HAS_CALLS_INSIDE = 4 };
+/* A call's site is its first frame outside the runtimes, so MPI-IO and the calls inside it have the
+ * same one. */
+struct mpi_io_site {
+    bool names_file;
+    bool has_calls_inside;
+    uint64_t ns_inside;
+};
+
+struct mpi_io_sites {
+    ARRAY(struct mpi_io_site) sites;
+    struct map numbers;
+};
+
+static struct mpi_io_site *site_of(const struct mpi_io_sites *known,
+                                   const struct profile_call *call)
+{
+    uint32_t number = map_get(&known->numbers, call->module, call->address);
+    return number && known->sites.count ? &known->sites.items[number - 1] : NULL;
+}
 
 static bool is_mpi_io(const struct profile_call *call)
 {
@@ -18,30 +34,44 @@ static enum call_role role_in_openmp(const struct profile_call *call)
                                                          : CALL_IS_MEASURED;
 }
 
+/* `site` may be NULL. */
+static struct call_kind kind_of_mpi_io(const struct profile_call *call, struct mpi_io_site *site)
+{
+    struct call_kind kind = {CALL_IS_MEASURED, CALLS_IO, .counts_for_file = true, call->ns};
+    if (site && site->has_calls_inside && !site->names_file) {
+        uint64_t inside = MIN(site->ns_inside, call->ns);
+        site->ns_inside -= inside;
+        kind.counts_for_file = false;
+        kind.ns_for_file -= inside;
+    }
+    return kind;
+}
+
 struct call_kind *call_kinds_of(const struct profile *profile)
 {
     struct call_kind *kinds = xcalloc(profile->calls.count + 1, sizeof *kinds);
-    struct map sites = {0};
+    struct mpi_io_sites known = {0};
     ARRAY_EACH (call, profile->calls)
-        if (is_mpi_io(call) && call->module)
-            *map_at(&sites, call->module, call->address) |=
-                HAS_MPI_IO | (*call->file ? NAMES_FILE : 0);
+        if (is_mpi_io(call) && call->module) {
+            uint32_t *number = map_at(&known.numbers, call->module, call->address);
+            ARRAY_NUMBERED(known.sites, number, 0)->names_file |= *call->file != '\0';
+        }
     ARRAY_EACH (call, profile->calls) {
         struct call_kind *kind = &kinds[call - profile->calls.items];
-        *kind = (struct call_kind){role_in_openmp(call), call->group, call->group == CALLS_IO};
-        uint32_t site = call->group == CALLS_IO ? map_get(&sites, call->module, call->address) : 0;
-        if (!site)
-            continue;
-        kind->role = CALL_IS_INSIDE_MPI_IO;
-        kind->counts_for_file = !(site & NAMES_FILE);
-        *map_at(&sites, call->module, call->address) |= HAS_CALLS_INSIDE;
+        struct mpi_io_site *site = call->group == CALLS_IO ? site_of(&known, call) : NULL;
+        *kind = (struct call_kind){site ? CALL_IS_INSIDE_MPI_IO : role_in_openmp(call), call->group,
+                                   .counts_for_file = !site || !site->names_file};
+        kind->ns_for_file = kind->counts_for_file ? call->ns : 0;
+        if (site) {
+            site->has_calls_inside = true;
+            site->ns_inside += call->ns;
+        }
     }
     ARRAY_EACH (call, profile->calls)
         if (is_mpi_io(call))
-            kinds[call - profile->calls.items] = (struct call_kind){
-                CALL_IS_MEASURED, CALLS_IO,
-                map_get(&sites, call->module, call->address) != (HAS_MPI_IO | HAS_CALLS_INSIDE)};
-    map_free(&sites);
+            kinds[call - profile->calls.items] = kind_of_mpi_io(call, site_of(&known, call));
+    free(known.sites.items);
+    map_free(&known.numbers);
     return kinds;
 }
 

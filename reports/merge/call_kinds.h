@@ -13,8 +13,10 @@ enum call_role {
 struct call_kind {
     enum call_role role;
     enum call_group group; /* that people find it in: for MPI-IO, that is CALLS_IO */
-    /* Of MPI-IO and the calls inside it, I/O by file counts those that know their file. */
+    /* Of MPI-IO and the calls inside it, I/O by file counts those that know their file. If those
+     * are the inner ones, MPI-IO keeps only the time that it took beyond them. */
     bool counts_for_file;
+    uint64_t ns_for_file;
 };
 
 /* One for each of the profile's calls. The caller frees the result. */

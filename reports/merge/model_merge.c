@@ -16,6 +16,15 @@ struct merger {
 static void merge_record(struct merger *merger, const struct record_type *type, char *to,
                          const char *from);
 
+static uint32_t number_here(const struct merger *merger, enum model_list list, size_t number)
+{
+    const index_list *numbers = &merger->numbers[list];
+    /* A list is described before those that refer to it. */
+    if (number >= numbers->count)
+        abort();
+    return numbers->items[number];
+}
+
 static void translate(struct merger *merger, const struct record_type *type, char *record)
 {
     for (const struct field *field = type->fields; field < type->fields + type->field_count;
@@ -23,7 +32,7 @@ static void translate(struct merger *merger, const struct record_type *type, cha
         uint32_t *reference = (uint32_t *)(record + field->offset);
         const char **word = (const char **)(record + field->offset);
         if (field->kind == FIELD_REFERENCE)
-            *reference = merger->numbers[field->list].items[*reference];
+            *reference = number_here(merger, field->list, *reference);
         else if ((field->kind == FIELD_KEY_WORD || field->kind == FIELD_WORD) && *word)
             *word = catalog_word(&merger->model->catalog, *word);
     }
@@ -39,7 +48,7 @@ static void merge_list(struct merger *merger, const struct record_type *type, vo
             translate(merger, type, like);
         struct record_search search = {
             merger->model, owner, like,
-            type->index_list ? merger->numbers[type->index_list].items[index] : index};
+            type->index_list ? number_here(merger, type->index_list, index) : index};
         char *found = type->find(&search);
         if (type->list)
             *ARRAY_ADD(merger->numbers[type->list]) =

@@ -93,14 +93,18 @@ static void add_to_files(struct rank_state *rank, const struct placed_call *plac
     add_to_row(
         rank, placed, BY_FILE,
         (struct call_row){.group = CALLS_IO, .place = call_tables_file(&model->calls, path)});
-    if (!placed->kind.counts_for_file)
+    if (!placed->kind.counts_for_file && !placed->kind.ns_for_file)
         return;
+    path = call->group == CALLS_MPI && !*call->file ? MPI_IO_FILES_NAME : path;
     uint32_t number = file_groups_add(&model->files, path);
     file_groups_count(&model->files, (struct known_file){number, hash_text(1, path)});
     enum io_kind kind = file_groups_kind_of(&model->files, call->name);
-    model->files.groups.items[number].calls[kind] += (double)call->calls;
-    model->files.groups.items[number].bytes[kind] += (double)call->bytes;
-    SPARSE_TOUCH(rank->file_groups, number)->seconds[kind] += (double)call->ns / 1e9;
+    SPARSE_TOUCH(rank->file_groups, number)->seconds[kind] +=
+        (double)placed->kind.ns_for_file / 1e9;
+    if (placed->kind.counts_for_file) {
+        model->files.groups.items[number].calls[kind] += (double)call->calls;
+        model->files.groups.items[number].bytes[kind] += (double)call->bytes;
+    }
 }
 
 /* A call without a stack hangs under its site alone, as if the rest had been cut off. */
@@ -142,8 +146,13 @@ static void add_call(struct rank_state *rank, const struct placed_call *placed)
         add_to_group(rank, placed, placed->kind.group);
     if (placed->kind.group == CALLS_IO)
         add_to_files(rank, placed);
+    if (placed->kind.role == CALL_IS_INSIDE_MPI_IO) {
+        /* The tables of time have it in the row of the MPI function. */
+        rank_count_calls_in_profile(rank, placed->function, (double)call->calls);
+        return;
+    }
     rank_count_calls(rank, placed->function, call->thread, (double)call->calls);
-    if (placed->kind.role == CALL_IS_MEASURED && placed->kind.group == rank->measure.group)
+    if (placed->kind.group == rank->measure.group)
         add_to_call_tree(rank, placed);
 }
 

@@ -94,8 +94,10 @@ static void count_for_thread(struct rank_state *rank, const struct placed_cell *
     struct thread_row *row = &threads->rows.items[number];
     if (placed->cell->metric >= METRIC_OFF_CPU) {
         row->waiting += placed->seconds;
-        if (placed->thread->class == OTHER_THREAD)
+        if (placed->thread->class == OTHER_THREAD) {
             *SPARSE_TOUCH(rank->function_waits, function) += placed->seconds;
+            SPARSE_TOUCH(rank->thread_cpu, number);
+        }
         return;
     }
     *SPARSE_TOUCH(rank->thread_cpu, number) += placed->seconds;
@@ -234,10 +236,8 @@ void rank_cells_add(struct rank_state *rank)
     }
     SPARSE_EACH (number, rank->thread_cpu) {
         struct thread_row *row = &model->threads.rows.items[*number];
-        if (rank->thread_cpu.items[*number] > 0) {
-            spread_add(&row->cpu, ranks, rank->thread_cpu.items[*number]);
-            row->ranks++;
-        }
+        spread_add(&row->cpu, ranks, rank->thread_cpu.items[*number]);
+        row->ranks++;
     }
     SPARSE_EACH (function, rank->function_waits) {
         struct function_profile *profile = model_profile_of(model, *function);

@@ -195,7 +195,12 @@ void rank_measures_add(struct rank_state *rank, const struct call_kind *kinds)
     add_events(rank, totals);
     if (!rank->model->selection.window.is_set)
         add_calls(rank, kinds);
+    /* Files have this one as 0 where it was not measured. */
+    const struct profile_metric *unmeasured = call_groups_of(profile->facts) >> CALLS_HEAP & 1
+                                                  ? NULL
+                                                  : profile_find_metric(profile, HEAP_PEAK_SCALAR);
     for (uint32_t metric = 0; metric < profile->metrics.count; metric++)
-        if (!profile_metric_is_counter(profile, metric))
+        if (!profile_metric_is_counter(profile, metric) &&
+            &profile->metrics.items[metric] != unmeasured)
             add_metric(rank, totals, metric);
 }

@@ -32,10 +32,15 @@ void rank_count_events(const struct rank_state *rank, double *sums, unsigned cou
         sums[event] += rank->factors[counter][event] * count;
 }
 
-void rank_count_calls(struct rank_state *rank, uint32_t function, uint32_t thread, double calls)
+void rank_count_calls_in_profile(struct rank_state *rank, uint32_t function, double calls)
 {
     model_profile_of(rank->model, function)->calls += calls;
     model_profile_of(rank->model, function)->is_listed = true;
+}
+
+void rank_count_calls(struct rank_state *rank, uint32_t function, uint32_t thread, double calls)
+{
+    rank_count_calls_in_profile(rank, function, calls);
     for (int clock = thread ? CLOCK_CPU : CLOCK_WALL; clock < CLOCK_KINDS; clock++) {
         time_table_row(&rank->program->tables[clock], function)->calls += calls;
         rank->program->tables[clock].total.calls += calls;

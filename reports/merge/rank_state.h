@@ -83,7 +83,9 @@ struct resolved_stack *rank_stack_at(struct rank_state *rank, uint32_t node);
 bool rank_selects_thread(const struct rank_state *rank, uint32_t thread);
 /* Adds a counter's count to the events that it is a term of. */
 void rank_count_events(const struct rank_state *rank, double *sums, unsigned counter, double count);
-/* Adds to the exact number of a function's calls. Thread 0 is the main one. */
+/* Adds to the exact number of a function's calls. */
+void rank_count_calls_in_profile(struct rank_state *rank, uint32_t function, double calls);
+/* The same, and in the program's tables too. Thread 0 is the main one. */
 void rank_count_calls(struct rank_state *rank, uint32_t function, uint32_t thread, double calls);
 
 /* Adds to the rank's amount in a row of one of its program's tables, which is made if need be. */

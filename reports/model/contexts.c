@@ -245,10 +245,27 @@ static uint32_t rolled_up(struct model *model, uint32_t context)
     return without_system_inlines(model, context);
 }
 
+/* This time is not the program's doing, so it keeps its own row whatever call it fell into. */
+static bool is_imposed(const struct function *function)
+{
+    return !function->module && (strcmp(function->name, WAITING_FOR_CORE_NAME) == 0 ||
+                                 strcmp(function->name, PRUN_NAME) == 0);
+}
+
+static uint32_t find_charged(struct model *model, uint32_t context)
+{
+    uint32_t function = model->contexts.items[context].function, above = context;
+    while (above && is_imposed(function_at(model, above)))
+        above = model->contexts.items[above].parent;
+    if (above == context)
+        return rolled_up(model, context);
+    return context_child(model, above ? rolled_up(model, above) : 0, function);
+}
+
 uint32_t context_charged(struct model *model, uint32_t context)
 {
     if (context && !model->contexts.items[context].charged) {
-        uint32_t charged = model->selection.keeps_leaves ? context : rolled_up(model, context);
+        uint32_t charged = model->selection.keeps_leaves ? context : find_charged(model, context);
         model->contexts.items[context].charged = charged;
     }
     return model->contexts.items[context].charged;

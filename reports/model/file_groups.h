@@ -39,6 +39,7 @@ struct file_groups {
 };
 
 #define UNKNOWN_FILE_NAME "[unknown file]"
+#define MPI_IO_FILES_NAME "[MPI-IO, file not known]"
 #define OTHER_FILES_NAME "[other files]"
 
 /* The index of the group for a path or a pattern, which is made or widened if need be. Past a

@@ -52,18 +52,9 @@ static size_t without_user_code(const struct stack_view *stack)
     return position;
 }
 
-/* This time is not the program's doing, so it keeps its own row whatever call it fell into. */
-static bool is_imposed(const struct function *function)
-{
-    return !function->module && (strcmp(function->name, WAITING_FOR_CORE_NAME) == 0 ||
-                                 strcmp(function->name, PRUN_NAME) == 0);
-}
-
 size_t rollup_position(const struct function *functions, const uint32_t *path, size_t depth)
 {
     const struct stack_view stack = {functions, path, depth};
-    if (is_imposed(at(&stack, depth - 1)))
-        return depth - 1;
     size_t last_user = NOWHERE, mpi_call = NOWHERE;
     /* The root is libc's entry point, which in a stripped program has no name to tell so. */
     for (size_t position = 1; position < depth; position++) {

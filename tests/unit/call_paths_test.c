@@ -161,6 +161,7 @@ START_TEST(mpi_io_is_io_and_counts_once)
     struct profile rank = made_up_rank();
     *ARRAY_ADD(rank.modules) = (struct profile_module){xstrdup("/bin/app"), xstrdup(""), 0};
     do_io(&rank, "MPI_File_write", _i ? "/out.h5" : NULL, 100);
+    rank.calls.items[0].ns *= 3;
     if (_i < 2)
         do_io(&rank, "pwrite", "/out.h5", 100);
     struct model model = model_of_ranks(&rank, 1, (struct selection){0});
@@ -170,11 +171,15 @@ START_TEST(mpi_io_is_io_and_counts_once)
         listed[row->group] += row->bytes;
     }
     ck_assert(shown[CALLS_IO] == 100 && shown[CALLS_MPI] == 0 && listed[CALLS_MPI] == 100);
-    ck_assert_double_eq(measures_total(&model.overview.measures, "io_time").sum, 1);
+    ck_assert_double_eq(measures_total(&model.overview.measures, "io_time").sum, 3);
     ck_assert_double_eq(measures_total(&model.overview.measures, "mpi_time").sum, 0);
-    ck_assert_uint_eq(model.files.groups.count, 1);
-    ck_assert_str_eq(model.files.groups.items[0].pattern, "/out.h5");
-    ck_assert_double_eq(model.files.groups.items[0].bytes[IO_WRITE], 100);
+    double bytes = 0, seconds = 0;
+    ARRAY_EACH (group, model.files.groups) {
+        ck_assert(group->bytes[IO_WRITE] == 0 || strcmp(group->pattern, "/out.h5") == 0);
+        bytes += group->bytes[IO_WRITE];
+        seconds += group->all_time.sum;
+    }
+    ck_assert(bytes == 100 && seconds == 3);
 }
 END_TEST
 

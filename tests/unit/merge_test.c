@@ -4,6 +4,7 @@
 #include "reports/merge/model_coding.h"
 #include "reports/merge/model_merge.h"
 #include "reports/merge/selection_check.h"
+#include "reports/model/tree.h"
 #include "reports/render/report.h"
 #include "tests/unit/made_up_ranks.h"
 #include "tests/unit/suites.h"
@@ -296,6 +297,25 @@ START_TEST(waits_of_other_threads_are_in_no_clock)
 }
 END_TEST
 
+static const char *const imposed_rows[] = {WAITING_FOR_CORE_NAME, PRUN_NAME};
+
+START_TEST(imposed_time_keeps_its_row_under_the_call_and_not_under_its_insides)
+{
+    struct profile rank = made_up_rank();
+    made_up_cell(&rank, "main call inside leaf", 0, METRIC_USER, 1e9);
+    /* Markers stand in for the frames of a library. */
+    for (size_t frame = 2; frame < 5; frame++)
+        rank.named_frames.items[frame].kind = xstrdup(FRAME_MARKER);
+    rank.named_frames.items[4].name = xstrdup(imposed_rows[_i]);
+    struct model model = model_of_ranks(&rank, 1, (struct selection){0});
+    tree nodes = tree_of_contexts(&model, CLOCK_WALL, false);
+    ck_assert_uint_eq(nodes.count, 5);
+    ck_assert_str_eq(nodes.items[3].name, "call");
+    ck_assert_str_eq(nodes.items[4].name, imposed_rows[_i]);
+    ck_assert_double_eq(nodes.items[4].exclusive.sum, 1);
+}
+END_TEST
+
 START_TEST(a_changed_cache_is_refused_or_harmless)
 {
     struct profile ranks[RANKS];
@@ -333,5 +353,7 @@ TEST_GROUP(merge)
     ADD_FOR_EACH(tests, every_table_has_all_of_the_chosen_measure, measures);
     tcase_add_test(tests, a_new_scalar_is_spread_over_the_ranks_that_have_it);
     tcase_add_test(tests, waits_of_other_threads_are_in_no_clock);
+    ADD_FOR_EACH(tests, imposed_time_keeps_its_row_under_the_call_and_not_under_its_insides,
+                 imposed_rows);
     tcase_add_loop_test(tests, a_changed_cache_is_refused_or_harmless, 0, SEEDS);
 }

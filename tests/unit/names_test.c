@@ -1,5 +1,4 @@
 #include "reports/model/labels.h"
-#include "reports/model/rollup.h"
 #include "reports/model/system_headers.h"
 #include "symbolize/demangle.h"
 #include "tests/unit/suites.h"
@@ -124,18 +123,6 @@ START_TEST(vendors_libraries_are_not_the_users)
 }
 END_TEST
 
-static const char *const imposed_rows[] = {WAITING_FOR_CORE_NAME, PRUN_NAME};
-
-START_TEST(imposed_time_is_not_charged_to_the_call_above)
-{
-    const struct function functions[] = {{"_start", "app", .group = GROUP_ETC},
-                                         {"main", "app", .group = GROUP_USER},
-                                         {"MPI_Send", "libmpi.so", .group = GROUP_MPI},
-                                         {(char *)imposed_rows[_i], .group = GROUP_ETC}};
-    ck_assert_uint_eq(rollup_position(functions, (uint32_t[]){0, 1, 2, 3}, 4), 3);
-}
-END_TEST
-
 /* libstdc++ refuses symbols of this length. */
 START_TEST(a_very_long_symbol_keeps_its_outline)
 {
@@ -154,6 +141,5 @@ TEST_GROUP(names)
     ADD_FOR_EACH(tests, labels_are_as_short_as_keeps_them_apart, pairs);
     ADD_FOR_EACH(tests, rules_are_read_as_users_type_them, rules);
     ADD_FOR_EACH(tests, vendors_libraries_are_not_the_users, vendors_libraries);
-    ADD_FOR_EACH(tests, imposed_time_is_not_charged_to_the_call_above, imposed_rows);
     tcase_add_test(tests, a_very_long_symbol_keeps_its_outline);
 }

@@ -1,11 +1,12 @@
-"""Debian's GROMACS, HPCC and Quantum ESPRESSO give their usual results. `make soak` runs these."""
+"""Debian's GROMACS, HPCC and Quantum ESPRESSO give their usual results, and PETSc its known heap.
+`make soak` runs these."""
 
 import re
 from pathlib import Path
 
 import pytest
 
-from harness import MODES, PRUN, Report, need, run
+from harness import MODES, PRUN, Report, need, profile, run
 
 MPIRUN = ["mpirun.openmpi", "-n", 2]
 
@@ -79,3 +80,23 @@ def test_quantum_espresso(mode):
     need("pw.x")
     Path("silicon.in").write_text(SILICON)
     same_result(mode, MPIRUN, ["pw.x", "-in", "silicon.in"], lambda out: re.findall(r"! +total energy.*", out))
+
+
+PETSC_EXAMPLE = "usr/share/petsc/*/share/petsc/examples/src/ksp/ksp/tutorials/ex45.c"
+
+
+def test_petsc_has_its_memory_in_the_stages_of_its_solver():
+    need("mpicc.openmpi", "pkg-config")
+    source = next(Path("/").glob(PETSC_EXAMPLE), None)
+    if not source:
+        pytest.skip("PETSc's examples are not installed")
+    flags = run("pkg-config", "--cflags", "--libs", "petsc").stdout.split()
+    assert run("mpicc.openmpi", "-O2", source, *flags, "-lm", "-o", "ex45").returncode == 0
+    grid = [word for axis in "xyz" for word in (f"-da_grid_{axis}", 60)]
+    heap = profile("./ex45", *grid, options=["-g", "heap"], under=["mpirun.openmpi", "-n", 1], timeout=600).json["heap"]
+    stages = {row["stack"][-1]: row["live_at_peak"] for row in heap["stages"] if row["stack"]}
+    # GMRES makes 29 more vectors as it goes. The matrix and its ILU factor have 7 entries a row.
+    assert stages["KSPSolve_GMRES"] == pytest.approx(29 * 8 * 60**3, rel=0.02)
+    assert min(stages["PCSetUp"], stages["DMCreateMatrix"]) > 7 * 12 * 60**3
+    in_wrappers = sum(row["live_at_peak"] for row in heap["sites"] if (row["caller"] or "").startswith("PetscMalloc"))
+    assert in_wrappers < 0.01 * heap["peak_bytes"]["sum"]

@@ -13,6 +13,8 @@ from annotated import regions_program
 from harness import PRUN, REPORT, Report, build, near, need, need_perf_events, profile, run
 from samples import faults_program, with_ranks
 
+pytestmark = pytest.mark.side_by_side
+
 RANKS = 2500
 
 
