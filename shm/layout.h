@@ -111,6 +111,11 @@ struct shm_tally {
     uint64_t ticked_cpu_ns;   /* the thread's CPU time at its latest tick or sample */
 };
 
+static inline uint64_t shm_site(uint32_t node, uint32_t region)
+{
+    return (uint64_t)region << 32 | node;
+}
+
 struct shm_thread {
     uint32_t id;
     uint32_t image; /* the same for the threads of one process, until it calls exec */
@@ -126,8 +131,10 @@ struct shm_thread {
     _Atomic int64_t seen_ns;
     _Atomic uint32_t last_node;
     _Atomic uint32_t last_region; /* that sample's */
-    /* The region, above the node, of the first sample since the launcher set this to 0. */
-    _Atomic uint64_t first_sample;
+    /* Of the first sample and the first long sched_yield since the launcher set these to 0. */
+    _Atomic uint64_t first_sample; /* shm_site() */
+    _Atomic uint64_t yield_site;
+    _Atomic int64_t yielded_ns;   /* all such yields together */
     _Atomic uint64_t syncing_for; /* the frame of the MPI function whose added barrier it is in */
     recording_word recording;
     int64_t switched_ns;     /* when that last changed */

@@ -66,6 +66,11 @@ void warn(const char *format, ...)
         print("warning: ", text);
 }
 
+void note_for_report(const char *text)
+{
+    remember(text);
+}
+
 void warn_from_any_rank(const char *format, ...)
 {
     FORMATTED(text, format);

@@ -16,6 +16,8 @@ void messages_set_policy(bool quiet, bool strict);
 PRINTF_LIKE(1) void say(const char *format, ...);
 /* Said once, and recorded in the experiment. Any thread may warn. */
 PRINTF_LIKE(1) void warn(const char *format, ...);
+/* Only recorded, for what the user cannot mend and the report must say. */
+void note_for_report(const char *text);
 /* For a rank whose own profile cannot be written: said by any rank, also under -q. */
 PRINTF_LIKE(1) void warn_from_any_rank(const char *format, ...);
 /* The same but not recorded, for what no longer holds once there is a record to read. */

@@ -52,7 +52,9 @@ static bool probe_perf(void)
     struct perf_event_attr clock = perf_task_clock();
     AUTO_FREE char *reason = perf_why_unavailable(&clock);
     if (reason)
-        warn("sampling with CPU timers, no faster than the kernel's tick: %s", reason);
+        warn("sampling with CPU timers, no faster than the kernel's tick: %s. Waits are polled, so "
+             "a brief one may be missed",
+             reason);
     return !reason;
 }
 

@@ -8,6 +8,7 @@
 #include <sys/signalfd.h>
 #include <sys/syscall.h>
 
+#include "launcher/cli/messages.h"
 #include "launcher/watch/watch.h"
 
 enum {
@@ -23,6 +24,7 @@ enum {
     NS_PER_START = 20 * NS_PER_MS,
     BURST_STARTS = 64,
     BRIEF_NS = 20 * NS_PER_MS,
+    NOTICEABLE_BLOCKS = 5,
     SHORT_SLICE_NS = NS_PER_MS / 2,
 };
 
@@ -85,6 +87,21 @@ int lookout_sleep_until(struct watch *watch, int64_t deadline_ns)
     return may_have_signal ? sigtimedwait(&all, NULL, &(struct timespec){0}) : -1;
 }
 
+/* Without perf events at all, the first warning has said so. */
+static void note_polled_waits(const struct watch *watch, const struct watched_thread *thread)
+{
+    const struct waits *waits = &thread->waits;
+    if (!watch->segment->perf_usable || waits->had_log ||
+        waits->ledger.schedule.blocks < NOTICEABLE_BLOCKS)
+        return;
+    note_for_report(
+        thread->copy.id == watch->lookout.main_id
+            ? "the main thread's waits are polled, so a brief one may be missed: perf's records of "
+              "its switches were refused, or locked memory ran out (ulimit -l)"
+            : "some threads' waits are polled, and so are estimates: there are more threads than "
+              "prun can time (see ulimit -l)");
+}
+
 static void look_at(struct watch *watch, struct watched_thread *thread, enum look_reason reason)
 {
     struct lookout *lookout = &watch->lookout;
@@ -93,6 +110,8 @@ static void look_at(struct watch *watch, struct watched_thread *thread, enum loo
                &(struct look_setting){watch->segment, watch->tracer, &lookout->finder, thread->slot,
                                       thread->outside, reason, is_main,
                                       is_main ? 1 : lookout->slowdown});
+    if (reason == LOOK_THOROUGHLY || thread->waits.is_gone)
+        note_polled_waits(watch, thread);
     if (thread->copy.flags & SLOT_HAS_TIMER)
         thread_event_set_resting(
             &thread->events[CLOCK_EVENT], &thread->slot->events[CLOCK_EVENT],
@@ -113,7 +132,8 @@ static void give_log(struct watch *watch, struct watched_thread *thread)
     const struct lookout *lookout = &watch->lookout;
     unsigned reserved = thread_is_leader(thread) ? 0 : lookout->most_logs / LOGS_PER_RESERVED;
     if (watch->segment->perf_usable && count_logs(watch) + reserved < lookout->most_logs)
-        switch_log_open(&thread->waits.log, thread->copy.tid, lookout->bells_fd);
+        thread->waits.had_log =
+            switch_log_open(&thread->waits.log, thread->copy.tid, lookout->bells_fd);
 }
 
 /* Returns when to try again, or 0 if the thread has been taken up. */

@@ -159,11 +159,10 @@ static int64_t blocked_length(const struct ended_wait *wait)
     return wait->length_ns - wait->queued_ns;
 }
 
-/* Longer waits that a bell announced were missed because the recorder was late, and no sample
- * stands for them. */
-static void pool_unseen(struct wait_ledger *ledger, const struct ended_wait *wait, bool was_sampled)
+/* A longer wait was missed only because the recorder was late, and no sample stands for it. */
+static void pool_unseen(struct wait_ledger *ledger, const struct ended_wait *wait, int64_t brief_ns)
 {
-    if (was_sampled || blocked_length(wait) < FLEETING_NS)
+    if (blocked_length(wait) < brief_ns)
         add_to_pool(&ledger->pools[pool_for(ledger, blocked_length(wait))], wait->uncharged_ns,
                     share_of(wait->queued_ns, wait->uncharged_ns));
 }
@@ -171,14 +170,14 @@ static void pool_unseen(struct wait_ledger *ledger, const struct ended_wait *wai
 /* A look at a random moment finds a wait with the chance that it has of the look's interval. So the
  * wait stands for the whole interval, and claims the rest. */
 static void end_found_wait(struct wait_ledger *ledger, const struct ended_wait *wait,
-                           int64_t end_ns, struct wait_charges *charges)
+                           int64_t end_ns, int64_t brief_ns, struct wait_charges *charges)
 {
     int64_t blocked = blocked_length(wait);
     charge_wait(ledger, end_ns, wait->uncharged_ns, share_of(wait->queued_ns, wait->uncharged_ns),
                 charges);
     struct wait_claim claim = {ledger->site, end_ns, ledger->stands_for_ns - blocked,
                                pool_for(ledger, blocked)};
-    if (claim.pool != COMMON_POOL || blocked < FLEETING_NS)
+    if (blocked < (claim.pool == COMMON_POOL ? FLEETING_NS : brief_ns))
         add_claim(ledger, claim);
 }
 
@@ -201,17 +200,19 @@ static void list_ended(const struct wait_ledger *ledger, const struct switches *
 }
 
 static void enter_ended(struct wait_ledger *ledger, const struct ended_waits *waits,
-                        int64_t first_ns, bool is_sample, struct wait_charges *charges)
+                        int64_t first_ns, const struct wait_look *look,
+                        struct wait_charges *charges)
 {
     for (const struct ended_wait *wait = waits->items; wait < waits->items + waits->count; wait++) {
         bool was_in_progress = wait == waits->items && ledger->state == THREAD_IS_BLOCKED;
+        bool was_sampled = was_in_progress ? ledger->stands_for_ns > 0 : look->is_sample;
         ledger->queued_ns += wait->queued_ns;
         ledger->blocked_ns += wait->uncharged_ns - wait->queued_ns;
         ledger->new_fleeting_ns += blocked_length(wait) < FLEETING_NS ? blocked_length(wait) : 0;
         if (was_in_progress && ledger->site.node)
-            end_found_wait(ledger, wait, first_ns, charges);
+            end_found_wait(ledger, wait, first_ns, look->brief_ns, charges);
         else
-            pool_unseen(ledger, wait, was_in_progress ? ledger->stands_for_ns > 0 : is_sample);
+            pool_unseen(ledger, wait, was_sampled ? look->brief_ns : FLEETING_NS);
     }
 }
 
@@ -237,7 +238,7 @@ static void enter_some_switches(struct wait_ledger *ledger, const struct wait_lo
     divide_queued(&ended,
                   look->schedule.queued_ns - ledger->schedule.queued_ns - preempted - charged,
                   switches->count >= MANY_SWITCHES);
-    enter_ended(ledger, &ended, first_ns, look->is_sample, charges);
+    enter_ended(ledger, &ended, first_ns, look, charges);
     ledger->new_blocks = ended.count * ledger->new_switches / switches->count;
 
     const struct context_switch *last = &switches->items[switches->count - 1];
@@ -351,6 +352,19 @@ void wait_ledger_enter_poll(struct wait_ledger *ledger, const struct wait_look *
         add_claim(ledger, (struct wait_claim){site, now, interval / 2, COMMON_POOL});
 }
 
+/* The sampler's times include a little CPU time, so an excess is not kept beyond the next look. */
+static void settle_yields(struct wait_ledger *ledger, const struct wait_look *look,
+                          struct wait_charges *charges)
+{
+    if (look->yield_site.node)
+        ledger->yield_site = look->yield_site;
+    ledger->yield_site.is_paused = look->last_sample.is_paused;
+    int64_t known = ledger->yielded_ns + look->yielded_ns, paid = MIN(known, ledger->held_ns);
+    add_charge(charges, (struct wait_charge){ledger->yield_site, ledger->until_ns, 0, paid});
+    ledger->held_ns -= paid;
+    ledger->yielded_ns = MIN(known - paid, look->yielded_ns);
+}
+
 /* The next sample is the nearest, above all in a long system call, which gets one only as it
  * returns. But if the thread blocks first, one since it last woke is more like the work that was
  * preempted. */
@@ -393,6 +407,7 @@ static void settle_pools(struct wait_ledger *ledger, bool at_once, struct wait_c
 void wait_ledger_settle(struct wait_ledger *ledger, const struct wait_look *look, bool at_once,
                         struct wait_charges *charges)
 {
+    settle_yields(ledger, look, charges);
     settle_preemptions(ledger, look, at_once, charges);
     settle_pools(ledger, at_once, charges);
 }

@@ -68,7 +68,9 @@ struct wait_ledger {
     uint64_t new_blocks;
     int64_t new_fleeting_ns; /* in waits too brief for a bell to bring a look in time */
 
-    int64_t held_ns;  /* of preemptions that await the thread's next sample */
+    int64_t held_ns;    /* of preemptions that await the thread's next sample */
+    int64_t yielded_ns; /* that the sampler has told of before the kernel */
+    struct wait_site yield_site;
     int64_t woken_ns; /* when it last came back from being blocked */
     struct wait_pool pools[POOL_COUNT];
     unsigned claim_count;
@@ -97,6 +99,11 @@ struct wait_look {
     struct wait_site first_sample; /* since the look before, or none */
     struct wait_site last_sample;
     int64_t last_sample_ns;
+    /* Yields look like preemptions, but the sampler has timed them since the look before. */
+    int64_t yielded_ns;
+    struct wait_site yield_site; /* or none */
+    /* Only briefer waits are meant to be sampled. A longer one stands for itself alone. */
+    int64_t brief_ns;
     bool is_sample; /* its time was chosen without regard to the thread */
 };
 

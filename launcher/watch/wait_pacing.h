@@ -8,7 +8,8 @@
 #include "base/units.h"
 #include "launcher/watch/wait_ledger.h"
 
-/* The longest that varied() makes of it leaves time for a late wake-up. */
+#define BRIEF_WAIT_NS (5 * NS_PER_MS)
+/* The longest that varied() makes of it is below that, with time for a late wake-up. */
 #define LOOK_INTERVAL_NS (36 * NS_PER_MS / 10)
 
 /* By how much looks at all threads but the main one are thinned out, to bound their cost. */

@@ -84,15 +84,25 @@ static struct wait_site find_site(const struct waits *waits, const struct look_s
                           &(struct blocked_thread){setting->slot, setting->outside, &waits->log});
 }
 
+static struct wait_site take_site(_Atomic uint64_t *shared, bool is_paused)
+{
+    uint64_t site = atomic_exchange(shared, 0);
+    return (struct wait_site){(uint32_t)site, site >> 32, is_paused};
+}
+
 static struct wait_look begin_look(const struct waits *waits, const struct look_setting *setting)
 {
     struct shm_thread *slot = setting->slot;
     bool is_paused = !recording_is_on(slot->recording);
-    uint64_t first = atomic_exchange(&slot->first_sample, 0);
+    /* The program can have overwritten it. */
+    int64_t yielded = atomic_exchange(&slot->yielded_ns, 0);
     struct wait_look look = {.schedule = waits->ledger.schedule,
-                             .first_sample = {(uint32_t)first, first >> 32, is_paused},
                              .last_sample = {slot->last_node, slot->last_region, is_paused},
-                             .last_sample_ns = slot->seen_ns};
+                             .last_sample_ns = slot->seen_ns,
+                             .yielded_ns = MIN(MAX(yielded, 0), INT64_MAX / 2),
+                             .brief_ns = BRIEF_WAIT_NS * setting->slowdown};
+    look.first_sample = take_site(&slot->first_sample, is_paused);
+    look.yield_site = take_site(&slot->yield_site, is_paused);
     /* From outside, samples come in batches, long after they were taken. */
     if (setting->outside)
         look.first_sample = look.last_sample;

@@ -18,6 +18,7 @@ struct waits {
     bool is_quiet;       /* that look was put off, since it has not blocked for long */
     bool is_measured;    /* false if the kernel's accounts of it could never be read */
     bool is_gone;
+    bool had_log;
     /* The parts of the ledger's totals that are on a stack. */
     int64_t placed_blocked_ns;
     int64_t placed_queued_ns;

@@ -31,17 +31,25 @@ static bool frame_has_flag(uint64_t frame, enum module_flag flag)
     return module - 1 < SHM_MAX_MODULES && (process.shm->modules[module - 1].flags & flag);
 }
 
-/* The vDSO serves the sampler's libc as well as the program's. */
-static void drop_own_clock_reads(struct stack *stack)
+static const struct code_range *samplers_range(void)
 {
-    unsigned in_vdso = 0;
-    while (in_vdso < stack->depth && frame_has_flag(stack->frames[in_vdso], MODULE_VDSO))
-        in_vdso++;
-    if (!in_vdso || in_vdso == stack->depth ||
-        !frame_has_flag(stack->frames[in_vdso], MODULE_SAMPLER))
-        return;
-    stack->depth -= in_vdso;
-    memmove(stack->frames, &stack->frames[in_vdso], stack->depth * sizeof stack->frames[0]);
+    return code_map_find(&process.map, (uintptr_t)sample_take);
+}
+
+/* How many of the innermost frames do prun's own work in code that it shares with the program. The
+ * vDSO serves the sampler's libc too. And prun's other libraries, which wrap nothing, use the
+ * program's libc. */
+static unsigned count_borrowed_frames(const struct stack *stack, uintptr_t pc)
+{
+    unsigned count = 1;
+    while (count < stack->depth && frame_module(stack->frames[count]) == frame_module(stack->frames[0]))
+        count++;
+    if (count >= stack->depth || !frame_has_flag(stack->frames[count], MODULE_SAMPLER))
+        return 0;
+    if (frame_has_flag(stack->frames[0], MODULE_VDSO))
+        return count;
+    const struct code_range *leaf = code_map_find(&process.map, pc), *sampler = samplers_range();
+    return leaf && leaf->is_runtime && sampler && frame_module(stack->frames[count]) != sampler->module ? count : 0;
 }
 
 static uint32_t node_of_context(struct thread *thread, const ucontext_t *context)
@@ -49,7 +57,10 @@ static uint32_t node_of_context(struct thread *thread, const ucontext_t *context
     struct registers registers;
     arch_registers_from_signal(context, &registers);
     own_stack_walk(thread, &registers);
-    drop_own_clock_reads(&thread->stack);
+    struct stack *stack = &thread->stack;
+    unsigned borrowed = count_borrowed_frames(stack, registers.value[REGISTER_PC]);
+    if (borrowed)
+        memmove(stack->frames, &stack->frames[borrowed], (stack->depth -= borrowed) * sizeof *stack->frames);
     stack_mark_sync(process.shm, &thread->stack, thread->slot->syncing_for);
     return tree_node_of(process.shm, &thread->stack, &thread->path);
 }
@@ -61,7 +72,7 @@ static uint32_t node_to_charge(struct thread *thread, uint32_t node, int64_t use
 {
     if (!node || thread->own_time_ns < user_ns)
         return node;
-    const struct code_range *own = code_map_find(&process.map, (uintptr_t)sample_take);
+    const struct code_range *own = samplers_range();
     if (!own || thread->stack.depth == MAX_STACK_DEPTH)
         return node;
     thread->own_time_ns -= user_ns;
@@ -94,7 +105,7 @@ static void record(struct thread *thread, const ucontext_t *context, enum metric
         atomic_store_explicit(&slot->last_node, node, memory_order_relaxed);
         atomic_store_explicit(&slot->last_region, region, memory_order_relaxed);
         if (!atomic_load_explicit(&slot->first_sample, memory_order_relaxed))
-            atomic_store_explicit(&slot->first_sample, (uint64_t)region << 32 | node,
+            atomic_store_explicit(&slot->first_sample, shm_site(node, region),
                                   memory_order_relaxed);
         /* One that took far longer than the last was probably preempted. */
         thread->own_time_ns += MIN(took, 4 * thread->last_took_ns + USUAL_SAMPLE_NS);

@@ -53,6 +53,7 @@
     X(prctl, int, int, long, long, long, long) \
     X(signalfd, int, int, const sigset_t *, int) \
     X(mlockall, int, int) \
+    X(sched_yield, int, void) \
     X(dl_iterate_phdr, int, module_visitor *, void *)
 
 /* These hooks are in assembly, and leave the caller's stack and return address as they are. Each asks

@@ -101,7 +101,8 @@ static struct wait_look advance(struct simulation *thread, int64_t now, struct s
         if (ended != next)
             log_switch(switches, life[thread->at].end_ns, next);
     }
-    struct wait_look look = {now, thread->before, .first_sample.node = WORK_SITE};
+    struct wait_look look = {now, thread->before, .first_sample.node = WORK_SITE,
+                             .brief_ns = BRIEF_WAIT_NS};
     if (life[thread->at].activity == RUNNING)
         look.schedule.cpu_ns += now - start_of(thread, thread->at);
     return look;

@@ -2,11 +2,12 @@
  * kernel's clocks. The main thread follows the first plan, and a thread of its own each other one.
  *
  * A plan is ROUNDS:STEP,STEP..., or several of those joined by '/'. A step is a letter and
- * microseconds. Each letter is a function: a to d sleep, x and y compute, and p hands a byte to and
- * fro with another thread. A plan after "fork" runs in a child process instead. */
+ * microseconds. Each letter is a function: a to d sleep, x and y compute, s yields the core again
+ * and again, and p hands a byte to and fro with another thread. A plan after "fork" runs in a child
+ * process instead. */
 #include <fcntl.h>
 #include <pthread.h>
-#include <stdbool.h>
+#include <sched.h>
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/select.h>
@@ -41,6 +42,12 @@ DEFINE_SLEEPER(step_d)
 DEFINE_WORKER(step_x)
 DEFINE_WORKER(step_y)
 
+static NOINLINE void step_s(double seconds)
+{
+    for (double until = seconds_on(CLOCK_MONOTONIC) + seconds; seconds_on(CLOCK_MONOTONIC) < until;)
+        sched_yield();
+}
+
 static int there[2], back[2];
 
 static void *echo(void *unused)
@@ -61,8 +68,9 @@ static NOINLINE void step_p(double seconds)
         REQUIRE(write(there[1], &byte, 1) == 1 && read(back[0], &byte, 1) == 1);
 }
 
-static const char LETTERS[] = "abcdxyp";
-static void (*const steps[])(double) = {step_a, step_b, step_c, step_d, step_x, step_y, step_p};
+static const char LETTERS[] = "abcdxysp";
+static void (*const steps[])(double) = {step_a, step_b, step_c, step_d,
+                                        step_x, step_y, step_s, step_p};
 enum { STEP_COUNT = sizeof LETTERS - 1 };
 
 struct clocks {
