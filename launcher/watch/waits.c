@@ -146,7 +146,7 @@ static struct schedule schedule_at_start(const struct wait_ledger *ledger,
     const struct schedule *now = &first->schedule;
     int64_t off = MAX(first->now_ns - ledger->until_ns - now->cpu_ns, 0);
     return (struct schedule){
-        .queued_ns = MAX(now->queued_ns - off, 0),
+        .queued_ns = now->preemptions ? MAX(now->queued_ns - off, 0) : now->queued_ns,
         .blocks = now->blocks <= BLOCKS_OF_A_START ? MAX(now->blocks - is_blocked, 0) : 0};
 }
 

@@ -42,14 +42,18 @@ static const struct code_range *samplers_range(void)
 static unsigned count_borrowed_frames(const struct stack *stack, uintptr_t pc)
 {
     unsigned count = 1;
-    while (count < stack->depth && frame_module(stack->frames[count]) == frame_module(stack->frames[0]))
+    while (count < stack->depth &&
+           frame_module(stack->frames[count]) == frame_module(stack->frames[0]))
         count++;
     if (count >= stack->depth || !frame_has_flag(stack->frames[count], MODULE_SAMPLER))
         return 0;
     if (frame_has_flag(stack->frames[0], MODULE_VDSO))
         return count;
     const struct code_range *leaf = code_map_find(&process.map, pc), *sampler = samplers_range();
-    return leaf && leaf->is_runtime && sampler && frame_module(stack->frames[count]) != sampler->module ? count : 0;
+    return leaf && leaf->is_runtime && sampler &&
+                   frame_module(stack->frames[count]) != sampler->module
+               ? count
+               : 0;
 }
 
 static uint32_t node_of_context(struct thread *thread, const ucontext_t *context)
@@ -60,7 +64,8 @@ static uint32_t node_of_context(struct thread *thread, const ucontext_t *context
     struct stack *stack = &thread->stack;
     unsigned borrowed = count_borrowed_frames(stack, registers.value[REGISTER_PC]);
     if (borrowed)
-        memmove(stack->frames, &stack->frames[borrowed], (stack->depth -= borrowed) * sizeof *stack->frames);
+        memmove(stack->frames, &stack->frames[borrowed],
+                (stack->depth -= borrowed) * sizeof *stack->frames);
     stack_mark_sync(process.shm, &thread->stack, thread->slot->syncing_for);
     return tree_node_of(process.shm, &thread->stack, &thread->path);
 }

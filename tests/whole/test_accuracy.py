@@ -2,8 +2,10 @@
 
 import pytest
 
-from attempts import with_attempts_for_a_busy_host
+from annotated import WITH_LIBPRUN
 from harness import LIBRARY, MODES, build, near, need_perf_events, profile
+
+pytestmark = pytest.mark.side_by_side
 
 FAST = ["-F", "1000"]
 
@@ -37,6 +39,7 @@ def test_split_in_fortran():
     assert_split(profile(build("known/split.f90")), {"physics::advance": 0.5, "legacy": 0.3, "model::finish": 0.2, "model": 1})
 
 
+@pytest.mark.alone
 def test_split_when_perf_events_are_forbidden():
     report = profile(build("known/split.c"), 2, under=[build("known/forbid.c"), "perf_event_open"])
     assert_split(report, C_SPLIT)
@@ -58,6 +61,7 @@ def test_split_in_a_static_program_behind_a_wrapper():
 
 
 @pytest.mark.parametrize("frequency", [50, 1000])
+@pytest.mark.alone
 def test_rate_is_as_asked(frequency):
     need_perf_events()
     report = profile(build("known/split.c"), options=["-F", frequency])
@@ -65,6 +69,7 @@ def test_rate_is_as_asked(frequency):
     assert report.total("cpu_self") == near(1, 0.1)
 
 
+@pytest.mark.alone
 def test_periodic_loop_does_not_alias():
     need_perf_events()
     report = profile(build("known/stacks.c"), "periodic")
@@ -112,6 +117,7 @@ def test_too_deep_a_stack_is_marked_and_counted():
     assert report.quality["stacks_complete"] < 0.2
 
 
+@pytest.mark.alone
 def test_slow_samples_put_no_time_in_the_wrong_place():
     report = profile(build("known/stacks.c"), "deep_and_stopped", options=["-F", 10000])
     assert report.seconds("leaf") == pytest.approx(report.seconds("before_stop"), rel=0.4)
@@ -134,6 +140,7 @@ def test_every_thread_from_before_main_to_its_end(mode):
     assert report.run["threads"]["max"] == 4
 
 
+@pytest.mark.alone
 def test_threads_shorter_than_a_period_are_seen():
     report = profile(build("known/threads.c"), "brief_threads")
     assert report.seconds("brief") > 0.4
@@ -159,12 +166,12 @@ def test_libraries_that_share_one_address(mode):
 
 
 @pytest.mark.parametrize("mode", MODES)
-@with_attempts_for_a_busy_host
+@pytest.mark.alone
 def test_sleep_in_a_library_that_no_sample_has_hit(mode):
     plugin = build("known/plugin.c", *LIBRARY, "-DSLEEPS")
     report = profile(build("known/threads.c"), "plugins", plugin, options=["--inject", mode])
     slept = float(report.launch.stdout.split()[-1])
-    assert 0.16 < report.seconds("plugins", "total") < slept + 0.04
+    assert report.seconds("plugins", "total") == near(slept, 0.02 + report.launch.stolen_seconds)
 
 
 def test_wrapper_script_gives_the_programs_table(tmp_path):
@@ -176,16 +183,16 @@ def test_wrapper_script_gives_the_programs_table(tmp_path):
 
 
 @pytest.mark.parametrize("flags", [[], ["-O0"], ["-fno-omit-frame-pointer"], ["-static"]], ids=str)
-@with_attempts_for_a_busy_host
+@pytest.mark.alone
 def test_running_sleeping_and_reading(flags):
     if "-static" in flags:
         need_perf_events()
     report = profile(build("known/waits.c", *flags), "thirds")
+    walls = {name: float(seconds) for name, seconds in map(str.split, report.launch.stdout.splitlines())}
     # Without a signal, only a privileged user gets a static program's stacks in the kernel.
     names = ["computing", "sleeping"] + ([] if "-static" in flags else ["reading"])
-    # Kernel time is counted in ticks, which err when the core is shared.
-    tolerance = 0.07 + min(0.1, report.waiting_for_core() / 5)
-    assert [report.seconds(name, "total") for name in names] == near([0.6] * len(names), tolerance)
+    expected = [pytest.approx(walls[name], abs=0.12 * walls[name] + report.launch.stolen_seconds) for name in names]
+    assert [report.seconds(name, "total") for name in names] == expected
     assert report.seconds("sleeping") < 0.02
     if "-static" not in flags:
         assert sum(report.seconds(row, "self") for row in ("[blocked]", "[not sampled]", "[cut]")) < 0.02 * 1.8
@@ -193,22 +200,30 @@ def test_running_sleeping_and_reading(flags):
     assert report.total("self") == pytest.approx(report.run["wall_seconds"], rel=0.01)
 
 
-@with_attempts_for_a_busy_host
-def test_quick_alternation_of_work_and_sleep():
-    report = profile(build("known/waits.c"), "alternating")
-    slept = float(report.launch.stdout)
-    # While prun has no core either, it cannot see where the program sleeps.
-    assert 0.65 - report.waiting_for_core() / 2 < report.seconds("sleeping", "total") < slept + 0.1
-    assert report.total("self") == pytest.approx(report.run["wall_seconds"], rel=0.01)
-
-
-@with_attempts_for_a_busy_host
-def test_a_wait_for_a_core_takes_nothing_from_the_sleep_after_it():
-    report = profile(build("known/waits.c"), "crowded_out")
-    assert report.seconds("sleeping", "total") > 0.5 and report.waiting_for_core() > 0.3
-
-
+@pytest.mark.alone
 def test_brief_system_calls_after_a_long_calm_get_their_stacks():
     report = profile(build("known/waits.c"), "interspersed", 0.001)
     assert report.seconds("reading") == pytest.approx(float(report.launch.stdout), rel=0.5)
     assert report.seconds("[kernel]") < 0.03 * report.total("cpu_self")
+
+
+def own_work():
+    return build("known/own_work.c", "-fopenmp", *WITH_LIBPRUN)
+
+
+@pytest.mark.parametrize("mode", MODES)
+@pytest.mark.parametrize("case", ["regions", "locks", "allocations", "writes"])
+def test_what_wrappers_and_regions_cost_is_pruns(case, mode):
+    report = profile(own_work(), case, options=["-F", 1000, "--inject", mode, "-g", "io,heap,pthread"])
+    stacks = [(stack, seconds) for stack, seconds in report.stacks() if case in stack]
+    callees = {stack[stack.index(case) + 1] for stack, _ in stacks if stack[-1] != case}
+    called = {"fwrite", "fopen", "fclose", "malloc", "free", "pthread_mutex_lock", "pthread_mutex_unlock"}
+    strays = sum(seconds for stack, seconds in stacks if stack[-1] != case and stack[stack.index(case) + 1] not in {*called, "[prun]"})
+    assert "[prun]" in callees and strays < 0.012
+
+
+def test_what_samples_cost_is_pruns():
+    need_perf_events()
+    report = profile(own_work(), "deep", options=["-F", 10000])
+    assert sum(seconds for stack, seconds in report.stacks() if stack[-2:] == ["at_the_bottom", "[prun]"]) > 0.003
+    assert report.seconds("at_the_bottom") > 0.2

@@ -8,11 +8,9 @@ from pathlib import Path
 
 import pytest
 
-from harness import PRUN, Report, build, near, need, need_perf_events, profile, run
+from harness import PRUN, Report, build, hardware_counters_work, kernel_mode_counts, near, need, need_perf_events, profile, run
 
-
-def has_hardware_counters():
-    return "instructions" in run(PRUN, "--list-events").stdout.split()
+pytestmark = pytest.mark.side_by_side
 
 
 @pytest.mark.parametrize("spelling", ["perf::PAGE-FAULTS", "Page-Faults", "perf::page-faults@100"])
@@ -48,10 +46,6 @@ def test_static_program_is_counted():
     need_perf_events()
     report = profile(build("known/waits.c", "-static"), "faults", options=["-E", "page-faults@2000"])
     assert report.function("touch_few")["events"]["page-faults"] == near(20000, 4500)
-
-
-def kernel_mode_counts():
-    return "context-switches" in run(PRUN, "--list-events").stdout.split()
 
 
 def test_modes_are_counted_apart():
@@ -109,7 +103,7 @@ def test_missing_counter_is_named_and_never_replaced():
 def test_cycles_are_counted_if_the_machine_can():
     report = profile(build("known/split.c"), options=["-E", "papi_tot_cyc"])
     (event,) = report.json["events"]
-    assert event["available"] == has_hardware_counters()
+    assert event["available"] == hardware_counters_work()
     if event["available"]:
         assert report.function("half")["events"]["papi_tot_cyc"] / event["total"] == near(0.5, 0.15)
     else:
@@ -129,7 +123,7 @@ def test_processor_that_papi_does_not_know():
     unknown = {"LIBPFM_FORCE_PMU": "perf"}
     names = run(PRUN, "--list-events", env=unknown).stdout.split()
     assert "perf::PAGE-FAULTS" in names
-    assert ("PAPI_TOT_INS" in names) == has_hardware_counters()
+    assert ("PAPI_TOT_INS" in names) == hardware_counters_work()
     for typed, meant in [("PAPI_TOT_CYK", "PAPI_TOT_CYC"), ("perf::PAGE-FALTS", "perf::PAGE-FAULTS")]:
         assert f"did you mean {meant}?" in run(PRUN, "-E", typed, "true", env=unknown).stderr
     assert "no definition of it for this processor" in run(PRUN, "-E", "PAPI_L1_DCM", "true", env=unknown).stderr
@@ -158,7 +152,7 @@ def test_node_without_papi_or_libpfm(library):
     assert report.seconds("half") == near(0.15, 0.03)
     clock, cycles, misses = report.json["events"]
     assert clock["total"] > 0.29e9
-    assert cycles["available"] == has_hardware_counters() and soname not in (cycles["reason"] or "")
+    assert cycles["available"] == hardware_counters_work() and soname not in (cycles["reason"] or "")
     assert soname in misses["reason"] and "install them" in misses["reason"]
     assert report.launch.stderr.count(soname) == 1
     listing = run(PRUN, "--list-events", env=broken)
@@ -187,7 +181,7 @@ def test_totals_agree_with_perf_stat():
 
 def test_derived_preset_follows_papis_formula():
     need_perf_events()
-    need("papi_component_avail")
+    need("papi_component_avail", "papi_avail")
     supported = re.search(r"PMUs supported: (.*)", run("papi_component_avail").stdout)
     if not supported:
         pytest.skip("this PAPI does not know the processor, and so reads no presets")
@@ -195,9 +189,10 @@ def test_derived_preset_follows_papis_formula():
     Path("presets.csv").write_text(
         "".join(f"CPU,{pmu}\n" for pmu in pmus) + "PRESET,PAPI_FP_OPS,DERIVED_POSTFIX,N0|N1|4|*|+|,perf::PAGE-FAULTS,perf::MINOR-FAULTS\n"
     )
-    report = profile(build("known/waits.c"), "faults", options=["-E", "PAPI_FP_OPS@100"], env={"PAPI_CSV_EVENT_FILE": "presets.csv"})
-    if not report.json["events"][0]["available"]:
+    presets = {"PAPI_CSV_EVENT_FILE": "presets.csv"}
+    if "PAPI_FP_OPS" not in run("papi_avail", "-a", env=presets).stdout:
         pytest.skip("this PAPI takes no presets from a file")
+    report = profile(build("known/waits.c"), "faults", options=["-E", "PAPI_FP_OPS@100"], env=presets)
     touch = report.function("touch_many")
     assert touch["events"]["PAPI_FP_OPS"] == near(250000, 10000)
     assert touch["derived"]["GFLOP/s"] == pytest.approx(touch["events"]["PAPI_FP_OPS"] / touch["cpu_self"]["sum"] / 1e9, rel=1e-3)
@@ -241,22 +236,28 @@ def test_ratios_and_the_mark_of_a_shared_counter():
     assert "throttled" not in text and "rough" not in text
 
 
-@pytest.mark.parametrize("period,share,lost,ratio", [(30, 0.5, 1170, near(1, 0.05)), (40, 0, 1750, None)])
-def test_ratios_when_one_event_loses_samples(period, share, lost, ratio):
-    """Where both overflow at one fault, only the first signal arrives."""
+def faults_as_hardware(first_period, second_period):
     need_perf_events()
-    profile(build("known/waits.c"), "faults", options=["-E", f"page-faults@20,minor-faults@{period}"])
+    profile(build("known/waits.c"), "faults", options=["-E", f"page-faults@{first_period},minor-faults@{second_period}"])
 
     def as_hardware(facts):
         facts["events"][0]["name"], facts["events"][1]["name"] = "instructions:u", "cycles"
 
     rewrite_facts(Path("experiment/ranks/0/0.rank"), as_hardware)
-    report = Report("experiment")
-    first, second = report.json["events"]
-    if second["sampled_share"] > 0.9:
-        pytest.skip("the two counters did not start at the same fault")
-    assert (first["sampled_share"], second["sampled_share"]) == near((1, share), 0.05)
-    assert report.quality["lost"] == near(lost, 50) and report.text().count("samples stand for only") == 1
-    assert report.function("touch_many")["derived"] == {"IPC": ratio}
+    return Report("experiment")
+
+
+def test_ratios_when_one_event_loses_samples():
+    """Where both overflow at one fault, only the first signal arrives. These periods meet wherever they start."""
+    report = faults_as_hardware(4, 9)
+    assert [event["sampled_share"] for event in report.json["events"]] == near([1, 0.75], 0.03)
+    assert report.quality["lost"] == near(70000 / 36, 100) and report.text().count("samples stand for only") == 1
+    assert report.function("touch_many")["derived"] == {"IPC": near(1, 0.05)}
     assert report.function("[not sampled]")["derived"] == {"IPC": None}
-    assert ("IPC is multiplied by" if share else "Functions have no IPC") in report.text("-O", "counters")
+    assert "IPC is multiplied by" in report.text("-O", "counters")
+
+
+def test_no_ratios_when_one_event_has_no_samples():
+    report = faults_as_hardware(20, 1000000)
+    assert report.function("touch_many")["derived"] == {"IPC": None}
+    assert "Functions have no IPC" in report.text("-O", "counters")

@@ -1,4 +1,5 @@
-/* Loops that call nothing but what prun wraps, a stack that is dear to walk, and waits in OpenMP. */
+/* Loops that call nothing but what prun wraps, a stack that is dear to walk, and waits in OpenMP.
+ */
 #include <pat_api.h>
 #include <pthread.h>
 #include <unistd.h>
@@ -6,14 +7,15 @@
 #include "../burn.h"
 
 /* It reads the clock too seldom for that to show. */
-#define FOR_A_WHILE                                                   \
-    for (double until = seconds_on(CLOCK_THREAD_CPUTIME_ID) + 0.3;    \
-         seconds_on(CLOCK_THREAD_CPUTIME_ID) < until;)                \
+#define FOR_A_WHILE                                                \
+    for (double until = seconds_on(CLOCK_THREAD_CPUTIME_ID) + 0.3; \
+         seconds_on(CLOCK_THREAD_CPUTIME_ID) < until;)             \
         for (int round = 0; round < 20000; round++)
 
 static void regions(char **arguments)
 {
-    FOR_A_WHILE {
+    FOR_A_WHILE
+    {
         PAT_region_begin(1, "a region with a name of some length");
         PAT_region_end(1);
     }
@@ -22,7 +24,8 @@ static void regions(char **arguments)
 static void locks(char **arguments)
 {
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-    FOR_A_WHILE {
+    FOR_A_WHILE
+    {
         pthread_mutex_lock(&lock);
         pthread_mutex_unlock(&lock);
     }
@@ -30,7 +33,8 @@ static void locks(char **arguments)
 
 static void allocations(char **arguments)
 {
-    FOR_A_WHILE {
+    FOR_A_WHILE
+    {
         void *volatile block = malloc(64);
         free(block);
     }
@@ -40,7 +44,7 @@ static void writes(char **arguments)
 {
     FILE *null = fopen("/dev/null", "w");
     FOR_A_WHILE
-        fwrite("prun", 2, 2, null);
+    fwrite("prun", 2, 2, null);
     fclose(null);
 }
 
@@ -83,4 +87,5 @@ static void parallel_naps(char **arguments)
     KEEP_FRAME();
 }
 
-RUN_CASES(CASE(regions), CASE(locks), CASE(allocations), CASE(writes), CASE(deep), CASE(parallel_naps))
+RUN_CASES(CASE(regions), CASE(locks), CASE(allocations), CASE(writes), CASE(deep),
+          CASE(parallel_naps))

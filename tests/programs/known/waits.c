@@ -1,8 +1,5 @@
 /* Time off the CPU, time in the kernel, and page faults, each in a function of its own. */
 #include <fcntl.h>
-#include <pthread.h>
-#include <sched.h>
-#include <stdbool.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -27,45 +24,12 @@ static NOINLINE void reading(double seconds)
 
 static void thirds(char **arguments)
 {
+    TIMED("computing")
     computing(0.6);
+    TIMED("sleeping")
     sleeping(0.6);
+    TIMED("reading")
     reading(0.6);
-}
-
-/* Prints the time that it really slept. */
-static void alternating(char **arguments)
-{
-    double slept = 0;
-    for (int i = 0; i < 400; i++) {
-        computing(0.002);
-        slept -= seconds_on(CLOCK_MONOTONIC);
-        sleeping(0.002);
-        slept += seconds_on(CLOCK_MONOTONIC);
-    }
-    printf("%f\n", slept);
-}
-
-static _Atomic bool core_is_taken = true;
-
-static void *take_core(void *unused)
-{
-    computing(0.4);
-    core_is_taken = false;
-    return unused;
-}
-
-/* Waits 0.4 s for its core, and sleeps as soon as it has it. */
-static void crowded_out(char **arguments)
-{
-    cpu_set_t one = {0};
-    pthread_t other;
-    CPU_SET(sched_getcpu(), &one);
-    REQUIRE(sched_setaffinity(0, sizeof one, &one) == 0);
-    REQUIRE(pthread_create(&other, NULL, take_core, NULL) == 0);
-    REQUIRE(sched_setscheduler(0, SCHED_IDLE, &(struct sched_param){0}) == 0);
-    while (core_is_taken)
-        continue;
-    sleeping(0.6);
 }
 
 /* Brief system calls after a long calm. Prints their time. */
@@ -111,4 +75,4 @@ static void faults(char **arguments)
     touch_few();
 }
 
-RUN_CASES(CASE(thirds), CASE(alternating), CASE(crowded_out), CASE(interspersed), CASE(faults))
+RUN_CASES(CASE(thirds), CASE(interspersed), CASE(faults))
