@@ -73,7 +73,8 @@ static enum claim claim(struct experiment *experiment, const char *name, const s
 }
 
 /* Ranks that run different programs would name different folders. So the first one leaves a link
- * with its choice. If that rank is gone again, the folder itself is the sign. */
+ * with its choice. If that rank has ended and removed the link, the others find its folder by the
+ * job's id. */
 static char *agree_on_name(struct experiment *experiment)
 {
     AUTO_FREE char *signpost = concat(experiment->home, "/.prun+", experiment->job->id, NULL);

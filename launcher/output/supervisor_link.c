@@ -30,7 +30,7 @@ static void fail_for_memory(void)
 
 void supervisor_connect(void)
 {
-    /* It is not there if the job has none. */
+    /* A job without a stderr passes no descriptor for it. */
     if (dup2(RECORDER_STDERR, STDERR_FILENO) < 0)
         dup2(STDOUT_FILENO, STDERR_FILENO);
     close(RECORDER_STDERR);

@@ -102,7 +102,8 @@ static struct stream *select_stream(struct tracer *tracer, uint32_t slot, uint32
     return stream;
 }
 
-/* Defines it first if need be. 0 for one that makes no sense. */
+/* The timeline's number for an entry of the shared tree, whose record is written at its first use.
+ * 0 if the entry is damaged. */
 static uint32_t node_number(struct tracer *tracer, uint32_t index, unsigned depth_left)
 {
     if (!index || index >= tracer->segment->entry_capacity || !depth_left)
@@ -221,7 +222,7 @@ static void drain_chunk(struct tracer *tracer, uint32_t index)
     struct shm_trace *shared = tracer->segment->trace;
     const struct shm_chunk *chunk = &shared->chunks[index];
     uint32_t slot = chunk->slot % SHM_MAX_THREADS;
-    /* Before `used`, so that nothing is added after it was read. */
+    /* Read this before `used`, or events that are added in between would be lost. */
     bool is_done = chunk->is_closed || shm->slot_states[slot] == SLOT_FREE ||
                    shm->threads[slot].id != chunk->thread_id;
     uint32_t used = MIN(atomic_load(&chunk->used), CHUNK_EVENTS), at = tracer->drained[index];
@@ -253,7 +254,8 @@ void tracer_drain(struct tracer *tracer)
     if (!tracer)
         return;
     struct shm_trace *shared = tracer->segment->trace;
-    /* Of the chunks claimed during the scan, it could find a thread's second and miss its first. */
+    /* Chunks that are claimed during the scan wait for the next. Otherwise the scan could find a
+     * thread's second chunk and miss its first. */
     uint64_t end = FIRST_CHUNK_SEQUENCE + atomic_load(&shared->sequence);
     ARRAY(struct claimed_chunk) claims = {0};
     for (uint32_t i = 0; i < MIN(atomic_load(&shared->chunks_used), TRACE_CHUNKS); i++) {

@@ -14,7 +14,7 @@
 #include "launcher/watch/descendants.h"
 #include "launcher/watch/usage.h"
 
-/* The program waits no longer for a save, at its start or when it asks for one. */
+/* The longest that the program waits for a save, at its start or when it asks for one. */
 #define SLOW_DISK_NS (2 * NS_PER_SECOND)
 
 /* Rounds start short, for the sake of short programs, and lengthen with the run. */

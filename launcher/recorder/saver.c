@@ -13,7 +13,7 @@ int64_t save_interval_ns(int64_t elapsed_ns, unsigned ranks, double luck)
 {
     double seconds = MAX((double)elapsed_ns / 2e9, SHORTEST_SECONDS);
     seconds = MIN(MAX(seconds, (double)ranks / SAVES_PER_SECOND), LONGEST_SECONDS);
-    /* Always short of the promise, since writing takes time too. */
+    /* Always less than the promised interval, since writing takes time too. */
     return (int64_t)(seconds * (0.5 + 0.35 * luck) * 1e9);
 }
 

@@ -50,7 +50,8 @@ struct flows flows_find(struct model *model, const struct alignment *alignment)
     const struct overview *overview = &model->overview;
     struct flows flows = {0};
     struct counter counter = {
-        {.skips_samples = true, .alignment = alignment, .message = count_message}, &flows};
+        {.skips_samples = true, .is_quiet = true, .alignment = alignment, .message = count_message},
+        &flows};
     timeline_replay(model, &counter.sink, SIZE_MAX);
     /* A pause leaves messages out in the middle. */
     bool may_be_cut = (overview->timeline.is_thinned || !overview_is_complete(overview)) &&

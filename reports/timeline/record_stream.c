@@ -34,6 +34,7 @@ static bool load_block(struct record_stream *stream)
         error_discard(bytes_unseal(TRACE_MAGIC, &sealed, &stream->block)))
         return false;
     stream->version = sealed_version(&sealed);
+    stream->usable_bytes = ftello(stream->file);
     if (stream->version > 1)
         return true;
     AUTO_BYTES struct bytes old = stream->block;

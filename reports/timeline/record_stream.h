@@ -11,6 +11,7 @@ struct record_stream {
     struct bytes block;
     struct reader rest; /* of the block */
     unsigned version;
+    uint64_t usable_bytes; /* of the file, up to the end of the block */
     /* The latest record. Set `fields.failed` to end the stream there. */
     uint64_t kind;
     struct reader fields;

@@ -223,19 +223,19 @@ static void read_record(struct decoder *decoder)
         readers[decoder->stream.kind](decoder);
 }
 
-void replay_rank(struct replay *replay, const struct profile *profile)
+bool replay_rank(struct replay *replay, const struct profile *profile)
 {
     struct model *model = replay->model;
     AUTO_FREE uint32_t *modules = catalog_modules_of(&model->catalog, profile);
     AUTO_FREE uint32_t *regions = regions_of_profile(model, profile, modules);
+    const json_t *facts = json_object_get(profile->facts, "timeline");
     double frequency = MAX(fact_number(profile->facts, "frequency"), 1);
     struct decoder decoder = {.replay = replay,
                               .profile = profile,
                               .modules = modules,
                               .regions = regions,
                               .period_ns = MAX((int64_t)(1e9 / frequency), LONGEST_TICK_NS),
-                              .is_whole = !json_is_true(json_object_get(
-                                  json_object_get(profile->facts, "timeline"), "stopped"))};
+                              .is_whole = !json_is_true(json_object_get(facts, "stopped"))};
     replay->sample_ns = decoder.period_ns;
     overview_event_factors(&model->overview, profile->facts, replay->factors);
     ARRAY_ADD(decoder.nodes)->depth = 0;
@@ -260,4 +260,6 @@ void replay_rank(struct replay *replay, const struct profile *profile)
     map_free(&decoder.thread_numbers);
     map_free(&decoder.call_functions);
     free(decoder.nodes.items);
+    return !decoder.stream.fields.failed &&
+           (double)decoder.stream.usable_bytes >= fact_number(facts, "bytes");
 }

@@ -4,5 +4,6 @@
 
 #include "reports/timeline/tracks.h"
 
-/* `profile` is that of replay->rank, or empty if its file cannot be read. */
-void replay_rank(struct replay *replay, const struct profile *profile);
+/* `profile` is that of replay->rank, or empty if its file cannot be read. Returns false if the
+ * timeline has less than the profile says was written. */
+bool replay_rank(struct replay *replay, const struct profile *profile);

@@ -5,12 +5,25 @@
 #include "reports/merge/load.h"
 #include "reports/timeline/records.h"
 
+static void warn_of_damage(const rank_set *ranks)
+{
+    enum { MOST_RANGES = 8 };
+    AUTO_FREE char *list = rank_set_text(ranks, MOST_RANGES);
+    progress_clear();
+    fprintf(
+        stderr,
+        "prun-report: warning: the timeline is missing, cut short or damaged for these ranks: %s; "
+        "if the experiment was copied, copy its .trace files again\n",
+        list);
+}
+
 void timeline_replay(struct model *model, struct timeline_sink *sink, size_t most_ranks)
 {
     struct replay replay = {.model = model, .sink = sink};
     size_t count = MIN(model->overview.ranks.count, most_ranks);
     struct alignment own = sink->alignment ? (struct alignment){0} : alignment_find(model, count);
     const struct alignment *alignment = sink->alignment ? sink->alignment : &own;
+    rank_set damaged = {0};
     for (size_t i = 0; i < count; i++) {
         /* A timeline has whole stacks, so it brings back the paths that were folded. */
         if (model->has_small_paths && model_tree_is_full(model))
@@ -22,10 +35,14 @@ void timeline_replay(struct model *model, struct timeline_sink *sink, size_t mos
         replay.origin_ns = alignment->origin_ns - alignment->offsets_ns[i];
         if (sink->begin_rank)
             sink->begin_rank(sink, replay.rank);
-        replay_rank(&replay, &profile);
+        if (!replay_rank(&replay, &profile))
+            rank_set_append(&damaged, replay.rank);
         profile_free(&profile);
         progress_show("timelines read", i + 1, count);
     }
+    if (damaged.count && !sink->is_quiet)
+        warn_of_damage(&damaged);
+    free(damaged.items);
     alignment_free(&own);
     free(replay.threads.items);
     free(replay.wanted.items);

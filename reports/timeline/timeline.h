@@ -19,7 +19,7 @@ struct timeline_collective {
     uint64_t number;
 };
 
-/* A thread has two: its regions and wrapped calls, and its sampled stacks. */
+/* A thread has two tracks: its regions and wrapped calls, and its sampled stacks. */
 struct track {
     unsigned rank;
     uint32_t number; /* from 1, and unique among all ranks' tracks */
@@ -32,7 +32,7 @@ struct track {
     bool has_counts;
     double events[MAX_COUNTERS];
     struct timeline_collective collective; /* of the call that is ending; or zeros */
-    size_t own;                            /* the sink's */
+    size_t own;                            /* for the sink's own use */
 };
 
 struct timeline_message {
@@ -44,7 +44,7 @@ struct timeline_message {
     uint32_t communicator; /* the same on both ranks; 0 if it is not known */
 };
 
-/* Means over the time since the last ones. */
+/* A rank's use of resources, averaged over the time since its previous record of them. */
 struct timeline_usage {
     int64_t time_ns;
     double busy_cores;
@@ -56,6 +56,7 @@ struct timeline_usage {
  */
 struct timeline_sink {
     bool skips_samples;
+    bool is_quiet; /* gives no warning of damaged files, since another replay follows */
     const struct alignment *alignment; /* NULL to have it found */
     void (*begin_rank)(struct timeline_sink *sink, unsigned rank);
     void (*begin_track)(struct timeline_sink *sink, struct track *track);
@@ -72,7 +73,7 @@ struct timeline_sink {
 
 void timeline_replay(struct model *model, struct timeline_sink *sink, size_t most_ranks);
 
-/* A region's as the program gave it. */
+/* A region's name is as the program gave it, without the prefix that tables add. */
 static inline const char *timeline_frame_name(const struct model *model,
                                               struct timeline_frame frame)
 {

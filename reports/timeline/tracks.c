@@ -38,7 +38,8 @@ static void pop_to(struct replay *replay, struct track *track, size_t depth)
     }
 }
 
-/* Makes the stack that of `wanted`, which has the innermost first. */
+/* Ends and begins frames until the track's stack equals replay->wanted, which lists the innermost
+ * frame first. */
 static void change_stack(struct replay *replay, struct track *track)
 {
     size_t depth = 0, left = replay->wanted.count;

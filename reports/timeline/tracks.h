@@ -26,7 +26,7 @@ struct replay {
     ARRAY(struct timeline_frame) wanted; /* scratch */
 };
 
-/* With its time moved on to `time_ns`. */
+/* One of the thread's two tracks, made if need be, with its time moved on to `time_ns`. */
 struct track *track_at(struct replay *replay, struct replayed_thread *thread, bool has_samples,
                        int64_t time_ns);
 
@@ -38,5 +38,5 @@ void track_end_call(struct replay *replay, struct replayed_thread *thread, uint3
 void track_add_sample(struct replay *replay, struct replayed_thread *thread, uint32_t context,
                       int64_t time_ns, int64_t length_ns);
 
-/* Ends and frees them all. The main thread's open regions last until `end_ns`. */
+/* Ends and frees all tracks. The main thread's open regions last until `end_ns`. */
 void tracks_end(struct replay *replay, int64_t end_ns);

@@ -65,6 +65,13 @@ class RankFile:
         self.set_table(tag, count + 1, [(column or bytes(count)) + field for column, field in zip(columns, fields)])
         return count
 
+    def facts(self):
+        return json.loads(Reader(self.sections[FACTS]).string())
+
+    def update_facts(self, **facts):
+        self.sections[FACTS] = string(json.dumps({**self.facts(), **facts}).encode())
+        self.save()
+
     def save(self):
         payload = b"".join(number(tag) + string(body) for tag, body in self.sections.items())
         self.path.write_bytes(seal(b"PRUNRANK", payload) + b"".join(map(string, self.attachments)))
@@ -82,15 +89,14 @@ def read_records(path):
 
 def write_records(path, records):
     path.write_bytes(string(seal(b"PRUNTIME", b"".join(number(kind * 8 + LONG_RECORD) + string(fields) for kind, fields in records))))
+    file = RankFile(path.with_suffix(".rank"))
+    file.update_facts(timeline={**file.facts()["timeline"], "bytes": path.stat().st_size})
 
 
 def move_to_another_host(folder, rank, seconds_ahead):
     """Gives a rank's facts and timeline the dates of a host whose clock is wrong. No namespace can do that."""
     file = RankFile(folder / f"ranks/0/{rank}.rank")
-    facts = json.loads(Reader(file.sections[FACTS]).string())
-    facts.update(host=f"node{rank}", start=facts["start"] + seconds_ahead)
-    file.sections[FACTS] = string(json.dumps(facts).encode())
-    file.save()
+    file.update_facts(host=f"node{rank}", start=file.facts()["start"] + seconds_ahead)
     trace = file.path.with_suffix(".trace")
     (kind, fields), *rest = read_records(trace)
     assert kind == CLOCK_RECORD

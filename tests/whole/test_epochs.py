@@ -10,16 +10,16 @@ from harness import PRUN, Report, build, near, start, wait_until
 
 pytestmark = pytest.mark.side_by_side
 
-# A window's edges move to those of epochs, by half an epoch at most.
-MARGIN = 0.1
 MEMORY = 64 << 20
 
 
 def phases_of(report, dates):
-    """For the middle of each phase: the seconds by function, the window's length, and the peak memory."""
+    """For the middle third of each phase: the seconds by function, the window's length, and the peak memory."""
     times = [float(date) - report.run["start"] for date in dates]
     for begin, end in zip(times, times[1:]):
-        shown = json.loads(report.text("--format", "json", "--window", f"{begin + MARGIN:.3f}-{end - MARGIN:.3f}"))
+        # A time is good to an epoch, and on a busy machine the epochs lengthen with the phases.
+        margin = (end - begin) / 3
+        shown = json.loads(report.text("--format", "json", "--window", f"{begin + margin:.3f}-{end - margin:.3f}"))
         seconds = {function["name"]: function["total" if function["name"] == "usleep" else "cpu_total"]["sum"] for function in shown["functions"]}
         yield seconds, shown["run"]["window"]["to"] - shown["run"]["window"]["from"], shown["run"]["peak_memory_bytes"]["max"]
 

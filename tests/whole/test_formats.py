@@ -9,7 +9,7 @@ import pytest
 
 from experiment_files import (CELLS, METRICS, NAMED_FRAMES, NODES, SAMPLE_RECORD, THREAD_RECORD, THREADS, RankFile,
                               Reader, number, read_records, seal, string, write_records)
-from harness import ROOT, Report, near
+from harness import REPORT, ROOT, Report, near, run
 
 pytestmark = pytest.mark.side_by_side
 
@@ -104,6 +104,15 @@ def test_a_track_of_any_type_is_drawn(track_type, title):
     added = [(THREAD_RECORD, b"".join(map(number, [2 * 1000 + 1, 1, 7, track_type]))), (SAMPLE_RECORD, number(9000) + number(1))]
     write_records(trace, read_records(trace) + added)
     assert title in [event["args"]["name"] for event in chrome("old") if event["name"] == "thread_name"]
+
+
+@pytest.mark.parametrize("version", ["v1-traced", "v2-traced"])
+@pytest.mark.parametrize("damage", [Path.unlink, lambda path: path.write_bytes(path.read_bytes()[:-1])], ids=["missing", "cut"])
+def test_a_damaged_timeline_gets_one_warning_and_costs_only_its_rank(version, damage):
+    damage(stored(version) / "ranks/0/1.trace")
+    result = run(REPORT, "--format", "chrome", "old")
+    assert (result.returncode, result.stderr.count("\n")) == (0, 1) and "damaged for these ranks: 1;" in result.stderr
+    assert [event["pid"] for event in json.loads(result.stdout)["traceEvents"] if (event["name"], event["ph"]) == ("step", "B")] == [0] * 5
 
 
 def test_a_newer_version_is_named_and_costs_only_its_rank():

@@ -28,7 +28,7 @@ def on_a_small_disk(preparation, *command):
     """The disk exists only in a mount namespace, so the experiment is copied out."""
     if run("unshare", "--map-root-user", "--mount", "true").returncode:
         pytest.skip("mount namespaces are not available here")
-    script = f'mkdir disk; mount -t tmpfs -o size=1m none disk || exit; {preparation}; "$@" && cp -r disk/experiment .'
+    script = f'mkdir disk; mount -t tmpfs -o size=256k none disk || exit; {preparation}; "$@" && cp -r disk/experiment .'
     result = run("unshare", "--map-root-user", "--mount", "sh", "-c", script, "-", PRUN, "-t", "-o", "disk/experiment", *command)
     assert result.returncode == 0, result.stderr
     return result
@@ -75,7 +75,9 @@ def test_regions_samples_and_usage_share_one_axis():
     report = traced("nested")
     events = chrome_events(report)
     slices = slices_of(events)
-    for name in own_timings(report):
+    for name, seconds in own_timings(report).items():
+        # The program's clock is read outside the region, and can include a wait for a core.
+        assert seconds - 0.002 - report.waiting_for_core() - report.launch.stolen_seconds <= length_of(slices, name) <= seconds + 1e-5
         assert length_of(slices, name) == near(region(report, name)["total"]["sum"], 1e-5)
     inner = next(piece for piece in slices if piece.name == "inner")
     sampled = [piece for piece in slices if piece.name == "wanted"]
@@ -187,7 +189,7 @@ def test_collectives_align_hosts_whose_dates_differ(skew):
 
 @pytest.mark.parametrize("script", ["$0 named a; rm disk/filler; sleep 2.1", "$0 named a; rm disk/filler"], ids=["halfway", "at_the_end"])
 def test_timeline_waits_for_a_disk_that_is_full_at_first(script):
-    result = on_a_small_disk("head -c 2M /dev/zero > disk/filler 2> /dev/null", "sh", "-c", script, regions_program())
+    result = on_a_small_disk("head -c 1M /dev/zero > disk/filler 2> /dev/null", "sh", "-c", script, regions_program())
     (warning,) = re.findall("warning: .*", result.stderr)
     report = Report("experiment")
     assert "No space left" in warning and "cannot write" not in report.notes and not report.run["timeline"]["thinned"]

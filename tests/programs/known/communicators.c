@@ -11,7 +11,7 @@ static void pass(MPI_Comm communicator, int tag, int from, int to)
 {
     if (rank == 0)
         MPI_Send(&tag, 1, MPI_INT, to, tag, communicator);
-    else if (rank == 1)
+    if (rank == 1)
         MPI_Recv(&tag, 1, MPI_INT, from, tag, communicator, MPI_STATUS_IGNORE);
 }
 
