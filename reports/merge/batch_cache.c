@@ -71,7 +71,8 @@ bool batch_cache_write(const struct model *batch, const rank_list *ranks, uint64
     /* A module or a file that is out of reach now may be there next time. */
     bool is_final = fingerprint && !batch->overview.damaged.count;
     ARRAY_EACH (module, batch->catalog.modules)
-        is_final &= !(*module)->lacks_names || !*(*module)->identity.id;
+        is_final &=
+            !(*module)->lacks_dwarf_part && (!(*module)->lacks_names || !*(*module)->identity.id);
     if (!is_final)
         return true;
     AUTO_FREE char *path = cache_path(batch, ranks);

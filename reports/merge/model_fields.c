@@ -136,7 +136,7 @@ static void *find_module(const struct record_search *search)
 
 static const struct record_type module = {
     FIELDS(FIELD(identity.path, FIELD_TEXT), FIELD(identity.id, FIELD_TEXT),
-           NUMBER(identity.flags, 0), FLAGS(lacks_names)),
+           NUMBER(identity.flags, 0), FLAGS(lacks_names), FLAGS(lacks_dwarf_part)),
     .find = find_module, LIST_OF_MODULES, module_number, .is_by_pointer = true};
 #undef TYPE
 

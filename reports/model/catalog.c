@@ -204,6 +204,7 @@ const uint32_t *catalog_chain(struct catalog *catalog, uint32_t number, uint64_t
     *start = catalog->chains.count + 1;
     struct catalog_module *module = catalog->modules.items[number];
     source_frames frames = name_store_find(module->names, address);
+    module->lacks_dwarf_part |= name_store_is_partial(module->names, address);
     AUTO_FREE char *stand_in =
         frames.count ? NULL : formatted("[unnamed code in %s]", module->name);
     struct source_frame unnamed = {.name = stand_in};

@@ -9,6 +9,7 @@ struct catalog_module {
     const char *name;
     unsigned group;
     bool lacks_names;
+    bool lacks_dwarf_part;
     struct name_store *names;
 };
 

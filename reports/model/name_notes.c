@@ -36,6 +36,27 @@ static void add_stripped_modules(word_list *notes, const struct catalog *catalog
     word_table_free(&stripped);
 }
 
+static bool is_notable(const struct catalog *catalog, const struct catalog_module *module,
+                       const double *shares)
+{
+    ARRAY_EACH (function, catalog->functions)
+        if (function->module == module->name &&
+            shares[function - catalog->functions.items] >= NOTABLE_SHARE)
+            return true;
+    return false;
+}
+
+static void add_partial_modules(word_list *notes, const struct catalog *catalog,
+                                const double *shares)
+{
+    ARRAY_EACH (module, catalog->modules)
+        if ((*module)->lacks_dwarf_part && is_notable(catalog, *module, shares))
+            *ARRAY_ADD(*notes) = formatted(
+                "%s lacks inlined functions: a part of its debug information is missing or cannot "
+                "be read; put its .dwo, .dwp or dwz files back, and report again",
+                (*module)->name);
+}
+
 static bool rule_is_used(const struct catalog *catalog, const struct group_rule *rule)
 {
     ARRAY_EACH (module, catalog->modules)
@@ -71,5 +92,6 @@ void name_notes_add(word_list *notes, const struct catalog *catalog, const doubl
 {
     add_absent_modules(notes, catalog);
     add_stripped_modules(notes, catalog, shares);
+    add_partial_modules(notes, catalog, shares);
     add_unused_rules(notes, catalog);
 }

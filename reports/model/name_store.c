@@ -135,6 +135,14 @@ source_frames name_store_find(struct name_store *store, uint64_t address)
     return frames;
 }
 
+bool name_store_is_partial(struct name_store *store, uint64_t address)
+{
+    pthread_mutex_lock(&store->lock);
+    bool is_partial = name_cache_entry(&store->cache, address)->detail == DETAIL_PARTIAL_DWARF;
+    pthread_mutex_unlock(&store->lock);
+    return is_partial;
+}
+
 static void close_store(struct name_store *store)
 {
     if (store->has_news) {

@@ -99,8 +99,11 @@ def test_without_the_supplementary_file_symbols_and_lines_remain():
     report = profile_app()
     assert report.seconds("host") > 0 and report.seconds("inlined_fifth") == 0
     assert str(SPLIT) in {line["file"] for line in report.json["lines"]}
+    assert "app lacks inlined functions" in report.notes
     os.rename("aside", ".dwz")
-    assert_has_source(Report("experiment"))
+    report = Report("experiment")
+    assert_has_source(report)
+    assert "lacks" not in report.notes
 
 
 def build_split(compiler, version):
@@ -129,7 +132,7 @@ def test_a_package_without_the_unit_leaves_the_symbols(damage):
     build_split("gcc", 4)
     shell(f"dwp *.dwo -o app.dwp; {damage}; rm *.dwo")
     report = profile_app()
-    assert report.seconds("host") > 0 and report.seconds("inlined_fifth") == 0
+    assert report.seconds("host") > 0 and "app lacks inlined functions" in report.notes
 
 
 def test_minidebuginfo():
