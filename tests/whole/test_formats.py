@@ -49,6 +49,14 @@ def test_experiments_of_every_released_format_open_whole(version):
     assert "no names" not in report.notes
 
 
+def test_version_2_keeps_the_stacks_of_calls_and_the_waits_of_other_threads():
+    report = Report(stored("v2"))
+    (path,) = [path for path in report.json["mpi"]["paths"] if path["name"] == "MPI_Allreduce"]
+    assert (path["calls"], path["stack"][0], path["stack"][-1]) == (10, "_start", "main")
+    # A thread of each of the two ranks slept for 0.1 s.
+    assert sum(seconds for stack, seconds in report.stacks("--metric", "waiting") if "usleep" in stack) == near(0.2, 0.05)
+
+
 def test_unknown_sections_columns_and_attachments_are_skipped():
     folder = stored("v2")
     before = Report(folder).json
