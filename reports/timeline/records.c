@@ -171,8 +171,9 @@ static void read_message(struct decoder *decoder)
     message.bytes = next_field(stream);
     message.tag = next_field(stream);
     message.communicator = next_field(stream);
-    /* A send is written once it has succeeded, and belongs at the begin of its call. */
-    int64_t time_ns = message.is_sent ? 0 : decoder->thread->time_ns;
+    /* A send is written once it has succeeded, and belongs at the begin of its call. In version 1
+     * it was written before the call went on, so its own time is right. */
+    int64_t time_ns = message.is_sent && stream->version > 1 ? 0 : decoder->thread->time_ns;
     if (replay->sink->message)
         replay->sink->message(replay->sink, track_at(replay, decoder->thread, false, time_ns),
                               &message);

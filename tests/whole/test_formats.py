@@ -49,6 +49,10 @@ def test_experiments_of_every_released_format_open_whole(version):
     assert "no names" not in report.notes
 
 
+def test_version_1_draws_a_send_when_its_own_release_did():
+    assert [event["ts"] for event in chrome(stored("v1-traced")) if event["name"] == "send"][:2] == [193652.104, 221207.362]
+
+
 def test_version_2_keeps_the_stacks_of_calls_and_the_waits_of_other_threads():
     report = Report(stored("v2"))
     (path,) = [path for path in report.json["mpi"]["paths"] if path["name"] == "MPI_Allreduce"]
