@@ -100,6 +100,26 @@ static const char *program_name(const struct profile *profile)
     return "";
 }
 
+/* Most ranks have the modules of the one before, and comparing is cheaper than looking up. */
+static void find_modules(struct rank_state *rank)
+{
+    struct catalog *catalog = &rank->model->catalog;
+    size_t count = rank->profile->modules.count;
+    uint32_t *modules = xcalloc(count + 1, sizeof *modules);
+    for (size_t number = 1; number <= count; number++) {
+        const struct profile_module *module = &rank->profile->modules.items[number - 1];
+        const struct profile_module *before =
+            number <= rank->module_count ? &catalog->modules.items[rank->modules[number]]->identity
+                                         : NULL;
+        bool is_same = before && strcmp(before->path, module->path) == 0 &&
+                       strcmp(before->id, module->id) == 0;
+        modules[number] = is_same ? rank->modules[number] : catalog_module(catalog, module);
+    }
+    free(rank->modules);
+    rank->modules = modules;
+    rank->module_count = count;
+}
+
 static void begin_rank(struct rank_state *rank, unsigned number, const struct profile *profile)
 {
     struct model *model = rank->model;
@@ -109,7 +129,7 @@ static void begin_rank(struct rank_state *rank, unsigned number, const struct pr
     overview_add_rank(&model->overview, number, profile);
     overview_event_factors(&model->overview, profile->facts, rank->factors);
     memset(rank->main_events, 0, sizeof rank->main_events);
-    rank->modules = catalog_modules_of(&model->catalog, profile);
+    find_modules(rank);
     rank->resolved = xcalloc(profile->nodes.count + 1, sizeof *rank->resolved);
     resolve_all_nodes(rank);
     rank->regions = regions_of_profile(model, profile, rank->modules);
@@ -128,7 +148,6 @@ static void end_rank(struct rank_state *rank)
     SPARSE_CLEAR(rank->sums.contexts);
     SPARSE_CLEAR(rank->sums.functions);
     SPARSE_CLEAR(rank->region_sums);
-    free(rank->modules);
     free(rank->resolved);
     free(rank->regions);
     free(rank->uses);
@@ -169,6 +188,7 @@ void rank_merge_end(struct rank_state *rank)
         sparse_free(&table->raw);
     TABLE_EACH (table, rank->call_seconds)
         sparse_free(&table->raw);
+    free(rank->modules);
     free(rank->region_samples.items);
     free(rank->routes.items);
     map_free(&rank->route_numbers);

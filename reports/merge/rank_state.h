@@ -49,6 +49,7 @@ struct rank_state {
     struct measure_rule measure; /* the model's, on this rank */
     uint32_t waiting_metric;     /* that has the other threads' waits; or 0 */
     event_factors factors;
+    size_t module_count;
     uint32_t *modules;  /* the catalog's index for each of the profile's module numbers */
     uint32_t *resolved; /* the model's stack for each of its node numbers; 0 until it is needed */
     uint32_t *regions;  /* the model's for each of its region numbers */

@@ -2,16 +2,20 @@
 
 #include <math.h>
 
-struct time_row *time_table_row(struct time_table *table, uint32_t subject)
+struct time_row *time_table_add_row(struct time_table *table, uint32_t subject)
 {
-    uint32_t *number = map_at(&table->row_numbers, 0, subject);
-    return ARRAY_NUMBERED(table->rows, number, .subject = subject);
+    while (table->row_numbers.count <= subject)
+        *ARRAY_ADD(table->row_numbers) = 0;
+    struct time_row *row = ARRAY_ADD(table->rows);
+    row->subject = subject;
+    table->row_numbers.items[subject] = table->rows.count;
+    return row;
 }
 
 void time_table_free(struct time_table *table)
 {
     free(table->rows.items);
-    map_free(&table->row_numbers);
+    free(table->row_numbers.items);
 }
 
 bool time_row_is_small(const struct time_table *table, const struct time_row *row,

@@ -1,7 +1,6 @@
 /* Rows of a model's amounts, each spread over ranks: by function, or by source line. */
 #pragma once
 
-#include "base/map.h"
 #include "format/vocabulary.h"
 #include "reports/model/spread.h"
 
@@ -18,12 +17,19 @@ struct time_row {
 
 struct time_table {
     ARRAY(struct time_row) rows;
-    struct map row_numbers;
+    ARRAY(uint32_t) row_numbers; /* by subject: 1 + its row's index, or 0 */
     struct time_row total;
 };
 
+struct time_row *time_table_add_row(struct time_table *table, uint32_t subject);
+
 /* Makes it if need be. The pointer lasts until the next row is made. */
-struct time_row *time_table_row(struct time_table *table, uint32_t subject);
+static inline struct time_row *time_table_row(struct time_table *table, uint32_t subject)
+{
+    uint32_t number = subject < table->row_numbers.count ? table->row_numbers.items[subject] : 0;
+    return number ? &table->rows.items[number - 1] : time_table_add_row(table, subject);
+}
+
 void time_table_free(struct time_table *table);
 
 /* Under 1% of the time on every rank, and under `event_share` of every event. */

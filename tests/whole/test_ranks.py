@@ -87,7 +87,7 @@ def test_imbalance_and_a_rank_without_the_function():
     as_rank(0, 2, "-o", "e", build("known/split.c"), 0)
     as_rank(1, 2, "-o", "e", build("known/split.c"), 1)
     report = Report("e")
-    spread = report.function("half")["total"]
+    spread = report.function("half")["cpu_total"]
     assert spread == near({"sum": 0.5, "mean": 0.25, "min": 0, "max": 0.5, "min_rank": 0, "max_rank": 1}, 0.04)
     _, time, imbalance, percent, calls = report.tables()[0]["half"][1]
     assert [float(time), float(imbalance)] == near([0.25, 0.25], 0.02)
