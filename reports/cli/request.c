@@ -274,6 +274,9 @@ static struct error *find_conflict(const struct request *request)
         return error_new("give one experiment, not %d: '%s' and '%s'%s; or add --compare",
                          request->word_count, request->words[0], request->words[1],
                          request->word_count > 2 ? "..." : "");
+    if (settings->clock == CLOCK_WALL && is_spelled(request->selection.metric, WAITING_MEASURE))
+        return error_new(WAITING_MEASURE
+                         " is the other threads'; for the main thread's, use --metric off_cpu");
     if (request->compares && !request->format->write_comparison)
         return error_new("a comparison cannot be written as %s; choose text, json, csv or html",
                          request->format->name);

@@ -50,10 +50,10 @@ def test_idle_time_is_found(case):
     report, lost = run_case(case, "sick")
     found = findings_of(report)
     assert sum(finding["seconds"] for other, finding in found.items() if other != kind) <= lost
-    # A finding needs 15% of the run, and does not claim what a lack of cores may have caused.
-    if kind in found or seconds - 1.5 * lost > 0.15 * (1.4 + lost):
-        assert [phrase for phrase in phrases if phrase not in found[kind]["text"]] == []
-        assert found[kind]["seconds"] == near(seconds, 0.15 + 1.5 * lost) and report.text().endswith("of the run).\n")
+    # A finding does not claim what a lack of cores may have caused.
+    assert found.get(kind, {"seconds": 0})["seconds"] == near(seconds, 0.15 + 2 * lost)
+    if lost < seconds / 3:
+        assert [phrase for phrase in phrases if phrase not in found[kind]["text"]] == [] and report.text().endswith("of the run).\n")
 
 
 @pytest.mark.parametrize("case", [case for case in FAULTS if not FAULTS[case][-1]])

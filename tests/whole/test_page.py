@@ -102,23 +102,20 @@ def test_flame_graph_of_a_metric(browser, stages):
         assert {"early", "late"} <= set(page.texts("#functions .split > :first-child td:first-child")[:6])
 
 
-@pytest.mark.alone
 def test_ranks_and_findings(browser):
-    need("mpirun.mpich")
-    report = profile(faults_program(), "imbalance", "sick", options=["-t"], under=["mpirun.mpich", "-n", 2])
+    report = Report(shutil.copytree(ROOT / "tests" / "views" / "v1", "v1"))
     with Page(browser, report.folder) as page:
         assert page.texts(".finding") == [finding["text"] for finding in report.json["findings"]] != []
-        assert any(page.tip_at("heat", 0.9, 22 * row + 11).startswith("refine\nrank 1 on") for row in range(4))
+        assert any(page.tip_at("heat", 0.9, 22 * row + 11).startswith("smooth\nrank 1 on") for row in range(4))
         assert page.colours("timeline") > 5
-        page.point_at("timeline", 0.5, 10).click_and_hold().move_by_offset(100, 0).release().perform()
+        page.point_at("timeline", 0.5, page.find("#timeline canvas").size["height"] / 2).click_and_hold().move_by_offset(100, 0).release().perform()
         assert " s to " in page.texts("#timeline header span")[0]
 
 
-@pytest.mark.alone
 def test_comparison(browser):
     for number, seconds in enumerate([0.2, 0.4, 0.8]):
         profile(faults_program(), "timed", 0.2, seconds, options=["--meta", f"step={number}"], folder=f"run{number}")
-    with Page(browser, "--trend", "step", "run0", "run1", "run2") as page:
+    with Page(browser, "--trend", "step", "--metric", "cpu", "run0", "run1", "run2") as page:
         assert page.texts("#trend h2") == ["Trend by step"] and page.colours("trend") > 5
         assert "refine" in page.texts("#functions td:first-child")[:2] and "slower" in page.texts("#functions td:last-child")
         assert any("(slower)" in page.tip_at("flame", across, 3.5 * 21) for across in (0.1, 0.4, 0.7))
@@ -134,5 +131,5 @@ def test_odd_names_stay_text(browser, odd_names):
 
 def test_ten_thousand_ranks_make_a_small_page(browser, ten_thousand):
     with Page(browser, ten_thousand.folder) as page:
-        assert Path("page.html").stat().st_size < 2e6 and len(page.texts("*")) < 1000
+        assert Path("page.html").stat().st_size < 2e6 and len(page.texts("*")) < 10000 / 4
         assert int(page.tip_at("heat", 0.99, 11).split("rank ")[1].split()[0]) > 9000

@@ -162,6 +162,7 @@ def test_filter_by_thread():
         (["--event", "cycles", "--format", "json"], "prun -E"),
         (["--metric", "heap_live"], "heap"),
         (["--metric", "peak_memory_bytes"], "peak_memory_bytes"),
+        (["--metric", "waiting", "--threads", "main"], "off_cpu"),
         (["--metric", " "], "-O metrics"),
         (["--window", "3"], "FROM-TO"),
         (["--window", "2-1"], "must end after"),
