@@ -22,7 +22,8 @@
     X(GOMP_sections_end) X(GOMP_critical_start) X(GOMP_critical_name_start) \
     X(GOMP_sections_end_cancel) X(__kmpc_critical_with_hint) \
     X(GOMP_ordered_start) X(__kmpc_barrier) X(__kmpc_cancel_barrier) X(__kmpc_critical) \
-    X(__kmpc_ordered) X(__kmpc_reduce) X(__kmpc_reduce_nowait) X(__kmpc_end_reduce)
+    X(__kmpc_ordered) X(__kmpc_reduce) X(__kmpc_reduce_nowait) X(__kmpc_end_reduce) \
+    X(GOMP_taskwait) X(GOMP_taskgroup_end) X(__kmpc_omp_taskwait) X(__kmpc_end_taskgroup)
 
 /* Those that take a parallel region's function and its data first. */
 #define GOMP_PARALLEL_CALLS(X) \

@@ -36,6 +36,7 @@ static void open_region(struct opened_region *opened)
         return;
     opened->path = call_path_of(thread, &opened->region.opener, 0);
     opened->region.opener_node = opened->path.node;
+    opened->region.opener_site = opened->path.site;
     opened->is_timed = group_is_on(CALLS_OMP);
     opened->start_ns = opened->is_timed ? clock_ns(CLOCK_MONOTONIC) : 0;
 }

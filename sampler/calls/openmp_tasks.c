@@ -1,8 +1,29 @@
 /* Wrappers for the making of OpenMP tasks, in libgomp and libomp. They are always on: a thread that
- * runs a task notes its origin, so that a sample can hang its stack under the code that made it. */
+ * runs a task notes its origin, so that a sample can hang its stack under the code that made it.
+ * With -g omp, a task that runs inside a wait counts as work. */
+#include "base/table.h"
 #include "sampler/calls/task_entries.h"
 #include "sampler/calls/task_origins.h"
 #include "sampler/calls/wrappers.h"
+
+/* A thread's clocks as a task begins. */
+struct task_start {
+    int64_t ns;
+    int64_t wait_ns;
+    int64_t task_ns;
+};
+
+static void count_task_time(struct thread *thread, const struct task_origin *origin,
+                            const struct task_start *start)
+{
+    int64_t took = clock_ns(CLOCK_MONOTONIC) - start->ns;
+    thread->openmp_task_ns = start->task_ns + took;
+    /* In the barrier that closes a region, the thread's part has already been timed. */
+    const struct region_part *outer = thread->region_part;
+    if (!outer || region_path_of(outer).node != origin->region.node)
+        call_add_result(call_count(thread, &origin->region, CALL_PARALLEL_WORK, 0),
+                        MAX(took - (thread->openmp_wait_ns - start->wait_ns), 0), 0);
+}
 
 long openmp_run_task(void *first, void *second, unsigned entry)
 {
@@ -14,10 +35,15 @@ long openmp_run_task(void *first, void *second, unsigned entry)
     const struct region_part *outer = thread->region_part;
     struct region_part part = {
         .origin = origin, .origin_node = origin->node, .annotated_path = origin->annotated_path};
+    bool is_timed = group_is_on(CALLS_OMP);
+    struct task_start start = {is_timed ? clock_ns(CLOCK_MONOTONIC) : 0, thread->openmp_wait_ns,
+                               thread->openmp_task_ns};
     atomic_signal_fence(memory_order_seq_cst);
     thread->region_part = &part;
     long result = body(first, second);
     thread->region_part = outer;
+    if (is_timed && counting_thread())
+        count_task_time(thread, origin, &start);
     return result;
 }
 

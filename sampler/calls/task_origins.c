@@ -134,6 +134,7 @@ static void find_origin(void *thread_pointer, void *task_pointer)
         origin->node = repeats ? tree_child(process.shm, above, stack->frames[0])
                                : tree_node_of(process.shm, stack, &thread->path);
         origin->annotated_path = annotated_path;
+        origin->region = region_path_of(thread->region_part);
         origin->parent = repeats ? earlier->parent : parent;
         origin->maker = maker;
         origin->distinct_makers = (parent ? parent->distinct_makers : 0) + !earlier;

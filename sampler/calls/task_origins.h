@@ -2,7 +2,7 @@
  * stack is kept as a node of the call tree. All tasks from one place share one origin. */
 #pragma once
 
-#include "sampler/core/thread.h"
+#include "sampler/calls/call_paths.h"
 
 struct task_origin {
     _Atomic uint64_t identity; /* 0 while the entry is free */
@@ -10,12 +10,20 @@ struct task_origin {
     void *body;
     uint32_t node;
     uint32_t annotated_path;
+    struct call_path region; /* where the parallel region around it was opened; only with -g */
 
     /* To recognise recursion. */
     const struct task_origin *parent; /* of the task that made this one; or NULL */
     uint64_t maker;                   /* stands for the functions between that task and this */
     unsigned distinct_makers;         /* of this origin and those above it */
 };
+
+static inline struct call_path region_path_of(const struct region_part *part)
+{
+    return part->origin ? part->origin->region
+                        : (struct call_path){.site = part->region->opener_site,
+                                             .node = part->region->opener_node};
+}
 
 enum { NO_TASK_ORIGIN = -1 };
 

@@ -31,9 +31,10 @@ static long time_wait(const struct wrapped_call *call, bool in_openmp)
     enum call_id id = call->binding->function->id;
     struct shm_call *entry = call_count(thread, &path, id, 0);
     thread->open_calls[FAMILY_WAIT] = in_openmp ? 0 : call->caller.sp;
-    int64_t start = call_begin(thread, id, false);
+    int64_t start = call_begin(thread, id, false), tasks_before = thread->openmp_task_ns;
     long result = pass_on(call);
-    int64_t waited = call_end(thread, id, false, start);
+    /* The tasks that it ran meanwhile were work. */
+    int64_t waited = call_end(thread, id, false, start + thread->openmp_task_ns - tasks_before);
     thread->open_calls[FAMILY_WAIT] = 0;
     thread->openmp_wait_ns += in_openmp ? waited : 0;
     call_add_result(entry, waited, 0);

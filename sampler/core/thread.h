@@ -48,6 +48,7 @@ struct thread {
     uintptr_t open_calls[FAMILY_COUNT];
     uint32_t open_bar; /* 1 + the code of the call whose bar on the timeline has begun; or 0 */
     int64_t openmp_wait_ns;
+    int64_t openmp_task_ns; /* only with -g omp */
     int64_t bytes_until_tracked;
     struct region_state *regions; /* NULL until its first region */
     struct timeline_writer timeline;

@@ -66,3 +66,15 @@ def test_recursive_tasks_need_few_origins(compiler):
 def test_too_many_origins_are_said(compiler):
     report = profile_tasks(compiler, "many_paths")
     assert report.launch.stdout == "16384\n" and "OpenMP tasks were made on more call paths" in report.text()
+
+
+@RUNTIMES
+def test_tasks_inside_waits_count_as_work(compiler):
+    report = profile_tasks(compiler, "in_waits", "-g", "omp")
+    in_first_tasks, in_last_tasks, in_first_region = map(float, report.launch.stdout.split())
+    last, first = sorted(report.json["omp"]["regions"], key=lambda region: region["caller"])
+    assert 2 * last["mean_thread"] >= in_last_tasks and 2 * first["mean_thread"] >= in_first_tasks
+    # No second is both work and a wait.
+    waits = [call for call in report.json["omp"]["functions"] if "reduce" not in call["name"]]
+    assert any("taskwait" in call["name"] for call in waits)
+    assert sum(call["time"]["sum"] for call in waits) <= in_first_region - in_first_tasks

@@ -175,4 +175,44 @@ static void many_paths(char **arguments)
     printf("%ld\n", sum);
 }
 
-RUN_CASES(CASE(makers), CASE(recursion), CASE(chain), CASE(many_paths))
+static NOINLINE void timed_tasks(double *seconds)
+{
+    for (int i = 0; i < 10; i++) {
+#pragma omp task firstprivate(seconds)
+        {
+            double began = seconds_on(CLOCK_MONOTONIC);
+            kernel(0.01);
+#pragma omp atomic
+            *seconds += seconds_on(CLOCK_MONOTONIC) - began;
+        }
+    }
+}
+
+static NOINLINE void at_the_end(double *seconds)
+{
+#pragma omp parallel num_threads(2)
+#pragma omp master
+    timed_tasks(seconds);
+    KEEP_FRAME();
+}
+
+/* Tasks run in a barrier, in a wait for them, and at the region's end. Prints their seconds, and
+ * those of the threads in the first two. */
+static void in_waits(char **arguments)
+{
+    double in_tasks[3] = {0}, in_waits = 0;
+#pragma omp parallel num_threads(2) reduction(+ : in_waits)
+    {
+        double began = seconds_on(CLOCK_MONOTONIC);
+#pragma omp single
+        timed_tasks(&in_tasks[0]);
+        timed_tasks(&in_tasks[1]);
+#pragma omp taskwait
+#pragma omp barrier
+        in_waits = seconds_on(CLOCK_MONOTONIC) - began;
+    }
+    at_the_end(&in_tasks[2]);
+    printf("%f %f %f\n", in_tasks[0] + in_tasks[1], in_tasks[2], in_waits);
+}
+
+RUN_CASES(CASE(in_waits), CASE(makers), CASE(recursion), CASE(chain), CASE(many_paths))
