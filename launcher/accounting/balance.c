@@ -2,8 +2,8 @@
 
 #include "launcher/events/throttle.h"
 
-/* How far samples may be scaled up: more where they cover kernel time too, since then no whole
- * kind of time can be missing from them. */
+/* How far samples may be scaled up. Where the kernel is not sampled, a gap is probably kernel time,
+ * and must not be spread over the user's code. */
 static const double MOST_SCALE = 1.25, MOST_SCALE_WITHOUT_KERNEL = 1.05;
 
 static const double MOST_KERNEL_SCALE = 2;
@@ -67,7 +67,7 @@ static void balance_cpu(struct books *books, uint32_t index, bool is_main)
     double cpu = (double)thread_cpu_ns(thread);
     if (!is_main && cpu < BRIEF_PERIODS * period)
         return;
-    /* What follows the last tick, such as freeing the memory at exit, no sample stands for. */
+    /* No sample stands for what follows the last tick, such as freeing the memory at exit. */
     double covered =
         tally->ticked_cpu_ns ? MAX((double)tally->ticked_cpu_ns - (double)tally->deaf_ns, 0) : cpu;
     bool has_kernel = (thread->copy.flags & SLOT_HAS_TIMER) || thread->events[0].samples_kernel;

@@ -181,9 +181,7 @@ static void adopt_new_threads(struct watch *watch, struct outside_process *proce
     long long tid;
     for (const struct dirent *entry; (entry = readdir(tasks));)
         if (text_to_number(entry->d_name, 1, INT32_MAX, &tid) && tid != process->pid &&
-            !is_watched(watch, (pid_t)tid) &&
-            task_cpu_ns(process->pid, (pid_t)tid) >=
-                PERIODS_BEFORE_RING * watch->segment->period_ns)
+            !is_watched(watch, (pid_t)tid))
             adopt_thread(watch, process, (pid_t)tid);
     closedir(tasks);
 }
@@ -193,6 +191,17 @@ static struct watched_thread *thread_in_slot(const struct watch *watch, uint32_t
 {
     struct watched_thread *thread = watch->by_slot[index];
     return thread && thread->outside == process->remote ? thread : NULL;
+}
+
+static void give_rings_to_busy_threads(struct watch *watch, const struct outside_process *process)
+{
+    for (uint32_t i = 0; i < watch->slots_used; i++) {
+        struct watched_thread *thread = thread_in_slot(watch, i, process);
+        if (thread && !thread->has_events &&
+            task_cpu_ns(process->pid, thread->copy.tid) >=
+                PERIODS_BEFORE_RING * watch->segment->period_ns)
+            watch_open_events(watch, thread);
+    }
 }
 
 /* An exec that gains privileges leaves no record: the kernel takes our events away. */
@@ -239,6 +248,7 @@ bool outside_follow(struct watch *watch, struct outside_process *process)
     }
     if (any_left) {
         adopt_new_threads(watch, process);
+        give_rings_to_busy_threads(watch, process);
         return true;
     }
     remote_free(process->remote);

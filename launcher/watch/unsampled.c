@@ -4,8 +4,8 @@
 
 enum { MOST_PROGRAMS = 256, MOST_NAMED = 5, NOTICEABLE_NS = 50 * NS_PER_MS };
 
-/* Of the rank's CPU time. The second is larger since every process has a start and an end that no
- * sample covers. */
+/* The shares of the rank's CPU time that deserve a warning, with and without a program to name. The
+ * second is larger, since every process has a start and an end that no sample covers. */
 static const double NAMED_SHARE = 0.01, NAMELESS_SHARE = 0.05;
 
 static const char *const explanations[] = {

@@ -138,8 +138,8 @@ static void look_with_log(struct waits *waits, const struct look_setting *settin
     waits->alive_ns = ledger->until_ns;
 }
 
-/* The totals cover more than the time since the thread was enlisted: its creation, or the program
- * before an exec. */
+/* What the scheduler's totals were at the thread's start. They cover more than the time since the
+ * thread was enlisted: its creation, or the program before an exec. */
 static struct schedule schedule_at_start(const struct wait_ledger *ledger,
                                          const struct wait_look *first, bool is_blocked)
 {

@@ -85,8 +85,9 @@ static void warn_of_failed_open(const struct watched_thread *thread, bool is_cou
         warn("some threads are not %s: %s", is_counter ? "counted" : "sampled", cause);
 }
 
-static void open_events(const struct watch *watch, struct watched_thread *thread)
+void watch_open_events(const struct watch *watch, struct watched_thread *thread)
 {
+    thread->has_events = true;
     int64_t period = watch->segment->period_ns;
     for (unsigned i = 0; watch->segment->perf_usable && i < watch_event_count(watch); i++) {
         struct thread_event *event = &thread->events[i];
@@ -143,7 +144,8 @@ struct watched_thread *watch_adopt(struct watch *watch, struct shm_thread *slot,
         watch_retire(watch, thread);
         return NULL;
     }
-    open_events(watch, thread);
+    if (!outside || thread_is_leader(thread))
+        watch_open_events(watch, thread);
     return thread;
 }
 
@@ -152,7 +154,8 @@ static const struct shm_thread *latest_of(const struct watched_thread *thread)
     return thread->slot ? thread->slot : &thread->copy;
 }
 
-/* A slow loader looks like a program without a sampler. Its start may also be repeated, preloaded.
+/* A process whose loader is slow is first taken for one without a sampler, and so is one that
+ * starts again preloaded. This marks such a first record, so that the process is not counted twice.
  */
 static void note_late_samplers(struct watch *watch)
 {
@@ -209,7 +212,7 @@ void watch_serve(struct watch *watch, bool routine)
     size_t known = watch->thread_count;
     for (uint32_t i = 0; i < used; i++) {
         answer(watch, i);
-        /* As many end as start, and their descriptors are needed for the next. */
+        /* Where threads come and go, the new ones need the descriptors of those that ended. */
         if (watch->thread_count > known)
             retire_ended(watch, SWEPT_PER_REQUEST, INT64_MAX);
         known = watch->thread_count;

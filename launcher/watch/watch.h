@@ -12,7 +12,8 @@ struct watched_thread {
     int64_t end_ns;
     int64_t usage_cpu_ns;
     struct waits waits;
-    struct remote *outside;       /* its process's, borrowed; NULL if it has a sampler */
+    struct remote *outside; /* its process's, borrowed; NULL if it has a sampler */
+    bool has_events;
     bool got_sampler;             /* this record is only of its start, as seen from outside */
     struct thread_event events[]; /* the clock, then the counters */
 };
@@ -49,9 +50,11 @@ static inline unsigned watch_event_count(const struct watch *watch)
 
 /* Answers the samplers' requests. A `routine` round also does what nobody asked for. */
 void watch_serve(struct watch *watch, bool routine);
-/* For a thread without a sampler, whose slot the launcher has filled in. */
+/* For a thread without a sampler, whose slot the launcher has filled in. Only a process's first
+ * thread gets its events at once. */
 struct watched_thread *watch_adopt(struct watch *watch, struct shm_thread *slot,
                                    struct remote *outside);
+void watch_open_events(const struct watch *watch, struct watched_thread *thread);
 void watch_retire(struct watch *watch, struct watched_thread *thread);
 
 /* Brings every record up to date. */

@@ -116,9 +116,9 @@ def test_brief_processes_get_a_note():
     assert "brief processes" in report.notes
 
 
-def test_brief_processes_with_a_sampler_get_none():
+def test_brief_processes_with_a_sampler_are_sampled():
     report = profile("sh", "-c", f"for i in $(seq 50); do {split()} 0.002; done")
-    assert "not sampled" not in report.notes and "outside" not in report.notes
+    assert "brief processes" not in report.notes and "outside" not in report.notes and report.seconds("main") > 0.01
 
 
 def test_an_inner_pruns_program_is_named():

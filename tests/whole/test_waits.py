@@ -59,12 +59,18 @@ def test_long_waits(plan, under):
 
 def test_brief_waits_have_no_bias():
     need_perf_events()
-    Timed("500:x200,a300,b1200").assert_main_waits("ab", 0.12)
+    run = Timed("500:x200,a300,b1200")
+    # Nothing tells which of several brief waits then had to wait for a core.
+    totals, queued = run.charged("ab", MAIN), run.charged("ab", MAIN, CORE)
+    truth = {letter: run.wall[letter] - run.queued[letter] for letter in "ab"}
+    assert {letter: totals[letter] - queued[letter] for letter in "ab"} == run.close_to(truth, "ab", 0.12)
 
 
 def test_waits_in_a_program_without_the_sampler():
     need_perf_events()
-    Timed("1:x100000/5:a30000,b10000", flags=["-static"]).assert_main_waits("ab")
+    run = Timed("1:x100000/5:a30000,b10000", "1:d150000/5:c20000", flags=["-static"])
+    run.assert_main_waits("ab")
+    assert run.charged("c", OTHERS) == run.close_to(run.off_cpu, "c")
 
 
 def test_other_threads_and_processes_have_a_measure_of_their_own():
