@@ -2,8 +2,6 @@
 
 #include <math.h>
 
-static const double NOTABLE_SHARE = 0.05;
-
 struct file_listing {
     const struct model *model;
     size_t most_rows;
@@ -67,21 +65,6 @@ static int compare_by_longest_time(const void *left, const void *right)
     return order ? order : strcmp(a->pattern, b->pattern);
 }
 
-/* Where MPI-IO's calls do not tell their file, the system calls under them stand in. */
-static void note_time_without_file(struct table *table, const struct model *model)
-{
-    double all = 0, in_files = 0;
-    ARRAY_EACH (row, model->calls.by[BY_FUNCTION].rows)
-        all += row->group == CALLS_IO && !row->is_repeat ? row->time.sum : 0;
-    ARRAY_EACH (group, model->files.groups)
-        in_files += group->all_time.sum;
-    if (all - in_files > NOTABLE_SHARE * all)
-        table_add_note(table,
-                       "A further %.3f s a rank is in MPI-IO itself, and in no file's row; the "
-                       "call sites of -O io have it.",
-                       (all - in_files) / (double)table->ranks);
-}
-
 static void fill_files(struct table *table, const void *context)
 {
     const struct file_listing *listing = context;
@@ -100,7 +83,7 @@ static void fill_files(struct table *table, const void *context)
         put_cells(table, &listing->model->overview.ranks, *group);
     }
     free(sorted.items);
-    note_time_without_file(table, listing->model);
+
     if (has_more_files)
         table_add_note(table,
                        "The job used too many files to count them all, so Files is a lower bound.");

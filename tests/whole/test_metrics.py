@@ -97,10 +97,9 @@ def test_files_have_their_true_sizes(stages):
 
 def test_mpi_io_is_io_and_stays_in_the_lists_of_mpi(stages):
     assert "MPI_File_write_at in save_together" in stages.text("-T", "-O", "io") and "MPI_File" not in stages.text("-T", "-O", "mpi")
-    # Every second of I/O is in a file's row, or in the note under them.
-    further = re.search(r"A further ([\d.]+) s", stages.text("-O", "io"))
-    in_files = sum(row["time"]["mean"] for row in stages.json["io"]["patterns"]) + float(further[1] if further else 0)
-    assert in_files == pytest.approx(sum(row["time"]["mean"] for row in stages.json["io"]["functions"] if not row["repeat"]), rel=0.05, abs=0.001)
+    # Every second of I/O is in one row.
+    in_files = sum(row["time"]["mean"] for row in stages.json["io"]["patterns"])
+    assert in_files == pytest.approx(sum(row["time"]["mean"] for row in stages.json["io"]["functions"] if not row["repeat"]), rel=0.01)
     for group, repeats in (("mpi", True), ("io", False)):
         assert [(row["bytes"], row["repeat"]) for row in stages.json[group]["functions"] if row["name"] == "MPI_File_write_at"] == [(10000, repeats)]
 
