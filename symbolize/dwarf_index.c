@@ -110,6 +110,15 @@ void dwarf_index_close(struct dwarf_index *index)
     free(index);
 }
 
+/* Most of a unit's entries are of these kinds, or lie under them. */
+static bool could_hold_functions(int tag)
+{
+    return tag != DW_TAG_subroutine_type && tag != DW_TAG_enumeration_type &&
+           tag != DW_TAG_array_type && tag != DW_TAG_call_site && tag != DW_TAG_GNU_call_site &&
+           tag != DW_TAG_member && tag != DW_TAG_formal_parameter && tag != DW_TAG_variable &&
+           tag != DW_TAG_typedef && tag != DW_TAG_pointer_type && tag != DW_TAG_inlined_subroutine;
+}
+
 static void index_functions_under(struct unit *unit, Dwarf_Die *parent, int depth)
 {
     Dwarf_Die child;
@@ -119,7 +128,7 @@ static void index_functions_under(struct unit *unit, Dwarf_Die *parent, int dept
         int tag = dwarf_tag(&child);
         if (tag == DW_TAG_subprogram && add_ranges(&child, &unit->spans, unit->functions.count))
             *ARRAY_ADD(unit->functions) = child;
-        if (tag != DW_TAG_inlined_subroutine)
+        if (could_hold_functions(tag))
             index_functions_under(unit, &child, depth + 1);
     } while (dwarf_siblingof(&child, &child) == 0);
 }
