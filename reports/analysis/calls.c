@@ -233,8 +233,9 @@ static void add_limits(const struct model *model, table_list *tables, enum call_
     if (!overview_has_group(&model->overview, group))
         tables_add_remark(tables, "Only MPI-IO was counted; for other I/O, run prun -g io.");
     else if (group == CALLS_MPI && !measures_total(&model->overview.measures, "mpi_calls").sum)
-        tables_add_remark(tables, "No MPI call was counted. Those into a statically linked MPI "
-                                  "cannot be; run without -g mpi for their sites from samples.");
+        tables_add_remark(
+            tables, "No MPI call was counted. If the program has its MPI linked in statically, "
+                    "only samples can show its calls.");
     else if (group < COUNT_OF(blind_spots) && blind_spots[group])
         tables_add_remark(tables, blind_spots[group]);
     if (model->selection.regions.count)
