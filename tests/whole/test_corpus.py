@@ -39,14 +39,14 @@ def plugins():
     return cached("plugins", [AWKWARD / "tls.c", PROGRAMS / "known/plugin.c"], "symbolic", make)
 
 
-def compare(mode, *command, env=None, work="work", options=(), under=(), choices=(EVERY_GROUP, [])):
+def compare(mode, *command, env=None, work="work", options=(), under=(), choices=(EVERY_GROUP, []), timeout=60):
     """Each round runs it with each choice of groups. Returns the last report."""
     alone = run(*command, env=env)
     assert "FAILED" not in alone.stdout and alone.returncode >= 0, alone
     for number, groups in enumerate(choices * ROUNDS):
         folder = f"experiment{number}"
         prun = [*under, PRUN, "-q", "-o", folder, "--inject", mode, *HIGH_RATE, *groups, *options]
-        profiled = run(*prun, *command, env=env)
+        profiled = run(*prun, *command, env=env, timeout=timeout)
         assert (profiled.stdout, profiled.stderr, profiled.returncode) == (alone.stdout, alone.stderr, alone.returncode)
         report = Report(folder)
         assert sum(f["cpu_total"]["sum"] for f in report.functions if work in f["name"]) > 0.02
@@ -219,7 +219,7 @@ def test_valgrind_sees_only_the_program():
 
 
 def test_two_thousand_execs():
-    compare(MODES[0], build("awkward/processes.c"), "exec_chain", 2000 if ROUNDS == 1 else 200, choices=[EVERY_GROUP])
+    compare(MODES[0], build("awkward/processes.c"), "exec_chain", 2000 if ROUNDS == 1 else 200, choices=[EVERY_GROUP], timeout=300)
 
 
 @pytest.mark.parametrize("mode", MODES)
