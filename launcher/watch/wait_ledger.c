@@ -398,10 +398,22 @@ static void settle_pools(struct wait_ledger *ledger, bool at_once, struct wait_c
                                                  part_of(pool->off_ns - pool->queued_ns, share),
                                                  part_of(pool->queued_ns, share)});
     }
-    for (unsigned pool = 0; pool < POOL_COUNT; pool++)
-        if (claimed[pool])
-            ledger->pools[pool] = (struct wait_pool){0};
+    for (unsigned i = 0; i < ledger->claim_count; i++)
+        ledger->pools[ledger->claims[i].pool] =
+            (struct wait_pool){.last_claimant = ledger->claims[i].site};
     ledger->claim_count = 0;
+}
+
+/* What has come into a pool since its last claim would else be lost at the thread's end. */
+static void settle_remainders(struct wait_ledger *ledger, struct wait_charges *charges)
+{
+    TABLE_EACH (pool, ledger->pools) {
+        if (!pool->last_claimant.node || pool->off_ns - pool->queued_ns > LUCK_NS)
+            continue;
+        add_charge(charges, (struct wait_charge){pool->last_claimant, ledger->until_ns,
+                                                 pool->off_ns - pool->queued_ns, pool->queued_ns});
+        pool->off_ns = pool->queued_ns = 0;
+    }
 }
 
 void wait_ledger_settle(struct wait_ledger *ledger, const struct wait_look *look, bool at_once,
@@ -410,4 +422,6 @@ void wait_ledger_settle(struct wait_ledger *ledger, const struct wait_look *look
     settle_yields(ledger, look, charges);
     settle_preemptions(ledger, look, at_once, charges);
     settle_pools(ledger, at_once, charges);
+    if (at_once)
+        settle_remainders(ledger, charges);
 }

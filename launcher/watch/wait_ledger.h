@@ -37,12 +37,13 @@ enum thread_state { THREAD_RUNS, THREAD_IS_BLOCKED, THREAD_IS_PREEMPTED };
 /* The recorder may need this long to wake and read a stack. */
 enum { FLEETING_NS = NS_PER_MS / 4 };
 
-enum { POOL_COUNT = 16, MOST_CLAIMS = 48, MOST_CHARGES = MOST_CLAIMS + 8 };
+enum { POOL_COUNT = 16, MOST_CLAIMS = 48, MOST_CHARGES = MOST_CLAIMS + POOL_COUNT + 8 };
 
 /* The time of waits that no look found. */
 struct wait_pool {
     int64_t off_ns;
     int64_t queued_ns; /* of that */
+    struct wait_site last_claimant;
 };
 
 struct wait_claim {

@@ -382,6 +382,24 @@ START_TEST(a_preemption_goes_to_a_sample_of_the_same_work)
     ck_assert_int_eq(charges.items[0].queued_ns, 38 * MS);
 }
 
+START_TEST(yields_take_their_own_time_from_the_preemptions)
+{
+    struct wait_ledger ledger = wait_ledger_start(0);
+    struct wait_charges charges = {0};
+    struct switches two = {.count = 4,
+                           .items = {{1 * MS, SWITCH_PREEMPTED},
+                                     {4 * MS, SWITCH_IN},
+                                     {5 * MS, SWITCH_PREEMPTED},
+                                     {6 * MS, SWITCH_IN}}};
+    struct wait_look look = {7 * MS, .first_sample.node = 1, .yielded_ns = 3 * MS,
+                             .yield_site.node = 2};
+    wait_ledger_enter_switches(&ledger, &look, &two, &charges);
+    wait_ledger_settle(&ledger, &look, false, &charges);
+    ck_assert_uint_eq(charges.count, 2);
+    ARRAY_EACH (charge, charges)
+        ck_assert_int_eq(charge->queued_ns, charge->site.node == 2 ? 3 * MS : 1 * MS);
+}
+
 START_TEST(a_calm_thread_costs_only_its_waits_and_the_rounds)
 {
     struct simulation thread = simulation_start(0);
@@ -413,6 +431,7 @@ TEST_GROUP(waits)
     tcase_add_test(tests, waits_for_a_core_go_to_the_stack_that_waited);
     tcase_add_test(tests, a_wait_that_was_missed_goes_to_no_other_stack);
     ADD_FOR_EACH(tests, a_preemption_goes_to_a_sample_of_the_same_work, neighbours);
+    tcase_add_test(tests, yields_take_their_own_time_from_the_preemptions);
     tcase_add_test(tests, a_calm_thread_costs_only_its_waits_and_the_rounds);
     tcase_add_test(tests, more_threads_get_no_more_looks_than_four);
 }

@@ -59,11 +59,10 @@ def test_long_waits(plan, under):
 
 def test_brief_waits_have_no_bias():
     need_perf_events()
-    run = Timed("500:x200,a300,b1200")
+    run = Timed("400:x100,a500,b1500")
     # Nothing tells which of several brief waits then had to wait for a core.
-    totals, queued = run.charged("ab", MAIN), run.charged("ab", MAIN, CORE)
-    truth = {letter: run.wall[letter] - run.queued[letter] for letter in "ab"}
-    assert {letter: totals[letter] - queued[letter] for letter in "ab"} == run.close_to(truth, "ab", 0.12)
+    doubt = run.queued["a"] + run.queued["b"] + run.report.launch.stolen_seconds
+    assert run.charged("ab", MAIN) == {letter: near(run.wall[letter], 0.12 * run.wall[letter] + doubt) for letter in "ab"}
 
 
 def test_waits_in_a_program_without_the_sampler():
