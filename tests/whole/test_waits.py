@@ -15,7 +15,7 @@ pytestmark = pytest.mark.alone
 
 CORE = "[waiting for a core]"
 ONE_CORE = ["taskset", "-c", max(os.sched_getaffinity(0))]
-MAIN, OTHERS = ["--threads", "main"], ["--metric", "waiting"]
+MAIN, OTHERS = ["--metric", "off_cpu"], ["--metric", "waiting"]
 
 
 class Timed:
@@ -41,8 +41,18 @@ class Timed:
         """While the host of a virtual machine has prun's core, prun cannot look."""
         return {letter: near(truth[letter], share * truth[letter] + self.report.launch.stolen_seconds) for letter in letters}
 
+    def blocked(self, letters, view):
+        totals, queued = self.charged(letters, view), self.charged(letters, view, CORE)
+        return {letter: totals[letter] - queued[letter] for letter in letters}
+
+    def truly_blocked(self, letters, share=0.05):
+        """Nothing tells the moment of a wake-up, so the wait for a core behind it may count as blocked."""
+        truth = {letter: self.off_cpu[letter] - self.queued[letter] for letter in letters}
+        stolen = self.report.launch.stolen_seconds
+        return {letter: near(truth[letter], share * truth[letter] + self.queued[letter] + stolen) for letter in letters}
+
     def assert_main_waits(self, letters, share=0.05):
-        assert self.charged(letters, MAIN) == self.close_to(self.wall, letters, share)
+        assert self.blocked(letters, MAIN) == self.truly_blocked(letters, share)
         assert self.report.total("self") == pytest.approx(self.report.run["wall_seconds"], rel=0.01)
 
 
@@ -62,20 +72,20 @@ def test_brief_waits_have_no_bias():
     run = Timed("400:x100,a500,b1500")
     # Nothing tells which of several brief waits then had to wait for a core.
     doubt = run.queued["a"] + run.queued["b"] + run.report.launch.stolen_seconds
-    assert run.charged("ab", MAIN) == {letter: near(run.wall[letter], 0.12 * run.wall[letter] + doubt) for letter in "ab"}
+    assert run.charged("ab", MAIN) == {letter: near(run.off_cpu[letter], 0.1 * run.off_cpu[letter] + doubt) for letter in "ab"}
 
 
 def test_waits_in_a_program_without_the_sampler():
     need_perf_events()
     run = Timed("1:x100000/5:a30000,b10000", "1:d150000/5:c20000", flags=["-static"])
     run.assert_main_waits("ab")
-    assert run.charged("c", OTHERS) == run.close_to(run.off_cpu, "c")
+    assert run.blocked("c", OTHERS) == run.truly_blocked("c")
 
 
 def test_other_threads_and_processes_have_a_measure_of_their_own():
     need_perf_events()
     run = Timed("1:x100000,a150000", "10:b20000", "1:c30000", "fork", "5:d10000")
-    assert run.charged("abcd", OTHERS) == {**run.close_to(run.off_cpu, "bcd"), "a": 0}
+    assert run.blocked("abcd", OTHERS) == {**run.truly_blocked("bcd"), "a": 0}
     assert run.charged("bcd", MAIN) == dict.fromkeys("bcd", 0)
     run.assert_main_waits("a")
 
