@@ -1,11 +1,10 @@
 #include "launcher/watch/usage.h"
 
+#include "launcher/job/resident_memory.h"
+
 static void add_process(struct usage *usage, struct watched_thread *leader)
 {
-    char text[128], *resident;
-    if (proc_is_own() && proc_read(text, sizeof text, "/proc/%d/statm", leader->copy.pid) > 0 &&
-        (resident = strchr(text, ' ')))
-        usage->resident_bytes += strtoull(resident, NULL, 10) * getpagesize();
+    usage->resident_bytes += process_resident_bytes(leader->copy.pid);
     int64_t cpu = MAX(process_cpu_ns(leader->copy.pid), 0);
     int64_t before = MAX(leader->usage_cpu_ns, leader->copy.start_cpu_ns);
     usage->cpu_ns += MAX(cpu - before, 0);
