@@ -75,10 +75,5 @@ def test_it_still_gives(options):
         assert list(new_rows) == list(old_rows) and losses([old_rows, old_facts], [new_rows, new_facts]) == []
     elif kind == "folded":
         assert sorted(new.splitlines()) == sorted(old.splitlines())
-    elif options == "-O events":
-        # A timeline's origin is kept to 10 microseconds, and is now rounded so that nothing lies before it.
-        time = re.compile(r"(?m)^ +(\d+\.\d{9})")
-        assert [*map(float, time.findall(new))] == pytest.approx([*map(float, time.findall(old))], abs=1.1e-5)
-        assert lost_lines(time.sub("", old), time.sub("", new)) == []
     else:
         assert lost_lines(old, new) == []
