@@ -269,6 +269,7 @@
     X(fsetpos, fsetpos, STREAM, 0, NONE) \
     X(fsetpos64, fsetpos, STREAM, 0, NONE) \
     X(vfscanf, vfscanf, STREAM, 0, SCANNED) \
+    X(__vfscanf, vfscanf, STREAM, 0, SCANNED) \
     X(__isoc99_vfscanf, vfscanf, STREAM, 0, SCANNED) \
     X(__isoc23_vfscanf, vfscanf, STREAM, 0, SCANNED) \
     X(vfwscanf, vfwscanf, STREAM, 0, NONE) \
