@@ -9,8 +9,8 @@ enum {
     MOST_WITH_NODES = SHM_MAX_CALLS / 4 * 3,
 };
 
-_Static_assert(SHM_FILE_PATH_BYTES <= 1 << DETAIL_BITS, "a file's number is a detail");
-_Static_assert(CALL_COUNT < 1 << (32 - DETAIL_BITS), "an id lies above the detail");
+_Static_assert(SHM_FILE_PATH_BYTES <= 1 << FILE_BITS, "a file's number is a detail");
+_Static_assert(CALL_COUNT < 1 << ID_BITS, "an id lies above the detail");
 
 uint32_t calls_node_of(struct shm *shm, struct shm_calls *calls, const struct stack *stack,
                        struct tree_path *path)

@@ -56,27 +56,33 @@ static inline uint32_t calls_entry_count(const struct shm_calls *calls)
     return placed < SHM_MAX_CALLS - CALL_COUNT ? CALL_COUNT + placed : SHM_MAX_CALLS;
 }
 
-/* `detail` is a size bin or DETAIL_SYNC for MPI, a file for I/O, and an owner for the heap. */
-enum { DETAIL_SYNC = SIZE_BINS, DETAIL_BITS = 20 };
+/* A call's detail is a file for I/O, an owner for the heap, and mpi_detail() for MPI. */
+enum { BIN_OF_SYNC = SIZE_BINS, FILE_BITS = 20, DETAIL_BITS = 23, ID_BITS = 11 };
+
+/* `bin` is one of sizes, or BIN_OF_SYNC. */
+static inline uint32_t mpi_detail(unsigned bin, uint32_t file)
+{
+    return bin << FILE_BITS | file;
+}
 
 static inline uint64_t call_what(enum call_id id, uint32_t detail, uint32_t thread_id)
 {
-    return (uint64_t)thread_id << 32 | (uint64_t)(id + 1) << DETAIL_BITS | detail;
+    return ((uint64_t)thread_id << ID_BITS | (id + 1)) << DETAIL_BITS | detail;
 }
 
 static inline unsigned what_id(uint64_t what)
 {
-    return ((uint32_t)what >> DETAIL_BITS) - 1;
+    return (what >> DETAIL_BITS) % (1 << ID_BITS) - 1;
 }
 
 static inline uint32_t what_detail(uint64_t what)
 {
-    return what & ((1 << DETAIL_BITS) - 1);
+    return what % (1 << DETAIL_BITS);
 }
 
 static inline uint32_t what_thread_id(uint64_t what)
 {
-    return what >> 32;
+    return what >> (ID_BITS + DETAIL_BITS);
 }
 
 /* Names a wrapped function, or the barrier that --mpi-sync puts before it. */

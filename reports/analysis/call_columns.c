@@ -173,7 +173,7 @@ static void put_cell(struct table *table, const struct model *model,
     else if (column == CALL_THROUGH || column == CALL_STACK)
         table_put_nested(table, path_json(model, column == CALL_STACK ? row->place : row->through));
     else if (column == CALL_IS_REPEAT)
-        table_put_number(table, call_is_repeat(model, listing, row));
+        table_put_number(table, listing->by != BY_FILE && call_is_repeat(model, listing, row));
     else if (column == CALL_SIZE_BINS)
         table_put_nested(table, size_bins_json(row));
     else if (is_of_threads && row->most_threads <= 0)

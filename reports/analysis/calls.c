@@ -57,10 +57,11 @@ static const struct call_listing listings[] = {
 
 /* What a group's wrappers never see. A reader would take its absence for a zero. */
 static const char *const blind_spots[] = {
-
-    [CALLS_IO] = "Not counted: mapped files, io_uring and bare system calls.",
+    [CALLS_PTHREAD] = "Not counted: atomics, spin loops and bare futex calls.",
+    [CALLS_IO] = "Not counted: mapped files, io_uring, bare system calls and inlined getc or putc.",
     [CALLS_HEAP] =
-        "Not counted: memory from mmap, and from an allocator that is linked statically.",
+        "Not counted: memory from mmap, and from an allocator that is linked statically. "
+        "Small blocks' Live at Peak is sampled, so it can exceed their Bytes.",
 };
 
 struct listed_calls {
@@ -87,6 +88,9 @@ static bool has_row(const struct listed_calls *calls, const struct call_row *row
         return function_is_mpi_io(model_function(model, row->function));
     if (is_by_size(calls->listing) && !row->bytes)
         return false;
+    /* Scripts add up a file's rows, which have the system calls inside MPI-IO. */
+    if (calls->listing->by == BY_FILE && !calls->analysis.is_for_people)
+        return !function_is_mpi_io(model_function(model, row->function));
     return !calls->analysis.is_for_people || !call_is_repeat(model, calls->listing, row);
 }
 

@@ -117,6 +117,18 @@ uint32_t file_of_path(int folder, const char *path)
     return file;
 }
 
+/* Closing a descriptor of O_PATH drops none of the program's locks on the file. */
+uint32_t file_of_existing_path(const char *path)
+{
+    int fd = (int)syscall(SYS_openat, AT_FDCWD, path, O_PATH | O_CLOEXEC);
+    uint32_t file = 0;
+    if (fd < 0)
+        return 0;
+    on_own_stack(look_up_descriptor, &fd, &file);
+    syscall(SYS_close, fd);
+    return file ? file - 1 : 0;
+}
+
 uint32_t file_of_failures(void)
 {
     return add_file("[failed calls]");

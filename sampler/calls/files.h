@@ -9,6 +9,8 @@
 uint32_t file_of_descriptor(int fd);
 /* `path` is relative to the descriptor `folder`, which may be AT_FDCWD. */
 uint32_t file_of_path(int folder, const char *path);
+/* By the name that its descriptors get, with links followed. */
+uint32_t file_of_existing_path(const char *path);
 /* Stands for all the paths with which a call failed, since a search tries thousands. */
 uint32_t file_of_failures(void);
 

@@ -10,7 +10,7 @@
 enum {
     SETS = 1 << 14,
     WAYS = 8,
-    LEAST_INTERVAL = 16 * 1024,
+    LEAST_INTERVAL = 4 * 1024,
     /* The interval grows with the heap, so that about this many blocks are followed. */
     FOLLOWED_BLOCKS = 8192,
     /* A process that has ended can raise the peak by one part in this many before it is noticed. */
@@ -20,14 +20,15 @@ enum {
 
 static _Alignas(64) _Atomic uintptr_t addresses[SETS][WAYS];
 static struct followed_block blocks[SETS][WAYS];
+static bool has_spilled[SETS]; /* blocks of this set may be in their second one */
 static bool follows_any;
 static int64_t bytes_until_sweep;
 
 uint32_t live_heap_owner;
 
-static size_t set_of(const void *block)
+static size_t set_of(const void *block, bool is_second)
 {
-    return ((uintptr_t)block * UINT64_C(0x9e3779b97f4a7c15) >> 40) % SETS;
+    return ((uintptr_t)block * UINT64_C(0x9e3779b97f4a7c15) >> (is_second ? 26 : 40)) % SETS;
 }
 
 /* An entry notes what it held at the latest peak only when it first changes after that. Returns
@@ -130,18 +131,26 @@ static void note_growth(int64_t live, int64_t growth)
     }
 }
 
-void live_heap_put_back(const void *block, struct followed_block followed)
+static bool put_in(size_t set, const void *block, struct followed_block followed)
 {
-    size_t set = set_of(block);
-    follows_any = true;
     for (int way = 0; way < WAYS; way++)
-        if (atomic_compare_exchange_strong(&addresses[set][way], &(uintptr_t){0},
-                                           (uintptr_t)block)) {
+        if (!addresses[set][way] && atomic_compare_exchange_strong(
+                                        &addresses[set][way], &(uintptr_t){0}, (uintptr_t)block)) {
             blocks[set][way] = followed;
             note_growth(change_own_live(followed.entry, followed.weight), followed.weight);
-            return;
+            return true;
         }
-    process.shm->notices[NOTICE_HEAP_BLOCKS] = true;
+    return false;
+}
+
+void live_heap_put_back(const void *block, struct followed_block followed)
+{
+    follows_any = true;
+    if (put_in(set_of(block, false), block, followed))
+        return;
+    has_spilled[set_of(block, false)] = true;
+    if (!put_in(set_of(block, true), block, followed))
+        process.shm->notices[NOTICE_HEAP_BLOCKS] = true;
 }
 
 void live_heap_add(struct thread *thread, struct shm_call *entry, const void *block, size_t size)
@@ -158,10 +167,9 @@ void live_heap_add(struct thread *thread, struct shm_call *entry, const void *bl
     }
 }
 
-struct followed_block live_heap_remove(const void *block)
+static inline struct followed_block take_from(size_t set, const void *block)
 {
-    size_t set = set_of(block);
-    for (int way = 0; block && way < WAYS; way++)
+    for (int way = 0; way < WAYS; way++)
         if (atomic_load_explicit(&addresses[set][way], memory_order_relaxed) == (uintptr_t)block) {
             struct followed_block followed = blocks[set][way];
             atomic_store(&addresses[set][way], 0);
@@ -169,4 +177,11 @@ struct followed_block live_heap_remove(const void *block)
             return followed;
         }
     return (struct followed_block){0};
+}
+
+struct followed_block live_heap_remove(const void *block)
+{
+    size_t set = set_of(block, false);
+    struct followed_block followed = take_from(set, block);
+    return followed.entry || !has_spilled[set] ? followed : take_from(set_of(block, true), block);
 }

@@ -2,6 +2,7 @@
  * tools call PMPI_*; the outermost call is the one that counts. */
 #include "base/table.h"
 #include "sampler/calls/mpi_communicators.h"
+#include "sampler/calls/mpi_files.h"
 #include "sampler/calls/mpi_messages.h"
 #include "sampler/calls/mpi_persistent.h"
 #include "sampler/calls/mpi_world.h"
@@ -36,25 +37,6 @@ static inline int pass_on(const struct mpi_call *call)
                           a[12]);
 }
 
-CALLS_ORIGINALS_OF(MPI) static int pass_on_communication(const struct mpi_call *call)
-{
-    int error = pass_on(call);
-    KEEP_FRAME();
-    return error;
-}
-
-CALLS_ORIGINALS_OF(MPI_IO) static int pass_on_file_call(const struct mpi_call *call)
-{
-    int error = pass_on(call);
-    KEEP_FRAME();
-    return error;
-}
-
-static int pass_on_outermost(const struct mpi_call *call)
-{
-    return IS_FILE_CALL(call->id) ? pass_on_file_call(call) : pass_on_communication(call);
-}
-
 static unsigned size_bin(uint64_t bytes)
 {
     unsigned digits = bytes ? (63 - __builtin_clzll(bytes)) / 4 : 0;
@@ -75,11 +57,12 @@ static void synchronize(struct thread *thread, const struct call_path *path,
     const struct code_range *range = thread ? code_map_find(&process.map, function) : NULL;
     if (range)
         thread->slot->syncing_for = frame_key(range->module, function - range->bias);
-    struct shm_call *entry = thread ? call_count(thread, path, call->id, DETAIL_SYNC) : NULL;
+    struct shm_call *entry =
+        thread ? call_count(thread, path, call->id, mpi_detail(BIN_OF_SYNC, 0)) : NULL;
     int64_t start = call_begin(thread, call->id, true);
     long arguments[MPI_MOST_ARGUMENTS] = {call->arguments[call->shape->communicator]};
-    pass_on_communication(&(struct mpi_call){
-        .original = call->abi->mpi->originals[CALL_MPI_Barrier], .arguments = arguments});
+    pass_on(&(struct mpi_call){.original = call->abi->mpi->originals[CALL_MPI_Barrier],
+                               .arguments = arguments});
     if (!thread)
         return;
     thread->slot->syncing_for = 0;
@@ -92,20 +75,9 @@ static __attribute__((noinline)) int pass_on_with_messages(struct thread *thread
 {
     struct message_watch watch;
     messages_before_call(call, &watch);
-    int error = pass_on_outermost(call);
+    int error = pass_on(call);
     messages_after_call(thread, call, error, &watch);
     return error;
-}
-
-/* A call is first counted as one without bytes, since they are only known once it has returned. */
-static void count_result(struct thread *thread, const struct call_path *path, enum call_id id,
-                         struct shm_call *entry, int64_t took, uint64_t bytes)
-{
-    if (entry && size_bin(bytes)) {
-        call_add(entry, &entry->calls, -1);
-        entry = call_count(thread, path, id, size_bin(bytes));
-    }
-    call_add_result(entry, took, bytes);
 }
 
 /* For a call that succeeded. A persistent request's bytes count each time that it is started. */
@@ -114,6 +86,21 @@ static uint64_t bytes_moved(const struct mpi_call *call)
     if (starts_requests(call->id))
         return started_bytes(call);
     return call->shape->bytes && !makes_persistent_request(call->id) ? mpi_bytes(call) : 0;
+}
+
+/* A call is first counted as one without bytes, since they are only known once it has returned. */
+static void count_result(struct thread *thread, const struct call_path *path,
+                         const struct mpi_call *call, struct shm_call *entry, uint32_t file_before,
+                         int64_t took, bool is_known)
+{
+    uint64_t bytes = is_known ? bytes_moved(call) : 0;
+    uint32_t file =
+        is_known && IS_FILE_CALL(call->id) ? mpi_file_after_call(call, file_before) : file_before;
+    if (entry && (size_bin(bytes) || file != file_before)) {
+        call_add(entry, &entry->calls, -1);
+        entry = call_count(thread, path, call->id, mpi_detail(size_bin(bytes), file));
+    }
+    call_add_result(entry, took, bytes);
 }
 
 static int measure(struct thread *thread, const struct call_path *path, const struct mpi_call *call)
@@ -130,18 +117,18 @@ static int measure(struct thread *thread, const struct call_path *path, const st
     bool follows_communicators = process.trace && call->abi;
     if (follows_communicators)
         communicators_before_call(call);
-    struct shm_call *entry = thread ? call_count(thread, path, call->id, 0) : NULL;
+    uint32_t file = thread && call->abi && IS_FILE_CALL(call->id) ? mpi_file_before_call(call) : 0;
+    struct shm_call *entry =
+        thread ? call_count(thread, path, call->id, mpi_detail(0, file)) : NULL;
     int64_t start = call_begin(thread, call->id, false);
     int error = thread && call->abi && timeline_wants_details()
                     ? pass_on_with_messages(thread, call)
-                    : pass_on_outermost(call);
+                    : pass_on(call);
     if (follows_communicators && !error)
         communicators_after_call(thread, call);
     int64_t took = call_end(thread, call->id, false, start);
-    if (thread) {
-        uint64_t bytes = error || !call->abi ? 0 : bytes_moved(call);
-        count_result(thread, path, call->id, entry, took, bytes);
-    }
+    if (thread)
+        count_result(thread, path, call, entry, file, took, !error && call->abi);
     call->arguments[MPI_RECV_STATUS] = given;
     return error;
 }
@@ -170,6 +157,19 @@ static int follow(struct thread *thread, const struct call_path *path, struct mp
         persistent_add(call);
     return error;
 }
+
+/* prun's own questions to the library are inside the call too, with the locks that they take. */
+#define DEFINE_OUTERMOST(name, family)                                                            \
+    CALLS_ORIGINALS_OF(family)                                                                    \
+    static int name(struct thread *thread, const struct call_path *path, struct mpi_library *mpi, \
+                    struct mpi_call *call)                                                        \
+    {                                                                                             \
+        int error = group_is_on(CALLS_MPI) ? follow(thread, path, mpi, call) : pass_on(call);     \
+        KEEP_FRAME();                                                                             \
+        return error;                                                                             \
+    }
+DEFINE_OUTERMOST(communicate, MPI)
+DEFINE_OUTERMOST(use_file, MPI_IO)
 
 static void save_before_abort(int code)
 {
@@ -222,8 +222,7 @@ static long wrap(struct wrapped_call *wrapped)
         thread->open_calls[family] = caller->sp;
         thread->slot->syncing_for = 0; /* an error handler may have jumped out of a barrier */
     }
-    int error =
-        group_is_on(CALLS_MPI) ? follow(thread, &path, mpi, &call) : pass_on_outermost(&call);
+    int error = (family == FAMILY_MPI ? communicate : use_file)(thread, &path, mpi, &call);
     if (thread)
         thread->open_calls[family] = 0;
     outer.sp = 0;

@@ -1,5 +1,7 @@
 #include "sampler/calls/mpi_messages.h"
 
+#include <sys/mman.h>
+
 #include "base/table.h"
 #include "sampler/calls/mpi_communicators.h"
 #include "sampler/calls/mpi_persistent.h"
@@ -13,7 +15,8 @@ static const struct message_shape {
     unsigned char send_tag; /* behind buffer, count, datatype and peer */
     unsigned char communicator;
     unsigned char status;
-    unsigned char new_request; /* of a receive */
+    unsigned char new_request; /* of a receive, or a probe's message, which is followed alike */
+    unsigned char message;     /* the one that it receives */
     unsigned char flag;
     unsigned char index;   /* of the one request that completed */
     unsigned char indices; /* of several, behind their count */
@@ -31,6 +34,13 @@ static const struct message_shape {
     [CALL_MPI_Sendrecv_replace] = {.send_tag = 4, .communicator = 7, .status = 8},
     [CALL_MPI_Recv] = {.communicator = 5, .status = 6},
     [CALL_MPI_Irecv] = {.communicator = 5, .new_request = 6},
+    /* The status of these two cannot be trusted, so only their send is known. */
+    [CALL_MPI_Isendrecv] = {.send_tag = 4, .communicator = 10},
+    [CALL_MPI_Isendrecv_replace] = {.send_tag = 4, .communicator = 7},
+    [CALL_MPI_Mprobe] = {.communicator = 2, .new_request = 3},
+    [CALL_MPI_Improbe] = {.communicator = 2, .flag = 3, .new_request = 4},
+    [CALL_MPI_Mrecv] = {.message = 3, .status = 4, .completes_one = true},
+    [CALL_MPI_Imrecv] = {.message = 3, .new_request = 4, .completes_one = true},
     [CALL_MPI_Request_free] = {.completes_one = true},
     [CALL_MPI_Wait] = {.status = 1, .completes_one = true},
     [CALL_MPI_Test] = {.status = 2, .flag = 1, .completes_one = true},
@@ -112,13 +122,33 @@ static void add_pending(const struct mpi_abi *abi, long handle, long group, bool
     atomic_store(&slot->request, request);
 }
 
+static int output(long pointer, int otherwise)
+{
+    return pointer ? *(const int *)pointer : otherwise;
+}
+
+/* A probed message has become a request. */
+static void add_matched_receive(const struct mpi_call *call, struct message_watch *watch)
+{
+    struct pending *slot = watch->requests[0].receive;
+    long request = call->arguments[shapes[call->id].new_request];
+    if (!slot || !request)
+        return;
+    add_pending(call->abi, mpi_handle_at(call->abi, request, 0), slot->group, false,
+                slot->communicator);
+    watch->requests[0].receive = NULL;
+    atomic_store(&slot->request, 0);
+}
+
 static void add_posted_receive(const struct mpi_call *call)
 {
     const struct message_shape *shape = &shapes[call->id];
     const struct mpi_abi *abi = call->abi;
     const long *a = call->arguments;
     /* Receives from MPI_PROC_NULL may all share one request. */
-    if (a[shape->new_request] && !mpi_is_no_process(abi, (int)a[PEER]))
+    int source = (int)a[call->id == CALL_MPI_Irecv ? PEER : 0];
+    if (a[shape->new_request] && !mpi_is_no_process(abi, source) &&
+        (!shape->flag || output(a[shape->flag], 0)))
         add_pending(abi, mpi_handle_at(abi, a[shape->new_request], 0),
                     mpi_group_of_peers(abi, a[shape->communicator]), false,
                     mpi_communicator_id(abi, a[shape->communicator]));
@@ -157,11 +187,6 @@ static void complete(struct thread *thread, const struct mpi_call *call,
     add_received(thread, call->abi, slot->group, slot->communicator,
                  statuses + (long)status * call->abi->status_size);
     release(slot);
-}
-
-static int output(long pointer, int otherwise)
-{
-    return pointer ? *(const int *)pointer : otherwise;
 }
 
 static void add_completions(struct thread *thread, const struct mpi_call *call,
@@ -211,13 +236,21 @@ static void add_started(struct thread *thread, const struct mpi_call *call, int6
     }
 }
 
+static bool make_room(struct message_watch *watch, int count)
+{
+    size_t bytes = count * (sizeof *watch->requests + MPI_LARGEST_STATUS);
+    watch->requests = count <= REQUESTS_ON_STACK ? (void *)watch->room : thread_map_memory(bytes);
+    watch->mapped_bytes = count > REQUESTS_ON_STACK && watch->requests ? bytes : 0;
+    return watch->requests;
+}
+
 void messages_before_call(const struct mpi_call *call, struct message_watch *watch)
 {
     const struct message_shape *shape = &shapes[call->id];
-    long *a = call->arguments, requests = shape->completes_list ? a[1] : a[0];
+    long *a = call->arguments, requests = a[shape->completes_list ? 1 : shape->message];
     int count = !requests ? 0 : shape->completes_list ? MAX((int)a[0], 0) : shape->completes_one;
-    bool has_room = count <= MOST_FOLLOWED_REQUESTS;
-    bool is_followed = has_room && shape->status;
+    bool has_room = make_room(watch, count);
+    bool is_followed = has_room && (shape->status || shape->message);
     watch->request_count = is_followed ? count : 0;
     for (int i = 0; i < count; i++) {
         long handle = (long)mpi_key(call->abi, mpi_handle_at(call->abi, requests, i));
@@ -229,9 +262,9 @@ void messages_before_call(const struct mpi_call *call, struct message_watch *wat
     if (!has_room)
         atomic_fetch_add(&process.trace->dropped_events, 1);
     watch->given_status = a[shape->status];
-    if (is_followed && watch->given_status == call->abi->ignored_status) {
-        mpi_clear_status(call->abi, watch->statuses);
-        a[shape->status] = (long)watch->statuses;
+    if (is_followed && shape->status && watch->given_status == call->abi->ignored_status) {
+        mpi_clear_status(call->abi, watch->requests + count);
+        a[shape->status] = (long)(watch->requests + count);
     }
     watch->start_ns = shape->send_tag || starts_requests(call->id) ? clock_ns(CLOCK_MONOTONIC) : 0;
 }
@@ -261,8 +294,12 @@ void messages_after_call(struct thread *thread, const struct mpi_call *call, int
         add_started(thread, call, watch->start_ns);
     else if (has_communicator)
         add_transfers(thread, call, watch->start_ns);
+    else if (!error && watch->request_count && shape->new_request)
+        add_matched_receive(call, watch);
     else if (!error && watch->request_count)
         add_completions(thread, call, watch);
     put_back_receives(watch, error);
     a[shape->status] = watch->given_status;
+    if (watch->mapped_bytes)
+        munmap(watch->requests, watch->mapped_bytes);
 }

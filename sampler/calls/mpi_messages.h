@@ -5,18 +5,22 @@
 #include "sampler/calls/mpi_bytes.h"
 #include "sampler/calls/wrappers.h"
 
-enum { MOST_FOLLOWED_REQUESTS = 512 };
+enum { REQUESTS_ON_STACK = 512 };
+
+struct watched_request {
+    long handle;
+    struct pending *receive; /* NULL for other requests, and once it has completed */
+};
 
 /* What a call is about to overwrite or leave out. */
 struct message_watch {
     int64_t start_ns;
     long given_status;
     int request_count;
-    struct watched_request {
-        long handle;
-        struct pending *receive; /* NULL for other requests, and once it has completed */
-    } requests[MOST_FOLLOWED_REQUESTS];
-    _Alignas(8) char statuses[MOST_FOLLOWED_REQUESTS * MPI_LARGEST_STATUS];
+    struct watched_request *requests; /* with room for their statuses behind them */
+    size_t mapped_bytes;              /* if they are too many for the stack */
+    _Alignas(
+        8) char room[REQUESTS_ON_STACK * (sizeof(struct watched_request) + MPI_LARGEST_STATUS)];
 };
 
 void messages_before_call(const struct mpi_call *call, struct message_watch *watch);

@@ -173,4 +173,4 @@ def check_persistent_requests(mpi):
     found = calls_and_bytes(report)
     assert {name: found.get(name) for name in expected} == expected
     assert found.get("Start") == ((4, 128) if mpi.has_large_counts else None)
-    assert_messages(report, [(0, 1, 7, 100), (1, 0, 7, 100)] * 3)
+    assert_messages(report, [(rank, 1 - rank, *message) for rank in (0, 1) for message in [(7, 100)] * 3 + [(5, 8), (6, 12)]])

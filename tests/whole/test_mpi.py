@@ -186,13 +186,20 @@ def test_persistent_requests_and_neighbours(family):
     check_persistent_requests(DEBIAN[family])
 
 
+@pytest.mark.parametrize("family", FAMILIES)
+def test_mpi_io_names_its_file(family):
+    report = DEBIAN[family].profile(messages_program(DEBIAN[family]), "counts")
+    (file,) = [row for row in report.json["io"]["patterns"] if row["pattern"].endswith("/shared.dat")]
+    assert (file["write"]["calls"], file["write"]["bytes"], file["metadata"]["calls"]) == (2, 16000, 4)
+
+
 def test_bad_arguments():
     check_bad_arguments(DEBIAN["mpich"], "returned")
 
 
 def test_a_handle_that_is_used_again_makes_no_message():
     report = DEBIAN["mpich"].profile(messages("mpich"), "reused_handles", ranks=1)
-    assert [message for message, _ in messages_of(report, "receive")] == [(0, 0, 2, 4)] * 600
+    assert [message for message, _ in messages_of(report, "receive")] == [(0, 0, 1, 4)] * 599 + [(0, 0, 2, 4)] * 600
 
 
 @pytest.mark.parametrize("under", [None, "MPI_", "PMPI_"], ids=["serial", "layer", "layer_like_a_tool"])

@@ -1,5 +1,5 @@
-/* Two ranks use persistent requests and the collectives whose bytes take most work to find. Before
- * that, an error handler jumps out of a call. */
+/* Two ranks use persistent requests, matched probes and the collectives whose bytes take most work
+ * to find. Before that, an error handler jumps out of a call. */
 #include <mpi.h>
 #include <setjmp.h>
 #include <stddef.h>
@@ -27,6 +27,17 @@ static __attribute__((noinline)) void exchange(int peer)
     }
     MPI_Request_free(&requests[0]);
     MPI_Request_free(&requests[1]);
+
+    MPI_Message message;
+    MPI_Isend(out, 2, MPI_INT, peer, 5, MPI_COMM_WORLD, &requests[0]);
+    MPI_Mprobe(MPI_ANY_SOURCE, 5, MPI_COMM_WORLD, &message, MPI_STATUS_IGNORE);
+    MPI_Mrecv(in, 2, MPI_INT, &message, MPI_STATUS_IGNORE);
+    MPI_Wait(&requests[0], MPI_STATUS_IGNORE);
+    MPI_Isend(out, 3, MPI_INT, peer, 6, MPI_COMM_WORLD, &requests[0]);
+    for (int has_come = 0; !has_come;)
+        MPI_Improbe(peer, 6, MPI_COMM_WORLD, &has_come, &message, MPI_STATUS_IGNORE);
+    MPI_Imrecv(in, 3, MPI_INT, &message, &requests[1]);
+    MPI_Waitall(2, requests, MPI_STATUSES_IGNORE);
 
     int counts[] = {2, 2}, offsets[] = {0, 32};
     MPI_Datatype types[] = {MPI_DOUBLE, MPI_DOUBLE};
