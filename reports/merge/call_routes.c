@@ -88,7 +88,7 @@ static struct call_route find_route(struct rank_state *rank, const struct profil
                 path_tree_extend(&model->calls.paths, route.wrappers[route.site_count - 1], callee);
             route.sites[route.site_count++] = step->site;
         }
-        if (is_program)
+        if (is_program && callee != NO_FUNCTION)
             call_tables_add_edge(&model->calls,
                                  (struct call_edge){group, step->site, step->address, callee});
         callee = model->catalog.sites.items[step->site].function;

@@ -84,6 +84,10 @@ static void add_random_call(struct profile *profile)
     call.bytes = below(999);
     call.live_at_peak = call.group == CALLS_HEAP ? below(999) : 0;
     made_up_call(profile, below(8) ? stack : NULL, call);
+    /* Some calls come through code that has no site, as a JIT compiler's. */
+    struct profile_node *caller = &profile->nodes.items[profile->nodes.count - 1];
+    if (!below(4) && profile->calls.items[profile->calls.count - 1].node)
+        caller[-1].address = MARKER_GENERATED_CODE;
 }
 
 static struct profile random_rank(void)
@@ -259,6 +263,22 @@ START_TEST(every_table_has_all_of_the_chosen_measure)
 }
 END_TEST
 
+START_TEST(sampled_addresses_keep_their_time)
+{
+    struct profile ranks[RANKS];
+    make_random_ranks(ranks, 2);
+    double expected = 0, kept = 0;
+    TABLE_EACH (rank, ranks)
+        ARRAY_EACH (cell, rank->cells)
+            if (rank->nodes.items[cell->node - 1].module && cell->metric <= METRIC_KERNEL)
+                expected += (double)cell->weight / 1e9;
+    struct model model = model_of_ranks(ranks, RANKS, (struct selection){0});
+    ARRAY_EACH (address, model.addresses)
+        kept += address->amounts[CLOCK_CPU];
+    ck_assert(expected > 0 && kept == expected);
+}
+END_TEST
+
 START_TEST(a_new_scalar_is_spread_over_the_ranks_that_have_it)
 {
     struct profile ranks[RANKS];
@@ -351,6 +371,7 @@ TEST_GROUP(merge)
     tcase_add_loop_test(tests, any_grouping_and_the_cache_give_the_same_model, 0,
                         SEEDS * (int)COUNT_OF(selections));
     ADD_FOR_EACH(tests, every_table_has_all_of_the_chosen_measure, measures);
+    tcase_add_test(tests, sampled_addresses_keep_their_time);
     tcase_add_test(tests, a_new_scalar_is_spread_over_the_ranks_that_have_it);
     tcase_add_test(tests, waits_of_other_threads_are_in_no_clock);
     ADD_FOR_EACH(tests, imposed_time_keeps_its_row_under_the_call_and_not_under_its_insides,
