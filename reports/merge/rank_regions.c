@@ -193,6 +193,8 @@ static void add_sampled_amounts(struct rank_state *rank)
             struct region_amounts *amounts = touch(rank, sample->region);
             amounts->is_entered = true;
             amounts->self += sample->amount;
+            /* Rows are made in an order that the regions' numbers have no part in. */
+            add_to_row(rank, region_at(rank, sample->region), !sample->thread, 0);
         }
         if (sample == &rank->region_samples.items[rank->region_samples.count - 1] ||
             sample[1].thread != sample->thread) {
