@@ -232,13 +232,13 @@ static long wrap(struct wrapped_call *wrapped)
 static bool note_library(struct binding *binding, const struct definer *definer)
 {
     static const struct link_map *last_definer;
-    static const struct wrapped_function *last_function;
+    static unsigned last_id;
     static struct mpi_library *mpi;
     /* A library's functions come in the table's order, so it is looked into once. */
-    if (definer->map != last_definer || binding->function <= last_function)
+    if (definer->map != last_definer || binding->function->id < last_id)
         mpi = mpi_library_of(definer);
     last_definer = definer->map;
-    last_function = binding->function;
+    last_id = binding->function->id;
     binding->context = mpi;
     if (mpi && mpi->map == definer->map && binding->function->variant == AS_PMPI)
         mpi->originals[binding->function->id] = binding->original;

@@ -33,7 +33,7 @@ def assert_two_ranks(result):
     assert result.stderr.count("prun:") == 1 + result.stderr.count("CPU timers")
     report = only_experiment()
     assert (report.run["ranks"], report.run["ranks_expected"], report.run["complete"]) == (2, 2, True)
-    assert report.function("solve")["total"] == near(
+    assert report.function("solve")["cpu_total"] == near(
         {"sum": 0.9, "mean": 0.45, "min": 0.3, "max": 0.6, "min_rank": 0, "max_rank": 1}, 0.06
     )
     assert report.row("MPI_Allreduce")[0] == "MPI"
@@ -104,13 +104,12 @@ def test_short_report_waits_for_all_ranks(family):
 
 
 @pytest.mark.parametrize("family", FAMILIES)
-@pytest.mark.alone
 def test_mpi_abort(family):
     assert run(f"mpirun.{family}", "-n", 2, PRUN, ranks_program(family), "abort").returncode != 0
     # Hydra does not wait for the last save.
     wait_until(lambda: len(os.listdir()) == 1 and "still running" not in only_experiment().text())
     report = only_experiment()
-    solve = report.function("solve")["total"]
+    solve = report.function("solve")["cpu_total"]
     assert [solve["min"], solve["max"]] == near([0.3, 0.6], 0.06)
     assert "rank 1 called MPI_Abort with code 7" in report.text()
 
@@ -120,7 +119,7 @@ def test_mpi_abort(family):
 def test_mpi_abort_under_srun(family, slurm):
     assert run("srun", SLURM_PLUGINS[family], "-n", 2, PRUN, "-o", "e", ranks_program(family), "abort", env=slurm).returncode != 0
     report = Report("e")
-    assert report.function("solve")["total"]["max"] == near(0.6, 0.06)
+    assert report.function("solve")["cpu_total"]["max"] == near(0.6, 0.06)
     assert "rank 1 called MPI_Abort with code 7" in report.text()
 
 

@@ -1,6 +1,12 @@
 // Allocates 1 MB with each form of operator new, and gives it back before the next.
 #include <new>
 
+// clang declares these only on request.
+void operator delete(void *, std::size_t) noexcept;
+void operator delete[](void *, std::size_t) noexcept;
+void operator delete(void *, std::size_t, std::align_val_t) noexcept;
+void operator delete[](void *, std::size_t, std::align_val_t) noexcept;
+
 static void *volatile block;
 
 extern "C" __attribute__((noinline)) void use_operators()
