@@ -3,6 +3,7 @@
 #include <aio.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <unistd.h>
 #include <wchar.h>
 
 #include "base/table.h"
