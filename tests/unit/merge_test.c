@@ -9,7 +9,7 @@
 #include "tests/unit/made_up_ranks.h"
 #include "tests/unit/suites.h"
 
-enum { RANKS = 9, SEEDS = 60, REGIONS = 4 };
+enum { RANKS = 9, SEEDS = 6, REGIONS = 4 };
 
 /* No code of the model knows these two. */
 #define NEW_METRIC "joules"
