@@ -4,30 +4,39 @@
 struct stack_step {
     uint32_t site;
     uint64_t address;
+    uint32_t plain_site; /* the same, but an outlined region keeps its own name */
 };
 
 typedef ARRAY(struct stack_step) stack_steps;
 
 /* Appends a frame's functions, the innermost first, without those inlined from system headers. */
-static void add_steps(struct rank_state *rank, const struct profile_node *frame, stack_steps *steps)
+static void add_steps(struct rank_state *rank, const struct profile_node *frame, uint32_t context,
+                      stack_steps *steps)
 {
     struct catalog *catalog = &rank->model->catalog;
     struct code_place place = code_place_of(rank->model, rank->profile, rank->modules, frame);
     if (!place.module) {
-        ARRAY_ADD(*steps)->site =
-            place.address >= FIRST_NAMED_FRAME ? place.address - FIRST_NAMED_FRAME : 0;
+        uint32_t site = place.address >= FIRST_NAMED_FRAME ? place.address - FIRST_NAMED_FRAME : 0;
+        *ARRAY_ADD(*steps) = (struct stack_step){site, 0, site};
         return;
     }
     if (catalog->modules.items[place.module - 1]->identity.flags & MODULE_SAMPLER)
         return;
     const uint32_t *chain = catalog_chain(catalog, place.module - 1, place.address);
     for (uint32_t position = chain[0]; position; position--) {
+        const struct context *here = &rank->model->contexts.items[context];
+        bool is_outlined = function_is_outlined(model_function(rank->model, chain[position]));
+        /* In the call tree, an outlined region has the context of the code that opened it. */
+        context = is_outlined ? context : here->parent;
         if (chain_is_system_inline(chain, position))
             continue;
-        uint32_t site =
+        uint32_t plain =
             catalog_line(catalog, place.module - 1, place.address, position - 1, chain[position]);
+        struct site site = catalog->sites.items[plain];
+        site.function = here->function;
         *ARRAY_ADD(*steps) =
-            (struct stack_step){site, catalog->sites.items[site].line ? 0 : place.address};
+            (struct stack_step){is_outlined ? catalog_site_like(catalog, site) : plain,
+                                site.line ? 0 : place.address, plain};
     }
 }
 
@@ -40,9 +49,9 @@ static stack_steps steps_from(struct rank_state *rank, uint32_t node, enum call_
     for (bool was_noted = false; node && !(was_noted && steps.count > MOST_WRAPPERS);) {
         const struct profile_node *frame = &rank->profile->nodes.items[node - 1];
         struct resolved_stack *stack = &rank->model->resolved.stacks.items[rank->resolved[node]];
-        add_steps(rank, frame, &steps);
+        add_steps(rank, frame, stack->callees_parent, &steps);
         /* The frames below the call's site are a runtime's. */
-        if (steps.count && steps.items[0].site != site)
+        if (steps.count && steps.items[0].plain_site != site)
             steps.count = 0;
         was_noted = stack->groups_noted >> group & 1;
         stack->groups_noted |= (steps.count > 0) << group;
@@ -79,6 +88,7 @@ static struct call_route find_route(struct rank_state *rank, const struct profil
     uint32_t caller = model->resolved.stacks.items[rank->resolved[call->node]].callees_parent;
     struct call_route route = {path_to(model, caller), .site_count = 1, .sites = {site}};
     stack_steps steps = steps_from(rank, call->node, group, site);
+    route.sites[0] = steps.count ? steps.items[0].site : site;
     bool is_unbroken = group != CALLS_OMP;
     ARRAY_EACH (step, steps) {
         bool is_program = is_program_code(model, step->site);

@@ -170,6 +170,7 @@ static struct placed_call place_call(struct rank_state *rank, const struct profi
         placed.stack = rank_stack_at(rank, call->node);
         placed.site = call->module ? placed.site : placed.stack->user_site;
         placed.route = call_route_of(rank, call, kind.group, placed.site, placed.function);
+        placed.site = placed.route->sites[0];
     }
     return placed;
 }

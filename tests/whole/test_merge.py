@@ -27,3 +27,10 @@ def test_cached_batches_give_way_to_better_names():
     assert Report(folder).seconds("step_x") == 0 and Path(folder, "merged/0").exists()
     shutil.copy("kept", "app.debug")
     assert Report(folder).seconds("step_x") == near(10, 3)
+
+
+@pytest.mark.parametrize("compiler", ["gcc", "clang"])
+def test_a_call_in_an_openmp_region_is_in_the_function_that_opened_it(compiler):
+    report = profile(build("known/outlined_calls.c", "-fopenmp", compiler=compiler), options=["-g", "omp,heap"]).json
+    assert [(site["caller"], site["calls"]) for site in report["heap"]["sites"] if site["bytes"] == 2e6] == [("opener", 2)]
+    assert {site["caller"] for site in report["omp"]["sites"]} == {"opener"}
