@@ -60,8 +60,8 @@ static const char *const blind_spots[] = {
     [CALLS_PTHREAD] = "Not counted: atomics, spin loops and bare futex calls.",
     [CALLS_IO] = "Not counted: mapped files, io_uring, bare system calls and inlined getc or putc.",
     [CALLS_HEAP] =
-        "Not counted: memory from mmap, and from an allocator that is linked statically. "
-        "Small blocks' Live at Peak is sampled, so it can exceed their Bytes.",
+        ("Not counted: memory from mmap, and from an allocator that is linked statically. "
+         "Small blocks' Live at Peak is sampled, so it can exceed their Bytes."),
 };
 
 struct listed_calls {

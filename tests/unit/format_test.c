@@ -77,7 +77,9 @@ static void add_named_things(struct profile *profile, uint32_t count)
 static struct profile random_profile(uint32_t records)
 {
     struct profile profile = {.facts = json_pack("{si}", "rank", (int)lrand48()),
-                              .epochs = {MAX_EPOCHS, 1 << 30, (uint64_t)lrand48() << 30}};
+                              .epochs = {.count = MAX_EPOCHS,
+                                         .length_ns = 1 << 30,
+                                         .first_edge_ns = (uint64_t)lrand48() << 30}};
     profile_start_metrics(&profile, lrand48() % (MAX_COUNTERS + 1));
     profile_add_metric(&profile, (struct metric_description){"energy", "energy used", "J",
                                                              SCOPE_STACKS, MERGE_SUM});

@@ -35,7 +35,7 @@ MPI_LEFT_OUT = {
     "belong to the tools' interface": r"T_\w+ Pcontrol",
     "describe datatypes, which Type_commit then builds": r"""Type_(?!commit)\w+ Get_(address|count|elements(_x)?) Address Aint_\w+
         Pack(_external)?_size Register_datarep""",
-    "keep attributes, names and hints": r"""\w+_keyval Keyval_\w+ \w+_attr Attr_\w+ \w+_[gs]et_name Info_\w+ \w+_get_info""",
+    "keep attributes, names and hints": r"""\w+_keyval Keyval_\w+ \w+_attr Attr_\w+ \w+_[gs]et_name Info_\w+ \w+_get_info Session_set_info""",
     "deal with errors": r"\w*[Ee]rrhandler\w* (Add|Remove)_error_\w+ Error_\w+",
     "work on local objects": r"""Group_\w+ Op_\w+ Status_\w+ Grequest_\w+ Test_cancelled (Buffer_attach|\w+_attach_buffer)
         Comm_(compare|group|remote_\w+|test_inter|get_parent) Win_(get_group|shared_query) Session_get_\w+""",
