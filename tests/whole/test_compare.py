@@ -155,9 +155,19 @@ def two_sizes(tmp_path_factory):
     """Two runs of a program whose every amount, but those of `steady`, grows with its argument."""
     folder = tmp_path_factory.mktemp("two_sizes")
     for name, size in (("base", 1), ("new", 3)):
-        profile(build("known/growing.c"), size, options=["-g", "heap,io", "-E", "page-faults"], folder=folder / name, cwd=folder)
+        report = profile(build("known/growing.c"), size, options=["-g", "heap,io", "-E", "page-faults"], folder=folder / name, cwd=folder)
+        (folder / f"{name}.usage").write_text(report.launch.stdout)
         (folder / f"{name}.json").write_text(run(REPORT, "--format", "json", folder / name).stdout)
     return folder / "base", folder / "new"
+
+
+def own_usage(folder):
+    """By the program's own count. What a page fault costs differs from machine to machine."""
+    return dict(zip(("cpu", "faults"), map(float, folder.with_suffix(".usage").read_text().split())))
+
+
+def own_change(two_sizes, key):
+    return own_usage(two_sizes[1])[key] - own_usage(two_sizes[0])[key]
 
 
 def by_name(items):
@@ -172,7 +182,7 @@ def view_rows(comparison, key, column, by):
 def test_totals_have_every_kind_of_amount(two_sizes):
     totals = by_name(compared(*two_sizes)["totals"])
     assert [totals[name]["change"] for name in ("heap_calls", "heap_bytes", "io_calls", "io_bytes")] == [200, 20e6, 200, 2000]
-    assert totals["cpu"]["change"] == near(0.8, 0.1) and totals["peak_memory_bytes"]["change"] == near(20e6, 3e6)
+    assert totals["cpu"]["change"] == near(own_change(two_sizes, "cpu"), 0.1) and totals["peak_memory_bytes"]["change"] == near(20e6, 3e6)
     assert all(totals[name]["significant"] for name in ("cpu", "heap_bytes", "io_calls", "peak_memory_bytes"))
     assert not totals["threads"]["significant"]
     assert [name for name in ("heap_bytes", "heap_live", "peak_memory_bytes") if totals[name]["low"] == totals[name]["high"]] == ["heap_bytes"]
@@ -200,7 +210,8 @@ def test_json_that_format_1s_release_saved_still_compares(two_sizes):
     comparison = compared("-O", "heap", "--threads", "all", FORMATS / "v1-report.json", two_sizes[1])
     totals, functions = by_name(comparison["totals"]), by_name(comparison["functions"])
     assert (totals["io_calls"]["change"], totals["io_bytes"]["change"], totals["heap_bytes"]["change"]) == (200, 2000, near(20e6, 1e4))
-    assert totals["cpu"]["change"] == near(0.8, 0.1) and totals["peak_memory_bytes"]["significant"]
+    assert (totals["cpu"]["base"], totals["cpu"]["new"]) == (near(0.45, 0.1), near(own_usage(two_sizes[1])["cpu"], 0.1))
+    assert totals["peak_memory_bytes"]["significant"]
     assert functions["assist"]["change"] == near(0.4, 0.08) and not functions["steady"]["significant"]
     assert view_rows(comparison, "heap.sites", "bytes", ["name", "caller"])["malloc", "allocate"]["change"] == 20e6
 
@@ -239,8 +250,8 @@ def test_other_threads_are_compared_by_their_cpu_time(two_sizes):
 def test_a_counter_takes_times_place(two_sizes):
     need_perf_events()
     comparison = compared("--metric", "Page-Faults", "--fail-on-regression", 5, *two_sizes, status=1)
-    pages = 20e6 / os.sysconf("SC_PAGE_SIZE")
-    assert comparison["metric"]["change"] == near(pages, 0.1 * pages) and comparison["wall"]["base"] < 60
+    faults = own_change(two_sizes, "faults")
+    assert comparison["metric"]["change"] == near(faults, 0.1 * faults) and comparison["wall"]["base"] < 60
     assert comparison["paths"][0]["path"][:2] == ["main", "allocate"]
     saved = compared("--metric", "page-faults", f"{two_sizes[0]}.json", two_sizes[1])
     assert saved["metric"] == comparison["metric"] and not saved["functions"] and "only the whole run" in saved["notes"][0]

@@ -117,8 +117,9 @@ def test_brief_processes_get_a_note():
 
 
 def test_brief_processes_with_a_sampler_are_sampled():
-    report = profile("sh", "-c", f"for i in $(seq 50); do {split()} 0.002; done")
-    assert "brief processes" not in report.notes and "outside" not in report.notes and report.seconds("main") > 0.01
+    # Each outlasts a tick. On a shared core, a shorter one starts after a tick and can end before the next.
+    report = profile("sh", "-c", f"for i in $(seq 20); do {split()} 0.015; done")
+    assert "brief processes" not in report.notes and "outside" not in report.notes and report.seconds("main") > 0.1
 
 
 def test_an_inner_pruns_program_is_named():

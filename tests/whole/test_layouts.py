@@ -74,7 +74,7 @@ def test_library(layout, mode):
     if layout == "lld_read_only_dynamic" and run(*command, env=variables).returncode:
         pytest.skip("this loader writes to every dynamic section")
     report = profile(*command, options=["--inject", mode, "-g", "io", "-F", 1000], env=variables)
-    assert [(site["name"], site["caller"], site["calls"]) for site in report.json["io"]["sites"]] == [("fsync", "main", 1)]
+    assert [(site["name"], site["caller"], site["calls"]) for site in report.json["io"]["sites"]] == [("pwrite", "main", 1)]
     work = {function["module"]: function["cpu_total"]["sum"] for function in report.functions if function["name"] == "library_work"}
     assert work == near({"liblinked.so": 0.04, "libloaded.so": 0.04}, 0.02)
     stacks = [[label.split()[0] for label in stack] for stack, _ in report.stacks("--threads", "main")]

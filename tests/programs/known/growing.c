@@ -1,7 +1,10 @@
-/* Each amount is a multiple of the first argument, but those of steady(). */
+/* Each amount is a multiple of the first argument, but those of steady(). At the end it prints
+ * its CPU seconds and its page faults. */
 #include <fcntl.h>
 #include <pthread.h>
 #include <string.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "../burn.h"
@@ -39,6 +42,17 @@ static NOINLINE void steady(void)
     BURN(0.05);
 }
 
+/* By a bare system call, which -g io does not count. */
+static void print_usage(void)
+{
+    struct rusage usage;
+    REQUIRE(getrusage(RUSAGE_SELF, &usage) == 0);
+    char line[64];
+    int length = snprintf(line, sizeof line, "%f %ld\n", seconds_on(CLOCK_PROCESS_CPUTIME_ID),
+                          usage.ru_minflt);
+    REQUIRE(syscall(SYS_write, STDOUT_FILENO, line, length) == length);
+}
+
 int main(int argc, char **argv)
 {
     pthread_t helper;
@@ -50,5 +64,6 @@ int main(int argc, char **argv)
     record();
     steady();
     REQUIRE(pthread_join(helper, NULL) == 0);
+    print_usage();
     return 0;
 }

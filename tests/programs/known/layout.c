@@ -1,4 +1,4 @@
-/* With LIBRARY, a library that works, sleeps and replaces fsync. Else a program that uses it, and
+/* With LIBRARY, a library that works, sleeps and replaces pwrite. Else a program that uses it, and
  * then the copy that its argument names. */
 #include <dlfcn.h>
 #include <unistd.h>
@@ -29,15 +29,15 @@ __attribute__((section("other_code"))) void enter(int sleeps)
     KEEP_FRAME();
 }
 
-int fsync(int fd)
+ssize_t pwrite(int fd, const void *data, size_t size, off_t offset)
 {
-    (void)fd;
+    (void)fd, (void)data, (void)size, (void)offset;
     return REPLACED;
 }
 #else
 int main(int argc, char **argv)
 {
-    REQUIRE(argc == 2 && fsync(STDOUT_FILENO) == REPLACED);
+    REQUIRE(argc == 2 && pwrite(STDOUT_FILENO, "", 0, 0) == REPLACED);
     enter(0);
     void *copy = dlopen(argv[1], RTLD_NOW | RTLD_DEEPBIND);
     REQUIRE(copy);
