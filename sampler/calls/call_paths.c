@@ -3,6 +3,7 @@
 #include "base/table.h"
 #include "sampler/calls/call_walk.h"
 #include "sampler/calls/install.h"
+#include "sampler/core/own_memory.h"
 #include "sampler/core/own_stack.h"
 #include "sampler/signals/signal_view.h"
 #include "shm/calls.h"
@@ -241,7 +242,7 @@ static inline struct call_path path_of_known(const struct thread *thread,
 struct call_path call_path_of(struct thread *thread, const struct frame *caller, unsigned unwanted)
 {
     if (!thread->paths)
-        thread->paths = thread_map_memory(sizeof *thread->paths);
+        thread->paths = own_memory_keep(0, sizeof *thread->paths);
     struct path_cache *cache = thread->paths;
     struct known_path found;
     if (!cache || cache->is_busy) {

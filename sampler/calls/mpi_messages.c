@@ -6,6 +6,7 @@
 #include "sampler/calls/mpi_communicators.h"
 #include "sampler/calls/mpi_persistent.h"
 #include "sampler/calls/mpi_world.h"
+#include "sampler/core/own_memory.h"
 #include "sampler/core/timeline.h"
 
 enum { PENDING_SLOTS = 1 << 13, PROBES = 16, HELD = -1, PEER = 3 };
@@ -239,7 +240,7 @@ static void add_started(struct thread *thread, const struct mpi_call *call, int6
 static bool make_room(struct message_watch *watch, int count)
 {
     size_t bytes = count * (sizeof *watch->requests + MPI_LARGEST_STATUS);
-    watch->requests = count <= REQUESTS_ON_STACK ? (void *)watch->room : thread_map_memory(bytes);
+    watch->requests = count <= REQUESTS_ON_STACK ? (void *)watch->room : own_memory_borrow(bytes);
     watch->mapped_bytes = count > REQUESTS_ON_STACK && watch->requests ? bytes : 0;
     return watch->requests;
 }

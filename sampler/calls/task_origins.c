@@ -1,9 +1,7 @@
 #include "sampler/calls/task_origins.h"
 
-#include <errno.h>
-#include <sys/mman.h>
-
 #include "sampler/calls/task_entries.h"
+#include "sampler/core/own_memory.h"
 #include "sampler/core/own_stack.h"
 #include "sampler/signals/signal_view.h"
 
@@ -155,19 +153,15 @@ static int walk_for_origin(struct thread *thread, const struct frame *caller, vo
     return task.number;
 }
 
+/* If two threads race, the loser's tables stay untouched. */
 static bool map_tables(void)
 {
-    int saved_errno = errno;
-    struct origin_tables *none = NULL, *made = mmap(NULL, sizeof *made, PROT_READ | PROT_WRITE,
-                                                    MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    errno = saved_errno;
-    if (made == MAP_FAILED) {
+    struct origin_tables *none = NULL, *made = own_memory_keep(0, sizeof *made);
+    if (made)
+        atomic_compare_exchange_strong(&tables, &none, made);
+    else
         process.shm->notices[NOTICE_TASK_ORIGINS] = true;
-        return false;
-    }
-    if (!atomic_compare_exchange_strong(&tables, &none, made))
-        munmap(made, sizeof *made);
-    return true;
+    return made;
 }
 
 /* Stands for the path down to the thread's part. */

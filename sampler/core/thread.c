@@ -2,11 +2,11 @@
 
 #include <errno.h>
 #include <pthread.h>
-#include <sys/mman.h>
 
 #include "base/system_calls.h"
 #include "base/table.h"
 #include "sampler/calls/call_paths.h"
+#include "sampler/core/own_memory.h"
 #include "sampler/core/triggers.h"
 #include "sampler/regions/regions.h"
 #include "sampler/regions/switches.h"
@@ -49,31 +49,10 @@ static bool take_if_ended(struct thread *thread)
     return true;
 }
 
-/* The first `guard` bytes stay inaccessible. */
-static char *map_behind_guard(size_t guard, size_t size)
-{
-    /* MAP_STACK also keeps huge pages away: most of this is never touched. */
-    char *base = mmap(NULL, guard + size, PROT_NONE,
-                      MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);
-    if (base == MAP_FAILED)
-        return NULL;
-    /* After mlockall(), it would count against the program's limit. */
-    munlock(base, guard + size);
-    if (mprotect(base + guard, size, PROT_READ | PROT_WRITE) == 0)
-        return base + guard;
-    munmap(base, guard + size);
-    return NULL;
-}
-
-void *thread_map_memory(size_t size)
-{
-    return map_behind_guard(0, size);
-}
-
 static struct thread *map_thread(void)
 {
     char *stack = atomic_load(&pool_count) < POOL_SIZE
-                      ? map_behind_guard(getpagesize(), THREAD_STACK_BYTES + sizeof(struct thread))
+                      ? own_memory_keep(getpagesize(), THREAD_STACK_BYTES + sizeof(struct thread))
                       : NULL;
     if (!stack)
         return NULL;

@@ -132,9 +132,6 @@ static inline struct window thread_stack_window(const struct thread *thread, uin
     return window_in_place(is_inside ? sp - RED_ZONE_BYTES : thread->stack_low, thread->stack_top);
 }
 
-/* Zeroed memory that stays with a thread's, and mostly untouched; NULL if there is none. */
-void *thread_map_memory(size_t size);
-
 /* Memory for a thread that is about to be created; NULL if there is none. */
 struct thread *thread_reserve(void);
 void thread_release(struct thread *thread);

@@ -8,16 +8,12 @@
 
 #include "base/system_calls.h"
 #include "base/table.h"
+#include "sampler/core/own_memory.h"
 #include "sampler/core/withdrawal.h"
 #include "sampler/hooks/hooks.h"
 
 /* The sampler's libc has a heap, which cannot be told from the program's memory. */
 enum { UNTOLD_BYTES = 2 << 20, MOST_OWN_MODULES = 16 };
-
-struct extent {
-    uintptr_t start;
-    uintptr_t end;
-};
 
 struct locking {
     struct extent modules[MOST_OWN_MODULES];
@@ -54,14 +50,8 @@ static struct extent first_own_in(const struct locking *locking, struct extent m
     struct extent first = {mapping.end, mapping.end};
     for (size_t i = 0; i < locking->module_count; i++)
         keep_if_first(&first, locking->modules[i], mapping.start);
-    for (uint32_t i = 0; i < thread_pool_size(); i++) {
-        const struct thread *thread = thread_pool_entry(i);
-        if (thread)
-            keep_if_first(&first,
-                          (struct extent){(uintptr_t)thread_stack_base(thread) - getpagesize(),
-                                          roundup((uintptr_t)(thread + 1), getpagesize())},
-                          mapping.start);
-    }
+    for (uint32_t i = 0; i < own_memory_extent_count(); i++)
+        keep_if_first(&first, own_memory_extent(i), mapping.start);
     return first;
 }
 

@@ -1,8 +1,7 @@
 #include "sampler/regions/state.h"
 
-#include <sys/mman.h>
-
 #include "base/table.h"
+#include "sampler/core/own_memory.h"
 #include "sampler/loader/modules.h"
 #include "sampler/regions/counters.h"
 
@@ -10,10 +9,8 @@ struct region_state *region_state_of(struct thread *thread)
 {
     if (thread->regions)
         return thread->regions;
-    struct region_state *state =
-        mmap(NULL, sizeof *state, PROT_READ | PROT_WRITE,
-             MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);
-    if (state == MAP_FAILED)
+    struct region_state *state = own_memory_keep(0, sizeof *state);
+    if (!state)
         return NULL;
     state->owner_id = thread->slot->id;
     state->owner_pid = process.pid;
