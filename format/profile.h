@@ -85,9 +85,6 @@ struct named_frame {
     uint32_t line;       /* that was running, or 0 */
 };
 
-/* In module 0, an address is a marker, or this plus an index into the named frames. */
-enum { FIRST_NAMED_FRAME = 64 };
-
 /* Modules and nodes are numbered from 1: node n is nodes.items[n - 1]. Parent 0 is the root. */
 struct profile_node {
     uint32_t parent;

@@ -31,6 +31,12 @@ enum marker {
     MARKER_COUNT
 };
 
+/* In module 0, an address is a marker, or this plus an index into the named frames. */
+enum { FIRST_NAMED_FRAME = 64 };
+
+/* A named frame of the kind "marker", at the end of a blocked stack. */
+#define WAITING_FOR_GIL_NAME "[waiting for the GIL]"
+
 /* Only in shared memory: stands for the time during which recording was off. */
 enum { MARKER_PAUSED = MARKER_COUNT };
 

@@ -38,6 +38,9 @@ enum {
     MAX_UNPOOLED_THREAD_ID = 4096,
     SAMPLES_PER_RETIME = 16,
     FORWARD_NAMES_BYTES = 8192,
+    SHM_MAX_NAMED_FRAMES = 1 << 16,
+    SHM_NAME_BYTES = 2 << 20,
+    SHM_NAME_SLOTS = 2 * SHM_MAX_NAMED_FRAMES,
 };
 
 struct shm_module {
@@ -49,6 +52,26 @@ struct shm_module {
     _Atomic int32_t
         pid; /* a thread of the last process to load it, which gives the path its root */
     uint64_t fingerprint;
+};
+
+enum named_frame_kind { NAMED_PYTHON, NAMED_GENERATED, NAMED_MARKER, NAMED_KIND_COUNT };
+
+struct shm_named_frame {
+    uint32_t kind;
+    uint32_t name; /* an offset into the text */
+    uint32_t file; /* likewise */
+    uint32_t first_line;
+    uint32_t line;
+};
+
+/* See named_frames.h. A program that has no such frames touches none of this. */
+struct shm_names {
+    _Atomic uint32_t frame_count;
+    _Atomic uint32_t text_used;
+    _Atomic uint32_t frame_index[SHM_NAME_SLOTS];
+    _Atomic uint32_t text_index[SHM_NAME_SLOTS];
+    struct shm_named_frame frames[SHM_MAX_NAMED_FRAMES];
+    char text[SHM_NAME_BYTES];
 };
 
 /* A frame of the calling-context tree, or a cell: a leaf that holds one thread's count of one
@@ -190,6 +213,7 @@ struct shm {
     struct shm_thread threads[SHM_MAX_THREADS];
     struct shm_module modules[SHM_MAX_MODULES]; /* module n is modules[n - 1] */
     char paths[SHM_PATH_BYTES];
+    struct shm_names names;
     _Alignas(64) _Atomic uint32_t buckets[SHM_BUCKETS];
     struct shm_entry entries[];
 };

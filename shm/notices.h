@@ -28,6 +28,9 @@
     X(INLINED_STDIO,                                                                               \
       "the program has getc_unlocked or putc_unlocked inlined, so -g io counts one "               \
       "byte for each buffer that they move, under __uflow and __overflow")                         \
+    X(NAMES_FULL,                                                                                  \
+      "a rank ran more than 65,000 lines of Python or of generated code, or their names "          \
+      "passed 2 MB; later ones are [table full]")                                                  \
     X(HEAP_BLOCKS, "-g heap could not follow all of the live blocks, so the peak reads too low")   \
     X(BINDINGS_FULL,                                                                               \
       "-g misses the calls to some libraries: the program has loaded more than 8,192 "             \

@@ -165,6 +165,7 @@ static unsigned leave_plain_frames(const struct walker *walker, struct frame *in
     const struct window window = walker->memory.stack;
     const struct code_range *ranges = walker->map->ranges;
     struct rule_cache *cache = walker->cache;
+    uintptr_t *stack_pointers = walker->stack_pointers;
     struct frame frame = *innermost;
     struct rule rule = {0};
     uint64_t key = 0;
@@ -183,6 +184,8 @@ static unsigned leave_plain_frames(const struct walker *walker, struct frame *in
             !window_read(&window, sp + rule_saved_pc(rule), &return_address) ||
             (rule.saved_fp && !window_read(&window, sp + rule.saved_fp, &frame.fp)))
             break;
+        if (stack_pointers)
+            stack_pointers[depth] = frame.sp;
         frames[depth++] = key;
         frame.knows_fp |= rule.saved_fp != 0;
         frame.sp = sp;
@@ -207,6 +210,9 @@ enum walk_end walk_stack(struct walker *walker, const struct registers *register
             stack->depth = depth;
             return WALK_STOPPED;
         }
+        /* A blocked leaf can bring its caller along. */
+        if (walker->stack_pointers)
+            walker->stack_pointers[depth] = walker->stack_pointers[depth + 1] = frame.sp;
         struct rule rule;
         if (!rule_cache_get(walker->cache, frame.pc, &rule) &&
             !learn_rule(walker, frame.pc, &rule)) {

@@ -14,6 +14,8 @@ struct walker {
     uintptr_t root_sp;
     /* If not 0, the walk stops behind the frame that holds this address. */
     uintptr_t stop_at;
+    /* If not NULL, it gets the stack pointer of each frame but [cut], at that frame's depth. */
+    uintptr_t *stack_pointers;
 };
 
 enum walk_end { WALK_COMPLETE, WALK_CUT, WALK_UNKNOWN_MODULE, WALK_STOPPED };

@@ -127,6 +127,7 @@ struct profile snapshot_take(struct run *run, const struct epoch_log *epochs)
     struct tree_copy copy = tree_copy_begin(&run->segment, &profile);
     regions_copy_paths(&run->segment, &profile);
     shared_modules_copy(run->segment.shm, &profile);
+    shared_named_frames_copy(run->segment.shm, &profile);
     copy_cells(run, &copy);
     uint32_t last_node = main ? tree_copy_node(&copy, last_position(main)) : 0;
     call_counts_copy(run->segment.calls, main ? main->copy.id : UINT32_MAX, &copy);

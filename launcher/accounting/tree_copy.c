@@ -21,7 +21,8 @@ static uint32_t copy_node(struct tree_copy *copy, uint32_t index, unsigned depth
     uint32_t above = entry->parent;
     struct profile_node node = {0, frame_module(key), frame_address(key)};
     if (above >= index || !depth_left || node.module > copy->profile->modules.count ||
-        (!node.module && node.address > MARKER_PAUSED) ||
+        (!node.module && node.address > MARKER_PAUSED &&
+         node.address - FIRST_NAMED_FRAME >= copy->profile->named_frames.count) ||
         (above && (node.parent = copy_node(copy, above, depth_left - 1)) == UNUSABLE) ||
         copy->depths[above] >= MAX_STACK_DEPTH)
         return copy->numbers[index] = UNUSABLE;

@@ -58,7 +58,8 @@ static bool probe_perf(void)
     return !reason;
 }
 
-_Static_assert(sizeof(struct shm) < MIN_MEMORY_MB * 1000000 - 500000, "no room for the tree");
+_Static_assert(sizeof(struct shm) - sizeof(struct shm_names) < MIN_MEMORY_MB * 1000000 - 500000,
+               "no room for the tree");
 
 /* Without System V memory no sampler can reach it, and its id is -1. */
 static struct shm *allocate(size_t size, int *id)
@@ -83,7 +84,8 @@ static struct shm *allocate(size_t size, int *id)
 
 static void create(struct segment *segment, const struct options *options, unsigned counter_count)
 {
-    size_t size = options->memory_bytes, regions_offset = roundup(size, 64);
+    size_t size = options->memory_bytes + sizeof(struct shm_names);
+    size_t regions_offset = roundup(size, 64);
     size_t trace_offset = roundup(regions_offset + shm_regions_size(counter_count), 64);
     size_t calls_offset =
         roundup(trace_offset + (options->traces ? sizeof(struct shm_trace) : 0), 64);

@@ -36,3 +36,22 @@ void shared_modules_copy(const struct shm *shm, struct profile *profile)
             path ? path : xstrdup(""), id ? id : xstrdup(""), shm->modules[number - 1].flags};
     }
 }
+
+static char *shared_name(const struct shm *shm, uint32_t offset)
+{
+    return offset < SHM_NAME_BYTES ? xstrndup(&shm->names.text[offset], SHM_NAME_BYTES - offset)
+                                   : xstrdup("");
+}
+
+void shared_named_frames_copy(const struct shm *shm, struct profile *profile)
+{
+    static const char *const kinds[NAMED_KIND_COUNT] = {FRAME_PYTHON, FRAME_GENERATED,
+                                                        FRAME_MARKER};
+    uint32_t count = MIN(atomic_load(&shm->names.frame_count), SHM_MAX_NAMED_FRAMES);
+    for (uint32_t i = 0; i < count; i++) {
+        struct shm_named_frame frame = shm->names.frames[i];
+        *ARRAY_ADD(profile->named_frames) = (struct named_frame){
+            xstrdup(kinds[frame.kind % NAMED_KIND_COUNT]), shared_name(shm, frame.name),
+            shared_name(shm, frame.file), frame.first_line, frame.line};
+    }
+}

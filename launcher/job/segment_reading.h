@@ -9,3 +9,4 @@ char *shared_module_path(const struct shm *shm, uint32_t module);
 char *shared_module_id(const struct shm *shm, uint32_t module);
 uint32_t shared_entry_count(const struct segment *segment);
 void shared_modules_copy(const struct shm *shm, struct profile *profile);
+void shared_named_frames_copy(const struct shm *shm, struct profile *profile);

@@ -7,6 +7,7 @@
 #include "launcher/cli/messages.h"
 #include "launcher/job/call_names.h"
 #include "launcher/output/trace_file.h"
+#include "shm/named_frames.h"
 #include "shm/trace.h"
 #include "shm/tree.h"
 
@@ -114,7 +115,8 @@ static uint32_t node_number(struct tracer *tracer, uint32_t index, unsigned dept
     uint32_t above = tracer->segment->shm->entries[index].parent;
     uint32_t parent = above < index ? node_number(tracer, above, depth_left - 1) : 0;
     if ((above && !parent) || (key & CELL_KEY_FLAG) ||
-        (!frame_module(key) && frame_address(key) >= MARKER_COUNT))
+        (!frame_module(key) && frame_address(key) >= MARKER_COUNT &&
+         !is_named_frame_address(frame_address(key))))
         return 0;
     PUT(tracer, TRACE_NODE, tracer->node_count - parent, frame_module(key), frame_address(key));
     return tracer->node_numbers[index] = ++tracer->node_count;

@@ -57,15 +57,19 @@ static void read_node(struct decoder *decoder)
     struct record_stream *stream = &decoder->stream;
     size_t last = decoder->nodes.count - 1;
     uint64_t distance = next_field(stream), module = next_field(stream);
-    struct code_place place = {0, next_field(stream)};
+    uint64_t address = next_field(stream);
     if ((stream->fields.failed |=
          distance > last || decoder->nodes.items[last - distance].depth >= MAX_STACK_DEPTH))
         return;
     /* The timeline can be newer than the rank's file, or than this release. */
-    if (module ? module > decoder->profile->modules.count : place.address >= MARKER_COUNT)
-        place.address = MARKER_GENERATED_CODE;
-    else if (module)
-        place.module = 1 + decoder->modules[module];
+    const struct profile *profile = decoder->profile;
+    bool is_known = module ? module <= profile->modules.count
+                           : address < MARKER_COUNT ||
+                                 address - FIRST_NAMED_FRAME < profile->named_frames.count;
+    struct profile_node frame = {0, is_known ? module : 0,
+                                 is_known ? address : MARKER_GENERATED_CODE};
+    struct code_place place =
+        code_place_of(decoder->replay->model, profile, decoder->modules, &frame);
     struct defined_node above = decoder->nodes.items[last - distance];
     uint32_t stack = resolve_child(decoder->replay->model, above.stack, place);
     *ARRAY_ADD(decoder->nodes) = (struct defined_node){stack, above.depth + 1};
