@@ -167,7 +167,7 @@ static void on_tick(struct thread *thread, const ucontext_t *context)
 {
     struct shm_thread *slot = thread->slot;
     int64_t kernel_growth = read_clocks(thread, atomic_load(&slot->events[CLOCK_EVENT].period));
-    thread->ticks_are_put_off = false;
+    thread->ticks_are_put_off = thread->has_sample_since_tick = false;
     if (kernel_growth && process.shm->timer_sees_kernel)
         record(thread, context, METRIC_KERNEL, kernel_growth);
     else if (kernel_growth)
@@ -210,8 +210,13 @@ static void put_off_ticks(struct thread *thread, int64_t period)
     int64_t longest = longest_gap(thread, period), cpu_before = (int64_t)tally->ticked_cpu_ns;
     thread->last_sample_ns = now;
     thread->last_period_ns = period;
-    if (thread->paused || !(thread->ticks_are_put_off || is_calm(thread)))
+    bool follows_sample = thread->has_sample_since_tick;
+    thread->has_sample_since_tick = true;
+    if (thread->paused || !(thread->ticks_are_put_off || is_calm(thread))) {
+        /* On a shared core, a thread can go long without meeting a tick. */
+        tally->ticked_cpu_ns += follows_sample && cpu_before ? MIN(gap, period) : 0;
         return;
+    }
     if (thread->ticks_are_put_off && gap <= longest && now < thread->next_putting_off_ns) {
         tally->ticked_cpu_ns += MIN(gap, period);
         return;

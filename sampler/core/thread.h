@@ -67,6 +67,7 @@ struct thread {
     int64_t last_sample_ns; /* of the perf clock */
     int64_t last_period_ns;
     bool ticks_are_put_off;
+    bool has_sample_since_tick;
     int64_t resting_until_ns;
     int64_t last_took_ns;
     int64_t own_time_ns; /* that samples took, and that has not been charged to prun yet */

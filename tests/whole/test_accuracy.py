@@ -124,6 +124,12 @@ def test_slow_samples_put_no_time_in_the_wrong_place():
     assert report.seconds("leaf") + report.seconds("before_stop") > 0.7 * report.seconds("work_around_stops")
 
 
+def test_samples_after_the_last_tick_keep_their_weight():
+    need_perf_events()
+    report = profile(build("known/stacks.c"), "without_ticks", options=FAST)
+    assert report.seconds("leaf") == near(0.3, 0.06)
+
+
 def test_recursion_counts_once():
     report = profile(build("known/stacks.c"), "mutual")
     assert [report.seconds(name) for name in ("ping", "pong", "leaf")] == near([0.3] * 3, 0.03)

@@ -2,8 +2,10 @@
 #include <math.h>
 #include <signal.h>
 #include <string.h>
+#include <sys/syscall.h>
 #include <sys/time.h>
 #include <ucontext.h>
+#include <unistd.h>
 
 #include "../burn.h"
 
@@ -238,6 +240,16 @@ static void periodic(char **arguments)
     }
 }
 
+/* On a shared core, a thread can lose its turn before every tick. Here the ticks end for certain:
+ * the kernel numbers a process's timers from 0. */
+static void without_ticks(char **arguments)
+{
+    before_stop(0.02);
+    for (int timer = 0; timer < 8; timer++)
+        syscall(SYS_timer_delete, timer);
+    leaf(0.3);
+}
+
 RUN_CASES(CASE(deep), CASE(mutual), CASE(huge_frames), CASE(realigned), CASE(assembly),
           CASE(callback), CASE(signal_frame), CASE(alternate_stack), CASE(vdso), CASE(libc_work),
-          CASE(formatting), CASE(periodic), CASE(deep_and_stopped))
+          CASE(formatting), CASE(periodic), CASE(deep_and_stopped), CASE(without_ticks))
