@@ -9,6 +9,7 @@ static int compare_preference(const void *left, const void *right)
 {
     const struct symbol *a = left, *b = right;
     int order = COMPARE(a->start, b->start);
+    order = order ? order : COMPARE(b->is_open_ended, a->is_open_ended);
     order = order ? order : COMPARE(a->is_public_name, b->is_public_name);
     order = order ? order : COMPARE(b->is_label, a->is_label);
     order = order ? order : COMPARE(strspn(b->name, "_"), strspn(a->name, "_"));
@@ -49,6 +50,38 @@ static void add_symbol(struct symbol_table *table, Elf *elf, const span_list *fu
         machine_code_add_ifunc_targets(table, elf, functions, symbol);
 }
 
+/* The start files' functions, such as _init, have neither a size nor an unwind table. Only a table
+ * that lists every function shows where they end. */
+static void add_open_ended(struct symbol_table *table, Elf *elf, const span_list *functions,
+                           GElf_Sym *entry, const char *name)
+{
+    GElf_Shdr section;
+    size_t count = table->symbols.count;
+    if (gelf_getshdr(elf_getscn(elf, entry->st_shndx), &section) &&
+        entry->st_value - section.sh_addr < section.sh_size)
+        entry->st_size = section.sh_addr + section.sh_size - entry->st_value;
+    add_symbol(table, elf, functions, entry, name);
+    if (table->symbols.count > count)
+        table->symbols.items[count].is_open_ended = true;
+}
+
+static void close_open_ends(struct symbol_table *table, const span_list *functions)
+{
+    uint64_t next_start = UINT64_MAX, start = UINT64_MAX;
+    for (size_t i = table->symbols.count; i--;) {
+        struct symbol *symbol = &table->symbols.items[i];
+        next_start = symbol->start < start ? start : next_start;
+        start = symbol->start;
+        if (!symbol->is_open_ended)
+            continue;
+        const struct span *before = spans_before(functions, start);
+        size_t after = before ? before - functions->items + 1 : 0;
+        symbol->end = MIN(symbol->end, next_start);
+        if (after < functions->count)
+            symbol->end = MIN(symbol->end, functions->items[after].start);
+    }
+}
+
 static void add_dynamic_symbols(struct symbol_table *table, Elf *elf, const span_list *functions)
 {
     struct dynamic_table dynamic = dynamic_table_read(elf);
@@ -67,14 +100,20 @@ struct symbol_table symbol_table_read(Elf *elf, const span_list *functions)
             continue;
         Elf_Data *data = elf_getdata(section, NULL);
         GElf_Sym entry;
-        for (int i = 0; gelf_getsym(data, i, &entry); i++)
-            add_symbol(&table, elf, functions, &entry,
-                       elf_strptr(elf, header.sh_link, entry.st_name));
+        for (int i = 0; gelf_getsym(data, i, &entry); i++) {
+            const char *name = elf_strptr(elf, header.sh_link, entry.st_name);
+            if (header.sh_type == SHT_SYMTAB && GELF_ST_TYPE(entry.st_info) == STT_FUNC &&
+                !entry.st_size && !spans_find(functions, entry.st_value))
+                add_open_ended(&table, elf, functions, &entry, name);
+            else
+                add_symbol(&table, elf, functions, &entry, name);
+        }
     }
     if (!table.symbols.count)
         add_dynamic_symbols(&table, elf, functions);
     machine_code_add_stubs(&table, elf);
     ARRAY_SORT(table.symbols, compare_preference);
+    close_open_ends(&table, functions);
     ARRAY_EACH (symbol, table.symbols)
         *ARRAY_ADD(table.spans) =
             (struct span){symbol->start, symbol->end, symbol - table.symbols.items};

@@ -14,6 +14,7 @@ struct symbol {
     unsigned file_number; /* differs for two files of one name; 0 without a file */
     bool is_public_name;  /* of an IFUNC, given to one of its implementations */
     bool is_stub;         /* a PLT entry that leads to `name` */
+    bool is_open_ended;   /* it has no size, and ends where the next function starts */
     bool is_label; /* it has no type, so a function at the same address has the better name */
 };
 

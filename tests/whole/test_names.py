@@ -63,6 +63,13 @@ def test_stripped_library_never_borrows_a_neighbours_name():
     assert names - {"clock_gettime@plt"} == {"enter", f"libplugin.so+{start:#x}"}
 
 
+def test_a_function_without_size_or_unwind_table_has_its_name():
+    """As _init and _fini of every program are."""
+    report = profile(build("names/sizeless.c"), options=OFTEN)
+    assert busy_names(report) == ["first", "second"]
+    assert "stripped" not in report.notes
+
+
 def test_labels_at_a_functions_start_do_not_name_it():
     """Red Hat's compilers leave such labels in all that they build, libc and its start files too."""
     program = build("known/split.c", "-no-pie", debug="-g0")
