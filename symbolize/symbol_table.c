@@ -55,6 +55,9 @@ static void add_symbol(struct symbol_table *table, Elf *elf, const span_list *fu
 static void add_open_ended(struct symbol_table *table, Elf *elf, const span_list *functions,
                            GElf_Sym *entry, const char *name)
 {
+    /* mold names its stubs so, and those are found from their code. */
+    if (name && strstr(name, "$plt"))
+        return;
     GElf_Shdr section;
     size_t count = table->symbols.count;
     if (gelf_getshdr(elf_getscn(elf, entry->st_shndx), &section) &&
