@@ -22,13 +22,13 @@ objects_in = $(call objects,$(wildcard $(addsuffix /*.c,$(1))))
 BASE := $(call objects_in,base)
 FORMAT := $(call objects_in,format) $(BASE)
 SYMBOLIZE := $(call objects_in,symbolize)
-UNWIND := $(call objects_in,shm unwind) $(call objects,unwind/arch/$(ARCH).c)
+UNWIND := $(call objects_in,shm unwind unwind/python) $(call objects,unwind/arch/$(ARCH).c)
 LAUNCHER := $(call objects_in,$(addprefix launcher/,cli events job output watch accounting recorder)) \
             $(call objects,$(addprefix symbolize/,elf_file.c eh_frame.c spans.c))
 SUPERVISOR := $(call objects_in,launcher/cli launcher/supervise) \
               $(call objects,$(addprefix shm/,container_command.c injection.c route.c target.c))
 REPORTS := $(call objects_in,reports/* reports/*/*)
-SAMPLER := $(call objects_in,$(addprefix sampler/,core signals loader hooks calls regions)) \
+SAMPLER := $(call objects_in,$(addprefix sampler/,core signals loader hooks calls regions python)) \
            $(call objects,$(addprefix sampler/arch/$(ARCH)_,entry.S tasks.S bindings.S))
 SHIM := $(call objects,sampler/shim/shim.c sampler/arch/$(ARCH)_stubs.S)
 GUARD := $(call objects,sampler/guard/guard.c sampler/loader/restart.c shm/injection.c shm/target.c)

@@ -76,6 +76,7 @@
 
 /* Interpreters, as programs or as libraries. */
 #define PYTHONS "python,python2*,python3*,libpython*"
+#define PYPY "libpypy*"
 #define INTERPRETERS PYTHONS ",libjvm.*,libjulia*,libperl.*,perl,libR.*,libruby*"
 
 /* Tools. */

@@ -1,5 +1,7 @@
 #include "format/folder.h"
 
+#include <zlib.h>
+
 #include "base/support.h"
 
 char *folder_rank_path(const char *folder, unsigned rank)
@@ -21,4 +23,10 @@ char *folder_module_path(const char *folder, const char *module_id)
 char *folder_names_path(const char *folder, const char *module_id)
 {
     return formatted("%s/names/%s", folder, module_id);
+}
+
+char *folder_source_path(const char *folder, const char *source)
+{
+    return formatted("%s/sources/%08lx-%.200s", folder,
+                     crc32(0, (const Bytef *)source, strlen(source)), file_name(source));
 }

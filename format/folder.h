@@ -15,3 +15,5 @@ char *folder_rank_path(const char *folder, unsigned rank);
 char *folder_trace_path(const char *folder, unsigned rank);
 char *folder_module_path(const char *folder, const char *module_id);
 char *folder_names_path(const char *folder, const char *module_id);
+/* The copy of the source file that the program knew by this path. */
+char *folder_source_path(const char *folder, const char *source);

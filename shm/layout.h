@@ -150,6 +150,8 @@ struct shm_thread {
     int64_t start_cpu_ns; /* not 0 after exec, which keeps the thread's clock running */
     uint64_t code_map;    /* its address in the process */
     uint64_t region_part; /* likewise, of the pointer to the OpenMP part that it is in */
+    uint64_t python;      /* likewise, of its struct python_interpreter */
+    uint64_t descriptor;  /* its pthread_self() */
     uint64_t root_sp;
     _Atomic int64_t seen_ns;
     _Atomic uint32_t last_node;
@@ -205,6 +207,9 @@ struct shm {
     int32_t abort_code;
     uint64_t saved_bytes;
     _Atomic int64_t heap_peak;
+    _Atomic bool has_python; /* a sampler has met an interpreter, known or not */
+    _Atomic uint64_t whole_python_stacks;
+    _Atomic uint64_t torn_python_stacks;
     _Atomic bool notices[NOTICE_COUNT];
 
     /* Processes that are about to exec, in case no sampler reports from the new program. */

@@ -31,6 +31,8 @@
     X(NAMES_FULL,                                                                                  \
       "a rank ran more than 65,000 lines of Python or of generated code, or their names "          \
       "passed 2 MB; later ones are [table full]")                                                  \
+    X(UNKNOWN_PYTHON, "the stacks have no Python functions: prun does not know this interpreter; " \
+                      "it reads CPython 3.9 to 3.15")                                              \
     X(HEAP_BLOCKS, "-g heap could not follow all of the live blocks, so the peak reads too low")   \
     X(BINDINGS_FULL,                                                                               \
       "-g misses the calls to some libraries: the program has loaded more than 8,192 "             \

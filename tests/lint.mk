@@ -49,6 +49,6 @@ AARCH64_ONLY = unwind/arch/aarch64.c $(wildcard tests/aarch64/*.c) \
 
 lint-aarch64:
 	clang $(AARCH64_TARGET) $(LANGUAGE) $(WARNINGS) -Werror -fsyntax-only unwind/arch/aarch64.c \
-	    $(filter-out %/rules.c,$(wildcard unwind/*.c sampler/*/*.c))
+	    $(filter-out %/rules.c,$(wildcard unwind/*.c unwind/python/*.c sampler/*/*.c))
 	for file in sampler/arch/aarch64_*.S; do clang $(AARCH64_TARGET) -I. -c -o /dev/null $$file || exit; done
 	$(call tidy,$(AARCH64_ONLY),$(AARCH64_TARGET) $(LANGUAGE) -Iinclude)

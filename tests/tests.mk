@@ -48,6 +48,7 @@ soak:
 
 bench:
 	contrib/packages.sh install build check bench
+	CONDA_FOLDER=$(abspath $(BUILD))/py-spy contrib/packages.sh conda bench
 	$(MAKE) all $(BUILD)/tests/make-ranks
 	BUILD=$(BUILD) PYTHONPATH=tests/whole $(PYTHON) -B tests/bench/bench.py
 

@@ -11,6 +11,7 @@ struct parallel_region {
     uint32_t opener_node; /* its stack in the call tree; only with -g */
     uint64_t opener_site; /* likewise its call site */
     const struct thread *opening_thread;
+    uintptr_t openers_descriptor;    /* its pthread_self() */
     const struct region_part *outer; /* the opener's part in an enclosing region, or NULL */
     uint64_t serial;                 /* among the regions that its thread has opened */
 };

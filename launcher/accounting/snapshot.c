@@ -6,6 +6,7 @@
 #include "launcher/accounting/epoch_spread.h"
 #include "launcher/accounting/facts.h"
 #include "launcher/accounting/pauses.h"
+#include "launcher/accounting/python_warnings.h"
 #include "launcher/accounting/region_counts.h"
 #include "launcher/accounting/region_warnings.h"
 #include "launcher/accounting/tree_copy.h"
@@ -144,6 +145,7 @@ struct profile snapshot_take(struct run *run, const struct epoch_log *epochs)
     if (run->segment.shm->unsampled_threads)
         warn("some threads are not sampled: there were more than %d at once", SHM_MAX_THREADS);
     warn_of_notices(run);
+    python_warn(run, &profile);
     if (run->child.ended)
         uncounted_calls_check(run, &profile);
     warn_of_other_starters(run, &profile);

@@ -2,15 +2,13 @@
 
 #include <elf.h>
 #include <fcntl.h>
-#include <linux/fs.h>
 #include <sys/auxv.h>
-#include <sys/ioctl.h>
-#include <sys/sendfile.h>
 #include <sys/stat.h>
 
 #include "format/folder.h"
 #include "launcher/job/containers.h"
 #include "launcher/job/segment_reading.h"
+#include "launcher/output/file_copy.h"
 #include "shm/calls.h"
 #include "shm/regions.h"
 #include "shm/tree.h"
@@ -118,17 +116,6 @@ void module_copies_identify(struct module_copies *copies, struct profile *profil
     }
 }
 
-static bool copy_contents(int from, int to)
-{
-    if (ioctl(to, FICLONE, from) == 0)
-        return true;
-    off_t offset = 0;
-    ssize_t copied;
-    while ((copied = sendfile(to, from, &offset, INT32_MAX)) > 0)
-        continue;
-    return copied == 0;
-}
-
 /* The kernel gives every process the same one, and it is in no file. */
 static bool write_vdso(int to)
 {
@@ -137,22 +124,14 @@ static bool write_vdso(int to)
     return header && write(to, header, size) == (ssize_t)size;
 }
 
-/* The rank that creates the part file does the work; the others find it or the result. */
 static void store(const struct profile_module *module, int from, const char *folder)
 {
-    AUTO_FREE char *path = folder_module_path(folder, module->id);
-    AUTO_FREE char *part = concat(path, ".part", NULL);
-    int to = access(path, F_OK) == 0 ? -1 : file_create(part);
-    if (to < 0)
-        return;
-    /* The copy must not let others read what they could not before. */
-    struct stat original, copy;
-    if (fstat(from, &original) == 0 && fstat(to, &copy) == 0)
-        fchmod(to, copy.st_mode & (original.st_mode | S_IRUSR | S_IWUSR) & ACCESSPERMS);
-    bool written = from >= 0 ? copy_contents(from, to) : write_vdso(to);
-    Elf *same = close(to) == 0 && written ? elf_file_open_matching(part, module->id) : NULL;
-    if (!same || rename(part, path) != 0)
-        unlink(part);
+    struct file_copy copy = file_copy_begin(folder_module_path(folder, module->id), from);
+    bool written =
+        copy.to >= 0 && (from >= 0 ? file_copy_contents(&copy, from) : write_vdso(copy.to));
+    Elf *same =
+        file_copy_close(&copy) && written ? elf_file_open_matching(copy.part, module->id) : NULL;
+    file_copy_end(&copy, same);
     elf_end(same);
 }
 

@@ -41,8 +41,10 @@ static void write_waiting(void *argument)
     saver->saved_bytes = written ? file.size : 0;
     if (written && save->kind == SAVE_LAST)
         supervisor_answer(ANSWER_WRITTEN, messages_is_speaker() ? saver->experiment.name : "");
-    if (written)
+    if (written) {
+        source_copies_store(&saver->sources, &save->profile, saver->experiment.folder);
         module_copies_store(&saver->copies, &save->profile, saver->experiment.folder);
+    }
     save_free(save);
 }
 

@@ -3,10 +3,12 @@
 
 #include "launcher/output/experiment.h"
 #include "launcher/output/module_copies.h"
+#include "launcher/output/source_copies.h"
 
 struct saver {
     struct experiment experiment;
     struct module_copies copies;
+    struct source_copies sources;
     struct save *_Atomic waiting; /* a newer one replaces it */
     _Atomic size_t saved_bytes;   /* 0 if the latest save failed */
 };

@@ -3,8 +3,10 @@
 #include "base/proc.h"
 #include "launcher/job/segment_reading.h"
 #include "launcher/watch/mapped_modules.h"
+#include "shm/named_frames.h"
 #include "symbolize/eh_frame.h"
 #include "symbolize/elf_file.h"
+#include "unwind/python/frames.h"
 #include "unwind/region_part.h"
 
 enum { MAPS_INTERVAL_NS = 20 * NS_PER_MS, MOST_NESTED_REGIONS = 64 };
@@ -23,6 +25,11 @@ struct remote {
     struct code_map map;
     struct stack stack;
     struct tree_path path;
+    struct python_interpreter python;
+    struct python_memo *python_memo; /* NULL until there is a Python */
+    uintptr_t python_state;
+    enum python_outcome python_outcome;
+    uintptr_t stack_pointers[MAX_STACK_DEPTH];
 };
 
 struct remote *remote_new(struct shm *shm, bool lasting)
@@ -42,8 +49,22 @@ void remote_free(struct remote *remote)
         return;
     free(remote->walker.cache);
     free(remote->own_tables);
+    free(remote->python_memo);
     mirrors_free(&remote->mirrors);
     free(remote);
+}
+
+static void follow_python(struct remote *remote, const struct shm_thread *thread)
+{
+    uintptr_t known = remote->image == thread->image ? remote->python.runtime : 0;
+    if (!memory_copy(&remote->walker.memory, thread->python, &remote->python,
+                     sizeof remote->python))
+        remote->python.runtime = 0;
+    if (remote->python.runtime && remote->python.runtime != known) {
+        free(remote->python_memo);
+        remote->python_memo = xcalloc(1, sizeof *remote->python_memo);
+    }
+    remote->walker.stack_pointers = remote->python.runtime ? remote->stack_pointers : NULL;
 }
 
 bool remote_follow_sampler(struct remote *remote, const struct shm_thread *thread)
@@ -60,6 +81,7 @@ bool remote_follow_sampler(struct remote *remote, const struct shm_thread *threa
         return true;
     if (remote->image)
         rule_cache_forget(remote->walker.cache, 1, UINTPTR_MAX);
+    follow_python(remote, thread);
     remote->image = thread->image;
     remote->walker.root_sp = thread->root_sp;
     bool copied =
@@ -147,8 +169,8 @@ bool remote_knows_code(const struct remote *remote, uintptr_t address)
     return code_map_find(&remote->map, address);
 }
 
-static enum walk_end walk_up_to(struct remote *remote, const struct registers *registers,
-                                uintptr_t part)
+static enum walk_end walk_native_frames(struct remote *remote, const struct registers *registers,
+                                        uintptr_t part)
 {
     unsigned depth = remote->stack.depth;
     remote->walker.stop_at = part;
@@ -162,6 +184,42 @@ static enum walk_end walk_up_to(struct remote *remote, const struct registers *r
     remote->maps_read_ns = clock_ns(CLOCK_MONOTONIC);
     remote->stack.depth = depth;
     return walk_stack(&remote->walker, registers, &remote->stack);
+}
+
+static enum walk_end walk_up_to(struct remote *remote, const struct registers *registers,
+                                uintptr_t part, uintptr_t descriptor)
+{
+    struct python_walk python = {
+        .shm = remote->shm,
+        .walker = &remote->walker,
+        .interpreter = &remote->python,
+        .memo = remote->python_memo,
+        .remote = &remote->walker.memory,
+        .thread_id = descriptor,
+        .last_state = &remote->python_state,
+        .first_frame = remote->stack.depth,
+        .is_opener = remote->stack.depth,
+    };
+    enum walk_end end = walk_native_frames(remote, registers, part);
+    if (remote->python.runtime) {
+        enum python_outcome outcome = python_interleave(&python, &end, &remote->stack);
+        remote->python_outcome = MAX(remote->python_outcome, outcome);
+    }
+    return end;
+}
+
+static void mark_wait_for_gil(struct remote *remote, uintptr_t futex)
+{
+    struct stack *stack = &remote->stack;
+    struct python_reader reader;
+    if (stack->depth == MAX_STACK_DEPTH ||
+        !python_reader_start(&reader, &remote->python, remote->python_memo,
+                             &remote->walker.memory) ||
+        !python_futex_is_gils(&reader, futex))
+        return;
+    memmove(&stack->frames[1], stack->frames, stack->depth++ * sizeof *stack->frames);
+    stack->frames[0] = named_frame_key(
+        remote->shm, &(struct frame_name){NAMED_MARKER, WAITING_FOR_GIL_NAME, .file = ""});
 }
 
 /* Goes on as the sampler's own walk does. False if the parts make no sense. */
@@ -185,7 +243,7 @@ static bool walk_openers(struct remote *remote, uintptr_t address)
         region.opener.knows_fp = knows_fp;
         struct registers opener = registers_of_frame(&region.opener);
         address = (uintptr_t)region.outer;
-        if (walk_up_to(remote, &opener, address) != WALK_STOPPED)
+        if (walk_up_to(remote, &opener, address, region.openers_descriptor) != WALK_STOPPED)
             return true;
     }
     return false;
@@ -196,14 +254,21 @@ uint32_t remote_walk(struct remote *remote, const struct remote_stack *stack)
     remote->walker.memory.stack_is_copy = !stack->stands_still;
     remote->walker.memory.stack = stack->copy;
     remote->stack.depth = 0;
-    if (walk_up_to(remote, &stack->registers, stack->part) == WALK_STOPPED) {
+    remote->python_outcome = PYTHON_ABSENT;
+    if (walk_up_to(remote, &stack->registers, stack->part, stack->descriptor) == WALK_STOPPED) {
         /* An opener stands still for as long as its region lasts. */
         remote->walker.memory.stack_is_copy = false;
         if (!walk_openers(remote, stack->part))
             return 0;
     }
+    mark_wait_for_gil(remote, stack->first_argument);
     stack_mark_sync(remote->shm, &remote->stack, stack->syncing_for);
     return tree_node_of(remote->shm, &remote->stack, &remote->path);
+}
+
+enum python_outcome remote_python_outcome(const struct remote *remote)
+{
+    return remote->python_outcome;
 }
 
 uint32_t remote_inherited_region(struct remote *remote, uintptr_t part)

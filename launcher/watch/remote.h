@@ -2,7 +2,7 @@
  * sampler in them. */
 #pragma once
 
-#include "unwind/walk.h"
+#include "unwind/python/interleave.h"
 
 struct remote;
 
@@ -31,10 +31,16 @@ struct remote_stack {
     /* These are 0 without a sampler. */
     uint64_t syncing_for; /* see struct shm_thread */
     uintptr_t part;       /* the address of its struct region_part */
+    uintptr_t descriptor;
+    uintptr_t first_argument; /* of the system call that it is in */
 };
 
 /* The stack's node in the shared tree. */
 uint32_t remote_walk(struct remote *remote, const struct remote_stack *stack);
+
+/* Of the last walk. Python's frames are in no copy of a stack, so they are right only if the thread
+ * has stood still. */
+enum python_outcome remote_python_outcome(const struct remote *remote);
 
 /* The annotated region that the thread works in by way of this part, or 0. */
 uint32_t remote_inherited_region(struct remote *remote, uintptr_t part);

@@ -14,8 +14,14 @@ enum { COPIED_PAGES = 3 };
 
 enum position { POSITION_KNOWN, POSITION_RUNNABLE, POSITION_REFUSED, POSITION_GONE };
 
-/* The line ends in the stack pointer and the pc, unless it says "running". */
-static enum position read_position(pid_t tid, struct frame *frame)
+struct stop {
+    struct frame frame;
+    uintptr_t first_argument;
+};
+
+/* The line has a system call's number and arguments, the stack pointer and the pc, unless it says
+ * "running". */
+static enum position read_position(pid_t tid, struct stop *stop)
 {
     char text[256];
     if (proc_read(text, sizeof text, "/proc/%d/syscall", tid) < 0)
@@ -24,13 +30,14 @@ static enum position read_position(pid_t tid, struct frame *frame)
     const char *sp = pc ? memrchr(text, ' ', pc - text) : NULL;
     if (!sp)
         return POSITION_RUNNABLE;
-    *frame = (struct frame){.pc = strtoull(pc, NULL, 16), .sp = strtoull(sp, NULL, 16)};
-    return frame->sp ? POSITION_KNOWN : POSITION_GONE;
+    *stop = (struct stop){{.pc = strtoull(pc, NULL, 16), .sp = strtoull(sp, NULL, 16)},
+                          strtoull(text + strcspn(text, " "), NULL, 16)};
+    return stop->frame.sp ? POSITION_KNOWN : POSITION_GONE;
 }
 
 bool thread_is_runnable(pid_t tid)
 {
-    struct frame unused;
+    struct stop unused;
     return read_position(tid, &unused) == POSITION_RUNNABLE;
 }
 
@@ -38,9 +45,9 @@ static bool has_stayed(const struct blocked_thread *thread, const struct frame *
 {
     if (switch_log_is_open(thread->log))
         return !switch_log_has_news(thread->log);
-    struct frame now;
-    return read_position(thread->slot->tid, &now) == POSITION_KNOWN && now.sp == at->sp &&
-           now.pc == at->pc;
+    struct stop now;
+    return read_position(thread->slot->tid, &now) == POSITION_KNOWN && now.frame.sp == at->sp &&
+           now.frame.pc == at->pc;
 }
 
 /* One call copies all that changes when the thread moves on, so that even a brief wait lasts. The
@@ -88,14 +95,16 @@ struct wait_site wait_site_find(struct site_finder *finder, struct shm *shm,
     struct wait_site site = {.region = slot->region,
                              .is_paused = !recording_is_on(slot->recording)};
     uint64_t syncing_for = slot->syncing_for;
-    struct frame frame;
-    enum position position = read_position(slot->tid, &frame);
+    struct stop stop;
+    enum position position = read_position(slot->tid, &stop);
     if (position == POSITION_REFUSED)
         note_refusal(finder, true);
     if (position != POSITION_KNOWN)
         return site;
+    struct frame frame = stop.frame;
     struct remote_stack stack = {registers_of_frame(&frame), .stands_still = true,
-                                 .syncing_for = syncing_for};
+                                 .syncing_for = syncing_for, .descriptor = slot->descriptor,
+                                 .first_argument = stop.first_argument};
     bool is_copied = copy_stack(slot, frame.sp, &stack);
     note_refusal(finder, !is_copied && (errno == EPERM || errno == ENOSYS));
     if (!has_stayed(thread, &frame))
@@ -105,10 +114,14 @@ struct wait_site wait_site_find(struct site_finder *finder, struct shm *shm,
         return site;
     site.region = site.region ? site.region : remote_inherited_region(remote, stack.part);
     site.node = remote_walk(remote, &stack);
-    if (has_stayed(thread, &frame))
+    enum python_outcome python = remote_python_outcome(remote);
+    if (has_stayed(thread, &frame)) {
+        python_count_outcome(shm, python);
         return site;
-    /* The copy holds no part, and not the frames of the thread that opened its region. */
+    }
+    /* The copy holds no part, not the frames of the thread that opened its region, and not
+     * Python's. */
     stack.stands_still = false;
-    site.node = stack.part ? 0 : remote_walk(remote, &stack);
+    site.node = stack.part || python != PYTHON_ABSENT ? 0 : remote_walk(remote, &stack);
     return site;
 }

@@ -24,6 +24,9 @@ struct source_text source_text_read(const struct model *model, const char *path)
     struct source_text text = {0};
     AUTO_BYTES struct bytes contents = {0};
     struct stat status;
+    AUTO_FREE char *copy = folder_source_path(model->folder, path);
+    bool is_copied = access(copy, R_OK) == 0;
+    path = is_copied ? copy : path;
     if (stat(path, &status) != 0 || status.st_size > LARGEST_SOURCE || !status.st_size ||
         !file_read(path, &contents))
         return text;
@@ -32,8 +35,9 @@ struct source_text source_text_read(const struct model *model, const char *path)
         *ARRAY_ADD(text.lines) = readable_line(line);
         line += strcspn(line, "\n");
     }
-    text.is_newer = (double)status.st_mtim.tv_sec + (double)status.st_mtim.tv_nsec / 1e9 >
-                    model->overview.start;
+    text.is_newer =
+        !is_copied && (double)status.st_mtim.tv_sec + (double)status.st_mtim.tv_nsec / 1e9 >
+                          model->overview.start;
     return text;
 }
 

@@ -1,4 +1,4 @@
-/* The program's source files, where they are at hand. */
+/* The program's source files, from the experiment's copies or where they are at hand. */
 #pragma once
 
 #include "reports/model/model.h"

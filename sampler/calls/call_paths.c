@@ -5,6 +5,7 @@
 #include "sampler/calls/install.h"
 #include "sampler/core/own_memory.h"
 #include "sampler/core/own_stack.h"
+#include "sampler/python/call_stacks.h"
 #include "sampler/signals/signal_view.h"
 #include "shm/calls.h"
 
@@ -28,6 +29,7 @@ struct known_path {
     uint32_t node;
     uint8_t inside;
     bool lacks_node; /* none was wanted so far */
+    bool may_run_python;
 };
 
 /* Mapped for a thread's first wrapped call. When its words run out, it starts afresh. */
@@ -41,6 +43,7 @@ struct path_cache {
     struct stack_word words[REMEMBERED_WORDS];
     struct stack stack;
     struct tree_path tree_path;
+    struct python_calls python_calls;
 };
 
 struct path_request {
@@ -144,6 +147,8 @@ static struct known_path describe(const struct thread *thread, const struct path
                     : 0,
         .inside = walk->inside,
         .lacks_node = !is_wanted,
+        .may_run_python =
+            process.python.runtime && (walk->has_interpreter || walk->end != CALL_WALK_WHOLE),
     };
 }
 
@@ -187,7 +192,7 @@ static void walk_on_own_stack(void *thread_pointer, void *request_pointer)
     struct thread *thread = thread_pointer;
     struct path_request *request = request_pointer;
     struct registers registers = registers_of_frame(request->caller);
-    own_stack_walk(thread, &registers);
+    own_stack_walk_native(thread, &registers);
 
     struct stack frames;
     struct stack_word words[WORDS_OF_DEEPEST_WALK];
@@ -247,6 +252,8 @@ struct call_path call_path_of(struct thread *thread, const struct frame *caller,
     struct known_path found;
     if (!cache || cache->is_busy) {
         found = find_by_walking(thread, NULL, caller, unwanted);
+        if (found.may_run_python && found.node)
+            found.node = python_node_of_call(thread, NULL, caller, found.node);
         return path_of_known(thread, &found);
     }
     cache->is_busy = true;
@@ -261,6 +268,8 @@ struct call_path call_path_of(struct thread *thread, const struct frame *caller,
         known = &found;
     }
     struct call_path path = path_of_known(thread, known);
+    if (known->may_run_python && path.node)
+        path.node = python_node_of_call(thread, &cache->python_calls, caller, path.node);
     atomic_signal_fence(memory_order_seq_cst);
     cache->is_busy = false;
     return path;

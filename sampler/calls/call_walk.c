@@ -115,6 +115,8 @@ static enum call_walk_end walk_frames(struct walk_state *state, const struct reg
         const struct code_range *range = &process.map.ranges[rule.range];
         uint64_t key = frame_key(range->module, pc - range->bias);
         stack->frames[stack->depth++] = key;
+        walk->has_interpreter |=
+            process.python.evaluator_start - range->start < range->end - range->start;
         if (range->is_runtime)
             walk->inside |= call_families_at(pc);
         else if (!walk->site)
@@ -140,7 +142,7 @@ void call_walk_run(struct thread *thread, const struct frame *caller, struct cal
         memory_forget(state.memory);
     }
     walk->stack->depth = walk->word_count = walk->inside = 0;
-    walk->uses_first_fp = false;
+    walk->uses_first_fp = walk->has_interpreter = false;
     walk->site = 0;
     walk->end = walk_frames(&state, thread->region_part);
     walk->last = state.frame;

@@ -30,8 +30,9 @@ struct call_walk {
     struct frame last; /* where it ended */
     unsigned word_count;
     bool uses_first_fp;
-    unsigned inside; /* as in struct call_path */
-    uint64_t site;   /* 0 if all the frames that it walked are runtimes' */
+    bool has_interpreter; /* one of the frames that it walked is Python's own */
+    unsigned inside;      /* as in struct call_path */
+    uint64_t site;        /* 0 if all the frames that it walked are runtimes' */
 };
 
 void call_walk_run(struct thread *thread, const struct frame *caller, struct call_walk *walk);

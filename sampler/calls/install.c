@@ -5,6 +5,7 @@
 #include "sampler/calls/wrappers.h"
 #include "sampler/loader/dynamic_symbols.h"
 #include "sampler/loader/library_segments.h"
+#include "sampler/python/interpreter.h"
 #include "sampler/regions/adapters.h"
 
 static const struct wrapper_family *const families[] = {
@@ -237,6 +238,7 @@ void wrappers_install_late(const struct link_map *first)
         from = first;
     unsigned changes_before = changes;
     for (const struct link_map *map = from; map; map = map->l_next) {
+        python_notice_module(map);
         wrappers_install(map, true);
         if (process.calls && !library_is(map->l_name, PRUN_LIBRARIES))
             dynamic_symbols_rebind(map, note_dlmopen);

@@ -29,6 +29,7 @@ static void open_region(struct opened_region *opened)
 {
     struct thread *thread = counting_thread();
     opened->region.opening_thread = thread;
+    opened->region.openers_descriptor = thread ? thread->descriptor : 0;
     opened->region.outer = thread ? thread->region_part : NULL;
     opened->region.serial = thread ? ++thread->opened_regions : 0;
     opened->annotated_path = thread ? thread_region(thread) : 0;

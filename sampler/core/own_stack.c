@@ -2,6 +2,7 @@
 #include "sampler/core/own_stack.h"
 
 #include "sampler/loader/modules.h"
+#include "unwind/python/interleave.h"
 
 enum { STACK_PAGES_PROVEN_AT_ONCE = 256 };
 
@@ -17,8 +18,9 @@ static void prove_stack_down_to(struct thread *thread, uintptr_t sp)
     }
 }
 
-static enum walk_end walk_part(struct thread *thread, const struct thread *owner,
-                               const struct registers *registers, const struct region_part *part)
+static enum walk_end walk_native_part(struct thread *thread, const struct thread *owner,
+                                      const struct registers *registers,
+                                      const struct region_part *part)
 {
     struct walker *walker = &thread->walker;
     unsigned depth = thread->stack.depth;
@@ -31,13 +33,36 @@ static enum walk_end walk_part(struct thread *thread, const struct thread *owner
     return walk_stack(walker, registers, &thread->stack);
 }
 
-void own_stack_walk(struct thread *thread, const struct registers *registers)
+static enum walk_end walk_part(struct thread *thread, const struct thread *owner,
+                               const struct registers *registers, const struct region_part *part)
+{
+    unsigned first = thread->stack.depth;
+    enum walk_end end = walk_native_part(thread, owner, registers, part);
+    if (!first && (end == WALK_COMPLETE || end == WALK_STOPPED))
+        prove_stack_down_to(thread, registers->value[REGISTER_SP]);
+    if (!thread->walker.stack_pointers)
+        return end;
+    uintptr_t owners_state = owner->python_state;
+    struct python_walk python = {
+        .shm = process.shm,
+        .walker = &thread->walker,
+        .interpreter = &process.python,
+        .memo = &process.python_memo,
+        .thread_id = owner->descriptor,
+        .last_state = owner == thread ? &thread->python_state : &owners_state,
+        .first_frame = first,
+        .is_opener = first,
+    };
+    python_count_outcome(process.shm, python_interleave(&python, &end, &thread->stack));
+    return end;
+}
+
+static void walk(struct thread *thread, const struct registers *registers, bool with_python)
 {
     const struct region_part *part = thread->region_part;
     thread->stack.depth = 0;
+    thread->walker.stack_pointers = with_python ? thread->stack_pointers : NULL;
     enum walk_end end = walk_part(thread, thread, registers, part);
-    if (end == WALK_COMPLETE || end == WALK_STOPPED)
-        prove_stack_down_to(thread, registers->value[REGISTER_SP]);
     while (end == WALK_STOPPED && part->region) {
         const struct parallel_region *region = part->region;
         struct registers opener = registers_of_frame(&region->opener);
@@ -46,4 +71,14 @@ void own_stack_walk(struct thread *thread, const struct registers *registers)
     }
     if (end == WALK_STOPPED)
         stack_add_path(process.shm, &thread->stack, part->origin_node);
+}
+
+void own_stack_walk(struct thread *thread, const struct registers *registers)
+{
+    walk(thread, registers, process.python.runtime);
+}
+
+void own_stack_walk_native(struct thread *thread, const struct registers *registers)
+{
+    walk(thread, registers, false);
 }

@@ -7,6 +7,7 @@
 #pragma once
 
 #include "shm/injection.h"
+#include "unwind/python/reader.h"
 #include "unwind/walk.h"
 
 /* Other TLS models can allocate on first use, which a signal handler must not. */
@@ -29,6 +30,8 @@ struct process {
     char ***environment; /* the program's `environ` */
     struct code_map map;
     struct rule_cache cache;
+    struct python_interpreter python;
+    struct python_memo python_memo;
 };
 
 extern struct process process;

@@ -91,6 +91,7 @@ static void enlist(struct thread *thread)
     thread->paused = false;
     thread->restrictions = 0;
     thread->descriptor = pthread_self();
+    thread->python_state = 0;
     thread->is_owed_signal = false;
     thread->walker.memory.pid = tid;
     thread->resting_until_ns = thread->own_time_ns = 0;
@@ -111,6 +112,8 @@ static void enlist(struct thread *thread)
     slot->flags = process.injection.preload ? SLOT_PRELOADED : 0;
     slot->code_map = (uintptr_t)&process.map;
     slot->region_part = (uintptr_t)&thread->region_part;
+    slot->python = (uintptr_t)&process.python;
+    slot->descriptor = thread->descriptor;
     slot->root_sp = process.root_sp;
     slot->seen_ns = slot->start_ns = clock_ns(CLOCK_MONOTONIC);
     slot->start_cpu_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID);

@@ -73,9 +73,11 @@ struct thread {
     int64_t own_time_ns; /* that samples took, and that has not been charged to prun yet */
     uint64_t random;
     uint64_t carried[METRIC_COUNT];
+    uintptr_t python_state; /* see python_chain_of() */
     struct walker walker;
     struct stack stack;
     struct tree_path path;
+    uintptr_t stack_pointers[MAX_STACK_DEPTH]; /* only where there is a Python */
 };
 
 extern THREAD_LOCAL struct thread *this_thread;

@@ -13,6 +13,7 @@
 #include "sampler/loader/dynamic_symbols.h"
 #include "sampler/loader/modules.h"
 #include "sampler/loader/restart.h"
+#include "sampler/python/interpreter.h"
 
 static struct dynamic_symbols program, libc;
 static bool starting = true;
@@ -62,6 +63,7 @@ EXPORTED unsigned la_objopen(struct link_map *map, Lmid_t namespace, uintptr_t *
     }
     if (namespace != LM_ID_BASE)
         new_threads_hook_namespace(map, namespace);
+    python_notice_module(map);
     wrappers_install(map, namespace == LM_ID_BASE);
     modules_add(map, starting);
     return 0;

@@ -165,6 +165,12 @@ void *dynamic_symbols_find_old(const struct dynamic_symbols *table, const char *
     return address_of(table, definition(table, name, true));
 }
 
+size_t dynamic_symbols_size(const struct dynamic_symbols *table, const char *name)
+{
+    const ElfW(Sym) *symbol = definition(table, name, false);
+    return symbol ? symbol->st_size : 0;
+}
+
 void *dynamic_symbols_next(const struct dynamic_symbols *table, const char *name, uint32_t *cursor)
 {
     void *found = NULL;

@@ -25,6 +25,9 @@ void *dynamic_symbols_find(const struct dynamic_symbols *table, const char *name
 /* That of a version which is no longer the default. */
 void *dynamic_symbols_find_old(const struct dynamic_symbols *table, const char *name);
 
+/* In bytes, or 0. */
+size_t dynamic_symbols_size(const struct dynamic_symbols *table, const char *name);
+
 /* The function that each version of `name` is, in turn; NULL at the end. `cursor` starts at 0. */
 void *dynamic_symbols_next(const struct dynamic_symbols *table, const char *name, uint32_t *cursor);
 

@@ -13,6 +13,7 @@
 #include "sampler/core/process.h"
 #include "sampler/core/thread.h"
 #include "sampler/loader/library_segments.h"
+#include "sampler/python/interpreter.h"
 
 /* Whoever holds `busy` owns the rest, which is too big for the small stacks that call dlopen. */
 static atomic_flag busy = ATOMIC_FLAG_INIT;
@@ -126,6 +127,7 @@ static struct code_range *add(const struct link_map *map, const struct link_map 
 static void drop(struct code_range *range)
 {
     uintptr_t end = range->end;
+    python_forget_code(range->start, end);
     code_map_remove(&process.map, range);
     rule_cache_forget(&process.cache, range->start, end);
 }

@@ -13,7 +13,7 @@ static void (*original_enter)(void *, void *), (*original_exit)(void *, void *);
 static void learn_rules(void *thread, void *frame)
 {
     struct registers registers = registers_of_frame(frame);
-    own_stack_walk(thread, &registers);
+    own_stack_walk_native(thread, &registers);
 }
 
 /* The stack pointer of the frame's caller, or 0 if no rule gives it. */

@@ -2,10 +2,11 @@
 
 import re
 import shutil
+import sys
 from pathlib import Path
 
 from annotated import WITH_LIBPRUN, region, regions_program
-from harness import PRUN, Report, build, run
+from harness import BUILD, LIBRARY, PROGRAMS, PRUN, Report, build, run
 from measuring import ON_ONE_CORE, PERF, PROFILERS, ROUNDS, cost_of, interleaved, output_of, seconds_of, show
 from real_codes import gromacs_job
 from samples import melt_job
@@ -37,6 +38,23 @@ def sample_cost():
         show(f"A sample at {depth} frames, with the launcher's work", (taken["prun"] - taken["alone"]) / empty, "empty handlers", most)
         show("  perf's", (taken["perf"] - taken["alone"]) / empty, "empty handlers")
     show("An empty handler", 1e6 * empty / RATE, "us")
+
+
+def python_taken(prefix, seconds, *own_rate, gaps=SHORT_GAPS):
+    """The same below 30 Python functions."""
+    job = [sys.executable, PROGRAMS / "../bench/python_frames.py", build("../bench/sample_cost.c", *LIBRARY), seconds, *own_rate]
+    return lambda: float(re.search(r"^[\d.]+ [\d.]+$", output_of(*ON_ONE_CORE, *prefix, *job), re.M)[0].split()[gaps]) / seconds
+
+
+def python_frames():
+    measures = {"alone": python_taken([], 0.5), "empty": python_taken([], 0.5, RATE), "prun": python_taken([PRUN, "-F", RATE], 0.5)}
+    taken = interleaved(measures, rounds=3 * ROUNDS)
+    show("A sample at 30 Python frames", (taken["prun"] - taken["alone"]) / (taken["empty"] - taken["alone"]), "empty handlers", 1.5)
+    py_spy = [BUILD / "py-spy/bin/py-spy", "record", "--native", "--rate", 250, "-f", "raw", "-o", "py-spy.txt", "--"]
+    prefixes = {"alone": [], "prun": [PRUN], "py-spy --native": py_spy}
+    taken = interleaved({name: python_taken(prefix, 3, gaps=ALL_GAPS) for name, prefix in prefixes.items()}, rounds=5, pick=min)
+    for name in "prun", "py-spy --native":
+        show(f"Taken from 3 s of that at 250 Hz by {name}", 100 * (taken[name] - taken["alone"]), "%")
 
 
 def default_rate():
@@ -126,4 +144,4 @@ def accuracy():
     show("  and waiting for a core", 100 * report.seconds("[waiting for a core]", "self") / report.run["wall"]["sum"], "%")
 
 
-PARTS = [sample_cost, default_rate, real_codes, call_cost, start_and_exit, timeline, accuracy]
+PARTS = [sample_cost, python_frames, default_rate, real_codes, call_cost, start_and_exit, timeline, accuracy]

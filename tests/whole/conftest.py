@@ -9,6 +9,7 @@ import pytest
 pytest.register_assert_rewrite("mpis")
 
 from expected_skips import objection_to
+from pythons import PYTHONS
 from slurm import private_slurm
 
 pytest_plugins = ["samples"]
@@ -18,6 +19,7 @@ OTHER_LAUNCHERS = ("PRUN_", "SLURM_", "OMPI_", "PMI", "PBS_", "LSB_", "FLUX_", "
 MARKERS = [
     "side_by_side: judges counts, text or CPU time, so it holds while other tests take the cores",
     "alone: judges wall time. A test without a marker is alone, and so is one with both",
+    "debians_python: needs no other version, so make check-python leaves it out",
     "unsanitized: depends on prun's own memory, stack or libraries, so make check-sanitizers leaves it out",
 ]
 
@@ -77,3 +79,8 @@ def slurm():
     """The environment in which srun, sbatch and scancel reach a one-node cluster."""
     with private_slurm() as environment:
         yield environment
+
+
+@pytest.fixture(params=PYTHONS)
+def python(request):
+    return PYTHONS[request.param]

@@ -53,6 +53,7 @@ EXPECTED = {
     r"a build with a sanitizer does not run on this machine, even alone": addresses_are_too_random,
     r"a -static-pie build does not run on this machine, even alone": is_another_system,
     r"(clang\+\+|dwz|dwp|llvm-dwp|debuginfod-find|xz|ld\.\w+) is not installed": is_another_system,
+    r"this Python comes without its shared library": lambda: "CONDA_PYTHONS" in os.environ,
     r"(clang|valgrind|javac|go|rustc) is not installed": is_another_system,
 }
 

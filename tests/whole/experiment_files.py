@@ -1,10 +1,11 @@
 """Reads and writes an experiment's binary files from docs/format.md alone, to make what no run here can."""
 
 import io
+import itertools
 import json
 import zlib
 
-FACTS, OUTLINE, METRICS, MODULES, NAMED_FRAMES, THREADS, NODES, CELLS = range(8)
+FACTS, OUTLINE, METRICS, MODULES, NAMED_FRAMES, THREADS, NODES, CELLS, CALLS = range(9)
 THREAD_RECORD, SAMPLE_RECORD, CLOCK_RECORD = 0, 1, 13
 LONG_RECORD = 7
 
@@ -43,6 +44,25 @@ def unseal(data):
     return version, stream.decompress(reader.read()), stream.unused_data
 
 
+def decode_column(data, coding, count):
+    reader, new = Reader(data or bytes(count)), []
+
+    def recurring(_):
+        earlier = reader.number()
+        if not earlier:
+            new.append(reader.number())
+        return new[earlier - 1]
+
+    if coding == "text":
+        return [text.decode(errors="surrogateescape") for text in reader.all(Reader.string)]
+    if coding == "recurring" and data:
+        return reader.all(recurring)
+    values = reader.all(Reader.number)
+    if coding == "step":
+        return list(itertools.accumulate(value >> 1 ^ -(value & 1) for value in values))
+    return [index - value for index, value in enumerate(values)] if coding == "back" else values
+
+
 class RankFile:
     def __init__(self, path):
         self.path = path
@@ -54,6 +74,12 @@ class RankFile:
         """How many records it has, and its columns."""
         reader = Reader(self.sections[tag])
         return reader.number(), reader.all(Reader.string)
+
+    def records(self, tag, codings):
+        """The first columns of each record, for as many as `codings` has words."""
+        count, columns = self.table(tag)
+        columns += [b""] * len(codings)
+        return list(zip(*(decode_column(data, coding, count) for data, coding in zip(columns, codings.split()))))
 
     def set_table(self, tag, count, columns):
         self.sections[tag] = number(count) + b"".join(map(string, columns))

@@ -1,0 +1,98 @@
+/* Reads CPython's objects, in this process or in another, without ever faulting. A sample can land
+ * while the interpreter is half-way through changing them, so no pointer is trusted.
+ * Runs in the signal handler: makes system calls. */
+#pragma once
+
+#include <stdatomic.h>
+#include <string.h>
+
+#include "unwind/arch/arch.h"
+#include "unwind/memory.h"
+#include "unwind/python/layouts.h"
+
+/* A process's CPython. The recorder copies this, so it has no pointer to follow. */
+struct python_interpreter {
+    uintptr_t runtime; /* the address of _PyRuntime; 0 if there is none that prun knows */
+    uintptr_t evaluator_start;
+    uintptr_t evaluator_end;
+    uint8_t minor;
+    uint8_t is_free_threaded;
+};
+
+enum { KNOWN_PYTHON_FRAMES = 1 << 14, PROBED_PAGES = 64 };
+
+/* What walks have learnt of one interpreter. All threads share it. Zero it for another. */
+struct python_memo {
+    _Atomic uintptr_t code_type;
+    _Atomic uintptr_t evaluator_frame_size;
+    _Atomic uint64_t frames[KNOWN_PYTHON_FRAMES]; /* see python_frame_key() */
+};
+
+/* Serves one walk. */
+struct python_reader {
+    const struct python_interpreter *interpreter;
+    const struct python_layout *layout;
+    struct python_memo *memo;
+    struct memory *remote; /* NULL for this process */
+    bool has_failed;       /* once a read has, which then gave 0 */
+    uintptr_t last_file;
+    uint64_t last_file_hash;
+    uintptr_t probed_pages[PROBED_PAGES]; /* 1 + the number of a page that can be read */
+};
+
+/* False if there is no interpreter that prun knows. */
+static inline bool python_reader_start(struct python_reader *reader,
+                                       const struct python_interpreter *interpreter,
+                                       struct python_memo *memo, struct memory *remote)
+{
+    const struct python_layout *layout =
+        interpreter->runtime ? python_layout_of(interpreter->minor, interpreter->is_free_threaded)
+                             : NULL;
+    if (layout)
+        *reader = (struct python_reader){interpreter, layout, memo, .remote = remote};
+    return layout;
+}
+
+/* Asking the kernel once for each page costs a third of having it copy the objects. */
+static inline bool python_can_read(struct python_reader *reader, uintptr_t address)
+{
+    uintptr_t page = address / SMALLEST_PAGE;
+    uintptr_t *probed = &reader->probed_pages[page % PROBED_PAGES];
+    if (*probed != page + 1 && !own_page_is_readable(page * SMALLEST_PAGE))
+        return false;
+    *probed = page + 1;
+    return true;
+}
+
+/* `size` is 1, 2, 4 or 8. Fields are aligned, so none spans two pages. */
+static inline uint64_t python_read(struct python_reader *reader, uintptr_t address, size_t size)
+{
+    uint64_t value = 0;
+    if (address % size || (reader->remote ? !memory_copy(reader->remote, address, &value, size)
+                                          : !python_can_read(reader, address)))
+        reader->has_failed = true;
+    else if (!reader->remote)
+        memcpy(&value, (const void *)address, size);
+    return value;
+}
+
+static inline uintptr_t python_pointer(struct python_reader *reader, uintptr_t address)
+{
+    return python_read(reader, address, sizeof(uintptr_t));
+}
+
+static inline int32_t python_int(struct python_reader *reader, uintptr_t address)
+{
+    return (int32_t)python_read(reader, address, sizeof(int32_t));
+}
+
+static inline uint8_t python_byte(struct python_reader *reader, uintptr_t address)
+{
+    return (uint8_t)python_read(reader, address, 1);
+}
+
+static inline uint64_t python_hash_with(uint64_t hash, uint64_t value)
+{
+    hash = (hash ^ value) * UINT64_C(0x9e3779b97f4a7c15);
+    return hash ^ hash >> 29;
+}
