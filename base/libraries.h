@@ -45,7 +45,10 @@
 /* Numerical libraries. Those with mixed contents are told apart by their functions' names. */
 #define LAPACKS "liblapack*,libscalapack*,libflame*,libmkl_scalapack*"
 #define NVPL_LAPACKS "libnvpl_lapack*,libnvpl_scalapack*,libnvpl_blacs*"
-#define BLAS_WITH_LAPACK "libopenblas*,libmkl_*,libsci_*,libarmpl*,libessl*"
+#define OPENBLAS_LIBRARIES "libopenblas*,libscipy_openblas*"
+#define MKL_LIBRARIES "libmkl_*"
+#define BLIS_LIBRARIES "libblis*"
+#define BLAS_WITH_LAPACK OPENBLAS_LIBRARIES "," MKL_LIBRARIES ",libsci_*,libarmpl*,libessl*"
 #define BLAS_WITH_FFT "libmkl_*,libarmpl*"
 #define FFTS "libfftw*,libcufft*,librocfft*,libhipfft*,libnvpl_fft*"
 #define PLAIN_BLAS \
@@ -78,6 +81,15 @@
 #define PYTHONS "python,python2*,python3*,libpython*"
 #define PYPY "libpypy*"
 #define INTERPRETERS PYTHONS ",libjvm.*,libjulia*,libperl.*,perl,libR.*,libruby*"
+
+/* Python's packages. These two are patterns for paths, and so only for the rules of groups. */
+#define PYTHON_BINDINGS                                                     \
+    "lib-dynload/*,*-packages/mpi4py/*,*-packages/h5py/*,*-packages/numba/" \
+    "*,_cffi_backend*,libffi*"
+#define ARRAY_EXTENSIONS "*-packages/numpy/*,*-packages/scipy/*,*-packages/pandas/*"
+/* A call's site lies above the Python of these. */
+#define PYTHON_TOOL_PACKAGES "numpy,scipy,pandas,mpi4py,h5py,numba,cffi"
+#define NUMPY_DISPATCHERS "<__array_function__ internals>"
 
 /* Tools. */
 #define PRUN_LIBRARIES "libprun*"

@@ -114,7 +114,7 @@ char *shorten_name(const char *name)
             at += strlen("(anonymous namespace)::");
         } else if (starts_with(at, "[abi:")) {
             at = skip_brackets(at);
-        } else if (*at == '<' && at > name && at[1]) {
+        } else if (*at == '<' && at > name && at[-1] != '.' && at[1]) {
             out = stpcpy(out, "<...>");
             at = skip_brackets(at);
         } else if (*at == '(' && follows_name && strcmp(at, "(sync)") != 0) {

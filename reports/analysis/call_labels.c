@@ -47,6 +47,15 @@ static char *further_text(struct labels *labels, const struct call_listing *list
     return text;
 }
 
+static const char *caller_label(struct labels *labels, const struct site *site)
+{
+    if (site->function == NO_FUNCTION)
+        return "[unknown place]";
+    /* A Python function's label could only add the file that its site has too. */
+    const struct function *function = model_function(labels->model, site->function);
+    return function_is_python(function) ? function->name : label_of(labels, site->function);
+}
+
 char *call_label(struct labels *labels, const struct call_listing *listing,
                  const struct call_row *row)
 {
@@ -57,8 +66,7 @@ char *call_label(struct labels *labels, const struct call_listing *listing,
     if (!has_site(listing))
         return xstrdup(name);
     const struct site *site = &labels->model->catalog.sites.items[row->place];
-    const char *caller =
-        site->function == NO_FUNCTION ? "[unknown place]" : label_of(labels, site->function);
+    const char *caller = caller_label(labels, site);
     AUTO_FREE char *line =
         site->file ? formatted(" (%s:%u)", file_name(site->file), site->line) : xstrdup("");
     return listing->has_regions

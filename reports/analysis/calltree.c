@@ -143,6 +143,9 @@ static void fill_list(struct table *table, const void *given)
         put_clocks(table, model, context->exclusive, context->inclusive);
         table_put_number(table, listed[number].omitted);
         table_put_text(table, label_of(&labels, context->function));
+        /* One caller can have several of one name, such as <lambda>. */
+        if (function_is_python(function))
+            put_site(table, &(struct site){.file = function->file, .line = function->line});
     }
 }
 
@@ -156,6 +159,7 @@ struct table *add_calltree_list(const struct analysis *analysis, table_list *tab
     add_clock_columns(table, analysis->model);
     table_add_column(table, amount_column(analysis->model, "omitted", NULL));
     TABLE_COLUMN(table, .key = "label");
+    add_site_columns(table);
     defer_to(table, fill_list, analysis);
     return table;
 }

@@ -3,6 +3,7 @@
 #include "base/libraries.h"
 #include "reports/model/name_notes.h"
 #include "reports/model/notes.h"
+#include "reports/model/python_code.h"
 
 enum { MOST_RANGES_SHOWN = 12 };
 
@@ -33,13 +34,25 @@ static void add_absent_ranks(word_list *caveats, const struct overview *overview
     }
 }
 
+/* Its functions are shown, or the recorder has said why not. */
+static bool python_is_explained(const word_list *caveats, const struct catalog *catalog)
+{
+    ARRAY_EACH (caveat, *caveats)
+        if (strstr(*caveat, "have no Python functions"))
+            return true;
+    return catalog_has_python(catalog);
+}
+
 static void add_unseen_work(word_list *caveats, const struct catalog *catalog)
 {
+    bool is_explained = python_is_explained(caveats, catalog);
     const char *gpu = NULL, *interpreter = NULL;
     ARRAY_EACH (entry, catalog->modules) {
         const struct catalog_module *module = *entry;
         gpu =
             !gpu && library_is(module->name, GPU_RUNTIMES "," CUDA_LIBRARIES) ? module->name : gpu;
+        if (is_explained && library_is(module->name, PYTHONS))
+            continue;
         interpreter =
             !interpreter && library_is(module->name, INTERPRETERS) ? module->name : interpreter;
     }

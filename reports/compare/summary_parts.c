@@ -27,6 +27,12 @@ struct parts_reader {
     struct map region_numbers;
 };
 
+static uint32_t line_of(const struct record *record)
+{
+    double line = record_has(record, "line") ? record_number(record, "line") : 0;
+    return line > 0 && line < UINT32_MAX ? (uint32_t)line : 0;
+}
+
 static void read_function(const struct record *function, void *context)
 {
     struct parts_reader *reader = context;
@@ -39,12 +45,11 @@ static void read_function(const struct record *function, void *context)
         reader->lacks_charged = !record_has(function, reader->keys->charged);
     else if (reader->lacks_charged && record_has(function, reader->keys->charged))
         record_reject(function, reader->keys->charged, "also in the first function");
-    double line = record_has(function, "line") ? record_number(function, "line") : 0;
     struct run_part part = {
         .name = stable,
         .group = record_text(function, "group"),
         .place = file ? file_name(file) : module,
-        .line = line > 0 && line < UINT32_MAX ? (uint32_t)line : 0,
+        .line = line_of(function),
         .is_startup = is_startup_name(name) || (module && library_is(module, LOADERS)),
         .amount = record_spread(function,
                                 reader->lacks_charged ? reader->keys->self : reader->keys->charged,
@@ -61,6 +66,9 @@ static void read_path(const struct record *node, void *context)
                             .parent = node->parent ? reader->visited.items[node->parent - 1] : 0,
                             .amount = record_spread(node, reader->keys->self, SPREAD_MEAN),
                             .inclusive = record_spread(node, reader->keys->total, SPREAD_MEAN)};
+    const char *file = record_optional_text(node, "file");
+    part.place = file ? file_name(file) : NULL;
+    part.line = line_of(node);
     uint32_t number = run_summary_add_part(reader->summary, reader->list, part);
     *ARRAY_ADD(reader->visited) = number;
     if (!record_has(node, "omitted"))

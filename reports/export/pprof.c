@@ -66,13 +66,17 @@ static void put_types(struct encoder *encoder, const struct report *report)
     put_string(encoder, &encoder->out, DEFAULT_TYPE, names[report_clock(report, CLOCK_CPU)]);
 }
 
-static void put_function(struct encoder *encoder, uint32_t id, const char *name, const char *file,
-                         unsigned line)
+static void put_function(struct encoder *encoder, const struct model *model, uint32_t id,
+                         uint32_t number, const char *file, unsigned line)
 {
+    const char *name = model_export_name(model, number);
     AUTO_BYTES struct bytes message = {0};
     put_number(&message, 1, id);
     put_string(encoder, &message, 2, name);
-    put_string(encoder, &message, 3, name);
+    /* Where the two names are equal, pprof takes <module> for a template's arguments and drops it.
+     */
+    put_string(encoder, &message, 3,
+               function_is_python(model_function(model, number)) ? NULL : name);
     put_string(encoder, &message, 4, file);
     put_number(&message, 5, line);
     put_message(&encoder->out, FUNCTION, &message);
@@ -89,7 +93,7 @@ static uint32_t function_id(struct encoder *encoder, const struct model *model,
     uint32_t *id = map_at(&encoder->ids_in_other_files, context->function, (uintptr_t)file);
     if (!*id) {
         *id = model->catalog.functions.count + encoder->ids_in_other_files.count;
-        put_function(encoder, *id, function->name, file, 0);
+        put_function(encoder, model, *id, context->function, file, 0);
     }
     return *id;
 }
@@ -105,8 +109,8 @@ static void put_code(struct encoder *encoder, const struct model *model)
         put_number(&message, has_field, true);
     put_message(&encoder->out, MAPPING, &message);
     ARRAY_EACH (function, model->catalog.functions)
-        put_function(encoder, function - model->catalog.functions.items + 1, function->name,
-                     function->file, function->line);
+        put_function(encoder, model, function - model->catalog.functions.items + 1,
+                     function - model->catalog.functions.items, function->file, function->line);
     for (uint32_t number = 1; number < model->contexts.count; number++) {
         const struct context *context = &model->contexts.items[number];
         put_number(&message, 1, number);

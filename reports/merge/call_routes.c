@@ -1,5 +1,7 @@
 #include "reports/merge/call_routes.h"
 
+#include "reports/model/python_rollup.h"
+
 /* A call in one function of a stack. */
 struct stack_step {
     uint32_t site;
@@ -49,7 +51,8 @@ static stack_steps steps_from(struct rank_state *rank, uint32_t node, enum call_
     for (bool was_noted = false; node && !(was_noted && steps.count > MOST_WRAPPERS);) {
         const struct profile_node *frame = &rank->profile->nodes.items[node - 1];
         struct resolved_stack *stack = &rank->model->resolved.stacks.items[rank->resolved[node]];
-        add_steps(rank, frame, stack->callees_parent, &steps);
+        if (!stack->is_passed_over)
+            add_steps(rank, frame, stack->callees_parent, &steps);
         /* The frames below the call's site are a runtime's. */
         if (steps.count && steps.items[0].plain_site != site)
             steps.count = 0;
@@ -68,8 +71,21 @@ static bool is_program_code(const struct model *model, uint32_t site)
            group != GROUP_PYTHON;
 }
 
+static uint32_t python_path_to(struct model *model, uint32_t context)
+{
+    context_path shown = python_shown_path(model, context);
+    uint32_t path = 0;
+    ARRAY_EACH (step, shown)
+        if (!step->is_system_inline)
+            path = path_tree_extend(&model->calls.paths, path, step->function);
+    free(shown.items);
+    return path;
+}
+
 static uint32_t path_to(struct model *model, uint32_t context)
 {
+    if (model->contexts.items[context].has_python)
+        return python_path_to(model, context);
     function_path functions = {0};
     for (uint32_t at = context; at; at = model->contexts.items[at].parent)
         if (!model->contexts.items[at].is_system_inline)

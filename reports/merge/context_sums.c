@@ -14,9 +14,12 @@ void context_sums_close(struct context_sums *sums, const struct model *model, ui
         if (!function)
             continue;
         function->self[clock] += here->self[clock];
-        function->exclusive[clock] += here->exclusive[clock];
-        function->total[clock] += context->is_recursion ? 0 : here->total[clock];
+        function->total[clock] += context->is_stand_in    ? here->inclusive[clock]
+                                  : context->is_recursion ? 0
+                                                          : here->total[clock];
     }
+    for (int clock = 0; function && clock < CLOCK_KINDS; clock++)
+        SPARSE_TOUCH(sums->functions, context->row)->exclusive[clock] += here->exclusive[clock];
 }
 
 void context_sums_pass_up(struct context_sums *sums, const struct model *model, uint32_t number)

@@ -185,6 +185,7 @@ NUMBER_IN(context_number, contexts, 0)
 static const struct record_type context = {
     FIELDS(REFERENCE(parent, LIST_OF_CONTEXTS), REFERENCE(function, LIST_OF_FUNCTIONS),
            REFERENCE(site, LIST_OF_SITES), NUMBER(is_system_inline, 2),
+           NUMBER(is_interpreters, 2),
            SUM(self), SUM(computing_seconds), SUM(samples), SPREAD(exclusive), SPREAD(inclusive)),
     .find = find_context, LIST_OF_CONTEXTS, context_number, .has_root = true};
 #undef TYPE
@@ -223,6 +224,18 @@ static void *find_address(const struct record_search *search)
 static const struct record_type address = {
     FIELDS(REFERENCE(module, LIST_OF_MODULES), NUMBER(address, 0), SUM(samples), SUM(amounts)),
     .find = find_address};
+#undef TYPE
+
+#define TYPE struct python_time
+static void *find_python_time(const struct record_search *search)
+{
+    return python_time_like(&search->model->python, search->like);
+}
+
+static const struct record_type python_time = {
+    FIELDS(REFERENCE(site, LIST_OF_SITES), REFERENCE(module, LIST_OF_SITES), NUMBER(is_import, 2),
+           SUM(main_thread), SUM(other_threads)),
+    .find = find_python_time};
 #undef TYPE
 
 #define TYPE struct time_row
@@ -447,6 +460,7 @@ const struct record_type model_record = {
            FIELD(oldest_position_date, FIELD_MIN), LIST(profiles, profile),
            LIST(addresses, address), IN_PLACE(lines, line_table), LIST(programs, program),
            SUM(samples), SUM(cut_samples), SPREAD(waiting_for_core), SUM(unsampled_others_cpu),
+           LIST(python.rows, python_time),
            LIST(regions.nodes, region), FLAGS(regions.are_sampled),
            LIST(threads.rows, thread), LIST(threads.functions, thread_function),
            IN_PLACE(calls, call_tables),

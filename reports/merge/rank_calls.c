@@ -110,11 +110,12 @@ static void add_to_files(struct rank_state *rank, const struct placed_call *plac
 /* A call without a stack hangs under its site alone, as if the rest had been cut off. */
 static uint32_t stand_in_stack(struct rank_state *rank, const struct profile_call *call)
 {
-    uint32_t stack = resolve_child(rank->model, 0, (struct code_place){0, MARKER_CUT});
+    uint32_t stack = resolve_child(rank->model, 0, (struct code_place){.address = MARKER_CUT});
     return !call->module
                ? stack
                : resolve_child(rank->model, stack,
-                               (struct code_place){1 + rank->modules[call->module], call->address});
+                               (struct code_place){.module = 1 + rank->modules[call->module],
+                                                   .address = call->address});
 }
 
 static void add_to_call_tree(struct rank_state *rank, const struct placed_call *placed)
@@ -156,6 +157,16 @@ static void add_call(struct rank_state *rank, const struct placed_call *placed)
         add_to_call_tree(rank, placed);
 }
 
+/* The interpreter makes calls before any line of the script runs, and after the last. */
+static uint32_t site_in_python(struct model *model, const struct resolved_stack *stack)
+{
+    if (stack->python.innermost && stack->user_site)
+        return stack->user_site;
+    const char *name = stack->python.is_importing ? IMPORTS_NAME : INTERPRETER_NAME;
+    uint32_t row = catalog_bracket_row(&model->catalog, name, GROUP_PYTHON);
+    return catalog_site_like(&model->catalog, (struct site){.function = row});
+}
+
 static struct placed_call place_call(struct rank_state *rank, const struct profile_call *call,
                                      struct call_kind kind)
 {
@@ -168,7 +179,11 @@ static struct placed_call place_call(struct rank_state *rank, const struct profi
         call->group);
     if (call->node) {
         placed.stack = rank_stack_at(rank, call->node);
-        placed.site = call->module ? placed.site : placed.stack->user_site;
+        if (placed.stack->python.innermost ||
+            rank->model->contexts.items[placed.stack->callees_parent].is_interpreters)
+            placed.site = site_in_python(rank->model, placed.stack);
+        else if (!call->module)
+            placed.site = placed.stack->user_site;
         placed.route = call_route_of(rank, call, kind.group, placed.site, placed.function);
         placed.site = placed.route->sites[0];
     }

@@ -1,5 +1,7 @@
 #include "reports/merge/rank_cells.h"
 
+#include "reports/merge/rank_python.h"
+
 /* Less unsampled time than this is the ends of threads' lives, and no work that was missed. */
 static const double LEAST_UNSAMPLED_SECONDS = 0.1;
 
@@ -90,7 +92,7 @@ static void count_use_of_cores(struct rank_state *rank, const struct placed_cell
 static void count_for_thread(struct rank_state *rank, const struct placed_cell *placed)
 {
     struct thread_table *threads = &rank->model->threads;
-    uint32_t number = placed->thread->number, function = placed->charged->function;
+    uint32_t number = placed->thread->number, function = placed->charged->row;
     struct thread_row *row = &threads->rows.items[number];
     if (placed->cell->metric >= METRIC_OFF_CPU) {
         row->waiting += placed->seconds;
@@ -123,7 +125,7 @@ static void count_time(struct rank_state *rank, const struct placed_cell *placed
     if (!is_main && samples > 0)
         rank->program->other_threads_cpu += placed->seconds;
     if (is_main && !stack->is_in_parallel_region && placed->group != GROUP_OMP && samples > 0)
-        model_profile_of(model, placed->charged->function)->serial_seconds += placed->seconds;
+        model_profile_of(model, placed->charged->row)->serial_seconds += placed->seconds;
     model_profile_of(model, context->function)->samples += samples;
     model->regions.nodes.items[rank->regions[placed->cell->region]].samples += samples;
     model->samples += samples;
@@ -183,6 +185,8 @@ static void count_selected(struct rank_state *rank, const struct placed_cell *pl
     bool is_others_wait = rank->waiting_metric && cell->metric == rank->waiting_metric;
     if (is_time || is_others_wait)
         count_for_thread(rank, placed);
+    if (is_time || is_others_wait)
+        rank_python_add_time(rank, cell, placed->stack);
     if (is_time && (class == MAIN_THREAD || !is_wait))
         count_time(rank, placed);
     if (is_counter)
@@ -211,13 +215,15 @@ static void count_cell(struct rank_state *rank, const struct profile_cell *cell)
                                  .seconds = (double)cell->weight / 1e9};
     const struct context *context = &model->contexts.items[placed.stack->context];
     placed.charged = &model->contexts.items[context->charged];
-    placed.group = model_function(model, placed.charged->function)->group;
+    placed.group = model_function(model, placed.charged->row)->group;
     bool is_time = cell->metric < METRIC_FIRST_COUNTER && placed.thread->class != DEVICE_STREAM;
     if (is_time)
         count_use_of_cores(rank, &placed);
+    if (is_time || (rank->waiting_metric && cell->metric == rank->waiting_metric))
+        rank_contention_add(rank, cell, placed.stack);
     if (context->is_selected && placed.thread->is_selected &&
         model->regions.nodes.items[rank->regions[cell->region]].is_selected &&
-        catalog_selects_group(&model->catalog, &model->selection.groups, placed.charged->function))
+        catalog_selects_group(&model->catalog, &model->selection.groups, placed.charged->row))
         count_selected(rank, &placed, is_time);
 }
 

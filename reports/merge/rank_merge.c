@@ -125,6 +125,7 @@ static void begin_rank(struct rank_state *rank, unsigned number, const struct pr
     struct model *model = rank->model;
     const struct profile_metric *waiting = profile_find_metric(profile, WAITING_METRIC_NAME);
     rank->profile = profile;
+    rank->has_python = profile_has_python(profile);
     rank->waiting_metric = waiting ? waiting - profile->metrics.items : 0;
     overview_add_rank(&model->overview, number, profile);
     overview_event_factors(&model->overview, profile->facts, rank->factors);

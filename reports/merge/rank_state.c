@@ -66,8 +66,7 @@ struct time_row *rank_charge(struct rank_state *rank, const struct resolved_stac
 {
     struct model *model = rank->model;
     uint32_t charged = model->contexts.items[stack->context].charged;
-    struct time_row *row =
-        rank_add_to_row(rank, clock, model->contexts.items[charged].function, amount);
+    struct time_row *row = rank_add_to_row(rank, clock, model->contexts.items[charged].row, amount);
     SPARSE_TOUCH(rank->sums.contexts, stack->context)->self[clock] += amount;
     if (amount == 0)
         return row;

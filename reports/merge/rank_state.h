@@ -6,6 +6,14 @@
 #include "reports/merge/rank_measures.h"
 #include "reports/model/contexts.h"
 
+/* A thread's seconds, whatever the filters leave out. */
+struct thread_contention {
+    double waiting_for_gil;
+    double waiting_for_core;
+    double in_blas;
+    bool calls_blas; /* from the program's code */
+};
+
 /* One of the profile's threads. */
 struct thread_use {
     uint32_t number; /* in the model's table of threads */
@@ -15,6 +23,7 @@ struct thread_use {
     double all;
     double useful; /* outside OpenMP's runtime */
     bool is_in_team;
+    struct thread_contention contention;
 };
 
 /* What was sampled in a region, where regions have no exact amounts. */
@@ -48,6 +57,7 @@ struct rank_state {
     struct program *program;
     struct measure_rule measure; /* the model's, on this rank */
     uint32_t waiting_metric;     /* that has the other threads' waits; or 0 */
+    bool has_python;
     event_factors factors;
     size_t module_count;
     uint32_t *modules;  /* the catalog's index for each of the profile's module numbers */

@@ -1,5 +1,7 @@
 #include "reports/merge/rank_summary.h"
 
+#include "reports/merge/rank_python.h"
+
 enum { MOST_ROWS = 16 };
 
 static const double LEAST_ROW_SHARE = 0.005, LEAST_BUSY_SHARE = 0.2;
@@ -74,5 +76,6 @@ void rank_summary_add(const struct rank_state *rank)
             (float)(fact_number(facts, "wall_seconds") - fact_number(facts, "paused_seconds"))};
     add_wall_rows(rank, &summary);
     add_threads(rank, &summary.times);
+    summary.times.contention = rank_contention(rank);
     *ARRAY_ADD(summaries->ranks) = summary;
 }

@@ -2,6 +2,7 @@
 
 #include "base/libraries.h"
 #include "reports/model/mpi_names.h"
+#include "reports/model/python_code.h"
 #include "reports/model/source_paths.h"
 #include "reports/model/system_headers.h"
 
@@ -117,6 +118,9 @@ static uint32_t classified_function(struct catalog *catalog, struct function fun
                                         ? NULL
                                         : rule_for(catalog, &function);
     function.group = rule ? rule->group : GROUP_USER;
+    /* The built-in rules are for native names, and a method may well be called _start. */
+    if (function_is_python(&function) && !(rule && rule->is_users))
+        function.group = python_file_is_standard(function.file) ? GROUP_PYTHON : GROUP_USER;
     return catalog_function(catalog, &function);
 }
 
@@ -124,14 +128,18 @@ uint32_t catalog_named_function(struct catalog *catalog, const char *kind, const
                                 const char *file, unsigned line)
 {
     if (strcmp(kind, "marker") == 0)
-        return catalog_bracket_row(catalog, name, GROUP_ETC);
+        return catalog_bracket_row(
+            catalog, name, strcmp(name, WAITING_FOR_GIL_NAME) == 0 ? GROUP_PYTHON : GROUP_ETC);
     AUTO_FREE char *module = concat("[", kind, "]", NULL);
+    /* Filters and rules find a method without its class too. */
+    const char *dot = strcmp(kind, FRAME_PYTHON) == 0 ? strrchr(name, '.') : NULL;
     return classified_function(catalog, (struct function){.name = (char *)name,
                                                           .module = catalog_word(catalog, module),
                                                           .file = file,
                                                           .line = line,
                                                           .key = function_key(module, name, file),
-                                                          .kind = kind});
+                                                          .kind = kind,
+                                                          .aliases = dot ? dot + 1 : NULL});
 }
 
 /* What tells a library's functions from those of the same name in others. */

@@ -32,6 +32,11 @@ static inline const char *function_kind(const struct function *function)
     return function->kind ? function->kind : function->module ? "native" : "marker";
 }
 
+static inline bool function_is_python(const struct function *function)
+{
+    return function->kind && strcmp(function->kind, FRAME_PYTHON) == 0;
+}
+
 /* Whether it is only known as MODULE+0xSTART. */
 static inline bool function_is_nameless(const struct function *function)
 {
@@ -48,7 +53,9 @@ static inline bool function_is_outlined(const struct function *function)
 
 static inline struct rule_subject function_as_subject(const struct function *function)
 {
-    return (struct rule_subject){function->module_path ? function->module_path : function->module,
+    const char *path = function->module_path ? function->module_path : function->module;
+    return (struct rule_subject){function_is_python(function) && function->file ? function->file
+                                                                                : path,
                                  function->name, function->aliases};
 }
 

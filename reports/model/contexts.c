@@ -1,5 +1,6 @@
 #include "reports/model/contexts.h"
 
+#include "reports/model/python_rollup.h"
 #include "reports/model/rollup.h"
 
 static const struct function *function_at(const struct model *model, uint32_t context)
@@ -14,8 +15,27 @@ static bool is_mpi_entry(const struct function *function)
 
 static uint32_t *context_number(struct model *model, const struct context *context)
 {
-    return map_at(&model->context_numbers, context->parent << 1 | context->is_system_inline,
+    return map_at(&model->context_numbers,
+                  context->parent << 2 | context->is_interpreters << 1 | context->is_system_inline,
                   (uint64_t)context->site << 32 | context->function);
+}
+
+static uint32_t imports_row(struct model *model)
+{
+    return catalog_bracket_row(&model->catalog, IMPORTS_NAME, GROUP_PYTHON);
+}
+
+static void note_python(struct model *model, struct context *made)
+{
+    const struct context *parent = &model->contexts.items[made->parent];
+    const struct function *function = model_function(model, made->function);
+    bool is_python = function_is_python(function);
+    made->has_python = parent->has_python || made->is_interpreters || is_python;
+    made->is_in_import = parent->is_in_import || function_is_row(function, IMPORTS_NAME);
+    made->is_stand_in = function_is_row(function, INTERPRETER_NAME);
+    made->row = made->is_in_import && is_python && !model->selection.keeps_leaves
+                    ? imports_row(model)
+                    : made->function;
 }
 
 uint32_t context_like(struct model *model, const struct context *wanted)
@@ -33,6 +53,7 @@ uint32_t context_like(struct model *model, const struct context *wanted)
                            .function = function,
                            .site = wanted->site,
                            .is_system_inline = wanted->is_system_inline,
+                           .is_interpreters = wanted->is_interpreters,
                            .is_cut = contexts[parent].is_cut,
                            .is_selected = contexts[parent].is_selected ||
                                           function_matches(&model->selection.functions, callee)};
@@ -41,6 +62,7 @@ uint32_t context_like(struct model *model, const struct context *wanted)
     model->has_small_paths |= made.is_small_paths;
     for (uint32_t above = parent; above && !made.is_recursion; above = contexts[above].parent)
         made.is_recursion = contexts[above].function == function;
+    note_python(model, &made);
     *ARRAY_ADD(model->contexts) = made;
     return *number = model->contexts.count - 1;
 }
@@ -102,7 +124,8 @@ static uint32_t descend_frame(struct model *model, struct code_place place,
         context = context_like(model, &(struct context){.parent = opener ? same->parent : context,
                                                         .function = function,
                                                         .site = site,
-                                                        .is_system_inline = is_system_inline});
+                                                        .is_system_inline = is_system_inline,
+                                                        .is_interpreters = place.is_interpreters});
     }
     return context;
 }
@@ -122,10 +145,36 @@ static bool is_named_frame(struct code_place place)
 
 static uint32_t descend_named_frame(struct model *model, uint32_t context, uint32_t site)
 {
-    return context_like(model,
-                        &(struct context){.parent = context,
-                                          .function = model->catalog.sites.items[site].function,
-                                          .site = model->selection.by_line ? site : 0});
+    uint32_t function = model->catalog.sites.items[site].function;
+    if (!model->contexts.items[context].is_in_import &&
+        python_starts_import(model_function(model, function)))
+        context = context_child(model, context, imports_row(model));
+    return context_like(model, &(struct context){.parent = context,
+                                                 .function = function,
+                                                 .site = model->selection.by_line ? site : 0});
+}
+
+/* For a stack that has just got its last frame, below the context `caller`. */
+static void follow_python(struct model *model, struct resolved_stack *stack, uint32_t caller)
+{
+    const struct function *function = function_at(model, stack->context);
+    if (function_is_python(function))
+        python_trail_add_python(&stack->python, &model->catalog,
+                                stack->caller.address - FIRST_NAMED_FRAME,
+                                caller ? function_at(model, caller) : NULL);
+    else if (model->contexts.items[stack->context].has_python)
+        python_trail_add_other(&stack->python, function);
+    stack->is_passed_over = !python_trail_ends_in_site(&stack->python, function);
+    if (!stack->python.innermost) {
+        stack->site = stack->user;
+        return;
+    }
+    bool is_site = !stack->is_passed_over && stack->mpi_call == NO_FUNCTION;
+    stack->site = is_site ? stack->caller : stack->site;
+    bool is_at_last_line = is_named_frame(stack->site) &&
+                           stack->site.address - FIRST_NAMED_FRAME == stack->python.innermost;
+    stack->is_user_code = is_site || (is_at_last_line && function->module &&
+                                      python_trail_is_interpreter(&stack->python, function));
 }
 
 static struct resolved_stack resolve_below(struct model *model, struct resolved_stack above,
@@ -157,6 +206,7 @@ static struct resolved_stack resolve_below(struct model *model, struct resolved_
         stack.user = place;
         stack.is_user_code = true;
     }
+    follow_python(model, &stack, above.callees_parent);
     if (function->group == GROUP_MPI_SYNC ||
         (is_mpi_entry(function) && stack.mpi_call == NO_FUNCTION))
         stack.mpi_call = model->contexts.items[stack.context].function;
@@ -166,7 +216,8 @@ static struct resolved_stack resolve_below(struct model *model, struct resolved_
 uint32_t resolve_child(struct model *model, uint32_t above, struct code_place place)
 {
     uint32_t *known = map_at(&model->resolved.numbers, above,
-                             place.address + place.module * UINT64_C(0xc2b2ae3d27d4eb4f));
+                             place.address + (2 * place.module + place.is_interpreters) *
+                                                 UINT64_C(0xc2b2ae3d27d4eb4f));
     if (!*known) {
         *known = model->resolved.stacks.count;
         struct resolved_stack stack =
@@ -180,13 +231,19 @@ struct code_place code_place_of(struct model *model, const struct profile *profi
                                 const uint32_t *modules, const struct profile_node *frame)
 {
     const struct named_frame *named = profile_named_frame(profile, frame);
-    if (!named)
-        return (struct code_place){frame->module ? 1 + modules[frame->module] : 0, frame->address};
     struct catalog *catalog = &model->catalog;
+    if (frame->module)
+        return (struct code_place){1 + modules[frame->module], frame->address,
+                                   catalog->modules.items[modules[frame->module]]->group ==
+                                           GROUP_PYTHON &&
+                                       profile_has_python(profile)};
+    if (!named)
+        return (struct code_place){.address = frame->address};
     struct site site = {
         catalog_named_function(catalog, named->kind, named->name, named->file, named->first_line),
         *named->file ? named->file : NULL, named->line};
-    return (struct code_place){0, FIRST_NAMED_FRAME + (uint64_t)catalog_site_like(catalog, site)};
+    return (struct code_place){.address =
+                                   FIRST_NAMED_FRAME + (uint64_t)catalog_site_like(catalog, site)};
 }
 
 uint32_t resolve_node(struct model *model, const struct profile *profile, const uint32_t *modules,
@@ -234,8 +291,22 @@ static uint32_t without_system_inlines(struct model *model, uint32_t context)
     return result;
 }
 
+static uint32_t rolled_up_python(struct model *model, uint32_t context)
+{
+    context_path path = python_charged_path(model, context);
+    uint32_t charged = 0;
+    ARRAY_EACH (step, path) {
+        step->parent = charged;
+        charged = step->is_system_inline ? charged : context_like(model, step);
+    }
+    free(path.items);
+    return charged;
+}
+
 static uint32_t rolled_up(struct model *model, uint32_t context)
 {
+    if (model->contexts.items[context].has_python)
+        return rolled_up_python(model, context);
     function_path path = {0};
     model_path_of(model, context, &path);
     size_t position = rollup_position(model->catalog.functions.items, path.items, path.count);
@@ -277,7 +348,7 @@ const struct resolved_stack *resolved_stack_complete(struct model *model, uint32
     if (stack->is_complete)
         return stack;
     context_charged(model, stack->context);
-    struct code_place user = stack->user;
+    struct code_place user = stack->site;
     stack->user_site = user.module ? catalog_site(&model->catalog, user.module - 1, user.address)
                        : is_named_frame(user) ? user.address - FIRST_NAMED_FRAME
                                               : 0;

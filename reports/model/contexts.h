@@ -2,20 +2,23 @@
 #pragma once
 
 #include "reports/model/model.h"
+#include "reports/model/python_trail.h"
 
 /* A frame, in numbers that hold for the whole model. */
 struct code_place {
     uint32_t module; /* 1 + the catalog's index; 0 for a frame that is no native code */
     /* In module 0: a marker, or FIRST_NAMED_FRAME plus the catalog's site of a named frame. */
     uint64_t address;
+    bool is_interpreters; /* as in struct context */
 };
 
 /* What a stack of addresses is in the model. */
 struct resolved_stack {
     uint32_t context;   /* at which it ends */
     uint32_t mpi_call;  /* the outermost MPI function on it, or NO_FUNCTION */
-    uint32_t user_site; /* of the last USER frame above that */
-    bool is_user_code;  /* that frame is the innermost */
+    uint32_t user_site; /* of the last USER frame above that; but see python_trail_ends_in_site() */
+    bool is_user_code;  /* that frame is the innermost, or has only its interpreter below it */
+    bool is_passed_over; /* the innermost frame is below Python, and is no call's site */
     bool is_in_parallel_region;
     bool is_complete;     /* see resolved_stack_complete() */
     uint8_t groups_noted; /* a bit for each group of -g whose call edges have been noted up to it */
@@ -24,7 +27,9 @@ struct resolved_stack {
     /* prun's own frames show as [prun] where a stack ends in them, and are left out elsewhere. */
     uint32_t callees_parent;  /* the context that the next frame hangs under */
     struct code_place caller; /* the last frame that is not prun's */
-    struct code_place user;   /* the frame of `user_site` */
+    struct code_place user;   /* the last USER frame above `mpi_call` */
+    struct code_place site;   /* the frame of `user_site` */
+    struct python_trail python;
 };
 
 /* `modules` has the catalog's index for each of the profile's module numbers. */

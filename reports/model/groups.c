@@ -106,7 +106,9 @@ struct error *groups_load(struct groups *groups, const char *user_path)
     static const char *const fixed[] = {
         [GROUP_USER] = "USER",         [GROUP_ETC] = "ETC",       [GROUP_MPI] = "MPI",
         [GROUP_OMP] = "OMP",           [GROUP_PYTHON] = "PYTHON", [GROUP_PTHREAD] = "PTHREAD",
-        [GROUP_MPI_SYNC] = "MPI_SYNC", [GROUP_HEAP] = "HEAP",     [GROUP_IO] = "IO"};
+        [GROUP_MPI_SYNC] = "MPI_SYNC", [GROUP_HEAP] = "HEAP",     [GROUP_IO] = "IO",
+        [GROUP_STRING] = "STRING",     [GROUP_BLAS] = "BLAS",     [GROUP_LAPACK] = "LAPACK",
+        [GROUP_NUMPY] = "NUMPY"};
     TABLE_EACH (name, fixed)
         *ARRAY_ADD(groups->names) = xstrdup(*name);
     struct error *error = user_path ? add_user_rules(groups, user_path) : NULL;
@@ -143,7 +145,7 @@ static bool library_matches(const char *pattern, const char *path)
         if (text_matches(pattern, tail + (*pattern != '/' && *tail == '/'), FNM_CASEFOLD))
             return true;
     struct stat named, loaded;
-    return stat(pattern, &named) == 0 && stat(path, &loaded) == 0 &&
+    return !strchr(pattern, '*') && stat(pattern, &named) == 0 && stat(path, &loaded) == 0 &&
            named.st_dev == loaded.st_dev && named.st_ino == loaded.st_ino;
 }
 

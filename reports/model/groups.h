@@ -14,7 +14,11 @@ enum {
     GROUP_PTHREAD,
     GROUP_MPI_SYNC,
     GROUP_HEAP,
-    GROUP_IO
+    GROUP_IO,
+    GROUP_STRING,
+    GROUP_BLAS,
+    GROUP_LAPACK,
+    GROUP_NUMPY
 };
 
 struct groups {

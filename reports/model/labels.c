@@ -161,14 +161,23 @@ static bool refine_all(candidate_list *candidates, refinement *refine)
     return found;
 }
 
+static char *first_label(const struct function *function, enum label_style style)
+{
+    if (style != LABELS_SHORT || !function->module)
+        return xstrdup(function->name);
+    /* A <lambda> at the top of a file has nothing else to be found by. */
+    if (function_is_python(function) && *function->name == '<' && function->file &&
+        strcmp(function->name, "<module>") != 0)
+        return with_remark(function->name, file_name(function->file), function->line);
+    return function->kind ? xstrdup(function->name) : shorten_name(function->name);
+}
+
 word_list function_labels(const struct catalog *catalog, const bool *is_shown,
                           enum label_style style)
 {
     word_list labels = {0};
     ARRAY_EACH (function, catalog->functions)
-        *ARRAY_ADD(labels) = style == LABELS_SHORT && function->module && !function->kind
-                                 ? shorten_name(function->name)
-                                 : xstrdup(function->name);
+        *ARRAY_ADD(labels) = first_label(function, style);
     candidate_list candidates = {0};
     for (size_t i = 0; i < labels.count; i++)
         if (!is_shown || is_shown[i])

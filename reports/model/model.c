@@ -103,6 +103,9 @@ void model_free(struct model *model)
     ARRAY_EACH (position, model->positions)
         free(position->ranks.items);
     free(model->positions.items);
+    free(model->python.rows.items);
+    map_free(&model->python.numbers);
+    word_list_free(&model->export_names);
     call_tables_free(&model->calls);
     file_groups_free(&model->files);
     thread_table_free(&model->threads);

@@ -8,6 +8,7 @@
 #include "reports/model/call_tables.h"
 #include "reports/model/file_groups.h"
 #include "reports/model/overview.h"
+#include "reports/model/python_times.h"
 #include "reports/model/rank_summaries.h"
 #include "reports/model/regions.h"
 #include "reports/model/selection.h"
@@ -30,16 +31,21 @@ enum { TABLE_REGIONS = CLOCK_KINDS, TABLE_SIDE_REGIONS, TABLE_KINDS };
 /* A node of the call tree over functions, inlined ones too. Context 0 is the root above all, and a
  * parent comes before its children. */
 struct context {
-    /* These four tell it from the others. */
+    /* These five tell it from the others. */
     uint32_t parent;
     uint32_t function;
     uint32_t site;         /* the line that it is at, in a model by line */
     bool is_system_inline; /* inlined from a system header */
+    bool is_interpreters;  /* a native frame of Python's own, on a rank that has Python frames */
 
     bool is_recursion;   /* its function is also further up */
     bool is_cut;         /* its stack lacks the outermost frames */
     bool is_small_paths; /* it stands for the paths that were folded into its parent */
     bool is_selected;    /* by the filter on functions */
+    bool has_python;     /* it or one further up is a Python function, or the interpreter's */
+    bool is_in_import;   /* it is [imports], or below that */
+    bool is_stand_in;    /* it is [interpreter], which is on no stack */
+    uint32_t row;        /* the function whose row has what it is charged: its own, or [imports] */
     uint32_t charged;    /* the context that tables show its amounts at; 0 until that is needed */
 
     double self[CLOCK_KINDS]; /* of the stacks that end here, summed over ranks */
@@ -120,6 +126,8 @@ struct model {
     struct time_table lines[CLOCK_KINDS];
     ARRAY(struct sampled_address) addresses;
     struct map address_numbers;
+    struct python_times python;
+    word_list export_names; /* by function, once a model with Python is finished */
     struct region_tree regions;
     double samples;
     double cut_samples;
@@ -159,6 +167,13 @@ double model_totals(const struct model *model, double events[MAX_COUNTERS]);
 static inline const struct function *model_function(const struct model *model, uint32_t number)
 {
     return &model->catalog.functions.items[number];
+}
+
+/* For formats that know a function by its name alone: Python's have their file if they need it. */
+static inline const char *model_export_name(const struct model *model, uint32_t function)
+{
+    return function < model->export_names.count ? model->export_names.items[function]
+                                                : model_function(model, function)->name;
 }
 
 /* Replaces `path` by the functions from the root down to `context`. */

@@ -9,6 +9,13 @@ struct summary_row {
     float seconds;
 };
 
+struct contention {
+    float lost_to_gil;  /* how much sooner its threads could end if they ran side by side */
+    float blas_threads; /* that spend much of their time there */
+    float blas_workers; /* those of them that the library started */
+    float blas_queued;  /* a mean one's wait for a core */
+};
+
 struct summary_times {
     float wall;
     float work;   /* the main thread's, outside MPI and with a core */
@@ -21,6 +28,7 @@ struct summary_times {
     float team_mean;
     /* The main thread's wait in the runtime, less what the busiest thread's extra work explains. */
     float in_openmp;
+    struct contention contention;
 };
 
 struct rank_summary {

@@ -122,7 +122,12 @@ tree tree_of_regions(const struct model *model)
 tree tree_for_export(const struct model *model, enum clock_kind clock, bool *has_regions)
 {
     *has_regions = clock == CLOCK_WALL && regions_come_first(model);
-    return *has_regions ? tree_of_regions(model) : tree_of_contexts(model, clock, true);
+    if (*has_regions)
+        return tree_of_regions(model);
+    tree nodes = tree_of_contexts(model, clock, true);
+    ARRAY_EACH (node, nodes)
+        node->name = node->depth ? model_export_name(model, node->function) : node->name;
+    return nodes;
 }
 
 word_list tree_distinct_names(const tree *nodes)

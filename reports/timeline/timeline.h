@@ -78,7 +78,7 @@ static inline const char *timeline_frame_name(const struct model *model,
                                               struct timeline_frame frame)
 {
     return frame.region ? model->regions.nodes.items[frame.region].name
-                        : model_function(model, frame.function)->name;
+                        : model_export_name(model, frame.function);
 }
 
 /* The seconds by which two ranks' dates may disagree before any alignment; below 0 if that is not

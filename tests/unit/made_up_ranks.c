@@ -20,7 +20,7 @@ static uint64_t frame_named(struct profile *profile, const char *name, unsigned 
         if (strcmp(frame->name, name) == 0 && frame->line == line)
             return FIRST_NAMED_FRAME + (frame - profile->named_frames.items);
     *ARRAY_ADD(profile->named_frames) =
-        (struct named_frame){xstrdup(FRAME_PYTHON), xstrdup(name), xstrdup("app.py"), 1, line};
+        (struct named_frame){xstrdup("made-up"), xstrdup(name), xstrdup("app.py"), 1, line};
     return FIRST_NAMED_FRAME + profile->named_frames.count - 1;
 }
 

@@ -197,7 +197,8 @@ def test_runtime_report_of_regions():
     assert float(rows[2].split()[2]) == near(report.json["regions"][1]["total"]["mean"], 1e-6)
 
 
-@pytest.mark.parametrize("view", VIEWS)
+# This run has no Python. test_python_reports.py has that view.
+@pytest.mark.parametrize("view", [view for view in VIEWS if view != "python"])
 def test_every_view_is_in_every_format_and_can_be_filtered(view):
     report = Report(shutil.copytree(ROOT / "tests" / "views" / "v1", "v1"))
     tables, on_one_rank = (json.loads(report.text("-O", view, "--format", "json", *only))["tables"] for only in ([], ["--ranks", 1]))

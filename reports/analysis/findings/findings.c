@@ -70,8 +70,8 @@ finding_list findings_of(const struct model *model)
     /* Causes come before their effects, since the first finding to explain some seconds gets them.
      */
     static void (*const searches[])(struct inquiry *) = {
-        find_tiny_io,  find_imbalance,    find_shared_cores, find_tiny_messages,
-        find_mpi_wait, find_idle_threads, find_few_samples};
+        find_tiny_io,      find_slow_imports,  find_gil_queue, find_blas_threads, find_imbalance,
+        find_shared_cores, find_tiny_messages, find_mpi_wait,  find_idle_threads, find_few_samples};
     struct inquiry inquiry = {.model = model,
                               .sample_seconds =
                                   1 / MAX(fact_number(model->overview.first, "frequency"), 1)};

@@ -23,6 +23,7 @@ struct inquiry {
     /* Of the mean time in MPI: what earlier findings account for. */
     double mpi_explained;
     double imbalance_seconds;
+    bool has_too_many_blas_threads; /* which is why cores are shared */
 };
 
 bool inquiry_matters(const struct inquiry *inquiry, double seconds, double least_share);
@@ -39,6 +40,12 @@ char *inquiry_name(const struct inquiry *inquiry, uint32_t function);
  */
 uint32_t inquiry_top_mpi_function(const struct inquiry *inquiry);
 
+/* SIZE_MAX if the affinity is not known. */
+size_t core_count(const char *affinity);
+
+void find_slow_imports(struct inquiry *inquiry);
+void find_gil_queue(struct inquiry *inquiry);
+void find_blas_threads(struct inquiry *inquiry);
 void find_imbalance(struct inquiry *inquiry);
 void find_tiny_io(struct inquiry *inquiry);
 void find_tiny_messages(struct inquiry *inquiry);

@@ -80,7 +80,7 @@ struct crowd {
     rank_set ranks;
 };
 
-static size_t core_count(const char *affinity)
+size_t core_count(const char *affinity)
 {
     rank_set cores = {0};
     size_t count = rank_set_parse(affinity, &cores) ? rank_set_size(&cores) : SIZE_MAX;
@@ -114,7 +114,8 @@ void find_shared_cores(struct inquiry *inquiry)
     double seconds =
         worst ? budget_unpromised(&inquiry->waiting, MIN(worst->queued, inquiry->waiting.seconds))
               : 0;
-    if (worst && inquiry_matters(inquiry, seconds, LEAST_QUEUED_SHARE)) {
+    if (worst && !inquiry->has_too_many_blas_threads &&
+        inquiry_matters(inquiry, seconds, LEAST_QUEUED_SHARE)) {
         inquiry->waiting.promised += seconds;
         AUTO_FREE char *ranks = ranks_phrase(&worst->ranks);
         size_t cores = core_count(words[worst->affinity]);
