@@ -80,12 +80,16 @@
 /* Interpreters, as programs or as libraries. */
 #define PYTHONS "python,python2*,python3*,libpython*"
 #define PYPY "libpypy*"
-#define INTERPRETERS PYTHONS ",libjvm.*,libjulia*,libperl.*,perl,libR.*,libruby*"
+#define LIBJVM "libjvm.*"
+#define LIBJULIA "libjulia*"
+#define INTERPRETERS PYTHONS "," LIBJVM "," LIBJULIA ",libperl.*,perl,libR.*,libruby*"
+/* These have V8's builtins in them, which have frame pointers but no unwind tables. */
+#define V8_HOSTS "node,nodejs,libnode.so*,libv8.so*"
 
 /* Python's packages. These two are patterns for paths, and so only for the rules of groups. */
-#define PYTHON_BINDINGS                                                     \
-    "lib-dynload/*,*-packages/mpi4py/*,*-packages/h5py/*,*-packages/numba/" \
-    "*,_cffi_backend*,libffi*"
+#define PYTHON_BINDINGS                     \
+    "lib-dynload/*,_cffi_backend*,libffi*," \
+    "*-packages/mpi4py/*,*-packages/h5py/*,*-packages/numba/*"
 #define ARRAY_EXTENSIONS "*-packages/numpy/*,*-packages/scipy/*,*-packages/pandas/*"
 /* A call's site lies above the Python of these. */
 #define PYTHON_TOOL_PACKAGES "numpy,scipy,pandas,mpi4py,h5py,numba,cffi"

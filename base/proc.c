@@ -91,13 +91,30 @@ int64_t task_cpu_ns(pid_t pid, pid_t tid)
                : -1;
 }
 
-uintptr_t process_first_sp(pid_t pid)
+/* 0 if there is no such process. */
+static uint64_t stat_field(pid_t pid, int number)
 {
-    /* It is field 28, and field 2 is a name in brackets that may have spaces. */
+    /* Field 2 is a name in brackets that may have spaces. */
     char text[1024];
     proc_read(text, sizeof text, "/proc/%d/stat", pid);
     const char *at = strrchr(text, ')');
-    for (int field = 2; at && field < 28; field++)
+    for (int field = 2; at && field < number; field++)
         at = strchr(at + 1, ' ');
     return at ? strtoull(at, NULL, 10) : 0;
+}
+
+uintptr_t process_first_sp(pid_t pid)
+{
+    return stat_field(pid, 28);
+}
+
+int64_t process_start_ns(pid_t pid)
+{
+    struct timespec since_boot, awake;
+    clock_gettime(CLOCK_BOOTTIME, &since_boot);
+    clock_gettime(CLOCK_MONOTONIC, &awake);
+    int64_t asleep_ns =
+        (since_boot.tv_sec - awake.tv_sec) * NS_PER_SECOND + since_boot.tv_nsec - awake.tv_nsec;
+    int64_t ticks = (int64_t)stat_field(pid, 22);
+    return ticks ? ticks * (NS_PER_SECOND / sysconf(_SC_CLK_TCK)) - asleep_ns : 0;
 }

@@ -36,5 +36,8 @@ int64_t task_cpu_ns(pid_t pid, pid_t tid);
 /* The stack pointer that it started with; 0 if that is not known. */
 uintptr_t process_first_sp(pid_t pid);
 
+/* When it was forked, on the monotonic clock, to a hundredth of a second; 0 likewise. */
+int64_t process_start_ns(pid_t pid);
+
 /* Closes the descriptors from `lowest` up that this process was started with. */
 void close_inherited_descriptors(int lowest);

@@ -106,6 +106,7 @@ void profile_free(struct profile *profile)
         free(thread->name);
     free(profile->metrics.items);
     free(profile->named_frames.items);
+    free(profile->late_frames.items);
     free(profile->epochs.weights.items);
     free(profile->regions.items);
     free(profile->region_times.items);

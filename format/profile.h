@@ -85,6 +85,11 @@ struct named_frame {
     uint32_t line;       /* that was running, or 0 */
 };
 
+/* Generated code can get its name long after the timeline has met it. */
+struct late_frame {
+    uint64_t address; /* in module 0 */
+};
+
 /* Modules and nodes are numbered from 1: node n is nodes.items[n - 1]. Parent 0 is the root. */
 struct profile_node {
     uint32_t parent;
@@ -177,6 +182,7 @@ struct profile {
     ARRAY(struct profile_call) calls;
     ARRAY(struct profile_region) regions;
     ARRAY(struct region_time) region_times;
+    ARRAY(struct late_frame) late_frames;
     struct profile_epochs epochs;
 };
 

@@ -87,6 +87,10 @@ static const struct column region_time_columns[] = {
 };
 #undef RECORD
 
+#define RECORD struct late_frame
+static const struct column late_frame_columns[] = {FIELD(address, PLAIN)};
+#undef RECORD
+
 enum { TAG_FACTS, TAG_OUTLINE, FIRST_TABLE_TAG };
 
 static const struct record_layout outline = {sizeof(struct profile), outline_columns,
@@ -114,6 +118,7 @@ static const struct table {
     TABLE(calls, call_columns),
     TABLE(regions, region_columns),
     TABLE(region_times, region_time_columns),
+    TABLE(late_frames, late_frame_columns),
 };
 
 typedef ARRAY(void) any_array;

@@ -37,6 +37,9 @@ enum { FIRST_NAMED_FRAME = 64 };
 /* A named frame of the kind "marker", at the end of a blocked stack. */
 #define WAITING_FOR_GIL_NAME "[waiting for the GIL]"
 
+/* In a timeline, the module of a frame whose address is an index into the profile's late frames. */
+enum { GENERATED_MODULE = 65535 };
+
 /* Only in shared memory: stands for the time during which recording was off. */
 enum { MARKER_PAUSED = MARKER_COUNT };
 

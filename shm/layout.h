@@ -74,6 +74,43 @@ struct shm_names {
     char text[SHM_NAME_BYTES];
 };
 
+enum {
+    SHM_MAX_CODE_SPACES = 8192,
+    SHM_MAX_JIT_DESCRIPTORS = 4,
+    SHM_MAX_CODE_ROWS = 1 << 16,
+    SHM_CODE_ROW_BUCKETS = 1 << 13,
+};
+
+struct shm_code_space {
+    _Atomic uint32_t image; /* 0 until the rest is filled in */
+    int32_t pid;
+    int64_t start_ns; /* of its image; 0 if only /proc can tell */
+    /* The sampler writes these. Older entries of the tree were made before the process announced
+     * more code; the recorder sets that to 0 again once it has read the news. */
+    _Atomic uint64_t digest;
+    _Atomic uint32_t first_entry_after_news;
+    _Atomic bool was_sampled;
+    /* The recorder writes these. */
+    _Atomic uint32_t version; /* changes when rows are added, and when code is replaced */
+    _Atomic uint64_t descriptors[SHM_MAX_JIT_DESCRIPTORS]; /* their addresses, or 0 */
+};
+
+struct shm_code_row {
+    uint64_t start;
+    uint64_t rule;
+    _Atomic uint32_t next; /* 1 + its index, like a bucket */
+    uint16_t length;
+    uint16_t module;
+};
+
+/* See generated_code.h. A program that has no such code touches only the first word. */
+struct shm_generated {
+    _Atomic uint32_t space_count;
+    struct shm_code_space spaces[SHM_MAX_CODE_SPACES];
+    _Atomic uint32_t buckets[SHM_CODE_ROW_BUCKETS];
+    struct shm_code_row rows[SHM_MAX_CODE_ROWS];
+};
+
 /* A frame of the calling-context tree, or a cell: a leaf that holds one thread's count of one
  * metric for the frame above it. Entry 0 is the root. */
 struct shm_entry {
@@ -219,6 +256,7 @@ struct shm {
     struct shm_module modules[SHM_MAX_MODULES]; /* module n is modules[n - 1] */
     char paths[SHM_PATH_BYTES];
     struct shm_names names;
+    struct shm_generated generated;
     _Alignas(64) _Atomic uint32_t buckets[SHM_BUCKETS];
     struct shm_entry entries[];
 };

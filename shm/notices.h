@@ -34,6 +34,8 @@
     X(UNKNOWN_PYTHON, "the stacks have no Python functions: prun does not know this interpreter; " \
                       "it reads CPython 3.9 to 3.15")                                              \
     X(HEAP_BLOCKS, "-g heap could not follow all of the live blocks, so the peak reads too low")   \
+    X(CODE_SPACES,                                                                                 \
+      "over 8,192 processes of a rank ran generated code; the later ones' has no names")           \
     X(BINDINGS_FULL,                                                                               \
       "-g misses the calls to some libraries: the program has loaded more than 8,192 "             \
       "functions to wrap")                                                                         \

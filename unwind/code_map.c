@@ -1,7 +1,7 @@
 /* Runs in the signal handler: reads through `struct memory` and calls string functions. */
 #include "unwind/code_map.h"
 
-#include "base/table.h"
+#include "base/libraries.h"
 #include "unwind/arch/arch.h"
 
 enum { MAX_NOTE_BYTES = 4096 };
@@ -110,8 +110,10 @@ struct code_range *code_map_add(struct code_map *map, struct shm *shm, struct me
     struct code_range *range = free_range(map);
     if (!range)
         return NULL;
-    *range = (struct code_range){
-        .start = UINTPTR_MAX, .bias = module->bias, .permanent = module->permanent};
+    *range = (struct code_range){.start = UINTPTR_MAX,
+                                 .bias = module->bias,
+                                 .permanent = module->permanent,
+                                 .embeds_generated_code = library_is(module->path, V8_HOSTS)};
     unsigned char build_id[SHM_BUILD_ID_BYTES];
     struct module_identity identity = {
         .path = module->path,

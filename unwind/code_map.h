@@ -23,9 +23,10 @@ struct code_range {
     uintptr_t tables_end;
     uint64_t owner; /* for whoever added the range, to find it again */
     uint32_t module;
-    bool is_runtime;           /* calls from it are put down to its caller */
-    bool permanent;            /* never unloaded, so its tables can be read directly */
-    bool keeps_frame_pointers; /* Go, which has no .eh_frame */
+    bool is_runtime;            /* calls from it are put down to its caller */
+    bool permanent;             /* never unloaded, so its tables can be read directly */
+    bool keeps_frame_pointers;  /* Go, which has no .eh_frame */
+    bool embeds_generated_code; /* what has no table in it is walked like generated code */
 };
 
 struct code_map {

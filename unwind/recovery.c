@@ -32,6 +32,19 @@ static uintptr_t left_by_call(struct walker *walker, uintptr_t caller_sp, uintpt
     return ARCH_HAS_LINK_REGISTER ? link : stack_word(walker, caller_sp - PUSHED_BY_CALL);
 }
 
+/* Generated code is in no module, and reaches native code through a register. */
+static bool returns_to_generated_code(struct walker *walker, uintptr_t return_address)
+{
+    const struct window *stack = &walker->memory.stack;
+    unsigned char code[CALL_MAX_BYTES];
+    uintptr_t target;
+    return_address = arch_plain_return_address(return_address);
+    return return_address - stack->start >= stack->end - stack->start &&
+           !code_map_find(walker->map, return_address - 1) &&
+           memory_copy(&walker->memory, return_address - sizeof code, code, sizeof code) &&
+           arch_call_before(code, return_address, &target) == CALL_INDIRECT;
+}
+
 uintptr_t recover_frame_pointer(struct walker *walker, const struct code_range *range, uintptr_t pc,
                                 uintptr_t sp)
 {
@@ -42,10 +55,9 @@ uintptr_t recover_frame_pointer(struct walker *walker, const struct code_range *
     /* The variables are skipped, because return addresses of finished calls linger among them. */
     uintptr_t fp = sp + arch_locals_size(code);
     for (int pushed = 0; pushed <= MOST_PUSHED_WORDS; pushed++, fp += sizeof(uint64_t)) {
-        uintptr_t target;
-        enum call_kind call =
-            call_before(walker, stack_word(walker, fp + sizeof(uint64_t)), &target);
-        if (call == CALL_INDIRECT ||
+        uintptr_t target, return_address = stack_word(walker, fp + sizeof(uint64_t));
+        enum call_kind call = call_before(walker, return_address, &target);
+        if (call == CALL_INDIRECT || returns_to_generated_code(walker, return_address) ||
             (call == CALL_DIRECT &&
              (target == start ||
               (memory_copy(&walker->memory, target, code, sizeof code) && arch_is_stub(code)))))

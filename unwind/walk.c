@@ -1,6 +1,8 @@
 /* Runs in the signal handler: calls only the rest of this folder. */
 #include "unwind/walk.h"
 
+#include "base/table.h"
+#include "unwind/generated_frames.h"
 #include "unwind/recovery.h"
 
 enum {
@@ -39,7 +41,8 @@ static bool learn_rule(struct walker *walker, uintptr_t pc, struct rule *rule)
     if (!range)
         return false;
     *rule = rules_learn(&walker->memory, range, pc);
-    if (rule->kind == RULE_NO_TABLE && !range->keeps_frame_pointers)
+    if (rule->kind == RULE_NO_TABLE && !range->keeps_frame_pointers &&
+        !range->embeds_generated_code)
         *rule = rule_from_prologue(walker, range, pc);
     rule->range = range - walker->map->ranges;
     if (rule->kind != RULE_UNKNOWN)
@@ -195,6 +198,47 @@ static unsigned leave_plain_frames(const struct walker *walker, struct frame *in
     return depth;
 }
 
+/* A walk's way through generated code. */
+struct generated_run {
+    const struct registers *first; /* those that the walk began with */
+    uintptr_t chained_sp;          /* of the last frame that a frame pointer led to */
+    unsigned depth_before_guess;   /* or 0 */
+};
+
+static enum arrival arrival_at(const struct generated_run *run, const struct frame *frame)
+{
+    /* A walk that begins in a caller knows the frame pointer, and little else. */
+    if (frame->sp == run->first->value[REGISTER_SP] &&
+        frame->pc == run->first->value[REGISTER_PC] &&
+        (run->first->known == ALL_REGISTERS || !frame->knows_fp))
+        return ARRIVAL_STOPPED;
+    return frame->sp == run->chained_sp ? ARRIVAL_BY_CHAIN : ARRIVAL_BY_TABLE;
+}
+
+/* Adds the frame's key, unless it is a module's, which the stack has already. */
+static bool leave_generated_frame(struct walker *walker, struct generated_run *run,
+                                  bool is_in_module, struct frame *frame, uint64_t *frames,
+                                  unsigned *depth)
+{
+    enum arrival arrival = arrival_at(run, frame);
+    bool has_link = ARCH_HAS_LINK_REGISTER && arrival == ARRIVAL_STOPPED && frame->knows_fp;
+    uintptr_t link = has_link ? run->first->value[REGISTER_LINK] : 0;
+    struct rule rule;
+    enum generated_finding finding = generated_frame_rule(walker, frame, arrival, link, &rule);
+    /* Stack pointers are wanted where Python's own frames will be added. */
+    bool is_left_out = finding == GENERATED_TRAMPOLINE && walker->stack_pointers;
+    if (!is_in_module && !is_left_out && (finding != GENERATED_NOT_CODE || !*depth)) {
+        frames[(*depth)++] = frame_key(generated_module(walker->generated), frame->pc);
+        walker->met_generated_code = true;
+    }
+    if (finding < GENERATED_CERTAIN || !follow_rule(&walker->memory, rule, link, frame))
+        return false;
+    if (finding >= GENERATED_FRAMELESS && !run->depth_before_guess)
+        run->depth_before_guess = *depth;
+    run->chained_sp = finding == GENERATED_CHAINED ? frame->sp : 0;
+    return true;
+}
+
 enum walk_end walk_stack(struct walker *walker, const struct registers *registers,
                          struct stack *stack)
 {
@@ -202,6 +246,8 @@ enum walk_end walk_stack(struct walker *walker, const struct registers *register
     struct frame frame = frame_of(registers);
     enum walk_end end = WALK_CUT;
     unsigned depth = stack->depth, depth_before_recovery = 0;
+    struct generated_run generated = {.first = registers};
+    walker->met_generated_code = false;
     memory_forget(&walker->memory);
     for (bool stepped = true;
          stepped && (depth = leave_plain_frames(walker, &frame, stack->frames, depth)) <
@@ -216,10 +262,10 @@ enum walk_end walk_stack(struct walker *walker, const struct registers *register
         struct rule rule;
         if (!rule_cache_get(walker->cache, frame.pc, &rule) &&
             !learn_rule(walker, frame.pc, &rule)) {
-            if (!depth)
-                stack->frames[depth++] = frame_key(0, MARKER_GENERATED_CODE);
-            end = WALK_UNKNOWN_MODULE;
-            break;
+            stepped =
+                leave_generated_frame(walker, &generated, false, &frame, stack->frames, &depth);
+            end = stepped ? end : WALK_UNKNOWN_MODULE;
+            continue;
         }
         const struct code_range *range = &walker->map->ranges[rule.range];
         stack->frames[depth++] = frame_key(range->module, frame.pc - range->bias);
@@ -241,6 +287,9 @@ enum walk_end walk_stack(struct walker *walker, const struct registers *register
             depth_before_recovery = depth;
             stepped =
                 leave_likely_frame(walker, rule, registers, link_at(&checkpoint, depth), &frame);
+        } else if (rule.kind == RULE_NO_TABLE && range->embeds_generated_code) {
+            stepped =
+                leave_generated_frame(walker, &generated, true, &frame, stack->frames, &depth);
         } else {
             stepped = rule.kind == RULE_NO_TABLE && range->keeps_frame_pointers &&
                       leave_frame_by_chain(walker, depth == 1, link_at(&checkpoint, depth), &frame);
@@ -249,6 +298,8 @@ enum walk_end walk_stack(struct walker *walker, const struct registers *register
     /* A recovered frame is believed only if it leads to the root. */
     if (depth_before_recovery)
         depth = depth_before_recovery;
+    if (generated.depth_before_guess)
+        depth = MIN(depth, generated.depth_before_guess);
     stack->frames[depth++] = frame_key(0, MARKER_CUT);
     stack->depth = depth;
     return end;

@@ -8,6 +8,7 @@
 struct walker {
     const struct code_map *map;
     struct rule_cache *cache;
+    struct generated_view *generated;
     struct memory memory;
     /* The process's first stack pointer. The loader's entry point, which runs the constructors
      * from there, has no unwind table to say that it is the root. */
@@ -16,6 +17,8 @@ struct walker {
     uintptr_t stop_at;
     /* If not NULL, it gets the stack pointer of each frame but [cut], at that frame's depth. */
     uintptr_t *stack_pointers;
+    /* Whether the last walk has frames in no module. That may also be a library that is new. */
+    bool met_generated_code;
 };
 
 enum walk_end { WALK_COMPLETE, WALK_CUT, WALK_UNKNOWN_MODULE, WALK_STOPPED };

@@ -1,6 +1,7 @@
 #include "launcher/accounting/call_counts.h"
 
 #include "launcher/job/call_names.h"
+#include "shm/generated_code.h"
 
 static char *file_path(const struct shm_calls *calls, uint32_t file)
 {
@@ -36,7 +37,7 @@ void call_counts_copy(const struct shm_calls *calls, uint32_t main_id, struct tr
             .ns = entry->ns,
             .bytes = entry->bytes,
             .live_at_peak = MAX(at_peak, 0),
-            .node = has_site ? tree_copy_node(copy, entry->node) : 0,
+            .node = has_site || frame_is_generated(site) ? tree_copy_node(copy, entry->node) : 0,
         };
     }
 }

@@ -5,6 +5,7 @@
 #include "launcher/accounting/call_counts.h"
 #include "launcher/accounting/epoch_spread.h"
 #include "launcher/accounting/facts.h"
+#include "launcher/accounting/generated_frames.h"
 #include "launcher/accounting/pauses.h"
 #include "launcher/accounting/python_warnings.h"
 #include "launcher/accounting/region_counts.h"
@@ -13,6 +14,7 @@
 #include "launcher/accounting/uncounted_calls.h"
 #include "launcher/cli/messages.h"
 #include "launcher/job/segment_reading.h"
+#include "launcher/watch/generated/generated_code.h"
 
 /* Cells refer to watch.threads by index, and to the pool as the one behind them. */
 static void copy_cells(const struct run *run, struct tree_copy *copy)
@@ -126,6 +128,7 @@ struct profile snapshot_take(struct run *run, const struct epoch_log *epochs)
     const struct watched_thread *main = watch_main_thread(&run->watch);
     profile_start_metrics(&profile, run->events.counter_count);
     struct tree_copy copy = tree_copy_begin(&run->segment, &profile);
+    generated_code_visit(run->child.ended || run->was_killed ? VISIT_AT_END : VISIT_TO_SAVE);
     regions_copy_paths(&run->segment, &profile);
     shared_modules_copy(run->segment.shm, &profile);
     shared_named_frames_copy(run->segment.shm, &profile);
@@ -133,6 +136,8 @@ struct profile snapshot_take(struct run *run, const struct epoch_log *epochs)
     uint32_t last_node = main ? tree_copy_node(&copy, last_position(main)) : 0;
     call_counts_copy(run->segment.calls, main ? main->copy.id : UINT32_MAX, &copy);
     tree_copy_end(&copy);
+    generated_frames_add_late(run, &profile);
+    generated_frames_note_unnamed(run, &profile);
     struct balance balance = balance_profile(run, main, &profile);
     int64_t paused_ns = pauses_remove(run, main, &profile, &balance);
     regions_copy_times(run, main, &profile);

@@ -1,7 +1,8 @@
 #include "launcher/accounting/tree_copy.h"
 
 #include "launcher/job/segment_reading.h"
-#include "shm/tree.h"
+#include "launcher/watch/generated/generated_code.h"
+#include "shm/generated_code.h"
 
 #define UNUSABLE UINT32_MAX
 
@@ -18,6 +19,8 @@ static uint32_t copy_node(struct tree_copy *copy, uint32_t index, unsigned depth
         return copy->numbers[index];
     const volatile struct shm_entry *entry = &copy->shm->entries[index];
     uint64_t key = entry->key;
+    if (frame_is_generated(key))
+        key = generated_code_frame(key);
     uint32_t above = entry->parent;
     struct profile_node node = {0, frame_module(key), frame_address(key)};
     if (above >= index || !depth_left || node.module > copy->profile->modules.count ||

@@ -1,5 +1,6 @@
 #include "launcher/job/containers.h"
 
+#include <fcntl.h>
 #include <limits.h>
 #include <linux/magic.h>
 #include <sys/vfs.h>
@@ -59,6 +60,13 @@ int process_open_file(pid_t pid, const char *path)
     int fd = file_open_regular(resolved);
     /* /proc shows the files of a process under chroot by their paths from our root. */
     return fd >= 0 ? fd : file_open_regular(path);
+}
+
+int process_open_folder(pid_t pid, const char *path)
+{
+    AUTO_FREE char *root = formatted("/proc/%d/root", pid);
+    AUTO_FREE char *resolved = resolve_under(root, path);
+    return open(resolved, O_PATH | O_DIRECTORY | O_CLOEXEC);
 }
 
 /* A machine's own root is a whole file system, or a subvolume, on a disk, a server or in memory.

@@ -11,6 +11,8 @@ enum file_view process_file_view(pid_t pid);
 
 /* Opens a regular file by the path that it has in that process. -1 if there is none. */
 int process_open_file(pid_t pid, const char *path);
+/* Likewise a folder, only to find files in. */
+int process_open_folder(pid_t pid, const char *path);
 
 /* Then even the system's libraries will be out of reach when the report is made. */
 bool prun_is_in_container(void);

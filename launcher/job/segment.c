@@ -58,7 +58,10 @@ static bool probe_perf(void)
     return !reason;
 }
 
-_Static_assert(sizeof(struct shm) - sizeof(struct shm_names) < MIN_MEMORY_MB * 1000000 - 500000,
+/* These parts are not taken from --memory, since most programs never touch them. */
+enum { NAMING_BYTES = sizeof(struct shm_names) + sizeof(struct shm_generated) };
+
+_Static_assert(sizeof(struct shm) - NAMING_BYTES < MIN_MEMORY_MB * 1000000 - 500000,
                "no room for the tree");
 
 /* Without System V memory no sampler can reach it, and its id is -1. */
@@ -84,7 +87,7 @@ static struct shm *allocate(size_t size, int *id)
 
 static void create(struct segment *segment, const struct options *options, unsigned counter_count)
 {
-    size_t size = options->memory_bytes + sizeof(struct shm_names);
+    size_t size = options->memory_bytes + NAMING_BYTES;
     size_t regions_offset = roundup(size, 64);
     size_t trace_offset = roundup(regions_offset + shm_regions_size(counter_count), 64);
     size_t calls_offset =

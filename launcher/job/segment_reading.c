@@ -43,6 +43,13 @@ static char *shared_name(const struct shm *shm, uint32_t offset)
                                    : xstrdup("");
 }
 
+char *shared_frame_name(const struct shm *shm, uint64_t key)
+{
+    uint64_t number = key - FIRST_NAMED_FRAME;
+    return shared_name(shm, number < SHM_MAX_NAMED_FRAMES ? shm->names.frames[number].name
+                                                          : SHM_NAME_BYTES);
+}
+
 void shared_named_frames_copy(const struct shm *shm, struct profile *profile)
 {
     static const char *const kinds[NAMED_KIND_COUNT] = {FRAME_PYTHON, FRAME_GENERATED,

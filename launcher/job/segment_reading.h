@@ -9,4 +9,6 @@ char *shared_module_path(const struct shm *shm, uint32_t module);
 char *shared_module_id(const struct shm *shm, uint32_t module);
 uint32_t shared_entry_count(const struct segment *segment);
 void shared_modules_copy(const struct shm *shm, struct profile *profile);
+/* The name of the named frame with this key, which the caller frees; "" for any other key. */
+char *shared_frame_name(const struct shm *shm, uint64_t key);
 void shared_named_frames_copy(const struct shm *shm, struct profile *profile);

@@ -7,6 +7,7 @@
 #include "launcher/cli/messages.h"
 #include "launcher/job/call_names.h"
 #include "launcher/output/trace_file.h"
+#include "shm/generated_code.h"
 #include "shm/named_frames.h"
 #include "shm/trace.h"
 #include "shm/tree.h"
@@ -34,6 +35,7 @@ struct tracer {
     const struct stream *current;
     uint32_t *node_numbers; /* by the tree's entry */
     uint32_t node_count;
+    ARRAY(uint32_t) generated_entries;
     bool has_barriers; /* collectives that can align the hosts' clocks */
     int64_t usage_ns;
     double usage_counts[MAX_COUNTERS];
@@ -118,6 +120,10 @@ static uint32_t node_number(struct tracer *tracer, uint32_t index, unsigned dept
         (!frame_module(key) && frame_address(key) >= MARKER_COUNT &&
          !is_named_frame_address(frame_address(key))))
         return 0;
+    if (frame_is_generated(key)) {
+        key = frame_key(GENERATED_MODULE, tracer->generated_entries.count);
+        *ARRAY_ADD(tracer->generated_entries) = index;
+    }
     PUT(tracer, TRACE_NODE, tracer->node_count - parent, frame_module(key), frame_address(key));
     return tracer->node_numbers[index] = ++tracer->node_count;
 }
@@ -338,6 +344,12 @@ void tracer_add_usage(struct tracer *tracer, const struct usage *usage, int64_t 
                      NULL);
     if (trace_file_is_due(&tracer->file))
         write_block(tracer, now_ns);
+}
+
+const uint32_t *tracer_generated_entries(const struct tracer *tracer, size_t *count)
+{
+    *count = tracer ? tracer->generated_entries.count : 0;
+    return tracer ? tracer->generated_entries.items : NULL;
 }
 
 static json_t *seconds_or_null(bool is_known, int64_t ns)

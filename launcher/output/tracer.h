@@ -32,4 +32,7 @@ struct usage {
 bool tracer_wants_usage(const struct tracer *tracer, int64_t now_ns);
 void tracer_add_usage(struct tracer *tracer, const struct usage *usage, int64_t now_ns);
 
+/* The entries of the shared tree that the profile's late frames are to name, in their order. */
+const uint32_t *tracer_generated_entries(const struct tracer *tracer, size_t *count);
+
 json_t *tracer_facts(const struct tracer *tracer);

@@ -12,6 +12,7 @@
 #include "launcher/output/supervisor_link.h"
 #include "launcher/output/worker.h"
 #include "launcher/watch/descendants.h"
+#include "launcher/watch/generated/generated_code.h"
 #include "launcher/watch/usage.h"
 
 /* The longest that the program waits for a save, at its start or when it asks for one. */
@@ -135,6 +136,7 @@ static void do_what_is_due(struct recorder *recorder)
         descendants_round(&recorder->descendants);
         saver_notice_modules(recorder->saver, &run->segment, false);
     }
+    generated_code_visit(round_is_due ? VISIT_IN_ROUND : VISIT_ON_NEWS);
     bool is_at_edge = now >= next_edge_ns(recorder);
     lookout_look(&run->watch, round_is_due || is_at_edge ? LOOK_IN_ROUND : LOOK_AS_DUE);
     if (is_at_edge)
@@ -200,6 +202,7 @@ bool record(struct run *run, struct saver *saver)
     /* Where Yama rules, the program needs this to borrow the counters' descriptors. */
     if (run->events.counter_count)
         prctl(PR_SET_PTRACER, getppid());
+    generated_code_start(&run->segment);
     worker_start();
     lookout_start(&run->watch);
     supervisor_listen(run->options.patience_ns);

@@ -5,8 +5,7 @@
 #include "launcher/job/containers.h"
 #include "symbolize/elf_file.h"
 
-/* Those of files, and the vDSO. */
-static mapping_list read_mappings(pid_t pid)
+mapping_list mappings_read(pid_t pid)
 {
     mapping_list mappings = {0};
     AUTO_FREE char *maps_path = formatted("/proc/%d/maps", pid);
@@ -24,9 +23,17 @@ static mapping_list read_mappings(pid_t pid)
         mapping->end = strtoull(at + strlen("-"), &at, 16);
         mapping->is_writable = at[strlen(" r")] == 'w';
         mapping->is_executable = at[strlen(" rw")] == 'x';
-        mapping->offset = strtoull(at + strlen(" rwxp "), NULL, 16);
+        mapping->offset = strtoull(at + strlen(" rwxp "), &at, 16);
+        mapping->inode = strtoull(at + 1 + strcspn(at + 1, " "), NULL, 10);
     }
     return mappings;
+}
+
+void mappings_free(mapping_list *mappings)
+{
+    ARRAY_EACH (mapping, *mappings)
+        free(mapping->path);
+    free(mappings->items);
 }
 
 /* For a file whose program headers were moved, or are in no segment. The caller frees them. */
@@ -92,7 +99,7 @@ struct code_range *mapped_modules_add(struct code_map *map, struct shm *shm, str
     AUTO_FREE char *program_link = formatted("/proc/%d/exe", memory->pid);
     char program[PATH_MAX] = "";
     bool has_program = readlink(program_link, program, sizeof program - 1) > 0;
-    mapping_list mappings = read_mappings(memory->pid);
+    mapping_list mappings = mappings_read(memory->pid);
     if (mirrors)
         mirrors_update(mirrors, &mappings, memory);
     memory_forget(memory);
@@ -109,8 +116,6 @@ struct code_range *mapped_modules_add(struct code_map *map, struct shm *shm, str
         if (range && has_program && strcmp(mapping->path, program) == 0)
             program_range = range;
     }
-    ARRAY_EACH (mapping, mappings)
-        free(mapping->path);
-    free(mappings.items);
+    mappings_free(&mappings);
     return program_range;
 }

@@ -4,6 +4,10 @@
 #include "launcher/watch/mirrors.h"
 #include "unwind/code_map.h"
 
+/* Those of files, and the vDSO. */
+mapping_list mappings_read(pid_t pid);
+void mappings_free(mapping_list *mappings);
+
 /* Adds those that `map` lacks. The process is that of `memory`. Returns the range of the program
  * itself if that is among them, else NULL. With `mirrors`, `memory` then reads the modules from
  * their files. */

@@ -9,6 +9,7 @@ struct mapping {
     uintptr_t start;
     uintptr_t end;
     uint64_t offset;
+    uint64_t inode;
     bool is_executable;
     bool is_writable;
     char *path;

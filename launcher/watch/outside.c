@@ -96,8 +96,9 @@ static void count_sample(struct watch *watch, const struct outside_process *proc
         return;
     uintptr_t sp = registers.value[REGISTER_SP];
     struct window stack = {sp, sp + MIN(sample->stack_used, RING_STACK_BYTES), sample->stack};
-    uint32_t node =
-        remote_walk(thread->outside, &(struct remote_stack){.registers = registers, .copy = stack});
+    uint32_t node = remote_walk(
+        thread->outside,
+        &(struct remote_stack){.registers = registers, .copy = stack, .thread = thread->slot});
     bool in_kernel =
         (sample->header.misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_KERNEL;
     enum metric metric = event != CLOCK_EVENT ? METRIC_FIRST_COUNTER + event - 1

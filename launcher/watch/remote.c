@@ -2,10 +2,12 @@
 
 #include "base/proc.h"
 #include "launcher/job/segment_reading.h"
+#include "launcher/watch/generated/generated_code.h"
 #include "launcher/watch/mapped_modules.h"
 #include "shm/named_frames.h"
 #include "symbolize/eh_frame.h"
 #include "symbolize/elf_file.h"
+#include "unwind/generated_frames.h"
 #include "unwind/python/frames.h"
 #include "unwind/region_part.h"
 
@@ -21,6 +23,8 @@ struct remote {
     bool maps_are_final;
     mirror_list mirrors;
     unsigned char *own_tables;
+    const struct shm_thread *thread; /* that is being walked */
+    struct generated_view generated;
     struct walker walker;
     struct code_map map;
     struct stack stack;
@@ -38,6 +42,8 @@ struct remote *remote_new(struct shm *shm, bool lasting)
     struct remote *remote = xcalloc(1, sizeof *remote);
     remote->shm = shm;
     remote->is_lasting = lasting;
+    remote->generated.shm = shm;
+    remote->walker.generated = &remote->generated;
     remote->walker.map = &remote->map;
     remote->walker.cache = xcalloc(1, sizeof *remote->walker.cache);
     return remote;
@@ -177,11 +183,19 @@ static enum walk_end walk_native_frames(struct remote *remote, const struct regi
     enum walk_end end = walk_stack(&remote->walker, registers, &remote->stack);
     /* A preloaded sampler learns of a library only from a sample in it. But generated code is in
      * none, however often we look. */
-    if (end != WALK_UNKNOWN_MODULE ||
-        clock_ns(CLOCK_MONOTONIC) - remote->maps_read_ns <= MAPS_INTERVAL_NS)
+    if ((end == WALK_UNKNOWN_MODULE || remote->walker.met_generated_code) &&
+        clock_ns(CLOCK_MONOTONIC) - remote->maps_read_ns > MAPS_INTERVAL_NS) {
+        remote_read_maps(remote, remote->walker.memory.pid);
+        remote->maps_read_ns = clock_ns(CLOCK_MONOTONIC);
+        remote->stack.depth = depth;
+        end = walk_stack(&remote->walker, registers, &remote->stack);
+    }
+    if (!remote->walker.met_generated_code)
         return end;
-    remote_read_maps(remote, remote->walker.memory.pid);
-    remote->maps_read_ns = clock_ns(CLOCK_MONOTONIC);
+    generated_frames_claim(&remote->generated, remote->thread, &remote->stack);
+    generated_code_catch_up(remote->generated.module);
+    /* The rows may be new, and the nodes of the last stack those of code that has been replaced. */
+    remote->path.depth = 0;
     remote->stack.depth = depth;
     return walk_stack(&remote->walker, registers, &remote->stack);
 }
@@ -253,6 +267,7 @@ uint32_t remote_walk(struct remote *remote, const struct remote_stack *stack)
 {
     remote->walker.memory.stack_is_copy = !stack->stands_still;
     remote->walker.memory.stack = stack->copy;
+    remote->thread = stack->thread;
     remote->stack.depth = 0;
     remote->python_outcome = PYTHON_ABSENT;
     if (walk_up_to(remote, &stack->registers, stack->part, stack->descriptor) == WALK_STOPPED) {

@@ -27,7 +27,8 @@ bool remote_knows_code(const struct remote *remote, uintptr_t address);
 struct remote_stack {
     struct registers registers;
     struct window copy; /* of its top */
-    bool stands_still;  /* so frames beyond the copy may be read from the thread itself */
+    const struct shm_thread *thread;
+    bool stands_still; /* so frames beyond the copy may be read from the thread itself */
     /* These are 0 without a sampler. */
     uint64_t syncing_for; /* see struct shm_thread */
     uintptr_t part;       /* the address of its struct region_part */

@@ -102,9 +102,12 @@ struct wait_site wait_site_find(struct site_finder *finder, struct shm *shm,
     if (position != POSITION_KNOWN)
         return site;
     struct frame frame = stop.frame;
-    struct remote_stack stack = {registers_of_frame(&frame), .stands_still = true,
-                                 .syncing_for = syncing_for, .descriptor = slot->descriptor,
-                                 .first_argument = stop.first_argument};
+    struct remote_stack stack = {registers_of_frame(&frame),
+                                 .stands_still = true,
+                                 .syncing_for = syncing_for,
+                                 .descriptor = slot->descriptor,
+                                 .first_argument = stop.first_argument,
+                                 .thread = slot};
     bool is_copied = copy_stack(slot, frame.sp, &stack);
     note_refusal(finder, !is_copied && (errno == EPERM || errno == ENOSYS));
     if (!has_stayed(thread, &frame))

@@ -13,6 +13,7 @@
 #include "reports/merge/rank_facts.h"
 #include "reports/merge/rank_merge.h"
 #include "reports/merge/window.h"
+#include "symbolize/generated_names.h"
 
 /* Fewer are merged faster than a reader can notice. */
 enum { LEAST_CACHED_RANKS = 100, MOST_THREADS = 16, MOST_RANKS_KEPT_WHOLE = 20000 };
@@ -63,6 +64,8 @@ static struct error *read_rank(const char *folder, unsigned rank, const struct w
     AUTO_BYTES struct bytes file = {0};
     struct error *error =
         file_read(path, &file) ? profile_decode(&file, profile) : error_from_errno("%m");
+    if (!error)
+        generated_names_tidy(profile);
     if (!error && window)
         error = profile_decode_epochs(&file, profile);
     return error || !window ? error : window_narrow(window, profile);

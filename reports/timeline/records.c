@@ -63,6 +63,10 @@ static void read_node(struct decoder *decoder)
         return;
     /* The timeline can be newer than the rank's file, or than this release. */
     const struct profile *profile = decoder->profile;
+    if (module == GENERATED_MODULE && address < profile->late_frames.count) {
+        module = 0;
+        address = profile->late_frames.items[address].address;
+    }
     bool is_known = module ? module <= profile->modules.count
                            : address < MARKER_COUNT ||
                                  address - FIRST_NAMED_FRAME < profile->named_frames.count;

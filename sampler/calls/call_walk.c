@@ -20,6 +20,8 @@ struct walk_state {
      * the word that it came from is listed only once a frame depends on it. */
     enum { FP_IS_FIRST, FP_IS_SAVED, FP_IS_LISTED } fp_source;
     uintptr_t fp_address;
+    struct walker *walker; /* for generated code; NULL if the kernel may not be asked */
+    enum arrival arrival;
 };
 
 static inline bool read_word(struct walk_state *state, uintptr_t address, uint64_t *value)
@@ -90,6 +92,25 @@ static bool leave_unusual_frame(struct walk_state *state, const struct code_rang
     return true;
 }
 
+/* Its rule is mostly a guess, and the words that a walk lists are read again later. So from here on
+ * the walk keeps to the proven stack. */
+static bool leave_generated_frame(struct walk_state *state, bool is_in_module)
+{
+    struct call_walk *walk = state->walk;
+    struct rule rule;
+    enum generated_finding finding =
+        state->walker ? generated_frame_rule(state->walker, &state->frame, state->arrival, 0, &rule)
+                      : GENERATED_NOT_CODE;
+    if (!is_in_module && finding != GENERATED_NOT_CODE) {
+        uint64_t key = frame_key(generated_module(&process.generated), state->frame.pc);
+        walk->stack->frames[walk->stack->depth++] = key;
+        walk->site = walk->site ? walk->site : key;
+    }
+    state->memory = NULL;
+    state->arrival = finding == GENERATED_CHAINED ? ARRIVAL_BY_CHAIN : ARRIVAL_BY_TABLE;
+    return finding >= GENERATED_CERTAIN && leave_plain_frame(state, rule);
+}
+
 /* A handler returns to libc or the vDSO, to code that no plain rule describes. */
 static bool is_signal_frame(const struct code_range *range, struct rule rule, uintptr_t pc)
 {
@@ -110,8 +131,12 @@ static enum call_walk_end walk_frames(struct walk_state *state, const struct reg
             return CALL_WALK_WHOLE;
         }
         struct rule rule;
-        if (!rule_cache_get(&process.cache, pc, &rule))
+        if (!rule_cache_get(&process.cache, pc, &rule)) {
+            if (state->walker && !code_map_find(&process.map, pc) &&
+                leave_generated_frame(state, false))
+                continue;
             break;
+        }
         const struct code_range *range = &process.map.ranges[rule.range];
         uint64_t key = frame_key(range->module, pc - range->bias);
         stack->frames[stack->depth++] = key;
@@ -125,6 +150,10 @@ static enum call_walk_end walk_frames(struct walk_state *state, const struct reg
             return CALL_WALK_WHOLE;
         if (is_signal_frame(range, rule, pc))
             return CALL_WALK_SIGNAL;
+        if (rule.kind == RULE_NO_TABLE && range->embeds_generated_code &&
+            leave_generated_frame(state, true))
+            continue;
+        state->arrival = ARRIVAL_BY_TABLE;
         if (rule.kind == RULE_FROM_SP || rule.kind == RULE_FROM_FP
                 ? !leave_plain_frame(state, rule)
                 : rule.kind != RULE_UNUSUAL || !state->memory || !leave_unusual_frame(state, range))
@@ -135,8 +164,10 @@ static enum call_walk_end walk_frames(struct walk_state *state, const struct reg
 
 void call_walk_run(struct thread *thread, const struct frame *caller, struct call_walk *walk)
 {
-    struct walk_state state = {walk, thread_stack_window(thread, caller->sp), .frame = *caller};
+    struct walk_state state = {walk, thread_stack_window(thread, caller->sp), .frame = *caller,
+                               .arrival = ARRIVAL_BY_TABLE};
     if (walk->may_ask_kernel) {
+        state.walker = &thread->walker;
         state.memory = &thread->walker.memory;
         state.memory->stack = state.window;
         memory_forget(state.memory);

@@ -1,6 +1,7 @@
 /* Runs in the signal handler: calls the walker, and the module list's catch-up. */
 #include "sampler/core/own_stack.h"
 
+#include "sampler/core/generated_code.h"
 #include "sampler/loader/modules.h"
 #include "unwind/python/interleave.h"
 
@@ -27,10 +28,13 @@ static enum walk_end walk_native_part(struct thread *thread, const struct thread
     walker->memory.stack = thread_stack_window(owner, registers->value[REGISTER_SP]);
     walker->stop_at = (uintptr_t)part;
     enum walk_end end = walk_stack(walker, registers, &thread->stack);
-    if (end != WALK_UNKNOWN_MODULE || !modules_catch_up())
-        return end;
-    thread->stack.depth = depth;
-    return walk_stack(walker, registers, &thread->stack);
+    if ((end == WALK_UNKNOWN_MODULE || walker->met_generated_code) && modules_catch_up()) {
+        thread->stack.depth = depth;
+        end = walk_stack(walker, registers, &thread->stack);
+    }
+    if (walker->met_generated_code)
+        generated_code_note_walk(thread);
+    return end;
 }
 
 static enum walk_end walk_part(struct thread *thread, const struct thread *owner,

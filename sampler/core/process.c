@@ -95,6 +95,7 @@ bool process_attach(char *const *environment, bool preload)
     process.calls =
         process.shm->calls_offset ? (struct shm_calls *)(base + process.shm->calls_offset) : NULL;
     process.counter_count = MIN(process.shm->counter_count, MAX_COUNTERS);
+    process.generated.shm = process.shm;
     process.pid = getpid();
     process.root_sp = (uintptr_t)__libc_stack_end;
     modules_add_own();

@@ -7,8 +7,8 @@
 #pragma once
 
 #include "shm/injection.h"
+#include "unwind/generated_frames.h"
 #include "unwind/python/reader.h"
-#include "unwind/walk.h"
 
 /* Other TLS models can allocate on first use, which a signal handler must not. */
 #define THREAD_LOCAL _Thread_local __attribute__((tls_model("initial-exec")))
@@ -28,6 +28,7 @@ struct process {
     struct injection injection;
     char **arguments;
     char ***environment; /* the program's `environ` */
+    struct generated_view generated;
     struct code_map map;
     struct rule_cache cache;
     struct python_interpreter python;

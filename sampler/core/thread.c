@@ -125,6 +125,7 @@ void thread_start(struct thread *thread, uintptr_t stack_top)
 {
     thread->walker.map = &process.map;
     thread->walker.cache = &process.cache;
+    thread->walker.generated = &process.generated;
     thread->walker.root_sp = process.root_sp;
     thread->walker.memory.is_own = true;
     thread->stack_low = (uintptr_t)__builtin_frame_address(0);

@@ -154,3 +154,40 @@ void arch_signal_frame_moved(ucontext_t *context, intptr_t shift)
         if (record->magic == EXTRA_MAGIC)
             ((struct extra_context *)record)->datap += shift;
 }
+
+#define RET UINT32_C(0xd65f03c0)
+#define BLR_X3 UINT32_C(0xd63f0060)
+/* stp x29, x30, [sp, #imm]! and ldp x29, x30, [sp], #imm take a 7-bit number of words. */
+#define PAIR_OFFSET_BITS UINT32_C(0x003f8000)
+#define PUSH_RECORD UINT32_C(0xa9807bfd)
+#define POP_RECORD UINT32_C(0xa8c07bfd)
+
+enum frame_mark arch_frame_mark(const unsigned char *code, uintptr_t address)
+{
+    uint32_t word = address % INSTRUCTION_BYTES ? 0 : instruction(code, 0);
+    return (word & ~IMMEDIATE_BITS) == ADD_X29_SP ? FRAME_OPENS
+           : word == RET                          ? FRAME_CLOSES
+                                                  : FRAME_UNMARKED;
+}
+
+bool arch_read_frame_edge(const unsigned char *code, struct frame_edge *edge)
+{
+    *edge = (struct frame_edge){0};
+    size_t at = instruction(code, 0) == BLR_X3;
+    uint32_t word = instruction(code, at);
+    if (!at && (word == RET || (word & ~PAIR_OFFSET_BITS) == PUSH_RECORD))
+        return true;
+    if ((word & ~PAIR_OFFSET_BITS) != POP_RECORD || instruction(code, at + 1) != RET)
+        return false;
+    edge->size = (word >> 15 & 0x3f) * sizeof(uint64_t);
+    edge->saved_fp = -(int64_t)edge->size;
+    edge->saved_pc = edge->saved_fp + (int64_t)sizeof(uint64_t);
+    return true;
+}
+
+bool arch_is_in_trampoline(const unsigned char *code)
+{
+    static const uint32_t form[] = {0xa9bf7bfd, ADD_X29_SP, BLR_X3, 0xa8c17bfd, RET};
+    return memmem(code + INSTRUCTION_BYTES - sizeof form, 2 * sizeof form - INSTRUCTION_BYTES, form,
+                  sizeof form);
+}

@@ -46,6 +46,26 @@ struct assembly_frame {
 /* Whether the ASSEMBLY_PROLOGUE_BYTES at `code` start a function the way OpenBLAS's kernels do. */
 bool arch_read_assembly_prologue(const unsigned char *code, struct assembly_frame *frame);
 
+enum { FRAME_MARK_BYTES = 4, FRAME_EDGE_BYTES = 32 };
+
+enum frame_mark { FRAME_UNMARKED, FRAME_OPENS, FRAME_CLOSES };
+/* Whether the FRAME_MARK_BYTES at `code`, which lie at `address`, set up a frame pointer or leave
+ * its frame. */
+enum frame_mark arch_frame_mark(const unsigned char *code, uintptr_t address);
+
+/* The numbers are those of a struct rule. */
+struct frame_edge {
+    uint32_t size;
+    int64_t saved_fp;
+    int64_t saved_pc;
+};
+
+/* These read FRAME_EDGE_BYTES on either side of `code`, which is an instruction's start. The first
+ * tells whether its function is just beginning, or on its way out, so that its frame shows. */
+bool arch_read_frame_edge(const unsigned char *code, struct frame_edge *edge);
+/* Whether it is in one of the trampolines that python -X perf puts before each function. */
+bool arch_is_in_trampoline(const unsigned char *code);
+
 #if ARCH_HAS_LINK_REGISTER
 /* Whether the middle of the SIGNAL_RETURN_BYTES at `code` is in the trampoline that handlers return
  * to, which has no unwind table. */

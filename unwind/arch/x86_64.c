@@ -4,6 +4,8 @@
 #include <errno.h>
 #include <string.h>
 
+#include "base/table.h"
+
 static const unsigned char ENDBR64[] = {0xf3, 0x0f, 0x1e, 0xfa};
 
 void arch_registers_from_signal(const ucontext_t *context, struct registers *registers)
@@ -134,4 +136,81 @@ void arch_signal_frame_moved(ucontext_t *context, intptr_t shift)
 {
     if (context->uc_mcontext.fpregs)
         context->uc_mcontext.fpregs = (fpregset_t)((char *)context->uc_mcontext.fpregs + shift);
+}
+
+enum { PUSH_RBP = 0x55, POP_RBP = 0x5d, LEAVE = 0xc9, RET = 0xc3, RET_POPPING = 0xc2 };
+
+/* mov %rsp, %rbp has two encodings. */
+static bool sets_frame_pointer(const unsigned char *code)
+{
+    return memcmp(code, "\x48\x89\xe5", 3) == 0 || memcmp(code, "\x48\x8b\xec", 3) == 0;
+}
+
+enum frame_mark arch_frame_mark(const unsigned char *code, uintptr_t address)
+{
+    (void)address;
+    if (code[0] == PUSH_RBP && sets_frame_pointer(code + 1))
+        return FRAME_OPENS;
+    bool returns = (code[0] == POP_RBP || code[0] == LEAVE) && code[1] == RET;
+    /* mov %rbp, %rsp; pop %rbp */
+    bool restores = code[0] == 0x48 && (memcmp(code, "\x48\x89\xec\x5d", 4) == 0 ||
+                                        memcmp(code, "\x48\x8b\xe5\x5d", 4) == 0);
+    return returns || restores ? FRAME_CLOSES : FRAME_UNMARKED;
+}
+
+/* The length of the instruction at `at`, if it is one that an epilogue has; else 0. Adds what it
+ * takes off the stack to `size`. */
+static size_t read_epilogue_step(const unsigned char *at, uint32_t *size)
+{
+    int32_t wide;
+    memcpy(&wide, at + 3, sizeof wide);
+    bool adds_narrow = memcmp(at, "\x48\x83\xc4", 3) == 0 && at[3] <= INT8_MAX;
+    if (adds_narrow || (memcmp(at, "\x48\x81\xc4", 3) == 0 && wide >= 0)) { /* add $imm, %rsp */
+        *size += adds_narrow ? at[3] : wide;
+        return adds_narrow ? 4 : 7;
+    }
+    size_t prefix = at[0] == 0x41;
+    if ((at[prefix] & 0xf8) == 0x58) { /* pop */
+        *size += sizeof(uint64_t);
+        return prefix + 1;
+    }
+    if (at[0] == 0xff && (at[1] & 0xf8) == 0xd0) /* call *%reg */
+        return 2;
+    return memcmp(at, "\xc5\xf8\x77", 3) == 0 ? 3 : 0; /* vzeroupper */
+}
+
+bool arch_read_frame_edge(const unsigned char *code, struct frame_edge *edge)
+{
+    enum { WORD = sizeof(uint64_t), LONGEST_STEP = 7 };
+    *edge = (struct frame_edge){.size = WORD, .saved_pc = -WORD};
+    if (code[-1] == PUSH_RBP && sets_frame_pointer(code)) {
+        edge->size += WORD;
+        return true;
+    }
+    if (arch_frame_mark(code + (memcmp(code, ENDBR64, sizeof ENDBR64) ? 0 : sizeof ENDBR64), 0) ==
+        FRAME_OPENS)
+        return true;
+    uint32_t size_at_fp = 0;
+    for (size_t at = 0, length = 1; length && at + LONGEST_STEP <= FRAME_EDGE_BYTES; at += length) {
+        if (code[at] == RET || code[at] == RET_POPPING) {
+            edge->saved_fp = size_at_fp ? (int64_t)size_at_fp - WORD - edge->size : 0;
+            return true;
+        }
+        size_at_fp = code[at] == POP_RBP ? edge->size : size_at_fp;
+        length = read_epilogue_step(code + at, &edge->size);
+    }
+    return false;
+}
+
+bool arch_is_in_trampoline(const unsigned char *code)
+{
+    /* Without a frame pointer, and from Python 3.13 on with one. Both call *%rcx. */
+    static const char *const forms[] = {"\x48\x83\xec\x08\xff\xd1\x48\x83\xc4\x08\xc3",
+                                        "\x55\x48\x89\xe5\xff\xd1\x5d\xc3"};
+    TABLE_EACH (form, forms) {
+        size_t length = strlen(*form);
+        if (memmem(code + 1 - length, 2 * length - 1, *form, length))
+            return true;
+    }
+    return false;
 }

@@ -1,0 +1,9 @@
+/* Turns the unwind table of generated code into the walker's rules. */
+#pragma once
+
+#include <elfutils/libdw.h>
+
+#include "symbolize/spans.h"
+
+/* A span's value is the bits of a struct rule. Frames that no rule can describe get none. */
+span_list jit_rules_read(Elf *elf);
