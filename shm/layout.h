@@ -16,6 +16,7 @@
 #include "shm/notices.h"
 #include "shm/recording.h"
 #include "shm/target.h"
+#include "shm/thread_name.h"
 
 /* Ignored by default, so one that outlives its handler (across exec) harms nobody; not real-time,
  * so it cannot fill a queue; and programs that do use it must expect spurious ones. */
@@ -159,6 +160,7 @@ enum slot_flag {
     SLOT_LOADED_MPI = 8,
     SLOT_STARTED_MPI = 16,
     SLOT_FORKED = 32, /* a copy of its parent, with no exec since */
+    SLOT_WORKER = 64, /* a Python that another has forked, or has started for a pool */
 };
 
 /* What a thread has measured outside its own cells. */
@@ -203,6 +205,7 @@ struct shm_thread {
     _Atomic uint32_t region; /* the path of its innermost one */
     struct shm_tally tally;
     struct shm_thread_event events[SHM_THREAD_EVENTS];
+    struct shm_thread_name name;
 };
 
 struct shm {

@@ -10,11 +10,13 @@
 #include "launcher/accounting/python_warnings.h"
 #include "launcher/accounting/region_counts.h"
 #include "launcher/accounting/region_warnings.h"
+#include "launcher/accounting/thread_names.h"
 #include "launcher/accounting/tree_copy.h"
 #include "launcher/accounting/uncounted_calls.h"
 #include "launcher/cli/messages.h"
 #include "launcher/job/segment_reading.h"
 #include "launcher/watch/generated/generated_code.h"
+#include "launcher/watch/main_thread.h"
 
 /* Cells refer to watch.threads by index, and to the pool as the one behind them. */
 static void copy_cells(const struct run *run, struct tree_copy *copy)
@@ -140,6 +142,7 @@ struct profile snapshot_take(struct run *run, const struct epoch_log *epochs)
     generated_frames_note_unnamed(run, &profile);
     struct balance balance = balance_profile(run, main, &profile);
     int64_t paused_ns = pauses_remove(run, main, &profile, &balance);
+    thread_names_copy(&run->watch, &profile);
     regions_copy_times(run, main, &profile);
     regions_warn(run, &profile);
     warn_of_outside(run, main);

@@ -9,7 +9,7 @@
 #include <sys/syscall.h>
 
 #include "launcher/cli/messages.h"
-#include "launcher/watch/watch.h"
+#include "launcher/watch/main_thread.h"
 
 enum {
     /* Logs take at most this part of the limits on locked memory and on descriptors. */
@@ -110,6 +110,8 @@ static void look_at(struct watch *watch, struct watched_thread *thread, enum loo
                &(struct look_setting){watch->segment, watch->tracer, &lookout->finder, thread->slot,
                                       thread->outside, reason, is_main,
                                       is_main ? 1 : lookout->slowdown});
+    if (!thread->waits.is_gone)
+        identity_look(&thread->identity, thread->slot, reason == LOOK_THOROUGHLY);
     if (reason == LOOK_THOROUGHLY || thread->waits.is_gone)
         note_polled_waits(watch, thread);
     if (thread->copy.flags & SLOT_HAS_TIMER)

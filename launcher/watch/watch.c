@@ -3,7 +3,6 @@
 #include <linux/futex.h>
 #include <sys/syscall.h>
 
-#include "base/map.h"
 #include "launcher/cli/messages.h"
 
 enum {
@@ -11,8 +10,6 @@ enum {
     SWEPT_PER_ROUND = 256,
     /* Beyond this, processes that were never sampled leave no record. */
     MOST_IDLE_RECORDS = 256,
-    /* Forking and exiting alone can take this much CPU time. */
-    IDLE_FORK_MS = 20,
     NOTICEABLE_PART = 20,
     NOTICEABLE_WAIT_NS = 2 * NS_PER_MS,
 };
@@ -27,6 +24,7 @@ static void refresh(const struct watch *watch, struct watched_thread *thread)
     thread->copy.program = slot->program;
     thread->copy.last_node = slot->last_node;
     thread->copy.recording = slot->recording;
+    thread->copy.name = slot->name;
     thread->end_ns = MAX(MAX(slot->seen_ns, thread->waits.alive_ns), thread->copy.start_ns);
     /* Without /proc, nothing tells when a process has ended. */
     if (thread_is_leader(thread) && !proc_is_own())
@@ -149,11 +147,6 @@ struct watched_thread *watch_adopt(struct watch *watch, struct shm_thread *slot,
     return thread;
 }
 
-static const struct shm_thread *latest_of(const struct watched_thread *thread)
-{
-    return thread->slot ? thread->slot : &thread->copy;
-}
-
 /* A process whose loader is slow is first taken for one without a sampler, and so is one that
  * starts again preloaded. This marks such a first record, so that the process is not counted twice.
  */
@@ -164,7 +157,7 @@ static void note_late_samplers(struct watch *watch)
         if (!(early->copy.flags & SLOT_OUTSIDE) || early->got_sampler || early->slot)
             continue;
         ARRAY_EACH (later, watch->threads) {
-            const struct shm_thread *thread = latest_of(*later);
+            const struct shm_thread *thread = thread_latest(*later);
             early->got_sampler |= thread->pid == early->copy.pid &&
                                   !(thread->flags & SLOT_OUTSIDE) &&
                                   thread->start_ns > early->copy.start_ns &&
@@ -229,40 +222,10 @@ void watch_serve(struct watch *watch, bool routine)
 
 int64_t thread_cpu_ns(const struct watched_thread *thread)
 {
-    int64_t cpu =
-        MAX((int64_t)latest_of(thread)->tally.ticked_cpu_ns, thread->waits.ledger.schedule.cpu_ns);
+    int64_t cpu = MAX((int64_t)thread_latest(thread)->tally.ticked_cpu_ns,
+                      thread->waits.ledger.schedule.cpu_ns);
     /* The perf clock also runs while the hypervisor has the core, so it is the last resort. */
     return cpu ? cpu : (int64_t)thread->events[CLOCK_EVENT].count.value;
-}
-
-struct watched_thread *watch_main_thread(const struct watch *watch)
-{
-    struct map cpu_ms = {0}, uses_mpi = {0};
-    struct watched_thread *best = NULL;
-    for (size_t i = 0; watch->process_count > 1 && i < watch->threads.count; i++) {
-        const struct watched_thread *thread = watch->threads.items[i];
-        uint32_t *sum = map_at(&cpu_ms, thread->copy.image, 0);
-        *sum = MIN((uint64_t)*sum + thread_cpu_ns(thread) / NS_PER_MS, UINT32_MAX);
-        *map_at(&uses_mpi, thread->copy.image, 0) |=
-            latest_of(thread)->flags & (SLOT_LOADED_MPI | SLOT_STARTED_MPI);
-    }
-    uint64_t best_score = 0;
-    ARRAY_EACH (candidate, watch->threads) {
-        if (!thread_is_leader(*candidate) || (*candidate)->got_sampler)
-            continue;
-        uint32_t image = (*candidate)->copy.image, cpu = *map_at(&cpu_ms, image, 0);
-        bool is_idle_fork = (latest_of(*candidate)->flags & SLOT_FORKED) && cpu < IDLE_FORK_MS;
-        uint64_t score =
-            (uint64_t)*map_at(&uses_mpi, image, 0) << 33 | (is_idle_fork ? 0 : cpu + 1ULL);
-        /* Among idle ones, a wrapper comes before what it wraps. */
-        if (!best || score > best_score || (score == best_score && image > best->copy.image)) {
-            best = *candidate;
-            best_score = score;
-        }
-    }
-    map_free(&cpu_ms);
-    map_free(&uses_mpi);
-    return best;
 }
 
 bool watch_relies_on_outside(const struct watch *watch, const struct watched_thread *main)

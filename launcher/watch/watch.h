@@ -4,6 +4,7 @@
 #include "launcher/events/thread_event.h"
 #include "launcher/job/segment.h"
 #include "launcher/output/tracer.h"
+#include "launcher/watch/identity.h"
 #include "launcher/watch/lookout.h"
 
 struct watched_thread {
@@ -12,6 +13,7 @@ struct watched_thread {
     int64_t end_ns;
     int64_t usage_cpu_ns;
     struct waits waits;
+    struct identity identity;
     struct remote *outside; /* its process's, borrowed; NULL if it has a sampler */
     bool has_events;
     bool got_sampler;             /* this record is only of its start, as seen from outside */
@@ -43,6 +45,11 @@ static inline bool thread_is_leader(const struct watched_thread *thread)
     return thread->copy.tid == thread->copy.pid;
 }
 
+static inline const struct shm_thread *thread_latest(const struct watched_thread *thread)
+{
+    return thread->slot ? thread->slot : &thread->copy;
+}
+
 static inline unsigned watch_event_count(const struct watch *watch)
 {
     return 1 + watch->events->counter_count;
@@ -61,7 +68,5 @@ void watch_retire(struct watch *watch, struct watched_thread *thread);
 void watch_refresh(struct watch *watch);
 
 int64_t thread_cpu_ns(const struct watched_thread *thread);
-/* Of the process that started MPI, else loaded it, else used most CPU. NULL if none was seen. */
-struct watched_thread *watch_main_thread(const struct watch *watch);
 /* Whether the main thread, or a twentieth of the CPU time, is sampled from outside. */
 bool watch_relies_on_outside(const struct watch *watch, const struct watched_thread *main);

@@ -37,9 +37,10 @@ char *measure_title(const struct model *model, enum clock_kind clock)
                        : !measures_time(model) ? model_measure(model)->label
                        : clock == CLOCK_WALL   ? "wall time"
                                                : "CPU time";
-    const char *threads = clock == CLOCK_WALL              ? "the main thread"
-                          : model->selection.threads.count ? "the chosen threads"
-                                                           : "all threads and processes";
+    const char *threads = clock == CLOCK_WALL ? "the main thread"
+                          : selection_filters_threads(&model->selection)
+                              ? "the chosen threads"
+                              : "all threads and processes";
     char *title =
         concat(what, is_event || measures_time(model) ? " of " : ", over ", threads, NULL);
     *title = (char)(is_event ? *title : toupper((unsigned char)*title));

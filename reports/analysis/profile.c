@@ -5,6 +5,7 @@
 #include "reports/analysis/findings/findings.h"
 #include "reports/analysis/functions.h"
 #include "reports/analysis/measure.h"
+#include "reports/analysis/pools.h"
 #include "reports/analysis/time_by_function.h"
 
 static bool has_table(const struct analysis *analysis, const struct program *program, unsigned kind)
@@ -55,6 +56,8 @@ void analyse_profile(const struct analysis *analysis, table_list *tables)
     add_function_list(analysis, tables)->is_main = true;
     if (!analysis->settings->is_brief && measures_time(model)) {
         size_t first = tables->count;
+        if (named_pools_matter(model))
+            add_pools(analysis, tables)->is_listed = false;
         add_call_summaries(analysis, tables);
         if (model->overview.ranks_ended < model->overview.ranks.count && model->positions.count)
             analyse_now(analysis, tables);

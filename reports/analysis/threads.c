@@ -3,6 +3,7 @@
 
 #include "reports/analysis/labels.h"
 #include "reports/analysis/measure.h"
+#include "reports/analysis/pools.h"
 
 static bool has_waits(const struct model *model)
 {
@@ -23,6 +24,7 @@ static void put_for_programs(struct table *table, const struct model *model,
     table_put_number(table, has_waits(model) ? row->waiting : NAN);
     table_put_text(table, row->process);
     table_put_text(table, row->name);
+    table_put_text(table, row->process_name);
 }
 
 /* Means over only the ranks that have the thread. */
@@ -38,7 +40,8 @@ static void put_for_people(struct table *table, const struct model *model,
     table_put_number(table, row->kernel / row->ranks);
     table_put_number(table, row->openmp / row->ranks);
     table_put_number(table, is_rest ? NAN : MAX(row->lifetime - row->cpu.sum, 0) / row->ranks);
-    table_put_text(table, row->name);
+    table_put_text(table, row->process_name ? row->process_name : row->process);
+    table_put_text(table, row->name == row->process_name ? NULL : row->name);
 }
 
 static void fill_threads(struct table *table, const void *context)
@@ -76,6 +79,7 @@ void analyse_threads(const struct analysis *analysis, table_list *tables)
         {.key = "waiting", .kind = COLUMN_SECONDS, .is_summed = true},
         {.key = "process"},
         {.key = "name"},
+        {.key = "process_name"},
         {.heading = "Thread"},
         {.heading = "CPU Time", .kind = COLUMN_SECONDS},
         {.heading = "Max", .kind = COLUMN_SECONDS, .is_statistic = true},
@@ -91,9 +95,13 @@ void analyse_threads(const struct analysis *analysis, table_list *tables)
     table->is_listed = true;
     TABLE_EACH (column, columns)
         table_add_column(table, *column);
-    bool has_names = false;
-    ARRAY_EACH (row, analysis->model->threads.rows)
-        has_names |= row->name != NULL;
+    bool has_names = false, has_process_names = false;
+    ARRAY_EACH (row, analysis->model->threads.rows) {
+        has_names |= row->name && row->name != row->process_name;
+        has_process_names |= row->process_name != NULL;
+    }
+    TABLE_COLUMN(table, .heading = has_process_names ? "Process" : NULL, .position = 2);
     TABLE_COLUMN(table, .heading = has_names ? "Name" : NULL, .position = 2);
     defer_to(table, fill_threads, analysis);
+    add_pools(analysis, tables);
 }

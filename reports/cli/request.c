@@ -94,17 +94,31 @@ static struct error *set_styles(void *request, const char *value)
     return error;
 }
 
+static bool add_thread(struct selection *selection, const char *word)
+{
+    if (is_spelled("main", word))
+        return rank_set_parse("0", &selection->threads);
+    if (!word[strspn(word, "0123456789-: ")])
+        return !*word || rank_set_parse(word, &selection->threads);
+    *ARRAY_ADD(selection->thread_names) = xstrdup(word);
+    return true;
+}
+
 static struct error *set_threads(void *given, const char *value)
 {
     struct request *request = given;
     AUTO_FREE char *copy = xstrdup(value);
-    const char *word = text_trim(copy);
-    request->settings.clock = is_spelled("main", word) ? CLOCK_WALL : CLOCK_CPU;
-
-    if (is_spelled("main", word) || is_spelled("all", word) ||
-        rank_set_parse(word, &request->selection.threads))
+    char *rest = text_trim(copy);
+    request->settings.clock = is_spelled("main", rest) ? CLOCK_WALL : CLOCK_CPU;
+    if (is_spelled("main", rest) || is_spelled("all", rest))
         return NULL;
-    return error_new("'%s' is neither main nor all, nor a list of threads such as 1-3", value);
+    bool is_sound = true;
+    while (rest && is_sound)
+        is_sound = add_thread(&request->selection, text_trim(strsep(&rest, ",")));
+    if (is_sound && selection_filters_threads(&request->selection))
+        return NULL;
+    return error_new("'%s' is neither main nor all, nor a list of threads such as 1-3 or 'worker*'",
+                     value);
 }
 
 static struct error *set_metric(void *request, const char *value)
@@ -213,7 +227,7 @@ static const struct command_option options[] = {
     {0, "window", "FROM-TO", NULL, set_window, "only these seconds since the start: 10-30, 10-"},
     {0, "ranks", "LIST", NULL, set_ranks, "only these ranks: 0,4-7,16-63:8"},
     {0, "threads", "all|main|LIST", NULL, set_threads,
-     "CPU time of these, or the main one's wall time"},
+     "CPU time of these numbers or names; main: wall time"},
     {0, "group", "GROUP,...", NULL, add_groups, "only these function groups"},
     {0, "region", "NAME", NULL, add_region, "only inside this region; may repeat"},
     {0, "function", "NAME", NULL, add_function, "only in and under this function; may repeat"},

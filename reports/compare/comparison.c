@@ -23,8 +23,9 @@ static struct run_loader loader_for(const struct comparison *comparison,
                                 .has_saved_report = comparison->saved_report != NULL};
     bool scales = comparison->request.scaling != SCALING_NONE;
     /* These get a warning, and not an error. */
-    if (scales || (loader.has_saved_report && selection->threads.count)) {
+    if (scales || (loader.has_saved_report && selection_filters_threads(selection))) {
         loader.selection.threads = (rank_set){0};
+        loader.selection.thread_names = (word_list){0};
         loader.settings.clock = CLOCK_NOT_CHOSEN;
     }
     const char *metric = scales ? NULL : selection->metric;

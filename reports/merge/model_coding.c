@@ -178,6 +178,9 @@ static void code_field(struct coder *coder, const struct field *field, void *val
     case FIELD_JSON:
         code_text(coder, field->kind, value);
         break;
+    case FIELD_COMMON_WORD:
+        code_text(coder, FIELD_OPTIONAL_WORD, value);
+        break;
     case FIELD_SUM:
     case FIELD_MAX:
     case FIELD_MIN:

@@ -306,7 +306,8 @@ NUMBER_IN(thread_number, threads.rows, 0)
 
 static const struct record_type thread = {
     FIELDS(SUM(ranks), SPREAD(cpu), SUM(kernel), SUM(openmp), SUM(lifetime), SUM(waiting),
-           FIELD(name, FIELD_OPTIONAL_WORD), FIELD(process, FIELD_OPTIONAL_WORD)),
+           FIELD(name, FIELD_COMMON_WORD), FIELD(process_name, FIELD_COMMON_WORD),
+           FIELD(process, FIELD_OPTIONAL_WORD)),
     .find = find_thread, LIST_OF_THREADS, thread_number, .most = OTHER_THREADS + 1};
 #undef TYPE
 
@@ -320,6 +321,20 @@ static void *find_thread_function(const struct record_search *search)
 static const struct record_type thread_function = {
     FIELDS(REFERENCE(thread, LIST_OF_THREADS), REFERENCE(function, LIST_OF_FUNCTIONS), SUM(seconds)),
     .find = find_thread_function};
+#undef TYPE
+
+#define TYPE struct pool
+static void *find_pool(const struct record_search *search)
+{
+    return pool_table_row(&search->model->pools, ((const TYPE *)search->like)->key);
+}
+
+static const struct record_type pool = {
+    FIELDS(NUMBER(key.kind, POOL_KINDS), FIELD(key.process, FIELD_KEY_WORD),
+           FIELD(key.thread, FIELD_KEY_WORD), FIELD(process_name, FIELD_COMMON_WORD),
+           FIELD(thread_name, FIELD_COMMON_WORD), FLAGS(is_named), SUM(threads), SUM(waiting),
+           SPREAD(cpu), FIELD(busiest, FIELD_MAX), FIELD(idlest, FIELD_MIN)),
+    .find = find_pool};
 #undef TYPE
 
 /* ---- Counted calls ---- */
@@ -463,6 +478,7 @@ const struct record_type model_record = {
            LIST(python.rows, python_time),
            LIST(regions.nodes, region), FLAGS(regions.are_sampled),
            LIST(threads.rows, thread), LIST(threads.functions, thread_function),
+           FLAGS(threads.has_selected), LIST(pools.rows, pool),
            IN_PLACE(calls, call_tables),
            LIST(files.groups, file_group), LIST(files.known, known_file),
            IN_PLACE(summaries.words, summary_words), LIST(summaries.ranks, summary),

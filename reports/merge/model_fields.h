@@ -38,10 +38,11 @@ enum field_kind {
     FIELD_SUM,
     FIELD_MAX,
     FIELD_MIN,
-    FIELD_SPREAD, /* over the last FIELD_RANKS of this record or one around it */
-    FIELD_EVENTS, /* a sum for each of the overview's events */
-    FIELD_COUNT,  /* a size_t to sum */
-    FIELD_FLAGS,  /* a bool or bits, of which any holds */
+    FIELD_SPREAD,      /* over the last FIELD_RANKS of this record or one around it */
+    FIELD_EVENTS,      /* a sum for each of the overview's events */
+    FIELD_COUNT,       /* a size_t to sum */
+    FIELD_FLAGS,       /* a bool or bits, of which any holds */
+    FIELD_COMMON_WORD, /* as catalog_common_word() gives it */
     FIELD_RANK_SET,
     FIELD_RANKS, /* a rank_list */
     /* These hold records of the type `record`. */

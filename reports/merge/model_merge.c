@@ -136,6 +136,10 @@ static void merge_field(struct merger *merger, const struct field *field, char *
         for (size_t i = 0; i < field->size; i++)
             ((unsigned char *)to)[i] |= ((const unsigned char *)from)[i];
         break;
+    case FIELD_COMMON_WORD:
+        *(const char **)to = catalog_common_word(&merger->model->catalog, *(const char **)to,
+                                                 *(const char *const *)from);
+        break;
     case FIELD_RANK_SET:
         merge_rank_set(to, from);
         break;

@@ -5,51 +5,6 @@
 /* Less unsampled time than this is the ends of threads' lives, and no work that was missed. */
 static const double LEAST_UNSAMPLED_SECONDS = 0.1;
 
-static int compare_start(const void *left, const void *right)
-{
-    const struct profile_thread *a = *(const struct profile_thread *const *)left;
-    const struct profile_thread *b = *(const struct profile_thread *const *)right;
-    return COMPARE(a->order, b->order);
-}
-
-static void add_thread_row(struct model *model, const struct profile *profile,
-                           const struct profile_thread *thread, uint32_t number)
-{
-    struct thread_row *row = thread_table_row(&model->threads, number);
-    row->lifetime += (double)thread->lifetime_ns / 1e9;
-    if (number == OTHER_THREADS)
-        return;
-    if (!row->name && thread->name)
-        row->name = catalog_word(&model->catalog, thread->name);
-    if (!row->process && thread->program)
-        row->process = catalog_word(&model->catalog,
-                                    file_name(profile->modules.items[thread->program - 1].path));
-}
-
-struct thread_use *rank_threads_begin(struct model *model, const struct profile *profile)
-{
-    const rank_set *wanted = &model->selection.threads;
-    struct thread_use *uses = xcalloc(profile->threads.count + 1, sizeof *uses);
-    ARRAY(const struct profile_thread *) sorted = {0};
-    ARRAY_EACH (thread, profile->threads)
-        *ARRAY_ADD(sorted) = thread;
-    ARRAY_SORT(sorted, compare_start);
-    uint32_t last = 0;
-    ARRAY_EACH (entry, sorted) {
-        const struct profile_thread *thread = *entry;
-        last += !(thread->flags & (THREAD_MAIN | THREAD_POOL));
-        uint32_t number = thread->flags & THREAD_MAIN   ? 0
-                          : thread->flags & THREAD_POOL ? OTHER_THREADS
-                                                        : MIN(last, OTHER_THREADS);
-        uses[thread - profile->threads.items] =
-            (struct thread_use){number, thread_class_of(thread),
-                                .is_selected = !wanted->count || rank_set_contains(wanted, number)};
-        add_thread_row(model, profile, thread, number);
-    }
-    free(sorted.items);
-    return uses;
-}
-
 /* A cell, and what it was found to be. */
 struct placed_cell {
     const struct profile_cell *cell;
@@ -92,10 +47,11 @@ static void count_use_of_cores(struct rank_state *rank, const struct placed_cell
 static void count_for_thread(struct rank_state *rank, const struct placed_cell *placed)
 {
     struct thread_table *threads = &rank->model->threads;
-    uint32_t number = placed->thread->number, function = placed->charged->row;
+    uint32_t number = placed->thread->identity.number, function = placed->charged->row;
     struct thread_row *row = &threads->rows.items[number];
     if (placed->cell->metric >= METRIC_OFF_CPU) {
         row->waiting += placed->seconds;
+        placed->thread->selected_waiting += placed->seconds;
         if (placed->thread->class == OTHER_THREAD) {
             *SPARSE_TOUCH(rank->function_waits, function) += placed->seconds;
             SPARSE_TOUCH(rank->thread_cpu, number);
@@ -103,6 +59,7 @@ static void count_for_thread(struct rank_state *rank, const struct placed_cell *
         return;
     }
     *SPARSE_TOUCH(rank->thread_cpu, number) += placed->seconds;
+    placed->thread->selected_cpu += placed->seconds;
     row->kernel += placed->cell->metric == METRIC_KERNEL ? placed->seconds : 0;
     row->openmp += placed->group == GROUP_OMP ? placed->seconds : 0;
     thread_table_function(threads, number, function)->seconds += placed->seconds;

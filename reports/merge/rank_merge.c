@@ -9,6 +9,7 @@
 #include "reports/merge/rank_facts.h"
 #include "reports/merge/rank_regions.h"
 #include "reports/merge/rank_summary.h"
+#include "reports/merge/rank_threads.h"
 
 /* Stacks of addresses can be many where stacks of functions are few. */
 enum { MOST_RESOLVED_STACKS = 2 * MOST_CONTEXTS };
@@ -164,6 +165,7 @@ void rank_merge_add(struct rank_state *rank, unsigned number, const struct profi
         model->selection.window.is_set ||
         (model->selection.metric && rank->measure.weight_per_unit > 0 && !rank->measure.event);
     rank_cells_add(rank);
+    rank_pools_add(rank);
     rank_calls_add(rank, kinds);
     rank_regions_add(rank);
     note_position(rank, number);

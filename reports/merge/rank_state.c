@@ -17,11 +17,10 @@ struct resolved_stack *rank_stack_at(struct rank_state *rank, uint32_t node)
 
 bool rank_selects_thread(const struct rank_state *rank, uint32_t thread)
 {
-    const rank_set *wanted = &rank->model->selection.threads;
-    if (!wanted->count || !thread)
-        return !wanted->count || rank_set_contains(wanted, 0);
+    if (!selection_filters_threads(&rank->model->selection))
+        return true;
     ARRAY_EACH (listed, rank->profile->threads)
-        if (listed->order + 1 == thread)
+        if (thread ? listed->order + 1 == thread : listed->flags & THREAD_MAIN)
             return rank->uses[listed - rank->profile->threads.items].is_selected;
     return false;
 }

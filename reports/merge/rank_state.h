@@ -5,6 +5,7 @@
 #include "reports/merge/context_sums.h"
 #include "reports/merge/rank_measures.h"
 #include "reports/model/contexts.h"
+#include "reports/model/thread_identity.h"
 
 /* A thread's seconds, whatever the filters leave out. */
 struct thread_contention {
@@ -16,9 +17,11 @@ struct thread_contention {
 
 /* One of the profile's threads. */
 struct thread_use {
-    uint32_t number; /* in the model's table of threads */
+    struct thread_identity identity; /* whose number is that in the model's table of threads */
     enum thread_class class;
     bool is_selected;
+    double selected_cpu; /* the seconds that the filters leave, like the next */
+    double selected_waiting;
     /* Its CPU time, whatever the filters leave out. */
     double all;
     double useful; /* outside OpenMP's runtime */

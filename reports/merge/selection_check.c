@@ -75,6 +75,21 @@ static struct error *check_metric(const struct model *model)
     return NULL;
 }
 
+static struct error *check_threads(const struct model *model)
+{
+    if (!selection_filters_threads(&model->selection) || model->threads.has_selected)
+        return NULL;
+    name_list names = {0};
+    *ARRAY_ADD(names) = "main";
+    *ARRAY_ADD(names) = "all";
+    ARRAY_EACH (row, model->threads.rows)
+        if (row->name)
+            *ARRAY_ADD(names) = row->name;
+    struct error *error = check_patterns("thread or process", &model->selection.thread_names, names,
+                                         "-O threads shows them");
+    return error ? error : error_new("--threads names none of this run's; -O threads shows them");
+}
+
 static void add_names(name_list *names, word_list *aliases, const struct function *function)
 {
     *ARRAY_ADD(*names) = function->name;
@@ -100,16 +115,11 @@ struct error *selection_check(const struct model *model)
     ARRAY_EACH (function, model->catalog.functions)
         if (selection->functions.count)
             add_names(&functions, &aliases, function);
-    bool has_thread = !selection->threads.count;
-    for (size_t number = 0; number < model->threads.rows.count; number++)
-        has_thread |= model->threads.rows.items[number].lifetime > 0 &&
-                      rank_set_contains(&selection->threads, number);
     struct error *errors[] = {
         check_patterns("group", &selection->groups, groups, "--list-groups shows them"),
         check_patterns("region", &selection->regions, regions, "-O runtime-report shows them"),
         check_patterns("function", &selection->functions, functions, "* matches any text"),
-        check_metric(model),
-        has_thread ? NULL : error_new("--threads names none of this run's; -O threads shows them")};
+        check_metric(model), check_threads(model)};
     word_list_free(&aliases);
     struct error *first = NULL;
     TABLE_EACH (error, errors)

@@ -12,6 +12,22 @@ const char *catalog_word(struct catalog *catalog, const char *text)
     return catalog->words.words.items[number];
 }
 
+const char *catalog_common_word(struct catalog *catalog, const char *word, const char *text)
+{
+    if (!text || (word && strcmp(word, text) == 0))
+        return word;
+    if (!word)
+        return catalog_word(catalog, text);
+    int length = 0;
+    while (word[length] == text[length] && word[length] != '*')
+        length++;
+    /* A character of UTF-8 stays whole. */
+    while (length && (word[length] & 0xc0) == 0x80)
+        length--;
+    AUTO_FREE char *pattern = formatted("%.*s*", length, word);
+    return catalog_word(catalog, pattern);
+}
+
 static const char *optional_word(struct catalog *catalog, const char *text)
 {
     return text && *text ? catalog_word(catalog, text) : NULL;

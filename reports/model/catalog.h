@@ -108,6 +108,9 @@ uint32_t catalog_module(struct catalog *catalog, const struct profile_module *mo
 uint32_t *catalog_modules_of(struct catalog *catalog, const struct profile *profile);
 /* The catalog's one copy of a text. */
 const char *catalog_word(struct catalog *catalog, const char *text);
+/* A word for both, either of which may be NULL. If they differ, it is their common start and a *.
+ */
+const char *catalog_common_word(struct catalog *catalog, const char *word, const char *text);
 /* These find the one that is like it, or add a copy. */
 uint32_t catalog_function(struct catalog *catalog, const struct function *function);
 uint32_t catalog_site_like(struct catalog *catalog, struct site site);

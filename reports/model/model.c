@@ -109,6 +109,7 @@ void model_free(struct model *model)
     call_tables_free(&model->calls);
     file_groups_free(&model->files);
     thread_table_free(&model->threads);
+    pool_table_free(&model->pools);
     region_tree_free(&model->regions);
     rank_summaries_free(&model->summaries);
     free(model->rank_values.items);

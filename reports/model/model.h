@@ -8,6 +8,7 @@
 #include "reports/model/call_tables.h"
 #include "reports/model/file_groups.h"
 #include "reports/model/overview.h"
+#include "reports/model/pool_table.h"
 #include "reports/model/python_times.h"
 #include "reports/model/rank_summaries.h"
 #include "reports/model/regions.h"
@@ -137,6 +138,7 @@ struct model {
     struct call_tables calls;
     struct file_groups files;
     struct thread_table threads;
+    struct pool_table pools;
     struct rank_summaries summaries;
     ARRAY(struct position) positions; /* of ranks that did not end by themselves */
     double oldest_position_date;

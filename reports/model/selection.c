@@ -44,10 +44,15 @@ struct error *time_window_parse(const char *text, struct time_window *window)
                : error_new("'%s' must end after it begins; give FROM-TO, as in 10-30", text);
 }
 
+bool selection_filters_threads(const struct selection *selection)
+{
+    return selection->threads.count || selection->thread_names.count;
+}
+
 bool selection_filters_stacks(const struct selection *selection)
 {
-    return selection->threads.count || selection->groups.count || selection->regions.count ||
-           selection->functions.count;
+    return selection_filters_threads(selection) || selection->groups.count ||
+           selection->regions.count || selection->functions.count;
 }
 
 bool selection_filters_time(const struct selection *selection)
@@ -67,6 +72,8 @@ char *selection_text(const struct selection *selection)
     AUTO_FREE char *threads = rank_set_text(&selection->threads, SIZE_MAX);
     text = *ranks ? add_phrase(text, "ranks", ranks) : text;
     text = *threads ? add_phrase(text, "threads", threads) : text;
+    ARRAY_EACH (name, selection->thread_names)
+        text = add_phrase(text, "threads", *name);
     if (selection->window.is_set) {
         AUTO_FREE char *edges =
             formatted("%.3f to %.3f", selection->window.from, selection->window.to);

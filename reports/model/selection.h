@@ -15,7 +15,8 @@ struct time_window {
 
 struct selection {
     rank_set ranks;
-    rank_set threads; /* numbered as in -O threads */
+    rank_set threads;       /* numbered as in -O threads */
+    word_list thread_names; /* and those with such a name, process or program */
     word_list groups;
     word_list regions;   /* inside any of these */
     word_list functions; /* with any of these on the stack */
@@ -28,6 +29,7 @@ struct selection {
 /* Reads FROM-TO, where either may be left out. The error does not name the option. */
 struct error *time_window_parse(const char *text, struct time_window *window);
 
+bool selection_filters_threads(const struct selection *selection);
 /* Whether it leaves out threads, groups, regions or functions. */
 bool selection_filters_stacks(const struct selection *selection);
 /* Whether it leaves out some of a rank's time, by those or by a window. */

@@ -15,9 +15,10 @@ struct thread_row {
     double openmp; /* CPU time in the OpenMP runtime: mostly spinning */
     double lifetime;
     double waiting; /* its time off the CPU, as far as that was measured */
-    /* As on the first rank that gives them. Either may be NULL. */
+    /* Each may be NULL. These two are what the ranks have in common: see catalog_common_word(). */
     const char *name;
-    const char *process;   /* its program's name */
+    const char *process_name;
+    const char *process;   /* its program's name, on the first rank that gives one */
     uint32_t top_function; /* with most of its CPU time; or NO_FUNCTION */
     double top_seconds;
 };
@@ -32,6 +33,7 @@ struct thread_table {
     ARRAY(struct thread_row) rows;
     struct map function_numbers;
     ARRAY(struct thread_function) functions;
+    bool has_selected; /* whether --threads left any */
 };
 
 /* These make it if need be. */

@@ -34,8 +34,8 @@ static void begin_track(struct timeline_sink *sink, struct track *track)
     AUTO_FREE char *title = track_title(track);
     json_t *bars = ARRAY_ADD(collector->open)->bars = json_array();
     track->own = collector->open.count;
-    json_array_append_new(collector->tracks, json_pack("{si ss so}", "rank", track->rank, "title",
-                                                       title, "bars", bars));
+    json_array_append_new(collector->tracks, json_pack("{si so so}", "rank", track->rank, "title",
+                                                       text_to_json(title), "bars", bars));
 }
 
 static uint32_t name_number(struct collector *collector, struct timeline_frame frame)

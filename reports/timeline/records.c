@@ -1,6 +1,7 @@
 #include "reports/timeline/records.h"
 
 #include "reports/model/contexts.h"
+#include "reports/model/thread_identity.h"
 #include "reports/timeline/record_stream.h"
 
 enum { LONGEST_TICK_NS = 4 * NS_PER_MS, MOST_CALL_NAMES = 1 << 16 };
@@ -37,6 +38,20 @@ static struct replayed_thread *thread_of(struct decoder *decoder, uint32_t id)
         *number = replay->threads.count;
     }
     return replay->threads.items[*number - 1];
+}
+
+static void name_threads(struct decoder *decoder)
+{
+    const struct profile *profile = decoder->profile;
+    AUTO_FREE struct thread_identity *identities = thread_identities_of(profile);
+    ARRAY_EACH (listed, profile->threads) {
+        const struct thread_identity *identity = &identities[listed - profile->threads.items];
+        if (!identity->name && !identity->process_name)
+            continue;
+        struct replayed_thread *thread = thread_of(decoder, listed->order);
+        thread->name = listed->flags & THREAD_LEADER ? NULL : identity->name;
+        thread->process = identity->is_in_main_process ? NULL : identity->process_name;
+    }
 }
 
 static void read_thread(struct decoder *decoder)
@@ -256,6 +271,7 @@ bool replay_rank(struct replay *replay, const struct profile *profile)
         }
     decoder.thread = thread_of(&decoder, decoder.main_id);
     decoder.thread->tid = main_tid;
+    name_threads(&decoder);
     track_at(replay, decoder.thread, false, 0);
     /* The records refer to the rank's file, and mean nothing without it. */
     if (profile->facts)

@@ -54,8 +54,13 @@ char *track_title(const struct track *track)
     const char *type = track->type == TRACK_THREAD   ? "thread"
                        : track->type == TRACK_STREAM ? "stream"
                                                      : "track";
-    return track->is_main ? formatted("main thread: %s", kind)
-                          : formatted("%s %u: %s", type, track->tid, kind);
+    if (track->is_main)
+        return formatted("main thread: %s", kind);
+    if (!track->process && !track->name)
+        return formatted("%s %u: %s", type, track->tid, kind);
+    return formatted("%s%s%s (%s %u): %s", track->process ? track->process : "",
+                     track->process && track->name ? " " : "", track->name ? track->name : "", type,
+                     track->tid, kind);
 }
 
 double timeline_clock_error(const struct overview *overview)

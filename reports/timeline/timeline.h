@@ -24,6 +24,9 @@ struct track {
     unsigned rank;
     uint32_t number; /* from 1, and unique among all ranks' tracks */
     uint32_t tid;
+    /* Either may be NULL. They last until the rank ends. */
+    const char *name;
+    const char *process; /* only if it is not the main one, and has a name */
     enum track_type type;
     bool is_main;
     bool has_samples;

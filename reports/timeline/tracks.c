@@ -11,6 +11,8 @@ struct track *track_at(struct replay *replay, struct replayed_thread *thread, bo
         **track = (struct track){.rank = replay->rank,
                                  .number = ++replay->track_count,
                                  .tid = thread->tid,
+                                 .name = thread->name,
+                                 .process = thread->process,
                                  .type = thread->type,
                                  .is_main = thread->is_main,
                                  .has_samples = has_samples};

@@ -6,6 +6,8 @@
 struct replayed_thread {
     uint32_t id;
     uint32_t tid;
+    const char *name; /* as in struct track, like the next */
+    const char *process;
     enum track_type type;
     bool is_main;
     int64_t time_ns; /* that its records' steps add up to */

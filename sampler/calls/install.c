@@ -12,7 +12,8 @@ static const struct wrapper_family *const families[] = {
     &mpi_family,  &openmp_family, &openmp_task_family, &openmp_wait_family,
     &wait_family, &io_family,     &heap_family};
 static const struct wrapper *const adapters[] = {injection_wrappers, caliper_wrappers,
-                                                 foreign_wrappers, function_wrappers};
+                                                 foreign_wrappers, function_wrappers,
+                                                 perfflow_python_wrappers};
 
 enum { MOST_ADAPTER_WRAPPERS = 256 };
 

@@ -120,6 +120,7 @@ void process_start(void)
 {
     process_withdraw_exec(process.pid);
     let_launcher_look_in();
+    syscall(SYS_prctl, PR_GET_NAME, process.name_at_exec, 0, 0, 0);
     signal_view_start();
     live_heap_start_process();
     thread_start_first(roundup(process.root_sp, SMALLEST_PAGE));

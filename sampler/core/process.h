@@ -20,12 +20,14 @@ struct process {
     struct shm_trace *trace; /* NULL without -t */
     struct shm_calls *calls; /* NULL without -g */
     unsigned counter_count;
+    bool has_python;   /* an interpreter, known or not */
     bool misses_loads; /* so a library that is loaded later gets no wrappers */
     pid_t pid;
     uint32_t image;
     uint32_t program;
     uintptr_t root_sp;
     struct injection injection;
+    char name_at_exec[KERNEL_NAME_BYTES];
     char **arguments;
     char ***environment; /* the program's `environ` */
     struct generated_view generated;

@@ -4,6 +4,7 @@
 
 #include "base/table.h"
 #include "sampler/core/own_stack.h"
+#include "sampler/core/thread_naming.h"
 #include "sampler/core/timeline.h"
 #include "sampler/core/triggers.h"
 
@@ -105,6 +106,7 @@ static void record(struct thread *thread, const ucontext_t *context, enum metric
                metric, weight, 1);
     if (metric < METRIC_FIRST_COUNTER)
         timeline_add_sample(thread, start, node);
+    thread_naming_sample(thread);
     int64_t end = clock_ns(CLOCK_MONOTONIC), took = end - start;
     if (node) {
         atomic_store_explicit(&slot->last_node, node, memory_order_relaxed);

@@ -115,6 +115,7 @@ static void enlist(struct thread *thread)
     slot->python = (uintptr_t)&process.python;
     slot->descriptor = thread->descriptor;
     slot->root_sp = process.root_sp;
+    memcpy(slot->name.at_exec, process.name_at_exec, sizeof process.name_at_exec);
     slot->seen_ns = slot->start_ns = clock_ns(CLOCK_MONOTONIC);
     slot->start_cpu_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID);
     recording_start_thread(slot);
@@ -159,6 +160,8 @@ void thread_restart_after_fork(void)
     if (this_thread) {
         enlist(this_thread);
         thread_add_flag(SLOT_FORKED);
+        if (process.has_python)
+            thread_add_flag(SLOT_WORKER);
         regions_start_thread(this_thread, true);
     }
     mask_make_virtual();

@@ -2,6 +2,7 @@
 
 #include "base/libraries.h"
 #include "sampler/loader/dynamic_symbols.h"
+#include "sampler/python/workers.h"
 
 #define EVALUATOR "_PyEval_EvalFrameDefault"
 
@@ -62,7 +63,8 @@ void python_notice_module(const struct link_map *map)
     struct python_interpreter found;
     if (!dynamic_symbols_find(&table, "PyEval_EvalCode") && !library_is(map->l_name, PYPY))
         return;
-    process.shm->has_python = true;
+    process.shm->has_python = process.has_python = true;
+    python_mark_if_worker();
     if (!recognise(&table, &found)) {
         process.shm->notices[NOTICE_UNKNOWN_PYTHON] = true;
         return;

@@ -6,7 +6,7 @@
 #include "sampler/calls/wrappers.h"
 
 extern const struct wrapper injection_wrappers[], caliper_wrappers[], foreign_wrappers[],
-    function_wrappers[];
+    function_wrappers[], perfflow_python_wrappers[];
 
 extern struct program_loader {
     void *(*open)(Lmid_t namespace, const char *path, int flags);

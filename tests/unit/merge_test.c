@@ -115,6 +115,8 @@ static struct profile random_rank(void)
         profile.threads.items[thread].lifetime_ns += some_seconds();
         add_random_call(&profile);
     }
+    profile.threads.items[1].name = formatted("%s-%u", below(2) ? "solver" : "sender", below(3));
+    profile.threads.items[1].flags = below(2) ? THREAD_LEADER : 0;
     return profile;
 }
 

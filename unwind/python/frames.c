@@ -187,6 +187,7 @@ struct python_step python_chain_next(struct python_chain *chain)
         struct python_step step = {
             STEP_FRAME, .code = python_pointer(reader, frame + reader->layout->frame_code) &
                                 ~(uintptr_t)POINTER_TAGS};
+        step.frame = frame;
         chain->position = is_last_of_group(chain, frame) ? AT_END_OF_GROUP : INSIDE_GROUP;
         reader->has_failed |= !python_is_code(reader, step.code);
         if (read_instruction(reader, frame, &step) && !reader->has_failed)

@@ -11,6 +11,7 @@ struct python_step {
     enum python_step_kind kind;
     uint32_t offset; /* of a frame's instruction, in bytes */
     uintptr_t code;
+    uintptr_t frame;
     /* At a group's end, an address within its evaluator's native frame. 0 until 3.10. */
     uintptr_t anchor;
 };

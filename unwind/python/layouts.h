@@ -29,6 +29,7 @@ struct python_layout {
     uint32_t frame_previous;
     uint32_t frame_code;
     uint32_t frame_instruction; /* an index until 3.10, then a pointer */
+    uint32_t frame_locals;
     uint32_t frame_owner;
     uint32_t frame_is_entry;
     uint32_t frame_bytecode_copy; /* which of its code's copies a free-threaded frame runs */
@@ -52,6 +53,19 @@ struct python_layout {
     uint32_t string_kind_bit; /* three bits of the state; "compact" and "ascii" follow */
     uint32_t ascii_data;
     uint32_t compact_data; /* a string that is not compact has a pointer there */
+
+    uint32_t type_basic_size;
+    uint32_t type_dict_offset;
+    uint32_t type_vectorcall_offset;
+    uint32_t type_shared_keys;
+    uint32_t managed_dict_before; /* an instance's address, from 3.11 */
+    uint32_t dict_keys;
+    uint32_t dict_values;
+    uint32_t values_items;
+    uint32_t keys_index_size; /* its slots until 3.10, then the logarithm of its bytes */
+    uint32_t keys_kind;
+    uint32_t keys_count;
+    uint32_t keys_index;
 };
 
 /* NULL for a version that prun does not know. */

@@ -106,3 +106,31 @@ bool python_string_read(struct python_reader *reader, uintptr_t string, char *te
     *out = '\0';
     return !reader->has_failed;
 }
+
+static bool ends_with(struct python_reader *reader, struct python_array array, const char *end)
+{
+    size_t length = strlen(end);
+    if (array.length < length)
+        return false;
+    for (size_t at = array.length - length; *end; at++, end++)
+        if (python_read(reader, array.data + at * array.item_size, array.item_size) !=
+            (uint8_t)*end)
+            return false;
+    return true;
+}
+
+bool python_string_is(struct python_reader *reader, uintptr_t string, const char *text)
+{
+    return python_pointer(reader, string + reader->layout->string_length) == strlen(text) &&
+           python_is_string(reader, string) &&
+           ends_with(reader, python_string_of(reader, string), text);
+}
+
+bool python_code_is(struct python_reader *reader, uintptr_t code, const char *name,
+                    const char *end_of_path)
+{
+    if (!python_string_is(reader, python_pointer(reader, code + reader->layout->code_name), name))
+        return false;
+    uintptr_t path = python_pointer(reader, code + reader->layout->code_file);
+    return ends_with(reader, python_string_of(reader, path), end_of_path);
+}

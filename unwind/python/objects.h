@@ -22,3 +22,9 @@ uint64_t python_array_hash(struct python_reader *reader, struct python_array arr
 
 /* As UTF-8, cut to fit. False if the object is no string. */
 bool python_string_read(struct python_reader *reader, uintptr_t string, char *text, size_t size);
+
+/* These take ASCII. The first is false if the object is no string. */
+bool python_string_is(struct python_reader *reader, uintptr_t string, const char *text);
+/* Whether it is the code of that function, in a file whose path ends so. */
+bool python_code_is(struct python_reader *reader, uintptr_t code, const char *name,
+                    const char *end_of_path);

@@ -8,6 +8,10 @@
 #include <frameobject.h>
 #include <internal/pycore_interp.h>
 #include <internal/pycore_runtime.h>
+#if PY_MINOR_VERSION >= 11
+#include <internal/pycore_dict.h>
+#include <internal/pycore_object.h>
+#endif
 #if PY_MINOR_VERSION >= 14
 #include <internal/pycore_interpframe.h>
 #elif PY_MINOR_VERSION >= 11
@@ -60,6 +64,7 @@ static void describe_frames(void)
     AT(frame_previous, PyFrameObject, f_back);
     AT(frame_code, PyFrameObject, f_code);
     AT(frame_instruction, PyFrameObject, f_lasti);
+    AT(frame_locals, PyFrameObject, f_localsplus);
 #else
     AT(frame_previous, _PyInterpreterFrame, previous);
 #if PY_MINOR_VERSION <= 12
@@ -69,6 +74,7 @@ static void describe_frames(void)
     AT(frame_code, _PyInterpreterFrame, f_executable);
     AT(frame_instruction, _PyInterpreterFrame, instr_ptr);
 #endif
+    AT(frame_locals, _PyInterpreterFrame, localsplus);
     AT(frame_owner, _PyInterpreterFrame, owner);
 #endif
 #if PY_MINOR_VERSION == 11
@@ -125,6 +131,40 @@ static void describe_objects(void)
     SET(compact_data, sizeof(PyCompactUnicodeObject));
 }
 
+static void describe_instances(void)
+{
+    AT(type_basic_size, PyTypeObject, tp_basicsize);
+    AT(type_dict_offset, PyTypeObject, tp_dictoffset);
+    AT(type_vectorcall_offset, PyTypeObject, tp_vectorcall_offset);
+    AT(type_shared_keys, PyHeapTypeObject, ht_cached_keys);
+    AT(dict_keys, PyDictObject, ma_keys);
+    AT(dict_values, PyDictObject, ma_values);
+#if PY_MINOR_VERSION <= 10
+    /* No installed header has a dictionary's keys yet. */
+    struct keys {
+        Py_ssize_t references, slots;
+        void *lookup;
+        Py_ssize_t usable, count;
+        char index[];
+    };
+    AT(keys_index_size, struct keys, slots);
+    AT(keys_count, struct keys, count);
+    AT(keys_index, struct keys, index);
+#else
+    AT(values_items, PyDictValues, values);
+    AT(keys_index_size, PyDictKeysObject, dk_log2_index_bytes);
+    AT(keys_kind, PyDictKeysObject, dk_kind);
+    AT(keys_count, PyDictKeysObject, dk_nentries);
+    AT(keys_index, PyDictKeysObject, dk_indices);
+#ifdef MANAGED_DICT_OFFSET
+    SET(managed_dict_before, -MANAGED_DICT_OFFSET);
+#else
+    /* 3.12 has this only inside a function that needs a real object. */
+    SET(managed_dict_before, 3 * sizeof(PyObject *));
+#endif
+#endif
+}
+
 int main(void)
 {
     printf("{");
@@ -136,6 +176,7 @@ int main(void)
     describe_frames();
     describe_code();
     describe_objects();
+    describe_instances();
     printf("},\n");
     const struct python_layout *own = python_layout_of(wanted.minor, wanted.is_free_threaded);
     return !own || memcmp(own, &wanted, sizeof wanted) != 0;
