@@ -53,6 +53,11 @@
 #define FFTS "libfftw*,libcufft*,librocfft*,libhipfft*,libnvpl_fft*"
 #define PLAIN_BLAS \
     "libblas*,libcblas*,libblis*,libatlas*,libf77blas*,libflexiblas*,libgslcblas*,libaoclsparse*"
+/* By their real paths, since any BLAS may be loaded through a link named libblas.so.3. */
+#define TUNED_BLAS BLAS_WITH_LAPACK ",libblis*,lib?atlas*,libatlas*,libf77blas*,libflame*," ANY_NVPL
+#define TUNED_BLAS_FOLDERS "openblas*,blis*,atlas*,mkl*"
+#define REFERENCE_BLAS "libblas.so*,libblas64*.so*,librefblas*,libflexiblas*_netlib*,libgslcblas*"
+#define REFERENCE_LAPACK "liblapack.so*,liblapack64*.so*,libflexiblas*_fallback_lapack*"
 #define ANY_NVPL "libnvpl_*"
 #define LIBMS \
     "libm.so*,libm-2.*,libmvec*,libsvml*,libimf*,libquadmath*,libamdlibm*,libalm.so*,libalmfast*"

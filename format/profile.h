@@ -32,8 +32,15 @@ struct profile_metric {
 };
 
 #define PEAK_MEMORY_NAME "peak_memory_bytes"
+/* The machine's, or the limit of the job's control group if that is less. */
+#define NODE_MEMORY_NAME "node_memory_bytes"
 /* The time off the CPU of all threads but the main one, whose own is METRIC_OFF_CPU. */
 #define WAITING_METRIC_NAME "waiting"
+
+/* Facts: the dates between which MPI ran, and where the sampled modules' paths led. */
+#define MPI_START_FACT "mpi_start"
+#define MPI_END_FACT "mpi_end"
+#define REAL_PATHS_FACT "real_paths"
 
 #define UNIT_NS "ns"
 #define UNIT_BYTES "bytes"

@@ -245,6 +245,9 @@ struct shm {
     _Atomic uint32_t save_request;
     bool is_aborting;
     int32_t abort_code;
+    /* The dates at which MPI first had started, and last began to end; or 0. */
+    _Atomic int64_t mpi_start_ns;
+    _Atomic int64_t mpi_end_ns;
     uint64_t saved_bytes;
     _Atomic int64_t heap_peak;
     _Atomic bool has_python; /* a sampler has met an interpreter, known or not */

@@ -5,6 +5,7 @@
 
 #include "base/proc.h"
 #include "base/text.h"
+#include "launcher/accounting/node_memory.h"
 #include "launcher/accounting/program_globals.h"
 #include "launcher/cli/messages.h"
 
@@ -50,6 +51,7 @@ static json_t *fixed_facts(const struct run *run)
     json_object_set_new(facts, "host", text_to_json(system.nodename));
     json_object_set_new(facts, "kernel", text_to_json(system.release));
     json_object_set_new(facts, "cpu", cpu_model());
+    json_object_set_new(facts, "memory_cgroup", text_to_json(node_memory()->cgroup));
     json_object_set_new(facts, "frequency", json_real(1e9 / (double)run->segment.period_ns));
     json_object_set_new(facts, "clock", json_string(run->segment.perf_usable ? "perf" : "timer"));
     return facts;
@@ -92,6 +94,11 @@ static void add_ending(json_t *facts, const struct child *child)
                         killed ? json_integer(WTERMSIG(child->status)) : json_null());
 }
 
+static json_t *date_or_null(int64_t date_ns)
+{
+    return date_ns ? json_real((double)date_ns / 1e9) : json_null();
+}
+
 json_t *facts_collect(const struct run *run, const struct watched_thread *main,
                       const struct balance *balance)
 {
@@ -118,6 +125,8 @@ json_t *facts_collect(const struct run *run, const struct watched_thread *main,
     json_object_set_new(facts, "mpi_abort",
                         run->called_abort ? json_integer(run->segment.shm->abort_code)
                                           : json_null());
+    json_object_set_new(facts, MPI_START_FACT, date_or_null(run->segment.shm->mpi_start_ns));
+    json_object_set_new(facts, MPI_END_FACT, date_or_null(run->segment.shm->mpi_end_ns));
     add_events(facts, run, balance);
     json_object_set_new(facts, "warnings", messages_warnings());
     return facts;
@@ -135,6 +144,7 @@ void scalars_collect(const struct run *run, const struct watched_thread *main,
     } scalars[] = {
         {PEAK_MEMORY_NAME, "peak memory", UNIT_BYTES, MERGE_MAX,
          MAX(run->child.usage.ru_maxrss * 1024LL, main ? main->waits.peak_memory_bytes : 0)},
+        {NODE_MEMORY_NAME, "memory of the node", UNIT_BYTES, MERGE_MAX, node_memory()->bytes},
         {"heap_peak_bytes", "peak of the heap", UNIT_BYTES, MERGE_MAX,
          MAX(run->segment.shm->heap_peak, 0)},
         {"threads", "threads", UNIT_COUNT, MERGE_SUM, run->watch.thread_count},

@@ -5,6 +5,7 @@
 #include <sys/auxv.h>
 #include <sys/stat.h>
 
+#include "base/text.h"
 #include "format/folder.h"
 #include "launcher/job/containers.h"
 #include "launcher/job/segment_reading.h"
@@ -114,6 +115,33 @@ void module_copies_identify(struct module_copies *copies, struct profile *profil
         }
         module->id = reconcat(module->id, kept->id, NULL);
     }
+}
+
+/* A container's links can only be followed from inside, as its open file was. */
+static char *real_path_of(const struct module_copy *module, const char *path)
+{
+    char target[PATH_MAX] = "";
+    AUTO_FREE char *descriptor = formatted("/proc/self/fd/%d", module->fd);
+    bool is_known = module->is_contained ? readlink(descriptor, target, sizeof target - 1) > 0
+                                         : *path == '/' && realpath(path, target);
+    return xstrdup(is_known ? target : path);
+}
+
+void module_copies_resolve(struct module_copies *copies, struct profile *profile)
+{
+    json_t *paths = json_object();
+    ARRAY_EACH (module, profile->modules) {
+        struct module_copy *kept = &copies->modules[module - profile->modules.items + 1];
+        if (module->flags || !atomic_load(&kept->is_sampled))
+            continue;
+        if (!kept->real_path)
+            kept->real_path = real_path_of(kept, module->path);
+        if (strcmp(kept->real_path, module->path) != 0)
+            json_object_set_new(paths, module->path, text_to_json(kept->real_path));
+    }
+    if (profile->facts)
+        json_object_set(profile->facts, REAL_PATHS_FACT, paths);
+    json_decref(paths);
 }
 
 /* The kernel gives every process the same one, and it is in no file. */

@@ -17,6 +17,7 @@ struct module_copies {
         bool is_settled;
         int fd;   /* holds on to the file as it was, or -1 */
         char *id; /* for a module without a build id */
+        char *real_path;
     } modules[SHM_MAX_MODULES + 1];
 };
 
@@ -28,7 +29,9 @@ void module_copies_locate(struct module_copies *copies, const struct shm *shm);
 bool module_copies_notice(struct module_copies *copies, const struct segment *segment,
                           bool with_call_sites);
 
-/* These two run on the worker's thread. The first gives ids to modules that have none. */
+/* These three run on the worker's thread. The first gives ids to modules that have none. */
 void module_copies_identify(struct module_copies *copies, struct profile *profile);
+/* Adds the fact that says where links led on this node, which the report's machine cannot know. */
+void module_copies_resolve(struct module_copies *copies, struct profile *profile);
 void module_copies_store(struct module_copies *copies, const struct profile *profile,
                          const char *folder);

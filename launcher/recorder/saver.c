@@ -36,6 +36,7 @@ static void write_waiting(void *argument)
     if (!save)
         return;
     module_copies_identify(&saver->copies, &save->profile);
+    module_copies_resolve(&saver->copies, &save->profile);
     AUTO_BYTES struct bytes file = profile_encode(&save->profile);
     bool written = experiment_write(&saver->experiment, &file, save->kind == SAVE_DURABLY);
     saver->saved_bytes = written ? file.size : 0;
@@ -66,6 +67,7 @@ static void copy_modules(void *argument)
     AUTO_FREE struct urgent_copy *copy = argument;
     struct saver *saver = copy->saver;
     module_copies_identify(&saver->copies, &copy->profile);
+    module_copies_resolve(&saver->copies, &copy->profile);
     if (saver->experiment.folder)
         module_copies_store(&saver->copies, &copy->profile, saver->experiment.folder);
     profile_free(&copy->profile);

@@ -6,6 +6,7 @@
 #include "reports/analysis/functions.h"
 #include "reports/analysis/measure.h"
 #include "reports/analysis/pools.h"
+#include "reports/analysis/summary.h"
 #include "reports/analysis/time_by_function.h"
 
 static bool has_table(const struct analysis *analysis, const struct program *program, unsigned kind)
@@ -49,6 +50,8 @@ void analyse_profile(const struct analysis *analysis, table_list *tables)
         {TABLE_REGIONS, CLOCK_WALL, CLOCK_CPU, TABLE_SIDE_REGIONS}};
     const struct model *model = analysis->model;
     int number = 0, order = regions_come_first(model);
+    if (measures_time(model) && !selection_filters_stacks(&model->selection))
+        add_summary_lines(analysis, tables)->is_repeat = true;
     ARRAY_EACH (program, model->programs)
         TABLE_EACH (kind, orders[order])
             if (has_table(analysis, program, *kind))

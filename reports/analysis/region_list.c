@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/text.h"
+#include "reports/analysis/efficiency_columns.h"
 #include "reports/analysis/functions.h"
 #include "reports/analysis/json_values.h"
 #include "reports/analysis/labels.h"
@@ -69,6 +70,8 @@ static void add_region(struct table *table, const struct model *model, const str
     table_put_nested(table, event_counts_json(&model->overview, sums->events));
     table_put_number(table, region->events_are_sampled);
     table_put_nested(table, sums->wrapped_calls ? json_incref(sums->wrapped_calls) : json_array());
+    table_put_nested(table,
+                     efficiency_json(model_efficiency(model, region - model->regions.nodes.items)));
 }
 
 static void fill_regions(struct table *table, const void *context)
@@ -110,6 +113,7 @@ struct table *add_region_list(const struct analysis *analysis, table_list *table
         {.key = "total_events", .kind = COLUMN_NESTED},
         {.key = "events_sampled", .kind = COLUMN_FLAG},
         {.key = "wrapped_calls", .kind = COLUMN_NESTED},
+        {.key = "efficiency", .kind = COLUMN_NESTED},
     };
     struct table *table = list_new(tables, analysis->model, "regions");
     TABLE_EACH (column, columns)

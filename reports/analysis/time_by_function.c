@@ -6,7 +6,7 @@
 #include "reports/analysis/labels.h"
 #include "reports/analysis/measure.h"
 
-static const double SMALLEST_EVENT_SHARE = 0.05;
+static const double SMALLEST_EVENT_SHARE = 0.05, SMALLEST_OWN_SHARE = 0.04;
 
 /* Up to this many regions are all shown, however small: someone marked each of them. */
 enum { BRIEF_ROWS = 10, FEW_REGIONS = 30 };
@@ -104,12 +104,21 @@ static int compare_by_group(const void *left, const void *right)
     return order ? order : compare_by_time(left, right);
 }
 
+/* A job that seldom has a core would otherwise have no row but that wait. */
+static bool matters_with_core(const struct listing *listing, const struct time_row *row)
+{
+    const struct model *model = listing->analysis.model;
+    double own = model->contexts.items[0].inclusive[CLOCK_WALL].sum - model->waiting_for_core.sum;
+    return listing->kind == CLOCK_WALL && measures_time(model) &&
+           !selection_filters_stacks(&model->selection) && row->time.sum > SMALLEST_OWN_SHARE * own;
+}
+
 static bool is_hidden(const struct listing *listing, const struct time_row *row, unsigned group)
 {
     const struct report_settings *settings = listing->analysis.settings;
     bool is_marked = listing->kind >= TABLE_REGIONS && group == GROUP_USER &&
                      (listing->times->rows.count <= FEW_REGIONS || row->is_throttled);
-    return !settings->shows_all_rows && !is_marked &&
+    return !settings->shows_all_rows && !is_marked && !matters_with_core(listing, row) &&
            !(settings->shows_counted_rows && row->calls > 0) &&
            time_row_is_small(listing->times, row, SMALLEST_EVENT_SHARE);
 }

@@ -25,7 +25,8 @@ static void own(struct run_summary *summary, const char **text)
 struct run_summary *run_summary_new(double wall, double seconds_per_sample)
 {
     struct run_summary *summary = xmalloc(sizeof *summary);
-    *summary = (struct run_summary){.is_whole = true, .ranks = 1, .cores = 1};
+    *summary =
+        (struct run_summary){.is_whole = true, .ranks = 1, .cores = 1, .efficiency = no_efficiency};
     run_summary_add_total(
         summary, (struct run_total){wall_time, wall, true, .sample_weight = seconds_per_sample});
     return summary;

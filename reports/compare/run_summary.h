@@ -4,6 +4,7 @@
 #pragma once
 
 #include "base/words.h"
+#include "reports/model/efficiency.h"
 #include "reports/model/measures.h"
 
 /* The keys of the lists that every comparison has. */
@@ -91,6 +92,7 @@ struct run_summary {
     double ranks;
     double cores; /* busy threads, summed over ranks */
     double waiting_for_core;
+    struct efficiency efficiency;
     double window_excess; /* the share by which its window is longer than the one asked for */
     ARRAY(struct run_total) totals; /* the wall time is the first */
     ARRAY(struct part_list *) lists;

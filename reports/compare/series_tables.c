@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "reports/analysis/efficiency_columns.h"
 #include "reports/compare/change_columns.h"
 #include "reports/compare/part_tables.h"
 #include "reports/compare/wording.h"
@@ -107,6 +108,37 @@ void add_trend_tables(table_list *tables, const struct comparison *comparison,
     }
 }
 
+/* The mean over its repeats. */
+static struct efficiency side_efficiency(const struct side *side)
+{
+    struct efficiency mean = {0};
+    ARRAY_EACH (run, side->runs)
+        TABLE_EACH (factor, efficiency_factors)
+            *factor_in(&mean, factor) +=
+                *factor_in(&(*run)->efficiency, factor) / (double)side->runs.count;
+    return mean;
+}
+
+static void add_efficiencies(table_list *tables, const struct scaling *scaling)
+{
+    struct table *table = table_new(tables, NULL, "Efficiency of Each Run", 1);
+    table->caption = xstrdup("Shares of 1, as the POP centre defines them");
+    table->label_heading = xstrdup("Run");
+    TABLE_COLUMN(table, .heading = "Cores", .kind = COLUMN_COUNT);
+    add_efficiency_columns(table, false, true);
+    bool lacks_some = false;
+    ARRAY_EACH (point, scaling->points) {
+        struct efficiency efficiency = side_efficiency(point->side);
+        lacks_some |= isnan(efficiency.parallel);
+        table_add_row(table, xstrdup(point->side->label));
+        table_put_number(table, side_cores(point->side));
+        put_efficiency(table, efficiency);
+    }
+    if (lacks_some)
+        table_add_note(table, "One rank without MPI or OpenMP has none, nor has a report that an "
+                              "older prun saved.");
+}
+
 void add_scaling_points(table_list *tables, const struct comparison *comparison)
 {
     struct table *table = add_points(tables, "scaling.points", "Scaling", &wall_time);
@@ -117,6 +149,7 @@ void add_scaling_points(table_list *tables, const struct comparison *comparison)
     table_add_column(table, quantity_column(&wall_time, NULL, "Wall"));
     table_add_column(table, quantity_column(&wall_time, NULL, "Ideal"));
     TABLE_COLUMN(table, .heading = "Efficiency", .kind = COLUMN_PERCENT);
+    add_efficiency_columns(table, true, false);
     ARRAY_EACH (point, comparison->scaling.points) {
         add_point(table, point);
         table_put_number(table, point->efficiency);
@@ -124,7 +157,9 @@ void add_scaling_points(table_list *tables, const struct comparison *comparison)
         table_put_number(table, point->whole.now);
         table_put_number(table, point->whole.now - point->whole.difference);
         table_put_number(table, 100 * point->efficiency);
+        put_efficiency(table, side_efficiency(point->side));
     }
+    add_efficiencies(tables, &comparison->scaling);
 }
 
 struct losses {

@@ -1,5 +1,6 @@
 #include "reports/compare/summary_reader.h"
 
+#include "reports/analysis/efficiency_columns.h"
 #include "reports/compare/summary_totals.h"
 #include "reports/model/catalog.h"
 
@@ -76,6 +77,14 @@ static void check_seconds(struct report_source *source, const struct function_su
                                   source->name);
 }
 
+static void read_efficiency(struct report_source *source, struct efficiency *efficiency)
+{
+    struct record record = source_object(source, "efficiency");
+    TABLE_EACH (factor, efficiency_factors)
+        if (record_has(&record, factor->key))
+            *factor_in(efficiency, factor) = record_number(&record, factor->key);
+}
+
 struct run_summary *summary_read(struct report_source *source)
 {
     struct record run = source_object(source, "run");
@@ -96,6 +105,7 @@ struct run_summary *summary_read(struct report_source *source)
                                     : sums.waiting_for_core;
     summary->is_whole = !record_has(&run, "complete") || record_flag(&run, "complete");
     source_each(source, "run.endings", read_ending, &summary->is_whole);
+    read_efficiency(source, &summary->efficiency);
     run_summary_add_facts(summary, run.item);
     summary_read_totals(summary, source);
     if (!source->error)

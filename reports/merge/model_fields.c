@@ -275,7 +275,36 @@ static const struct record_type program = {
     .find = find_program, LIST_OF_PROGRAMS, program_number};
 #undef TYPE
 
+#define TYPE struct library
+static void *find_library(const struct record_search *search)
+{
+    return library_table_row(&search->model->libraries, search->like);
+}
+
+static const struct record_type library = {
+    FIELDS(FIELD(path, FIELD_WORD), FIELD(loaded_path, FIELD_WORD), FLAGS(is_path_real),
+           SPREAD(time), SPREAD(cpu_time)),
+    .find = find_library};
+#undef TYPE
+
 /* ---- Regions and threads ---- */
+
+#define TYPE struct useful_level
+static void *find_level(const struct record_search *search)
+{
+    return efficiency_level(search->owner, ((const TYPE *)search->like)->number);
+}
+
+static const struct record_type useful_level = {
+    FIELDS(NUMBER(number, 0), SUM(ranks), SUM(useful)), .find = find_level};
+#undef TYPE
+
+#define TYPE struct efficiency_sums
+static const struct record_type efficiency_sums = {
+    FIELDS(SUM(length), FIELD(longest, FIELD_MAX), SUM(useful), FIELD(most_useful, FIELD_MAX),
+           SUM(threads_useful), SUM(threads_offered), FLAGS(uses_mpi), FLAGS(has_team),
+           LIST(levels, useful_level))};
+#undef TYPE
 
 #define TYPE struct region
 static void *find_region(const struct record_search *search)
@@ -292,7 +321,8 @@ static const struct record_type region = {
            NUMBER(api, API_COUNT),
            FLAGS(is_throttled), FLAGS(is_on_main_thread), FLAGS(events_are_sampled),
            SUM(calls), SUM(samples), FIELD(events, FIELD_EVENTS), SPREAD(self), SPREAD(total),
-           SPREAD(threads_self), SPREAD(threads_total), SPREAD(calls_on_ranks)),
+           SPREAD(threads_self), SPREAD(threads_total), SPREAD(calls_on_ranks),
+           IN_PLACE(efficiency, efficiency_sums)),
     .find = find_region, LIST_OF_REGIONS, region_number, .has_root = true};
 #undef TYPE
 
@@ -460,6 +490,7 @@ static void *add_summary(const struct record_search *search)
 
 static const struct record_type summary = {
     FIELDS(REFERENCE(host, LIST_OF_WORDS), REFERENCE(affinity, LIST_OF_WORDS),
+           REFERENCE(memory_cgroup, LIST_OF_WORDS), FIELD(memory, FIELD_FLOAT),
            REFERENCE(program, LIST_OF_PROGRAMS), NUMBER(row_count, 0), FIELD(times, FIELD_FLOAT)),
     .find = add_summary};
 #undef TYPE
@@ -476,6 +507,7 @@ const struct record_type model_record = {
            LIST(addresses, address), IN_PLACE(lines, line_table), LIST(programs, program),
            SUM(samples), SUM(cut_samples), SPREAD(waiting_for_core), SUM(unsampled_others_cpu),
            LIST(python.rows, python_time),
+           SPREAD(activities), LIST(libraries.rows, library),
            LIST(regions.nodes, region), FLAGS(regions.are_sampled),
            LIST(threads.rows, thread), LIST(threads.functions, thread_function),
            FLAGS(threads.has_selected), LIST(pools.rows, pool),

@@ -1,5 +1,7 @@
 #include "reports/merge/rank_cells.h"
 
+#include "reports/merge/rank_activities.h"
+#include "reports/merge/rank_libraries.h"
 #include "reports/merge/rank_python.h"
 
 /* Less unsampled time than this is the ends of threads' lives, and no work that was missed. */
@@ -108,6 +110,7 @@ static void count_on_clock(struct rank_state *rank, const struct placed_cell *pl
 {
     const struct profile_cell *cell = placed->cell;
     struct time_row *row = rank_charge(rank, placed->stack, clock, amount, (double)cell->samples);
+    rank_libraries_count(rank, placed->stack, clock, amount);
     if (amount != 0)
         count_at_address(rank->model, placed->stack, clock, amount, (double)cell->samples);
     if (!profile_metric_is_counter(rank->profile, cell->metric))
@@ -174,6 +177,7 @@ static void count_cell(struct rank_state *rank, const struct profile_cell *cell)
     placed.charged = &model->contexts.items[context->charged];
     placed.group = model_function(model, placed.charged->row)->group;
     bool is_time = cell->metric < METRIC_FIRST_COUNTER && placed.thread->class != DEVICE_STREAM;
+    rank_activities_note(rank, cell, placed.stack);
     if (is_time)
         count_use_of_cores(rank, &placed);
     if (is_time || (rank->waiting_metric && cell->metric == rank->waiting_metric))

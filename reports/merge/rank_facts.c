@@ -76,6 +76,12 @@ double rank_end_date(const json_t *facts)
                : fact_number(facts, "start") + fact_number(facts, "wall_seconds");
 }
 
+double rank_mpi_end_date(const json_t *facts)
+{
+    return json_is_number(json_object_get(facts, MPI_END_FACT)) ? fact_number(facts, MPI_END_FACT)
+                                                                : rank_end_date(facts);
+}
+
 void overview_add_rank(struct overview *overview, unsigned rank, const struct profile *profile)
 {
     json_t *facts = profile->facts;

@@ -10,3 +10,5 @@ void overview_find_missing(struct overview *overview, const rank_list *present,
 
 /* When it ended or was last saved, in seconds since 1970. A window does not change that. */
 double rank_end_date(const json_t *facts);
+/* When it entered MPI_Finalize, or else ended. */
+double rank_mpi_end_date(const json_t *facts);

@@ -4,9 +4,11 @@
 
 #include "reports/merge/folding.h"
 #include "reports/merge/path_folding.h"
+#include "reports/merge/rank_activities.h"
 #include "reports/merge/rank_calls.h"
 #include "reports/merge/rank_cells.h"
 #include "reports/merge/rank_facts.h"
+#include "reports/merge/rank_libraries.h"
 #include "reports/merge/rank_regions.h"
 #include "reports/merge/rank_summary.h"
 #include "reports/merge/rank_threads.h"
@@ -136,6 +138,7 @@ static void begin_rank(struct rank_state *rank, unsigned number, const struct pr
     resolve_all_nodes(rank);
     rank->regions = regions_of_profile(model, profile, rank->modules);
     rank->uses = rank_threads_begin(model, profile);
+    rank->doings = xcalloc(profile->cells.count + 1, sizeof *rank->doings);
     rank->program = model_program_named(model, program_name(profile));
     *ARRAY_ADD(rank->program->ranks) = number;
 }
@@ -153,6 +156,7 @@ static void end_rank(struct rank_state *rank)
     free(rank->resolved);
     free(rank->regions);
     free(rank->uses);
+    free(rank->doings);
 }
 
 void rank_merge_add(struct rank_state *rank, unsigned number, const struct profile *profile)
@@ -170,6 +174,8 @@ void rank_merge_add(struct rank_state *rank, unsigned number, const struct profi
     rank_regions_add(rank);
     note_position(rank, number);
     rank_summary_add(rank);
+    rank_activities_add(rank);
+    rank_libraries_add(rank);
     context_sums_spread(&rank->sums, model);
     if (model->keeps_rank_values)
         keep_rank_values(rank, number);
@@ -179,10 +185,11 @@ void rank_merge_add(struct rank_state *rank, unsigned number, const struct profi
 
 void rank_merge_end(struct rank_state *rank)
 {
-    struct sparse *const sums[] = {&rank->sums.contexts.raw, &rank->sums.functions.raw,
-                                   &rank->thread_cpu.raw,    &rank->function_waits.raw,
-                                   &rank->region_sums.raw,   &rank->thread_regions.raw,
-                                   &rank->file_groups.raw};
+    struct sparse *const sums[] = {&rank->sums.contexts.raw,  &rank->sums.functions.raw,
+                                   &rank->thread_cpu.raw,     &rank->function_waits.raw,
+                                   &rank->region_sums.raw,    &rank->thread_regions.raw,
+                                   &rank->file_groups.raw,    &rank->stretches.raw,
+                                   &rank->module_amounts.raw, &rank->library_amounts.raw};
     TABLE_EACH (each, sums)
         sparse_free(*each);
     TABLE_EACH (table, rank->tables)

@@ -52,6 +52,19 @@ struct rank_file_group {
     double seconds[IO_KINDS];
 };
 
+/* A rank's sampled seconds in the run or in a region. All but the last are the main thread's. */
+struct stretch_times {
+    double useful;
+    double in_runtime; /* OpenMP's */
+    double mpi;
+    double startup;
+    double workers_useful;
+};
+
+struct clock_amounts {
+    double on[CLOCK_KINDS];
+};
+
 typedef SPARSE(double) sparse_amounts;
 
 struct rank_state {
@@ -67,6 +80,7 @@ struct rank_state {
     uint32_t *resolved; /* the model's stack for each of its node numbers; 0 until it is needed */
     uint32_t *regions;  /* the model's for each of its region numbers */
     struct thread_use *uses;
+    struct doing *doings; /* for each of its cells; all zeros for one that is no thread's time */
 
     double waiting_for_core;
     double unsampled_others_cpu;
@@ -82,6 +96,9 @@ struct rank_state {
     SPARSE(struct rank_region) region_sums;
     SPARSE(struct region_amounts) thread_regions; /* of the thread that is being added */
     SPARSE(struct rank_file_group) file_groups;
+    SPARSE(struct stretch_times) stretches; /* by region */
+    SPARSE(struct clock_amounts) module_amounts;
+    SPARSE(struct clock_amounts) library_amounts;
 
     /* See call_routes.h. They last for as long as the model's resolved stacks. */
     ARRAY(struct call_route) routes;

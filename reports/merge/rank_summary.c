@@ -63,6 +63,12 @@ static void add_threads(const struct rank_state *rank, struct summary_times *tim
     times->team_mean /= MAX(times->team_size, 1);
 }
 
+static float scalar_of(const struct profile *profile, const char *name)
+{
+    const struct profile_metric *scalar = profile_find_metric(profile, name);
+    return scalar ? (float)scalar->value : 0;
+}
+
 void rank_summary_add(const struct rank_state *rank)
 {
     struct model *model = rank->model;
@@ -74,6 +80,9 @@ void rank_summary_add(const struct rank_state *rank)
         .program = rank->program - model->programs.items,
         .times.wall =
             (float)(fact_number(facts, "wall_seconds") - fact_number(facts, "paused_seconds"))};
+    summary.memory_cgroup = word_table_add(&summaries->words, fact_text(facts, "memory_cgroup"));
+    summary.memory = (struct summary_memory){scalar_of(rank->profile, PEAK_MEMORY_NAME),
+                                             scalar_of(rank->profile, NODE_MEMORY_NAME)};
     add_wall_rows(rank, &summary);
     add_threads(rank, &summary.times);
     summary.times.contention = rank_contention(rank);

@@ -65,6 +65,15 @@ static void narrow_counters(struct profile *profile)
         set_fact(json_array_get(counters, i), "total", totals[i]);
 }
 
+static void narrow_mpi_dates(const struct window_dates *dates, json_t *facts)
+{
+    if (!json_is_number(json_object_get(facts, MPI_START_FACT)))
+        return;
+    set_fact(facts, MPI_END_FACT, MIN(rank_mpi_end_date(facts), (double)dates->to_ns / 1e9));
+    set_fact(facts, MPI_START_FACT,
+             MAX(fact_number(facts, MPI_START_FACT), (double)dates->from_ns / 1e9));
+}
+
 struct error *window_narrow(const struct window_dates *dates, struct profile *profile)
 {
     uint64_t epoch_ns = profile->epochs.length_ns;
@@ -75,6 +84,7 @@ struct error *window_narrow(const struct window_dates *dates, struct profile *pr
     profile_keep_epochs(profile, dates->from_ns, dates->to_ns);
     narrow_counters(profile);
     json_t *facts = profile->facts;
+    narrow_mpi_dates(dates, facts);
     double recorded = narrow_lives(profile), end = rank_end_date(facts);
     double wall = MAX(MIN(end, (double)dates->to_ns / 1e9) -
                           MAX(fact_number(facts, "start"), (double)dates->from_ns / 1e9),

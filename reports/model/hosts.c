@@ -36,3 +36,30 @@ host_list hosts_of(const struct model *model)
     ARRAY_SORT(hosts, compare_by_work);
     return hosts;
 }
+
+static double fullness(const struct memory_pool *pool)
+{
+    return pool->peak_bytes / MAX(pool->limit_bytes, 1);
+}
+
+struct memory_pool fullest_memory_pool(const struct model *model)
+{
+    char *const *words = model->summaries.words.words.items;
+    ARRAY(struct memory_pool) pools = {0};
+    struct map numbers = {0};
+    ARRAY_EACH (summary, model->summaries.ranks) {
+        uint32_t *number = map_at(&numbers, summary->host, summary->memory_cgroup);
+        struct memory_pool *pool = ARRAY_NUMBERED(pools, number, .host = words[summary->host],
+                                                  .limit_bytes = summary->memory.limit_bytes,
+                                                  .is_cgroup = *words[summary->memory_cgroup]);
+        pool->ranks++;
+        pool->peak_bytes += summary->memory.peak_bytes;
+    }
+    struct memory_pool fullest = {.host = ""};
+    ARRAY_EACH (pool, pools)
+        if (!fullest.ranks || fullness(pool) > fullness(&fullest))
+            fullest = *pool;
+    free(pools.items);
+    map_free(&numbers);
+    return fullest;
+}

@@ -15,6 +15,18 @@ struct host {
     double mpi;
 };
 
+/* The ranks that share a limit on their memory: that of their host, or of a control group on it. */
+struct memory_pool {
+    const char *host;
+    size_t ranks;
+    double peak_bytes;  /* the sum of their peaks, which need not have come at once */
+    double limit_bytes; /* 0 if it was not recorded */
+    bool is_cgroup;
+};
+
+/* The one that came closest to its limit. */
+struct memory_pool fullest_memory_pool(const struct model *model);
+
 typedef ARRAY(struct host) host_list;
 
 /* The one with most work first. The caller frees the list. */

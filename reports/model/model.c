@@ -69,6 +69,16 @@ bool model_has_calls(const struct model *model, enum call_group group)
     return overview_has_group(&model->overview, group);
 }
 
+struct efficiency model_efficiency(const struct model *model, uint32_t region)
+{
+    enum { LEAST_REGION_SAMPLES = 25 };
+    const struct efficiency_sums *sums = &model->regions.nodes.items[region].efficiency;
+    double sample_seconds = 1 / MAX(fact_number(model->overview.first, "frequency"), 1);
+    return region && sums->longest < LEAST_REGION_SAMPLES * sample_seconds
+               ? no_efficiency
+               : efficiency_of(sums, model->overview.ranks.count, sample_seconds);
+}
+
 double model_totals(const struct model *model, double events[MAX_COUNTERS])
 {
     double cpu_seconds = 0;
@@ -106,6 +116,7 @@ void model_free(struct model *model)
     free(model->python.rows.items);
     map_free(&model->python.numbers);
     word_list_free(&model->export_names);
+    library_table_free(&model->libraries);
     call_tables_free(&model->calls);
     file_groups_free(&model->files);
     thread_table_free(&model->threads);

@@ -5,8 +5,10 @@
  * ranks add to also needs a row in merge/model_fields.c. */
 #pragma once
 
+#include "reports/model/activity.h"
 #include "reports/model/call_tables.h"
 #include "reports/model/file_groups.h"
+#include "reports/model/library_table.h"
 #include "reports/model/overview.h"
 #include "reports/model/pool_table.h"
 #include "reports/model/python_times.h"
@@ -135,6 +137,8 @@ struct model {
     /* In seconds, whatever the measure and the filters. */
     struct spread waiting_for_core; /* the main thread's */
     double unsampled_others_cpu;    /* of the other threads and processes, summed over ranks */
+    struct spread activities[ACTIVITIES]; /* the main thread's */
+    struct library_table libraries;
     struct call_tables calls;
     struct file_groups files;
     struct thread_table threads;
@@ -162,6 +166,10 @@ struct sampled_address *model_address_at(struct model *model, uint32_t module, u
 const struct measure *model_measure(const struct model *model);
 /* Whether -g counted the group, or it has calls all the same, as I/O has MPI's. */
 bool model_has_calls(const struct model *model, enum call_group group);
+
+/* Of a region, and for region 0 of the whole run. Only the choice of ranks and a window narrow it.
+ * A region with too few samples has none. */
+struct efficiency model_efficiency(const struct model *model, uint32_t region);
 
 /* Fills in the total of each event, and returns that of CPU time. */
 double model_totals(const struct model *model, double events[MAX_COUNTERS]);

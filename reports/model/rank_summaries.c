@@ -2,8 +2,9 @@
 
 bool is_startup_name(const char *function)
 {
-    static const char *const names[] = {"MPI_Init", "MPI_Init_thread", "MPI_Finalize",
-                                        "[outside the program]"};
+    static const char *const names[] = {
+        "MPI_Init",         "MPI_Init_thread",      "MPI_Finalize",
+        "MPI_Session_init", "MPI_Session_finalize", "[outside the program]"};
     TABLE_EACH (name, names)
         if (strcmp(function, *name) == 0)
             return true;

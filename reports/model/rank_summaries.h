@@ -18,9 +18,10 @@ struct contention {
 
 struct summary_times {
     float wall;
-    float work;   /* the main thread's, outside MPI and with a core */
-    float mpi;    /* without MPI_Init and MPI_Finalize */
-    float queued; /* the main thread's wait for a core */
+    float work;    /* the main thread's, outside MPI and with a core */
+    float mpi;     /* without MPI_Init and MPI_Finalize */
+    float queued;  /* the main thread's wait for a core */
+    float held_up; /* the part of `work` that it lost because its other threads had no core */
     float busy_threads;
     float team_size; /* the number of OpenMP's threads */
     /* Their CPU time outside its runtime. */
@@ -31,13 +32,20 @@ struct summary_times {
     struct contention contention;
 };
 
+struct summary_memory {
+    float peak_bytes;
+    float limit_bytes; /* the node's or its control group's; 0 if it was not recorded */
+};
+
 struct rank_summary {
-    uint32_t host; /* an index into `words`, like the next */
+    uint32_t host; /* an index into `words`, like the next two */
     uint32_t affinity;
+    uint32_t memory_cgroup;
     uint32_t program;
     uint32_t first_row;
     uint32_t row_count;
     struct summary_times times;
+    struct summary_memory memory;
 };
 
 struct rank_summaries {
@@ -45,6 +53,12 @@ struct rank_summaries {
     ARRAY(struct summary_row) rows;   /* each rank's largest */
     struct word_table words;
 };
+
+/* What the rank's work would take if its threads had all the cores that they want. */
+static inline double summary_own_work(const struct summary_times *times)
+{
+    return (double)times->work - times->held_up;
+}
 
 /* Whether a function's time is the job's start or end rather than its work. */
 bool is_startup_name(const char *function);

@@ -125,6 +125,8 @@ bool regions_come_first(const struct model *model)
 
 void region_tree_free(struct region_tree *tree)
 {
+    ARRAY_EACH (region, tree->nodes)
+        efficiency_sums_free(&region->efficiency);
     free(tree->nodes.items);
     map_free(&tree->numbers);
 }

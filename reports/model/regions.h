@@ -2,6 +2,7 @@
 #pragma once
 
 #include "reports/model/catalog.h"
+#include "reports/model/efficiency.h"
 #include "reports/model/spread.h"
 
 /* The row for time outside all regions. */
@@ -29,6 +30,7 @@ struct region {
     struct spread threads_self; /* summed over threads */
     struct spread threads_total;
     struct spread calls_on_ranks;
+    struct efficiency_sums efficiency; /* with the regions inside it; the root's is the run's */
 };
 
 struct region_tree {

@@ -81,8 +81,10 @@ function runPage(data) {
   const profile = make("div");
   document.title = `${data.folder} - prun`;
   showProfile(data, data.profiles[data.profiles.length - 1], data.clock, profile);
-  const [header, ...tables] = tableSections(data.tables);
+  const isSummary = (/** @type {Table} */ table) => table.title === "Summary";
+  const [header, ...tables] = tableSections(data.tables.filter((table) => !isSummary(table)));
   const sections = [
+    ...tableSections(data.tables.filter(isSummary).slice(0, 1)),
     findingsSection(report),
     header,
     profile,

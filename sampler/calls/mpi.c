@@ -178,6 +178,13 @@ static void save_before_abort(int code)
     await_save();
 }
 
+static void note_start(void)
+{
+    if (!process.shm->mpi_start_ns)
+        process.shm->mpi_start_ns = clock_ns(CLOCK_REALTIME);
+    process.shm->mpi_end_ns = 0;
+}
+
 /* Callbacks nest other calls, but only a layer nests this question in itself. */
 static void look_for_translation(enum call_id id, long communicator)
 {
@@ -222,7 +229,11 @@ static long wrap(struct wrapped_call *wrapped)
         thread->open_calls[family] = caller->sp;
         thread->slot->syncing_for = 0; /* an error handler may have jumped out of a barrier */
     }
+    if (id == CALL_MPI_Finalize)
+        process.shm->mpi_end_ns = clock_ns(CLOCK_REALTIME);
     int error = (family == FAMILY_MPI ? communicate : use_file)(thread, &path, mpi, &call);
+    if (STARTS_MPI(id))
+        note_start();
     if (thread)
         thread->open_calls[family] = 0;
     outer.sp = 0;

@@ -1,7 +1,7 @@
 /* Findings on made-up runs, so that no quiet machine is needed. */
 #include <math.h>
 
-#include "reports/analysis/findings/findings.h"
+#include "reports/analysis/findings/inquiry.h"
 #include "tests/unit/suites.h"
 
 enum { RANKS = 4, MOST_RANKS = 16, FREQUENCY = 250, RANDOM_RUNS = 2000 };
@@ -43,7 +43,7 @@ static const struct scenario {
     {"slow_host", 2, "ranks 2-3, all on late", .usual = {.work = 6, .mpi = 4}, .last = {.work = 10},
      .late_ranks = 2},
     {"mpi_wait", 5, "5.00 s in MPI, most in MPI_Send", .usual = {.work = 5, .mpi = 5}},
-    {NULL, .usual = {.work = 4, .mpi = 4, .queued = 2}},
+    {NULL, .usual = {.work = 4.6F, .mpi = 3.6F, .queued = 1.8F}},
     {"tiny_messages", 3, "4,000,000 calls move 8 bytes", .usual = {.work = 7, .mpi = 3},
      .each_rank = {CALLS_MPI, 1e6, 8, .seconds = 3}},
     {"mpi_wait", 3, "MPI_Send", .usual = {.work = 7, .mpi = 3},
@@ -62,8 +62,27 @@ static const struct scenario {
     {NULL, .usual = {.work = 10, .team_size = 2, .team_busiest = 10, .team_mean = 9}},
     {"shared_cores", 5, "4 busy threads of ranks 0-3 share 2 cores",
      .usual = {.work = 5, .queued = 5, .busy_threads = 1}, .affinity = "0-1"},
-    {NULL, .usual = {.work = 5, .queued = 5, .busy_threads = 1}, .affinity = "0-3"},
+    {"taken_cores", 5, "no core for 5.00 s", .usual = {.work = 5, .queued = 5, .busy_threads = 1},
+     .affinity = "0-3"},
+    /* The others' wait for the rank that lacks a core is neither imbalance nor MPI's fault. */
+    {"taken_cores", 5, "on late, a main thread of rank 3", .usual = {.work = 5, .mpi = 5},
+     .last = {.work = 5, .queued = 5}, .late_ranks = 1},
+    {"taken_cores", 5, "on late, a thread of rank 3", .usual = {.work = 5, .mpi = 5},
+     .last = {.work = 10, .held_up = 5}, .late_ranks = 1},
+    /* Nor is the wait for a worker that lacks one OpenMP's. */
+    {"taken_cores", 5, "a thread of ranks 0-3",
+     .usual = {.work = 10,
+               .held_up = 5,
+               .team_size = 2,
+               .team_busiest = 5,
+               .team_mean = 5,
+               .in_openmp = 5}},
+    /* A rank that would only wait for the others loses nothing. */
+    {"slow_host", 1.25, "ranks 0-2", .usual = {.work = 10}, .last = {.work = 5, .queued = 5},
+     .late_ranks = 1},
     /* Just under and just over each threshold. */
+    {NULL, .usual = {.work = 8.1F, .queued = 1.9F}},
+    {"taken_cores", 2.1, "other processes", .usual = {.work = 7.9F, .queued = 2.1F}},
     {NULL, .usual = {.work = 9.25F, .mpi = 0.75F}, .last = {.work = 10}, .late_ranks = 1},
     {"imbalance", 0.675, "even split", .usual = {.work = 9.1F, .mpi = 0.9F}, .last = {.work = 10},
      .late_ranks = 1},
@@ -196,6 +215,44 @@ START_TEST(a_part_of_a_run_has_none)
 }
 END_TEST
 
+/* The writes take a twentieth of the run, but half of the time that the job has a core. */
+START_TEST(a_lack_of_cores_comes_first_and_hides_nothing)
+{
+    static const struct scenario crowded[] = {
+        {.usual = {.work = 1, .queued = 9}, .each_rank = {CALLS_IO, 1e6, 8, .seconds = 0.5}},
+        {.usual = {.work = 7, .queued = 3}, .each_rank = {CALLS_IO, 1e6, 8, .seconds = 6}}};
+    TABLE_EACH (scenario, crowded) {
+        struct made_up_run run = run_of(scenario);
+        finding_list findings = findings_for(&run);
+        ck_assert_uint_eq(findings.count, 2);
+        ck_assert_str_eq(findings.items[0].kind, "taken_cores");
+        ck_assert_double_eq_tol(findings.items[1].seconds, scenario->each_rank.seconds, 1e-4);
+        findings_free(&findings);
+    }
+}
+END_TEST
+
+START_TEST(no_second_is_granted_twice)
+{
+    struct inquiry inquiry = {.wall = 10, .work.seconds = 8, .waiting.seconds = 2};
+    claim_function(&inquiry, 1, 3);
+    claim_function(&inquiry, 2, 0.5);
+    ck_assert_double_eq(claims_settle(&inquiry, 0.5), 0);
+    claim_function(&inquiry, 1, 1);
+    claim_function(&inquiry, 1, 2);
+    ck_assert_double_eq(claims_settle(&inquiry, 0.1), 3);
+    claim_function(&inquiry, 1, 4);
+    claim_function(&inquiry, 2, 1);
+    ck_assert_double_eq(claims_settle(&inquiry, 0.1), 2);
+    claim_work(&inquiry, 7);
+    claim_waiting(&inquiry, 1.5);
+    ck_assert_double_eq(claims_settle(&inquiry, 0.1), 4.5);
+    claim_waiting(&inquiry, 1.5);
+    ck_assert_double_eq(claims_settle(&inquiry, 0.01), 0.5);
+    claims_free(&inquiry.claims);
+}
+END_TEST
+
 static unsigned short random_state[3];
 
 static float between(double low, double high)
@@ -250,19 +307,21 @@ START_TEST(savings_fit_in_the_run_and_come_largest_first)
     for (unsigned seed = 0; seed < RANDOM_RUNS; seed++) {
         struct made_up_run run = random_run(seed);
         finding_list findings = findings_for(&run);
-        double sum = 0, previous = INFINITY;
+        double sum = 0, previous = INFINITY, own_wall = run.wall;
         ARRAY_EACH (finding, findings) {
-            ck_assert_msg(finding->seconds <= previous && finding->seconds >= 0.05 * run.wall &&
+            ck_assert_msg(finding->seconds <= previous && finding->seconds >= 0.05 * own_wall &&
                               !strstr(finding->text, "nan") && !strstr(finding->text, " -0"),
                           "seed %u: %s", seed, finding->text);
-            sum += previous = finding->seconds;
+            sum += finding->seconds;
+            previous = finding->comes_first ? previous : finding->seconds;
+            own_wall -= finding->comes_first ? finding->seconds : 0;
             word_table_add(&kinds, finding->kind);
         }
         ck_assert_msg(findings.count <= 5 && sum <= 1.0001 * run.wall,
                       "seed %u: %zu findings save %f of %f s", seed, findings.count, sum, run.wall);
         findings_free(&findings);
     }
-    /* All but slow_host and few_samples. */
+    /* Those that these faults can give. */
     ck_assert_uint_eq(kinds.words.count, 6);
     word_table_free(&kinds);
 }
@@ -332,6 +391,8 @@ END_TEST
 TEST_GROUP(finding)
 {
     ADD_FOR_EACH(tests, a_fault_is_found_and_nothing_else, scenarios);
+    tcase_add_test(tests, a_lack_of_cores_comes_first_and_hides_nothing);
+    tcase_add_test(tests, no_second_is_granted_twice);
     tcase_add_test(tests, a_part_of_a_run_has_none);
     tcase_add_test(tests, savings_fit_in_the_run_and_come_largest_first);
     tcase_add_test(tests, the_order_of_ranks_does_not_matter);

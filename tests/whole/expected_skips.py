@@ -43,6 +43,7 @@ EXPECTED = {
     r"ptrace is forbidden here": lambda: fails("strace", "true"),
     r".*namespaces are (forbidden|not available) here.*": lacks_namespaces,
     r"only root can give a file away": is_not_root,
+    r"there is only one core": lambda: len(os.sched_getaffinity(0)) < 2,
     r"hosts in namespaces need root": is_not_root,
     r"the stand-in for a counter has to sample the kernel.*": lambda: not kernel_mode_counts(),
     r"perf does not work with this kernel": lambda: fails("perf", "stat", "-e", "page-faults:u", "true"),

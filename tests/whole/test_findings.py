@@ -2,11 +2,12 @@
 made-up runs, in tests/unit/findings_test.c."""
 
 import os
+from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
 
-from harness import Report, near, need, profile
+from harness import Report, near, need, profile, start
 from samples import faults_program, with_ranks
 
 CORES = sorted(os.sched_getaffinity(0))
@@ -22,6 +23,11 @@ def findings_of(report):
     if len(CORES) < 2:
         found.pop("shared_cores", None)
     return found
+
+
+def own_findings(report):
+    """Without the wait for a core that other work on this machine may truly have caused."""
+    return [finding for finding in report.json["findings"] if finding["kind"] != "taken_cores" or finding["seconds"] > report.run["waiting_for_core"]["max"] + 1e-3]
 
 
 def run_case(case, health):
@@ -61,7 +67,7 @@ def test_tiny_calls_are_found(case):
     *_, kind, phrases, _ = FAULTS[case]
     report, _ = run_case(case, "sick")
     calls, loop_seconds = report.launch.stdout.split()
-    (finding,) = report.json["findings"]
+    (finding,) = own_findings(report)
     assert finding["kind"] == kind and [phrase for phrase in [*phrases, f"{int(calls):,} calls"] if phrase not in finding["text"]] == []
     # The loop computes for 0.6 s, and how much of that is inside its calls depends on the machine.
     assert 0.1 < finding["seconds"] < float(loop_seconds)
@@ -83,20 +89,50 @@ def test_shared_core(under, case):
     assert finding["kind"] == "shared_cores" and f"share 1 core ({CORES[0]})" in finding["text"] and finding["seconds"] > 0.3
 
 
+@contextmanager
+def strangers_on(core, count):
+    loops = [start("taskset", "-c", core, "timeout", 60, "sh", "-c", "while :; do :; done") for _ in range(count)]
+    try:
+        yield
+    finally:
+        for loop in loops:
+            loop.terminate()
+            loop.communicate()
+
+
+@pytest.mark.alone
+def test_a_core_that_others_take():
+    with strangers_on(CORES[-1], 2):
+        report = profile(faults_program(), "timed", 0.2, 0.05, under=["taskset", "-c", CORES[-1]])
+    finding = report.json["findings"][0]
+    assert finding["kind"] == "taken_cores" and finding["seconds"] == near(report.run["wall_seconds"] - 0.25, 0.1)
+    assert "largest function is common" in finding["text"] and report.json["summary"]["limit"] == "waiting_for_core"
+    assert {"common", "refine"} <= set(report.tables()[0])
+
+
+@pytest.mark.alone
+def test_a_worker_whose_core_others_take():
+    if len(CORES) < 2:
+        pytest.skip("there is only one core")
+    with strangers_on(CORES[-1], 1):
+        report = profile(faults_program(), "uneven", "well", env={"GOMP_CPU_AFFINITY": f"{CORES[0]} {CORES[-1]}"})
+    assert [finding["kind"].split("_")[1] for finding in report.json["findings"]] == ["cores"]
+
+
 @pytest.mark.alone
 def test_too_few_samples():
-    (finding,) = profile(faults_program(), "timed", 0.05, 0).json["findings"]
+    (finding,) = own_findings(profile(faults_program(), "timed", 0.05, 0))
     assert (finding["kind"], finding["seconds"]) == ("few_samples", None)
 
 
 def test_ten_thousand_balanced_ranks_have_none(ten_thousand):
-    assert ten_thousand.run["ranks"] == 10000 and ten_thousand.json["findings"] == []
+    assert ten_thousand.run["ranks"] == 10000 and own_findings(ten_thousand) == []
 
 
 @pytest.mark.alone
 def test_slow_host():
     one = profile(faults_program(), "timed", 1, 0.5, options=["-F", 1000])
     report = Report(with_ranks(one, "many", 640, 3))
-    (finding,) = report.json["findings"]
+    (finding,) = own_findings(report)
     assert finding["kind"] == "slow_host" and "all on node0003" in finding["text"] and "common" in finding["text"]
     assert "node0003, 64 ranks (slowest)" in report.text("-O", "load_balance")

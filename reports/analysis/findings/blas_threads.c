@@ -40,12 +40,10 @@ static void describe(struct inquiry *inquiry, const struct blas_crowd *crowd)
     const struct summary_times *times = &crowd->slowest->times;
     double queued = times->contention.blas_queued, cores = cores_of(model, crowd);
     /* The main thread of a pool of processes only waits for them, which counts as its work. */
-    struct time_budget *budget = times->queued >= queued / 2 ? &inquiry->waiting : &inquiry->work;
-    double seconds = budget_unpromised(budget, MIN(queued, budget->seconds));
-    if (!inquiry_matters(inquiry, seconds, LEAST_SHARE))
+    (times->queued >= queued / 2 ? claim_waiting : claim_work)(inquiry, queued);
+    double seconds = inquiry->without_cores = claims_settle(inquiry, LEAST_SHARE);
+    if (seconds <= 0)
         return;
-    budget->promised += seconds;
-    inquiry->has_too_many_blas_threads = true;
     char *const *words = model->summaries.words.words.items;
     AUTO_FREE char *ranks = ranks_phrase(&crowd->ranks);
     inquiry_add(inquiry, "blas_threads", seconds,
@@ -54,6 +52,7 @@ static void describe(struct inquiry *inquiry, const struct blas_crowd *crowd)
                 words[crowd->slowest->host], crowd->threads, ranks, cores, plural(cores),
                 words[crowd->slowest->affinity], queued, variables_for(&model->catalog),
                 MAX(floor(cores / MAX(crowd->threads - crowd->workers, 1)), 1));
+    inquiry->findings.items[inquiry->findings.count - 1].comes_first = true;
 }
 
 void find_blas_threads(struct inquiry *inquiry)

@@ -56,24 +56,27 @@ static void add_tiny(struct inquiry *inquiry, const struct tiny_calls *tiny, con
 void find_tiny_messages(struct inquiry *inquiry)
 {
     struct tiny_calls tiny = sum_tiny_calls(inquiry->model, CALLS_MPI);
-    double seconds = budget_unpromised(&inquiry->waiting, tiny.seconds);
-    if (!tiny.top || !inquiry_matters(inquiry, seconds, LEAST_TINY_SHARE))
+    claim_waiting(inquiry, tiny.seconds);
+    double seconds = claims_settle(inquiry, LEAST_TINY_SHARE);
+    if (!tiny.top || seconds <= 0)
         return;
     inquiry->mpi_explained += seconds;
-    inquiry->waiting.promised += seconds;
     add_tiny(inquiry, &tiny, "tiny_messages", "messages", seconds);
 }
 
 void find_tiny_io(struct inquiry *inquiry)
 {
     struct tiny_calls tiny = sum_tiny_calls(inquiry->model, CALLS_IO);
-    /* Where one rank writes for all, the others' wait for it is saved too. */
-    double excess = tiny.top ? MAX(tiny.top->time.max - tiny.seconds, 0) : 0;
-    double seconds = tiny.seconds + MIN(excess, inquiry->waiting.seconds);
-    if (!tiny.top || !inquiry_matters(inquiry, seconds, LEAST_TINY_SHARE))
+    if (!tiny.top)
         return;
-    inquiry->work.promised += inquiry->io_seconds = tiny.seconds;
-    inquiry->waiting.promised += inquiry->io_excess = seconds - tiny.seconds;
+    claim_function(inquiry, tiny.top->function, tiny.seconds);
+    /* Where one rank writes for all, the others' wait for it is saved too. */
+    claim_waiting(inquiry, tiny.top->time.max - tiny.seconds);
+    double seconds = claims_settle(inquiry, LEAST_TINY_SHARE);
+    if (seconds <= 0)
+        return;
+    inquiry->io_seconds = MIN(tiny.seconds, seconds);
+    inquiry->io_excess = seconds - inquiry->io_seconds;
     inquiry->slowest_io_rank = tiny.top->time.max_rank;
     const char *name = model_function(inquiry->model, tiny.top->function)->name;
     bool reads = strstr(name, "read") || strstr(name, "get") || strstr(name, "scan");
@@ -101,14 +104,16 @@ void find_mpi_wait(struct inquiry *inquiry)
     ARRAY_EACH (summary, model->summaries.ranks) {
         mpi += summary->times.mpi / ranks;
         queued += summary->times.queued / ranks;
-        most_queued = MAX(most_queued, summary->times.queued);
+        most_queued = MAX(most_queued, summary->times.queued + summary->times.held_up);
     }
-    /* A rank without a core holds up all the others. */
-    double unexplained =
-        budget_unpromised(&inquiry->waiting, mpi - inquiry->imbalance_seconds -
-                                                 inquiry->mpi_explained - queued - most_queued);
     uint32_t function = inquiry_top_mpi_function(inquiry);
-    if (function == NO_FUNCTION || !inquiry_matters(inquiry, unexplained, LEAST_WAIT_SHARE))
+    if (function == NO_FUNCTION)
+        return;
+    /* A rank without a core holds up all the others. */
+    claim_waiting(inquiry,
+                  mpi - inquiry->imbalance_seconds - inquiry->mpi_explained - queued - most_queued);
+    double unexplained = claims_settle(inquiry, LEAST_WAIT_SHARE);
+    if (unexplained <= 0)
         return;
     AUTO_FREE char *name = inquiry_name(inquiry, function);
     inquiry_add(inquiry, "mpi_wait", unexplained,

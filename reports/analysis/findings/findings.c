@@ -7,13 +7,7 @@ static const double LEAST_SECONDS = 0.02;
 
 bool inquiry_matters(const struct inquiry *inquiry, double seconds, double least_share)
 {
-    return seconds >= MAX(least_share * inquiry->wall, LEAST_SECONDS);
-}
-
-double budget_unpromised(const struct time_budget *budget, double seconds)
-{
-    double beyond = MAX(seconds + budget->promised - budget->seconds, 0);
-    return seconds - MIN(beyond, budget->promised);
+    return seconds >= MAX(least_share * (inquiry->wall - inquiry->without_cores), LEAST_SECONDS);
 }
 
 void inquiry_add(struct inquiry *inquiry, const char *kind, double seconds, const char *format, ...)
@@ -28,7 +22,7 @@ void inquiry_add(struct inquiry *inquiry, const char *kind, double seconds, cons
                          seconds > 0 ? formatted("%s could save up to %.2f s (%.0f%% of the run).",
                                                  text, seconds, 100 * seconds / inquiry->wall)
                                      : concat(text, ".", NULL),
-                         seconds};
+                         .seconds = seconds};
 }
 
 char *inquiry_name(const struct inquiry *inquiry, uint32_t function)
@@ -62,6 +56,8 @@ static void find_few_samples(struct inquiry *inquiry)
 static int compare_findings(const void *left, const void *right)
 {
     const struct finding *a = left, *b = right;
+    if (a->comes_first != b->comes_first)
+        return COMPARE(b->comes_first, a->comes_first);
     return a->seconds != b->seconds ? COMPARE(b->seconds, a->seconds) : strcmp(a->kind, b->kind);
 }
 
@@ -70,8 +66,20 @@ finding_list findings_of(const struct model *model)
     /* Causes come before their effects, since the first finding to explain some seconds gets them.
      */
     static void (*const searches[])(struct inquiry *) = {
-        find_tiny_io,      find_slow_imports,  find_gil_queue, find_blas_threads, find_imbalance,
-        find_shared_cores, find_tiny_messages, find_mpi_wait,  find_idle_threads, find_few_samples};
+        /* clang-format off */
+        find_blas_threads,
+        find_lack_of_cores,
+        find_tiny_io,
+        find_slow_imports,
+        find_gil_queue,
+        find_imbalance,
+        find_tiny_messages,
+        find_mpi_wait,
+        find_reference_blas,
+        find_idle_threads,
+        find_few_samples,
+        /* clang-format on */
+    };
     struct inquiry inquiry = {.model = model,
                               .sample_seconds =
                                   1 / MAX(fact_number(model->overview.first, "frequency"), 1)};
@@ -85,6 +93,7 @@ finding_list findings_of(const struct model *model)
     inquiry.waiting.seconds = MAX(inquiry.wall - inquiry.work.seconds, 0);
     TABLE_EACH (search, searches)
         (*search)(&inquiry);
+    claims_free(&inquiry.claims);
     ARRAY_SORT(inquiry.findings, compare_findings);
     while (inquiry.findings.count > MOST_FINDINGS)
         free(inquiry.findings.items[--inquiry.findings.count].text);

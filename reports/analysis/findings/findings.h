@@ -7,11 +7,12 @@
 struct finding {
     const char *kind;
     char *text;
-    double seconds; /* that mending it could save; 0 if that is not known */
+    double seconds;   /* that mending it could save; 0 if that is not known */
+    bool comes_first; /* since it distorts what the others say */
 };
 
 typedef ARRAY(struct finding) finding_list;
 
-/* At most five, the largest saving first. None for a filtered model. */
+/* At most five: a lack of cores, and then the largest saving first. None for a filtered model. */
 finding_list findings_of(const struct model *model);
 void findings_free(finding_list *findings);

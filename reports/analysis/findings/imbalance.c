@@ -22,10 +22,10 @@ static void measure(const struct model *model, struct split *split)
         if (summary->program != split->program)
             continue;
         split->ranks++;
-        split->mean += summary->times.work;
-        if (summary->times.work > split->max)
+        split->mean += summary_own_work(&summary->times);
+        if (summary_own_work(&summary->times) > split->max)
             split->late_host = summary->host;
-        split->max = MAX(split->max, summary->times.work);
+        split->max = MAX(split->max, summary_own_work(&summary->times));
     }
     split->mean /= (double)MAX(split->ranks, 1);
     split->threshold = (split->mean + split->max) / 2;
@@ -36,12 +36,12 @@ static void part_ranks(const struct model *model, struct split *split)
     ARRAY_EACH (summary, model->summaries.ranks) {
         if (summary->program != split->program)
             continue;
-        bool is_late = summary->times.work > split->threshold;
+        bool is_late = summary_own_work(&summary->times) > split->threshold;
         if (is_late)
             rank_set_append(&split->late,
                             model->overview.ranks.items[summary - model->summaries.ranks.items]);
         split->late_count += is_late;
-        *(is_late ? &split->late_work : &split->other_work) += summary->times.work;
+        *(is_late ? &split->late_work : &split->other_work) += summary_own_work(&summary->times);
         split->other_mpi += is_late ? 0 : summary->times.mpi;
         split->ranks_on_host += summary->host == split->late_host;
         split->late_on_host += is_late && summary->host == split->late_host;
@@ -58,7 +58,7 @@ static char *causes_text(const struct inquiry *inquiry, const struct split *spli
     size_t count = model->catalog.functions.count;
     AUTO_FREE double *more = xcalloc(count + 1, sizeof *more);
     ARRAY_EACH (summary, model->summaries.ranks) {
-        double weight = summary->times.work > split->threshold
+        double weight = summary_own_work(&summary->times) > split->threshold
                             ? 1 / (double)split->late_count
                             : -1 / (double)(split->ranks - split->late_count);
         for (uint32_t i = 0; summary->program == split->program && i < summary->row_count; i++) {
@@ -96,7 +96,7 @@ static bool rank_is_late(const struct model *model, const struct split *split, u
     size_t index = rank_list_find(&model->overview.ranks, rank);
     return index < model->summaries.ranks.count &&
            model->summaries.ranks.items[index].program == split->program &&
-           model->summaries.ranks.items[index].times.work > split->threshold;
+           summary_own_work(&model->summaries.ranks.items[index].times) > split->threshold;
 }
 
 static void examine(struct inquiry *inquiry, uint32_t program)
@@ -109,11 +109,12 @@ static void examine(struct inquiry *inquiry, uint32_t program)
         excess * (double)split.ranks / (double)model->summaries.ranks.count;
     if (rank_is_late(model, &split, inquiry->slowest_io_rank))
         excess -= inquiry->io_excess;
-    excess = budget_unpromised(&inquiry->waiting, excess);
-    if (!inquiry_matters(inquiry, excess, LEAST_SHARE) ||
-        imbalance_is_noise(split.mean, split.max, split.ranks, inquiry->sample_seconds))
+    if (imbalance_is_noise(split.mean, split.max, split.ranks, inquiry->sample_seconds))
         return;
-    inquiry->waiting.promised += excess;
+    claim_waiting(inquiry, excess);
+    excess = claims_settle(inquiry, LEAST_SHARE);
+    if (excess <= 0)
+        return;
     part_ranks(model, &split);
     AUTO_FREE char *ranks = ranks_phrase(&split.late);
     AUTO_FREE char *causes = causes_text(inquiry, &split);

@@ -1,19 +1,16 @@
 /* What the files that look for findings share. */
 #pragma once
 
+#include "reports/analysis/findings/claims.h"
 #include "reports/analysis/findings/findings.h"
-
-/* A part of a mean rank's wall time, out of which findings promise their savings. */
-struct time_budget {
-    double seconds;
-    double promised;
-};
 
 struct inquiry {
     const struct model *model;
     finding_list findings;
     double wall;
     double sample_seconds;
+    double without_cores; /* what the run would save with all the cores that it wants */
+    struct claims claims;
     struct time_budget work;
     struct time_budget waiting; /* for other ranks, for messages or for a core */
     /* Of the tiny I/O that was found: a mean rank's time, and how much more the slowest has. */
@@ -23,14 +20,12 @@ struct inquiry {
     /* Of the mean time in MPI: what earlier findings account for. */
     double mpi_explained;
     double imbalance_seconds;
-    bool has_too_many_blas_threads; /* which is why cores are shared */
 };
 
+/* The share is of the run without its wait for cores, which would hide the job's own faults. */
 bool inquiry_matters(const struct inquiry *inquiry, double seconds, double least_share);
-/* `seconds`, less those that earlier findings must have promised already. */
-double budget_unpromised(const struct time_budget *budget, double seconds);
 
-/* Ends the sentence with what could be saved. */
+/* Ends the sentence with what could be saved: the seconds that claims_settle() granted, or 0. */
 __attribute__((format(printf, 4, 5))) void inquiry_add(struct inquiry *inquiry, const char *kind,
                                                        double seconds, const char *format, ...);
 
@@ -51,4 +46,5 @@ void find_tiny_io(struct inquiry *inquiry);
 void find_tiny_messages(struct inquiry *inquiry);
 void find_mpi_wait(struct inquiry *inquiry);
 void find_idle_threads(struct inquiry *inquiry);
-void find_shared_cores(struct inquiry *inquiry);
+void find_lack_of_cores(struct inquiry *inquiry);
+void find_reference_blas(struct inquiry *inquiry);

@@ -35,15 +35,17 @@ static char *packages_text(const struct inquiry *inquiry, python_sums sums,
 }
 
 static void examine_imports(struct inquiry *inquiry, python_sums sums,
-                            const struct python_sum *imports)
+                            const struct python_sum *imports, uint32_t row)
 {
     double whole = seconds_with_core(inquiry, imports);
     double blocked =
         imports->seconds[BLOCKED_OTHERWISE] / (double)inquiry->model->summaries.ranks.count;
-    double seconds = budget_unpromised(&inquiry->work, whole);
-    if (seconds < LEAST_IMPORT_SECONDS || !inquiry_matters(inquiry, seconds, LEAST_SHARE))
+    if (whole < LEAST_IMPORT_SECONDS)
         return;
-    inquiry->work.promised += seconds;
+    claim_function(inquiry, row, whole);
+    double seconds = claims_settle(inquiry, LEAST_SHARE);
+    if (seconds <= 0)
+        return;
     AUTO_FREE char *packages = packages_text(inquiry, sums, imports);
     inquiry_add(inquiry, "imports", seconds, "Imports: loading modules takes %.2f s%s%s", whole,
                 packages,
@@ -55,10 +57,14 @@ static void examine_imports(struct inquiry *inquiry, python_sums sums,
 
 void find_slow_imports(struct inquiry *inquiry)
 {
+    uint32_t row = NO_FUNCTION;
+    ARRAY_EACH (function, inquiry->model->catalog.functions)
+        if (function_is_row(function, IMPORTS_NAME))
+            row = function - inquiry->model->catalog.functions.items;
     python_sums sums = python_sums_of(inquiry->model, BY_PYTHON_FUNCTION, true);
     ARRAY_EACH (sum, sums)
         if (sum->name && !sum->parent)
-            examine_imports(inquiry, sums, sum);
+            examine_imports(inquiry, sums, sum, row);
     python_sums_free(&sums);
 }
 
@@ -68,8 +74,9 @@ void find_gil_queue(struct inquiry *inquiry)
     double ranks = (double)model->summaries.ranks.count, lost = 0, waiting = 0;
     ARRAY_EACH (summary, model->summaries.ranks)
         lost += summary->times.contention.lost_to_gil / ranks;
-    double seconds = budget_unpromised(&inquiry->work, lost);
-    if (!inquiry_matters(inquiry, seconds, LEAST_SHARE))
+    claim_work(inquiry, lost);
+    double seconds = claims_settle(inquiry, LEAST_SHARE);
+    if (seconds <= 0)
         return;
     python_sums sums = python_sums_of(model, BY_PYTHON_FUNCTION, false);
     const struct python_sum *top = NULL;
@@ -85,7 +92,6 @@ void find_gil_queue(struct inquiry *inquiry)
         }
     }
     if (top) {
-        inquiry->work.promised += seconds;
         AUTO_FREE char *name =
             top->name ? xstrdup(top->name) : inquiry_name(inquiry, top->site.function);
         inquiry_add(inquiry, "gil", seconds,
