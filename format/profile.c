@@ -36,47 +36,64 @@ struct profile_metric *profile_find_metric(const struct profile *profile, const 
     return NULL;
 }
 
-static bool epoch_lies_between(const struct profile_epochs *epochs, uint32_t epoch,
-                               uint64_t from_ns, uint64_t to_ns)
+static void keep_weights(struct profile_epochs *epochs, uint32_t first, uint32_t end)
 {
-    uint64_t start_ns = epochs->first_edge_ns + epoch * epochs->length_ns;
-    return start_ns >= from_ns && start_ns + epochs->length_ns <= to_ns;
+    size_t kept = 0;
+    ARRAY_EACH (part, epochs->weights)
+        if (part->epoch >= first && part->epoch < end && part->weight)
+            epochs->weights.items[kept++] =
+                (struct epoch_weight){part->cell, part->epoch - first, part->weight};
+    epochs->weights.count = kept;
 }
 
-static void keep_cells(struct profile *profile, uint64_t from_ns, uint64_t to_ns)
+/* Leaves each cell what the epochs' weights give it. */
+static void narrow_cells(struct profile *profile)
 {
-    AUTO_FREE uint64_t *weights = xcalloc(profile->cells.count + 1, sizeof *weights);
-    ARRAY_EACH (part, profile->epochs.weights)
-        if (epoch_lies_between(&profile->epochs, part->epoch, from_ns, to_ns))
-            weights[part->cell] += part->weight;
+    struct epoch_weight *parts = profile->epochs.weights.items;
     size_t kept = 0;
-    ARRAY_EACH (cell, profile->cells) {
-        uint64_t weight = weights[cell - profile->cells.items];
-        if (!weight)
-            continue;
+    for (size_t at = 0, count = profile->epochs.weights.count; at < count;) {
+        uint32_t index = parts[at].cell;
+        struct profile_cell cell = profile->cells.items[index];
+        uint64_t weight = 0;
+        for (; at < count && parts[at].cell == index; at++) {
+            weight += parts[at].weight;
+            parts[at].cell = kept;
+        }
         /* A cell that had samples keeps one, since a cell with none is no measurement. */
-        double samples = (double)cell->samples * (double)weight / (double)cell->weight;
-        cell->samples = cell->samples ? MAX((uint64_t)(samples + 0.5), 1) : 0;
-        cell->weight = weight;
-        profile->cells.items[kept++] = *cell;
+        double samples = (double)cell.samples * (double)weight / (double)cell.weight;
+        cell.samples = cell.samples ? MAX((uint64_t)(samples + 0.5), 1) : 0;
+        cell.weight = weight;
+        profile->cells.items[kept++] = cell;
     }
     profile->cells.count = kept;
-    profile->epochs.weights.count = 0;
+}
+
+static void narrow_scalar(struct profile_metric *scalar, uint32_t first, uint32_t end)
+{
+    scalar->value = 0;
+    for (uint32_t epoch = first; epoch < end; epoch++) {
+        uint64_t value = scalar->by_epoch[epoch - first] = scalar->by_epoch[epoch];
+        scalar->value =
+            scalar->merge == MERGE_MAX ? MAX(scalar->value, value) : scalar->value + value;
+    }
 }
 
 void profile_keep_epochs(struct profile *profile, uint64_t from_ns, uint64_t to_ns)
 {
-    keep_cells(profile, from_ns, to_ns);
-    ARRAY_EACH (metric, profile->metrics) {
-        if (!metric->by_epoch)
-            continue;
-        metric->value = 0;
-        for (uint32_t epoch = 0; epoch < profile->epochs.count; epoch++)
-            if (epoch_lies_between(&profile->epochs, epoch, from_ns, to_ns))
-                metric->value = metric->merge == MERGE_MAX
-                                    ? MAX(metric->value, metric->by_epoch[epoch])
-                                    : metric->value + metric->by_epoch[epoch];
-    }
+    struct profile_epochs *epochs = &profile->epochs;
+    uint32_t first = 0, end;
+    while (first < epochs->count && epochs->first_edge_ns + first * epochs->length_ns < from_ns)
+        first++;
+    for (end = first;
+         end < epochs->count && epochs->first_edge_ns + (end + 1) * epochs->length_ns <= to_ns;)
+        end++;
+    keep_weights(epochs, first, end);
+    narrow_cells(profile);
+    ARRAY_EACH (metric, profile->metrics)
+        if (metric->by_epoch)
+            narrow_scalar(metric, first, end);
+    epochs->first_edge_ns += first * epochs->length_ns;
+    epochs->count = end - first;
 }
 
 void profile_free(struct profile *profile)

@@ -174,6 +174,7 @@ struct profile_epochs {
     uint64_t first_edge_ns; /* since 1970 */
     /* By cell and then by epoch. A cell's add up to its weight. Empty until they are decoded. */
     ARRAY(struct epoch_weight) weights;
+    size_t attachments_offset; /* in the file that it was decoded from */
 };
 
 struct profile {
@@ -225,8 +226,8 @@ static inline const struct named_frame *profile_named_frame(const struct profile
 }
 
 /* Leaves the cells, and the scalars that have a value by epoch, only what they had in the epochs
- * that lie wholly between the two dates. Cells with nothing there go, and so do the epochs'
- * weights, which must have been decoded. Facts, calls and regions' times stay the whole run's. */
+ * that lie wholly between the two dates. Cells with nothing there go, and so do the other
+ * epochs. They must have been decoded. Facts, calls and regions' times stay the whole run's. */
 void profile_keep_epochs(struct profile *profile, uint64_t from_ns, uint64_t to_ns);
 
 #define RANK_MAGIC "PRUNRANK"
@@ -236,7 +237,7 @@ struct bytes profile_encode(const struct profile *profile);
 /* Free `profile` either way. After success every index is in range, parents precede children, and
  * depth is bounded. */
 struct error *profile_decode(const struct bytes *file, struct profile *profile);
-/* Adds the epochs' weights and the scalars' `by_epoch`, which profile_decode() skips since few
- * reports need them. Give it the same file. */
+/* Adds the epochs' weights and the scalars' `by_epoch`, which profile_decode() skips. Give it the
+ * same file. */
 struct error *profile_decode_epochs(const struct bytes *file, struct profile *profile);
 void profile_free(struct profile *profile);

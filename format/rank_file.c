@@ -206,24 +206,17 @@ static bool find_attachment(struct reader rest, const char *magic, struct bytes 
     return !rest.failed;
 }
 
-/* `epochs` borrows from the file, and stays empty if it has none. */
-static struct error *open_file(const struct bytes *file, struct bytes *payload,
-                               struct bytes *epochs)
-{
-    struct reader rest;
-    struct error *error = bytes_unseal_first(RANK_MAGIC, file, payload, &rest);
-    if (!error && sealed_version(file) > 1 && !find_attachment(rest, EPOCHS_MAGIC, epochs))
-        return error_new(CUT_SHORT_MESSAGE);
-    return error;
-}
-
 struct error *profile_decode(const struct bytes *file, struct profile *profile)
 {
     AUTO_BYTES struct bytes payload = {0};
     struct bytes epochs = {0};
-    struct error *error = open_file(file, &payload, &epochs);
+    struct reader rest;
+    struct error *error = bytes_unseal_first(RANK_MAGIC, file, &payload, &rest);
     if (error)
         return error;
+    if (sealed_version(file) > 1 && !find_attachment(rest, EPOCHS_MAGIC, &epochs))
+        return error_new(CUT_SHORT_MESSAGE);
+    profile->epochs.attachments_offset = rest.at - file->data;
     bool is_read = sealed_version(file) > 1 ? read_sections(&payload, profile)
                                             : rank_file_v1_decode(&payload, profile);
     return is_read && profile_is_sound(profile) ? NULL : error_new("its contents are malformed");
@@ -235,11 +228,11 @@ struct error *profile_decode_epochs(const struct bytes *file, struct profile *pr
         return NULL;
     AUTO_BYTES struct bytes payload = {0};
     struct bytes sealed = {0};
-    struct error *error = open_file(file, &payload, &sealed);
-    payload.size = 0;
-    if (!error)
-        error = sealed.size ? bytes_unseal(EPOCHS_MAGIC, &sealed, &payload)
-                            : error_new(CUT_SHORT_MESSAGE);
+    struct reader rest = reader_of(file);
+    read_bytes(&rest, profile->epochs.attachments_offset);
+    struct error *error = find_attachment(rest, EPOCHS_MAGIC, &sealed) && sealed.size
+                              ? bytes_unseal(EPOCHS_MAGIC, &sealed, &payload)
+                              : error_new(CUT_SHORT_MESSAGE);
     return error || epochs_decode(&payload, profile) ? error
                                                      : error_new("its epochs are malformed");
 }

@@ -69,9 +69,9 @@ static bool has_column(const struct call_listing *listing, enum call_column colu
     case CALL_SIZE_BINS:
         return listing->group == CALLS_MPI && listing->by != BY_SAMPLED_SITE;
     case CALL_BYTES_PER_SECOND:
-        return listing->group == CALLS_IO;
+        return listing->group == CALLS_IO && !listing->is_for_windows;
     case CALL_LIVE_AT_PEAK:
-        return listing->group == CALLS_HEAP;
+        return listing->group == CALLS_HEAP && !listing->is_for_windows;
     case CALL_THREADS:
     case CALL_BUSIEST_THREAD:
     case CALL_MEAN_THREAD:
@@ -160,7 +160,8 @@ static void put_cell(struct table *table, const struct model *model,
     if (column == CALL_NAME)
         table_put_text(table, function_name(model, row->function));
     else if (column == CALL_TIME)
-        table_put_spread(table, row->group == CALLS_HEAP ? NULL : &row->time,
+        table_put_spread(table,
+                         row->group == CALLS_HEAP && !listing->is_for_windows ? NULL : &row->time,
                          &model->overview.ranks);
     else if (column == CALL_PATH)
         table_put_text(table, model->calls.files.words.items[row->place]);

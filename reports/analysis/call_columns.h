@@ -40,9 +40,10 @@ struct call_listing {
     enum call_key by;
     const char *title; /* NULL if it is only for programs */
     enum call_column shown[SIZE_BINS + 2];
-    bool has_regions; /* OpenMP's parallel regions, in place of calls */
-    bool is_summary;  /* the default view has its top rows */
-    bool is_main;     /* the view's CSV */
+    bool has_regions;    /* OpenMP's parallel regions, in place of calls */
+    bool is_summary;     /* the default view has its top rows */
+    bool is_main;        /* the view's CSV */
+    bool is_for_windows; /* where it stands in for the counts, which have no time axis */
 };
 
 /* Whether another table has the row's seconds. */

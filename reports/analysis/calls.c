@@ -33,11 +33,15 @@ static const struct call_listing listings[] = {
     {"omp.sites", CALLS_OMP, BY_SITE, "OpenMP Waits inside Regions", .shown = {TIMES, CALL_CALLS}},
 
     {"omp.paths", CALLS_OMP, .by = BY_PATH},
+    {"sampled_omp_sites", CALLS_OMP, BY_SAMPLED_SITE, "OpenMP Waits, from Samples", {TIMES},
+     .is_for_windows = true},
     {"pthread.functions", CALLS_PTHREAD, .by = BY_FUNCTION},
     {"pthread.sites", CALLS_PTHREAD, BY_SITE, "Waits for Locks, Conditions and Threads",
      {TIMES, CALL_CALLS}, .is_summary = true, .is_main = true},
 
     {"pthread.paths", CALLS_PTHREAD, .by = BY_PATH},
+    {"sampled_pthread_sites", CALLS_PTHREAD, BY_SAMPLED_SITE,
+     "Waits for Locks, Conditions and Threads, from Samples", {TIMES}, .is_for_windows = true},
     {"io.functions", CALLS_IO, .by = BY_FUNCTION},
     {"io.files", CALLS_IO, .by = BY_FILE, .is_main = true},
     {"io.sites", CALLS_IO, BY_SITE, "I/O Call Sites", .shown = {TRAFFIC, CALL_MB_PER_SECOND}},
@@ -45,13 +49,17 @@ static const struct call_listing listings[] = {
     {"io.paths", CALLS_IO, .by = BY_PATH},
     {"sampled_mpi_io_sites", CALLS_IO, BY_SAMPLED_SITE, "MPI-IO Call Sites, from Samples", {TIMES},
      .is_summary = true},
+    {"sampled_io_sites", CALLS_IO, BY_SAMPLED_SITE, "I/O Call Sites, from Samples", {TIMES},
+     .is_for_windows = true},
     {"heap.functions", CALLS_HEAP, .by = BY_FUNCTION},
     {"heap.stages", CALLS_HEAP, BY_STAGE, "Heap by the Stage of the Program that Owns It",
      {CALL_LIVE_AT_PEAK, CALL_CALLS, CALL_BYTES}, .is_summary = true},
     {"heap.sites", CALLS_HEAP, BY_SITE, "Heap Call Sites",
      {CALL_LIVE_AT_PEAK, CALL_CALLS, CALL_BYTES, CALL_BYTES_PER_CALL},
      .is_summary = true, .is_main = true},
-{"heap.paths", CALLS_HEAP, .by = BY_PATH},
+    {"heap.paths", CALLS_HEAP, .by = BY_PATH},
+    {"sampled_heap_sites", CALLS_HEAP, BY_SAMPLED_SITE, "Heap Call Sites, from Samples", {TIMES},
+     .is_for_windows = true},
 };
 /* clang-format on */
 
@@ -78,7 +86,7 @@ static bool is_by_size(const struct call_listing *listing)
 
 static bool is_sampled_io(const struct call_listing *listing)
 {
-    return listing->group == CALLS_IO && listing->by == BY_SAMPLED_SITE;
+    return listing->group == CALLS_IO && listing->by == BY_SAMPLED_SITE && !listing->is_for_windows;
 }
 
 static bool has_row(const struct listed_calls *calls, const struct call_row *row)
@@ -265,12 +273,14 @@ static void add_group(const struct analysis *analysis, table_list *tables, enum 
     const char *main_key = NULL;
     TABLE_EACH (listing, listings) {
         main_key = listing->group == group && listing->is_main ? listing->key : main_key;
-        if (listing->group != group || (!is_counted && listing->by != BY_SAMPLED_SITE))
+        if (listing->group != group || (!is_counted && listing->by != BY_SAMPLED_SITE) ||
+            (listing->is_for_windows && !model->selection.window.is_set))
             continue;
         struct table *table = add_listing(tables, listing->key,
                                           (struct listed_calls){*analysis, listing, most_rows, 0});
-        table->is_listed = !is_by_size(listing) && !is_sampled_io(listing);
-        table->is_main = listing->is_main;
+        table->is_listed =
+            !is_by_size(listing) && !is_sampled_io(listing) && !listing->is_for_windows;
+        table->is_main = listing->is_main || listing->is_for_windows;
         table->is_for_programs = !is_shown(model, listing);
         if (listing->by == BY_FILE)
             add_io_by_file(model, tables, "io.patterns", most_rows, 0)->is_listed = true;

@@ -20,7 +20,10 @@ static void add_step(struct timeline_sink *sink, const struct track *track,
     struct event_log *log = (struct event_log *)sink;
     struct table *table = log->table;
     const struct model *model = log->analysis->model;
-    if (!frame.region || !model->regions.nodes.items[frame.region].is_selected)
+    const struct time_window *window = &model->selection.window;
+    double time = (double)track->time_ns / 1e9;
+    if (!frame.region || !model->regions.nodes.items[frame.region].is_selected ||
+        (window->is_set && (time < window->from || time > window->to)))
         return;
     bool is_hidden = table->row_count >= USUAL_ROWS && !log->analysis->settings->shows_all_rows;
     log->hidden += is_hidden;
@@ -29,7 +32,7 @@ static void add_step(struct timeline_sink *sink, const struct track *track,
     struct row *row = table_add_row(table, xstrdup(function_name(model, frame.function)));
     row->indent = track->stack.count;
     row->is_hidden = is_hidden;
-    table_put_number(table, (double)track->time_ns / 1e9);
+    table_put_number(table, time);
     table_put_number(table, track->rank);
     table_put_number(table, track->tid);
     table_put_text(table, begins ? "begin" : "end");
@@ -45,7 +48,9 @@ static void fill_events(struct table *table, const void *context)
     struct event_log log = {{.step = add_step, .skips_samples = true}, context, table, 0};
     timeline_replay(log.analysis->model, &log.sink, SIZE_MAX);
     if (!table->row_count)
-        table_add_note(table, "This run has no regions.");
+        table_add_note(table, log.analysis->model->selection.window.is_set
+                                  ? "No region begins or ends in this window."
+                                  : "This run has no regions.");
     if (log.hidden)
         table_add_hint(table, "Not shown: %zu more; -T shows all.", log.hidden);
 }

@@ -116,7 +116,7 @@ word_list unheeded_options(const struct request *request, struct run_traits runs
         {request->says_event ? "--event" : "--metric", selection->metric != NULL, HEEDS_METRIC,
          "it is for the views and formats that show stacks"},
         {"--window", selection->window.is_set, HEEDS_WINDOW,
-         "it is for what was sampled, not for the counts of -g or a timeline"},
+         "it is for views and for exports of samples, not for `now` or an exported timeline"},
         {"--threads", settings->clock != CLOCK_NOT_CHOSEN && !selection_filters_threads(selection),
          HEEDS_CLOCK, "it is for one run's tables and trees of samples, as text or as an export"},
         {"--threads", selection_filters_threads(selection), HEEDS_THREADS, ONE_RUN},

@@ -20,6 +20,7 @@ void model_finish(struct model *model)
     thread_table_find_top_functions(&model->threads);
     if (catalog_has_python(&model->catalog))
         name_python_for_exports(model);
+    history_finish(&model->history);
     AUTO_FREE uint8_t *wrappers = wrappers_find(model);
     wrappers_look_through(model, wrappers);
     heap_stages_find(model, wrappers);

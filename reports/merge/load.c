@@ -64,11 +64,16 @@ static struct error *read_rank(const char *folder, unsigned rank, const struct w
     AUTO_BYTES struct bytes file = {0};
     struct error *error =
         file_read(path, &file) ? profile_decode(&file, profile) : error_from_errno("%m");
-    if (!error)
-        generated_names_tidy(profile);
-    if (!error && window)
-        error = profile_decode_epochs(&file, profile);
-    return error || !window ? error : window_narrow(window, profile);
+    if (error)
+        return error;
+    generated_names_tidy(profile);
+    error = profile_decode_epochs(&file, profile);
+    if (window)
+        return error ? error : window_narrow(window, profile);
+    /* Damaged epochs cost only the time axis. */
+    if (error_discard(error))
+        profile->epochs.count = 0;
+    return NULL;
 }
 
 struct error *load_rank_file(const char *folder, unsigned rank, struct profile *profile)

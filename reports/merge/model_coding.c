@@ -76,6 +76,29 @@ static void code_spread(struct coder *coder, struct spread *spread)
     code_number(coder, &spread->max_rank, sizeof spread->max_rank, MAX_RANKS);
 }
 
+static void code_series(struct coder *coder, struct epoch_series *series)
+{
+    struct epoch_grid *grid = &series->grid;
+    code_number(coder, &grid->first, sizeof grid->first, 0);
+    code_number(coder, &grid->count, sizeof grid->count, MOST_RUN_EPOCHS + 1);
+    code_number(coder, &grid->shift, sizeof grid->shift, 0);
+    if (coder->in)
+        coder->in->failed |= !epoch_grid_is_sound(grid);
+    for (uint32_t epoch = 0; epoch < grid->count; epoch++)
+        code_real(coder, &series->values[epoch]);
+}
+
+static void code_bytes(struct coder *coder, void *bytes, size_t size)
+{
+    if (coder->out) {
+        bytes_append(coder->out, bytes, size);
+        return;
+    }
+    struct reader read = read_bytes(coder->in, size);
+    if (!read.failed)
+        memcpy(bytes, read.at, size);
+}
+
 static void code_text(struct coder *coder, enum field_kind kind, void **text)
 {
     bool is_optional = kind != FIELD_TEXT && kind != FIELD_WORD;
@@ -194,6 +217,13 @@ static void code_field(struct coder *coder, const struct field *field, void *val
     case FIELD_SPREAD:
         for (size_t i = 0; i < field->size / sizeof(struct spread); i++)
             code_spread(coder, (struct spread *)value + i);
+        break;
+    case FIELD_BYTES:
+        code_bytes(coder, value, field->size);
+        break;
+    case FIELD_SERIES:
+        for (size_t i = 0; i < field->size / sizeof(struct epoch_series); i++)
+            code_series(coder, (struct epoch_series *)value + i);
         break;
     case FIELD_RANK_SET:
         code_rank_set(coder, value);

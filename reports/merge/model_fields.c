@@ -11,6 +11,7 @@
 #define REFERENCE(member, to) FIELD(member, FIELD_REFERENCE, .list = (to))
 #define SUM(member) FIELD(member, FIELD_SUM)
 #define SPREAD(member) FIELD(member, FIELD_SPREAD)
+#define SERIES(member, merge) FIELD(member, FIELD_SERIES, .limit = (merge))
 #define FLAGS(member) FIELD(member, FIELD_FLAGS)
 #define LIST(member, type) FIELD(member, FIELD_LIST, .record = &(type))
 #define IN_PLACE(member, type) FIELD(member, FIELD_RECORD, .record = &(type))
@@ -463,6 +464,39 @@ static const struct record_type known_file = {
     FIELDS(REFERENCE(group, LIST_OF_FILE_GROUPS), NUMBER(path_hash, 0)), .find = find_known_file};
 #undef TYPE
 
+/* ---- The history ---- */
+
+#define TYPE struct function_history
+static void *find_function_history(const struct record_search *search)
+{
+    return history_of_function(search->owner, ((const TYPE *)search->like)->function, true);
+}
+
+static const struct record_type function_history = {
+    FIELDS(REFERENCE(function, LIST_OF_FUNCTIONS), SERIES(wall, MERGE_SUM), SERIES(cpu, MERGE_SUM),
+           SERIES(late, MERGE_SUM)),
+    .find = find_function_history};
+#undef TYPE
+
+#define TYPE struct rank_history
+static void *add_rank_history(const struct record_search *search)
+{
+    *ARRAY_ADD(search->model->history.ranks) = *(const TYPE *)search->like;
+    return NULL;
+}
+
+static const struct record_type rank_history = {
+    FIELDS(NUMBER(grid.first, 0), NUMBER(grid.count, MAX_EPOCHS + 1), NUMBER(grid.shift, 0),
+           FIELD(useful, FIELD_BYTES), FIELD(memory, FIELD_FLOAT)),
+    .find = add_rank_history};
+#undef TYPE
+
+#define TYPE struct history
+static const struct record_type history = {
+    FIELDS(LIST(functions, function_history), SERIES(sums, MERGE_SUM), SERIES(peaks, MERGE_MAX),
+           LIST(ranks, rank_history))};
+#undef TYPE
+
 /* ---- The ranks' summaries ---- */
 
 #define TYPE struct summary_row
@@ -513,6 +547,7 @@ const struct record_type model_record = {
            FLAGS(threads.has_selected), LIST(pools.rows, pool),
            IN_PLACE(calls, call_tables),
            LIST(files.groups, file_group), LIST(files.known, known_file),
+           IN_PLACE(history, history),
            IN_PLACE(summaries.words, summary_words), LIST(summaries.ranks, summary),
            LIST(summaries.rows, summary_row))};
 #undef TYPE
@@ -527,6 +562,8 @@ bool model_is_consistent(const struct model *model)
                     json_is_object(facts->first) && facts->hosts.words.count;
     ARRAY_EACH (each, model->summaries.ranks)
         rows += each->row_count;
+    ARRAY_EACH (each, model->history.ranks)
+        is_sound &= epoch_grid_is_sound(&each->grid);
     ARRAY_EACH (each, model->programs)
         is_sound &= each->ranks.count > 0;
     ARRAY_EACH (each, model->catalog.modules)

@@ -26,6 +26,7 @@ enum field_kind {
     /* These only describe a record, which is found or made from them. */
     FIELD_NUMBER,    /* a bool, an enum or an integer, below `limit` unless that is 0 */
     FIELD_FLOAT,     /* one float or several */
+    FIELD_BYTES,     /* an array of them */
     FIELD_REFERENCE, /* the number of an earlier record of `list` */
     FIELD_KEY_WORD,  /* one of the catalog's words, or NULL */
     /* These keep their first value. */
@@ -43,6 +44,7 @@ enum field_kind {
     FIELD_COUNT,       /* a size_t to sum */
     FIELD_FLAGS,       /* a bool or bits, of which any holds */
     FIELD_COMMON_WORD, /* as catalog_common_word() gives it */
+    FIELD_SERIES,      /* one epoch_series or several, with an enum metric_merge as `limit` */
     FIELD_RANK_SET,
     FIELD_RANKS, /* a rank_list */
     /* These hold records of the type `record`. */

@@ -106,6 +106,7 @@ static void merge_field(struct merger *merger, const struct field *field, char *
     switch (field->kind) {
     case FIELD_NUMBER:
     case FIELD_FLOAT:
+    case FIELD_BYTES:
     case FIELD_REFERENCE:
     case FIELD_KEY_WORD:
         break;
@@ -139,6 +140,11 @@ static void merge_field(struct merger *merger, const struct field *field, char *
     case FIELD_COMMON_WORD:
         *(const char **)to = catalog_common_word(&merger->model->catalog, *(const char **)to,
                                                  *(const char *const *)from);
+        break;
+    case FIELD_SERIES:
+        for (size_t i = 0; i < field->size / sizeof(struct epoch_series); i++)
+            epoch_series_add((struct epoch_series *)to + i, (const struct epoch_series *)from + i,
+                             field->limit);
         break;
     case FIELD_RANK_SET:
         merge_rank_set(to, from);

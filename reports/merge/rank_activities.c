@@ -11,7 +11,6 @@ struct thread_times {
     double at_work;  /* computing or in I/O, with a core or without */
     double queued_at_work;
     double in_team;
-    bool is_worker; /* of the main thread's OpenMP team */
 };
 
 static bool is_host_time(const struct rank_state *rank, const struct profile_cell *cell)
@@ -69,7 +68,7 @@ static struct thread_times *sum_threads(const struct rank_state *rank, size_t *m
     for (*main = 0; *main < profile->threads.count && rank->uses[*main].class != MAIN_THREAD;)
         ++*main;
     for (size_t i = 0; *main < profile->threads.count && i < profile->threads.count; i++)
-        threads[i].is_worker =
+        rank->uses[i].is_worker =
             i != *main && threads[i].in_team > 0 &&
             (profile->threads.items[i].pid == profile->threads.items[*main].pid ||
              profile->threads.items[i].flags & THREAD_POOL);
@@ -83,8 +82,10 @@ static double team_size(const struct rank_state *rank, const struct thread_times
 {
     double lives = 0, longest = threads[main].in_team;
     ARRAY_EACH (thread, rank->profile->threads) {
-        const struct thread_times *times = &threads[thread - rank->profile->threads.items];
-        double life = times->is_worker ? MAX((double)thread->lifetime_ns / 1e9, times->all) : 0;
+        size_t index = thread - rank->profile->threads.items;
+        double life = rank->uses[index].is_worker
+                          ? MAX((double)thread->lifetime_ns / 1e9, threads[index].all)
+                          : 0;
         lives += life;
         longest = thread->flags & THREAD_POOL ? longest : MAX(longest, life);
     }
@@ -102,7 +103,7 @@ static double held_up(const struct rank_state *rank, const struct thread_times *
         most = MAX(most, lost);
         queued += lost;
         at_work += i == main ? 0 : threads[i].at_work * scale_of(&threads[i]);
-        in_team += threads[i].is_worker ? MAX(lost - own, 0) / team : 0;
+        in_team += rank->uses[i].is_worker ? MAX(lost - own, 0) / team : 0;
     }
     double waited = split[ACTIVITY_THREADS] + split[ACTIVITY_BLOCKED];
     double of_many = at_work > 0 ? MIN(waited * queued / at_work, queued) : 0;
@@ -115,10 +116,7 @@ static void add_to_stretch(struct stretch_times *times, const struct doing *doin
     if (doing->is_unplaced || doing->activity == ACTIVITY_STARTUP)
         times->startup += is_main && !doing->is_unplaced ? seconds : 0;
     else if (!is_main)
-        times->workers_useful += doing->is_in_runtime || doing->activity == ACTIVITY_MPI ||
-                                         (doing->activity == ACTIVITY_BLOCKED && !doing->is_in_team)
-                                     ? 0
-                                     : seconds;
+        times->workers_useful += doing_is_useful_to_team(doing) ? seconds : 0;
     else if (doing->activity == ACTIVITY_MPI)
         times->mpi += seconds;
     else
@@ -131,7 +129,8 @@ static void sum_stretches(struct rank_state *rank, const struct thread_times *th
     const struct region *regions = rank->model->regions.nodes.items;
     SPARSE_TOUCH(rank->stretches, 0);
     ARRAY_EACH (cell, rank->profile->cells) {
-        if (!is_host_time(rank, cell) || (cell->thread != main && !threads[cell->thread].is_worker))
+        if (!is_host_time(rank, cell) ||
+            (cell->thread != main && !rank->uses[cell->thread].is_worker))
             continue;
         uint32_t region = rank->regions[cell->region];
         add_to_stretch(SPARSE_TOUCH(rank->stretches, region), doing_in(rank, cell),
@@ -207,7 +206,7 @@ void rank_activities_add(struct rank_state *rank)
     }
     for (int activity = 0; activity < ACTIVITIES; activity++)
         spread_add(&model->activities[activity], &model->overview.ranks, split[activity]);
-    double team = team_size(rank, threads, main);
+    double team = rank->team_size = team_size(rank, threads, main);
     struct summary_times *times =
         &model->summaries.ranks.items[model->summaries.ranks.count - 1].times;
     times->held_up = MIN((float)held_up(rank, threads, main, MAX(team, 1), split), times->work);

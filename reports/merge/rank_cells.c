@@ -67,6 +67,25 @@ static void count_for_thread(struct rank_state *rank, const struct placed_cell *
     thread_table_function(threads, number, function)->seconds += placed->seconds;
 }
 
+/* Counted calls have no time axis, so in a window samples stand in for them. */
+static void count_sampled_call(struct rank_state *rank, const struct placed_cell *placed)
+{
+    static const struct {
+        unsigned of_function;
+        enum call_group of_calls;
+    } groups[] = {{GROUP_OMP, CALLS_OMP},
+                  {GROUP_PTHREAD, CALLS_PTHREAD},
+                  {GROUP_IO, CALLS_IO},
+                  {GROUP_HEAP, CALLS_HEAP}};
+    TABLE_EACH (group, groups)
+        if (placed->group == group->of_function)
+            rank_add_to_calls(rank, BY_SAMPLED_SITE,
+                              &(struct call_row){.group = group->of_calls,
+                                                 .function = placed->charged->function,
+                                                 .place = placed->stack->user_site},
+                              placed->seconds);
+}
+
 /* The time of either clock, which the model keeps whatever its measure. */
 static void count_time(struct rank_state *rank, const struct placed_cell *placed)
 {
@@ -81,6 +100,8 @@ static void count_time(struct rank_state *rank, const struct placed_cell *placed
                                              .function = stack->mpi_call,
                                              .place = stack->user_site},
                           placed->seconds);
+    else if (is_main && model->selection.window.is_set)
+        count_sampled_call(rank, placed);
     if (!is_main && samples > 0)
         rank->program->other_threads_cpu += placed->seconds;
     if (is_main && !stack->is_in_parallel_region && placed->group != GROUP_OMP && samples > 0)
@@ -182,6 +203,7 @@ static void count_cell(struct rank_state *rank, const struct profile_cell *cell)
         count_use_of_cores(rank, &placed);
     if (is_time || (rank->waiting_metric && cell->metric == rank->waiting_metric))
         rank_contention_add(rank, cell, placed.stack);
+    *ARRAY_ADD(rank->charged_functions) = placed.charged->row;
     if (context->is_selected && placed.thread->is_selected &&
         model->regions.nodes.items[rank->regions[cell->region]].is_selected &&
         catalog_selects_group(&model->catalog, &model->selection.groups, placed.charged->row))
@@ -193,6 +215,7 @@ void rank_cells_add(struct rank_state *rank)
     struct model *model = rank->model;
     const rank_list *ranks = &model->overview.ranks;
     rank->waiting_for_core = rank->unsampled_others_cpu = 0;
+    rank->charged_functions.count = 0;
     ARRAY_EACH (cell, rank->profile->cells)
         count_cell(rank, cell);
     spread_add(&model->waiting_for_core, ranks, rank->waiting_for_core);

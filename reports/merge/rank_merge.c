@@ -8,6 +8,7 @@
 #include "reports/merge/rank_calls.h"
 #include "reports/merge/rank_cells.h"
 #include "reports/merge/rank_facts.h"
+#include "reports/merge/rank_history.h"
 #include "reports/merge/rank_libraries.h"
 #include "reports/merge/rank_regions.h"
 #include "reports/merge/rank_summary.h"
@@ -176,6 +177,7 @@ void rank_merge_add(struct rank_state *rank, unsigned number, const struct profi
     rank_summary_add(rank);
     rank_activities_add(rank);
     rank_libraries_add(rank);
+    rank_history_add(rank);
     context_sums_spread(&rank->sums, model);
     if (model->keeps_rank_values)
         keep_rank_values(rank, number);
@@ -200,6 +202,7 @@ void rank_merge_end(struct rank_state *rank)
         sparse_free(&table->raw);
     free(rank->modules);
     free(rank->region_samples.items);
+    free(rank->charged_functions.items);
     free(rank->routes.items);
     map_free(&rank->route_numbers);
     fold_small_paths_if_due(rank->model);

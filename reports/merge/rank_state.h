@@ -26,6 +26,7 @@ struct thread_use {
     double all;
     double useful; /* outside OpenMP's runtime */
     bool is_in_team;
+    bool is_worker; /* of the main thread's OpenMP team */
     struct thread_contention contention;
 };
 
@@ -82,6 +83,9 @@ struct rank_state {
     struct thread_use *uses;
     struct doing *doings; /* for each of its cells; all zeros for one that is no thread's time */
 
+    ARRAY(uint32_t) charged_functions; /* for each of its cells */
+
+    double team_size; /* 0 without OpenMP workers */
     double waiting_for_core;
     double unsampled_others_cpu;
     double main_events[MAX_COUNTERS];

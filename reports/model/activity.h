@@ -24,6 +24,14 @@ struct doing {
     bool is_unplaced; /* it lacked a core, and nothing says where */
 };
 
+/* Whether an OpenMP worker's time counts toward its team's efficiency. */
+static inline bool doing_is_useful_to_team(const struct doing *doing)
+{
+    return !doing->is_unplaced && !doing->is_in_runtime && doing->activity != ACTIVITY_STARTUP &&
+           doing->activity != ACTIVITY_MPI &&
+           (doing->activity != ACTIVITY_BLOCKED || doing->is_in_team);
+}
+
 struct model;
 struct resolved_stack;
 

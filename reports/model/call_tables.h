@@ -10,7 +10,7 @@ enum call_key {
     BY_FUNCTION,
     BY_SITE,
     BY_FILE,
-    BY_SAMPLED_SITE, /* MPI calls on the main thread's stacks: there without -g too */
+    BY_SAMPLED_SITE, /* on the main thread's stacks: MPI's, and in a window every group's */
     BY_PATH,         /* only calls whose whole stack was recorded */
     BY_STAGE,        /* the heap, divided among the few subtrees of the call tree that own it */
     CALL_KEYS

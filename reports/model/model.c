@@ -123,6 +123,7 @@ void model_free(struct model *model)
     pool_table_free(&model->pools);
     region_tree_free(&model->regions);
     rank_summaries_free(&model->summaries);
+    history_free(&model->history);
     free(model->rank_values.items);
     free(model->resolved.stacks.items);
     map_free(&model->resolved.numbers);

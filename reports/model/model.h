@@ -8,6 +8,7 @@
 #include "reports/model/activity.h"
 #include "reports/model/call_tables.h"
 #include "reports/model/file_groups.h"
+#include "reports/model/history.h"
 #include "reports/model/library_table.h"
 #include "reports/model/overview.h"
 #include "reports/model/pool_table.h"
@@ -144,6 +145,7 @@ struct model {
     struct thread_table threads;
     struct pool_table pools;
     struct rank_summaries summaries;
+    struct history history;
     ARRAY(struct position) positions; /* of ranks that did not end by themselves */
     double oldest_position_date;
 

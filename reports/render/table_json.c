@@ -143,7 +143,7 @@ void write_listed_tables_json(struct json_writer *writer, const table_list *tabl
         if (word_table_add(&written, name) < names_before)
             continue;
         bool is_object = table->is_record || strchr(table->key, '.');
-        if (is_object && table->absence)
+        if (table->absence)
             json_writer_put(writer, name, json_null());
         else if (is_object)
             write_object(writer, name, entry, tables->items + tables->count);

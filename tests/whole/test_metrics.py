@@ -81,8 +81,8 @@ def test_window(stages):
     assert before.get("late", 0) + after.get("early", 0) <= 2 * abs(edge - turn) + 0.1 < 0.3 < min(before["early"], after["late"])
     text = stages.text("-O", "ct,mpi,io", "--window", f"{edge}-")
     assert f"seconds {edge:.3f} to" in text and "MPI Call Sites, from Samples" in text and "without --window" in text
-    ignored = run(REPORT, "-O", "io", "--window", f"{edge}-", stages.folder)
-    assert ignored.stdout == stages.text("-O", "io") and "--window does not apply" in ignored.stderr
+    ignored = run(REPORT, "-O", "now", "--window", f"{edge}-", stages.folder)
+    assert "Only:" not in ignored.stdout and "--window does not apply" in ignored.stderr
 
 
 def test_files_have_their_true_sizes(stages):

@@ -73,10 +73,14 @@ finding_list findings_of(const struct model *model)
         find_slow_imports,
         find_gil_queue,
         find_imbalance,
+        find_moving_imbalance,
         find_tiny_messages,
         find_mpi_wait,
+        find_slower_steps,
         find_reference_blas,
         find_idle_threads,
+        find_long_start_up,
+        find_growing_memory,
         find_few_samples,
         /* clang-format on */
     };

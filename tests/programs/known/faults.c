@@ -68,11 +68,12 @@ static void imbalance(char **arguments)
     MPI_Finalize();
 }
 
+/* They are too quick for the epochs to show. */
 static void turns(char **arguments)
 {
-    int rank = start_mpi();
-    for (int step = 0; step < 10; step++) {
-        refine(!is_sick(arguments) ? 0.06 : step % 2 == rank ? 0.12 : 0);
+    int rank = start_mpi(), steps = is_sick(arguments) ? 300 : 10;
+    for (int step = 0; step < steps; step++) {
+        refine(!is_sick(arguments) ? 0.06 : step % 2 == rank ? 0.004 : 0);
         add_up();
     }
     MPI_Finalize();
