@@ -42,6 +42,8 @@ OTF2_LIBRARIES := $(shell pkg-config --silence-errors --libs 'otf2 >= 3' 2>/dev/
 OTF2_FLAGS := $(if $(OTF2_LIBRARIES),-DHAVE_OTF2 $(shell pkg-config --cflags otf2))
 REPORT_LIBRARIES := -ldw -lelf -ljansson -lz -l:libstdc++.so.6 -lm -pthread
 LAUNCHER_LIBRARIES := -lunwind-$(ARCH) $(REPORT_LIBRARIES) -ldl
+# The recorder reads no machine code, so a compute node can do without this one.
+SYMBOLIZE_LIBRARIES := -lcapstone
 # Nothing may be bound lazily in a signal handler.
 SHARED := -shared -Wl,-z,now,-z,defs
 
@@ -72,7 +74,7 @@ $(BUILD)/bin/prun-record: $(BUILD)/bin/prun
 
 $(BUILD)/bin/prun-report: $(REPORTS) $(SYMBOLIZE) $(FORMAT)
 	@mkdir -p $(@D)
-	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(REPORT_LIBRARIES) $(OTF2_LIBRARIES)
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(REPORT_LIBRARIES) $(SYMBOLIZE_LIBRARIES) $(OTF2_LIBRARIES)
 
 # The sampler must bring no libpthread: see sampler/hooks/hooks.h. Where libunwind would, through
 # liblzma, the sampler passes for that library: see sampler/core/libunwind_imports.c.

@@ -222,24 +222,31 @@ static void describe_function(struct dwarf_index *index, Dwarf_Die *function, ui
     add_inlined_frames(index, function, address, frames, 0);
 }
 
-bool dwarf_index_describe(struct dwarf_index *index, uint64_t address, source_frames *frames)
+struct dwarf_scope dwarf_index_scope(struct dwarf_index *index, uint64_t address)
 {
     const struct span *span = spans_find(&index->spans, address);
     if (!span)
-        return true;
+        return (struct dwarf_scope){.is_whole = true};
     struct unit *unit = &index->units.items[span->value];
     Dwarf_Die *function = index->lacks_supplement ? NULL : find_function(index, unit, address);
-    bool is_whole = !index->lacks_supplement && !unit->lacks_split_file;
-    if (function)
-        describe_function(index, function, address, frames);
+    return (struct dwarf_scope){&unit->entry, function,
+                                !index->lacks_supplement && !unit->lacks_split_file};
+}
 
-    Dwarf_Line *line = function || !is_whole ? dwarf_getsrc_die(&unit->entry, address) : NULL;
+bool dwarf_index_describe(struct dwarf_index *index, uint64_t address, source_frames *frames)
+{
+    struct dwarf_scope scope = dwarf_index_scope(index, address);
+    if (scope.function)
+        describe_function(index, scope.function, address, frames);
+
+    Dwarf_Line *line =
+        scope.function || !scope.is_whole ? dwarf_getsrc_die(scope.unit, address) : NULL;
     int number;
     if (dwarf_lineno(line, &number) == 0) {
         struct source_frame *innermost = &frames->items[frames->count - 1];
         innermost->at_file = keep_word(
-            index->words, dwarf_absolute_path(&unit->entry, dwarf_linesrc(line, NULL, NULL)));
+            index->words, dwarf_absolute_path(scope.unit, dwarf_linesrc(line, NULL, NULL)));
         innermost->at_line = number;
     }
-    return is_whole;
+    return scope.is_whole;
 }

@@ -3,6 +3,8 @@
  * sorted indexes. */
 #pragma once
 
+#include <elfutils/libdw.h>
+
 #include "symbolize/source_frame.h"
 
 struct dwarf_index;
@@ -17,3 +19,12 @@ void dwarf_index_close(struct dwarf_index *index);
  * renames it if DWARF has a better name, and adds the inlined ones. Returns false if a split or
  * supplementary file is missing, so that only the line is known. */
 bool dwarf_index_describe(struct dwarf_index *index, uint64_t address, source_frames *frames);
+
+/* The entries that hold an address. Either may be NULL. */
+struct dwarf_scope {
+    Dwarf_Die *unit;
+    Dwarf_Die *function;
+    bool is_whole; /* no split or supplementary file is missing */
+};
+
+struct dwarf_scope dwarf_index_scope(struct dwarf_index *index, uint64_t address);

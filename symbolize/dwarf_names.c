@@ -265,16 +265,28 @@ char *dwarf_private_unit(Dwarf_Die *function, const char *name)
 }
 
 /* dwarf_decl_file() takes index 0 for "none", but in DWARF 5 it is the unit's own file. */
-char *dwarf_file_of(Dwarf_Die *entry, unsigned attribute)
+static const char *file_and_unit_of(Dwarf_Die *entry, unsigned attribute, Dwarf_Die *unit)
 {
     Dwarf_Attribute found;
     Dwarf_Word index;
-    Dwarf_Die unit;
     Dwarf_Half version;
     Dwarf_Files *files;
     if (dwarf_formudata(attribute_of(entry, attribute, &found), &index) != 0 ||
-        !dwarf_cu_die(found.cu, &unit, &version, NULL, NULL, NULL, NULL, NULL) ||
-        (index == 0 && version < 5) || dwarf_getsrcfiles(&unit, &files, NULL) != 0)
+        !dwarf_cu_die(found.cu, unit, &version, NULL, NULL, NULL, NULL, NULL) ||
+        (index == 0 && version < 5) || dwarf_getsrcfiles(unit, &files, NULL) != 0)
         return NULL;
-    return dwarf_absolute_path(&unit, dwarf_filesrc(files, index, NULL, NULL));
+    return dwarf_filesrc(files, index, NULL, NULL);
+}
+
+const char *dwarf_relative_file_of(Dwarf_Die *entry, unsigned attribute)
+{
+    Dwarf_Die unit;
+    return file_and_unit_of(entry, attribute, &unit);
+}
+
+char *dwarf_file_of(Dwarf_Die *entry, unsigned attribute)
+{
+    Dwarf_Die unit;
+    const char *path = file_and_unit_of(entry, attribute, &unit);
+    return dwarf_absolute_path(&unit, path);
 }

@@ -27,5 +27,7 @@ char *dwarf_private_unit(Dwarf_Die *function, const char *name);
 
 /* The absolute path that a DW_AT_*_file attribute refers to, or NULL. */
 char *dwarf_file_of(Dwarf_Die *entry, unsigned attribute);
+/* The same as the line table has it. This one is libdw's own, and is not freed. */
+const char *dwarf_relative_file_of(Dwarf_Die *entry, unsigned attribute);
 char *dwarf_absolute_path(Dwarf_Die *unit, const char *path);
 unsigned dwarf_number_of(Dwarf_Die *entry, unsigned attribute);

@@ -72,6 +72,15 @@ Elf_Scn *elf_file_section(Elf *elf, const char *name, GElf_Shdr *header)
     return NULL;
 }
 
+bool elf_file_code_section(Elf *elf, uint64_t address, GElf_Shdr *header)
+{
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));)
+        if (gelf_getshdr(section, header) && (header->sh_flags & SHF_EXECINSTR) &&
+            address - header->sh_addr < header->sh_size)
+            return true;
+    return false;
+}
+
 Elf_Data *elf_file_section_data(Elf *elf, const char *name)
 {
     GElf_Shdr header;

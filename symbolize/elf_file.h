@@ -17,6 +17,8 @@ uint32_t elf_file_checksum(Elf *elf);
 Elf *elf_file_open_matching(const char *path, const char *id);
 
 Elf_Scn *elf_file_section(Elf *elf, const char *name, GElf_Shdr *header);
+/* The executable section that holds the address. */
+bool elf_file_code_section(Elf *elf, uint64_t address, GElf_Shdr *header);
 /* A section's contents, unpacked if they are compressed; or NULL. */
 Elf_Data *elf_file_section_data(Elf *elf, const char *name);
 /* The `size` bytes that are loaded at `address`, or NULL. */

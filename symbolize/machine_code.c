@@ -1,32 +1,19 @@
 #include "symbolize/machine_code.h"
 
 #include "base/map.h"
-#include "symbolize/decoder.h"
 #include "symbolize/elf_file.h"
-
-static const struct decoder *decoder_of(Elf *elf)
-{
-    GElf_Ehdr header;
-    unsigned machine = gelf_getehdr(elf, &header) ? header.e_machine : EM_NONE;
-    return machine == x86_64_decoder.machine    ? &x86_64_decoder
-           : machine == aarch64_decoder.machine ? &aarch64_decoder
-                                                : NULL;
-}
-
-/* Empty if the file does not hold it. */
-static struct code code_at(Elf *elf, uint64_t address, size_t size)
-{
-    const unsigned char *bytes = elf_file_bytes_at(elf, address, size);
-    return (struct code){bytes, bytes ? size : 0, address};
-}
+#include "symbolize/instructions.h"
 
 void machine_code_add_ifunc_targets(struct symbol_table *table, Elf *elf,
                                     const span_list *functions, struct symbol resolver)
 {
-    const struct decoder *decoder = decoder_of(elf);
-    struct code code = code_at(elf, resolver.start, resolver.end - resolver.start);
-    for (size_t at = 0; decoder && at < code.size; at++) {
-        uint64_t target = decoder->loaded_address(code, at);
+    instruction_list code = {0};
+    instructions_read(&code, elf, resolver.start, resolver.end - resolver.start);
+    ARRAY_EACH (load, code) {
+        /* An address that adrp loads is only a page's. */
+        bool is_whole = load->addressing == ADDRESSING_ADD ||
+                        (load->addressing == ADDRESSING_SET && !load->is_page);
+        uint64_t target = is_whole ? instruction_address_operand(&code, load) : 0;
         const struct span *function = target ? spans_find(functions, target) : NULL;
         if (function && function->start == target)
             *ARRAY_ADD(table->symbols) = (struct symbol){.name = resolver.name,
@@ -35,38 +22,47 @@ void machine_code_add_ifunc_targets(struct symbol_table *table, Elf *elf,
                                                          .binding = resolver.binding,
                                                          .is_public_name = true};
     }
+    free(code.items);
 }
 
 uint64_t machine_code_main(Elf *elf, const span_list *functions)
 {
     enum { LONGEST_ENTRY_CODE = 64 };
-    const struct decoder *decoder = decoder_of(elf);
+    const struct machine *machine = machine_of(elf);
     GElf_Ehdr header;
-    if (!decoder || !decoder->first_argument || !gelf_getehdr(elf, &header) || !header.e_entry)
+    if (!machine || !machine->main_register || !gelf_getehdr(elf, &header) || !header.e_entry)
         return 0;
     const struct span *entry = spans_find(functions, header.e_entry);
     if (!entry || entry->end - header.e_entry > LONGEST_ENTRY_CODE)
         return 0;
-    struct code code = code_at(elf, header.e_entry, entry->end - header.e_entry);
+    instruction_list code = {0};
+    instructions_read(&code, elf, header.e_entry, entry->end - header.e_entry);
     uint64_t start = 0;
-    for (size_t at = 0; !start && at < code.size; at++)
-        start = decoder->first_argument(code, at);
+    for (size_t i = 0; !start && i + 1 < code.count; i++) {
+        const struct instruction *load = &code.items[i];
+        if (load->addressing == ADDRESSING_SET && load->result == machine->main_register &&
+            load[1].flow == FLOW_CALL)
+            start = load->constant;
+    }
+    free(code.items);
     return start;
 }
 
 uint64_t machine_code_call_target(Elf *elf, uint64_t address)
 {
-    const struct decoder *decoder = decoder_of(elf);
-    if (!decoder)
-        return 0;
-    struct code call = code_at(elf, address + 1 - decoder->call_bytes, decoder->call_bytes);
-    return call.size ? decoder->call_target(call) : 0;
+    const struct machine *machine = machine_of(elf);
+    instruction_list code = {0};
+    if (machine)
+        instructions_read(&code, elf, address + 1 - machine->call_bytes, machine->call_bytes);
+    uint64_t target = code.count == 1 && code.items->flow == FLOW_CALL ? code.items->target : 0;
+    free(code.items);
+    return target;
 }
 
 typedef ARRAY(const char *) name_list;
 
 /* Maps each slot of the global offset table to 1 + an index into `names`. */
-static void read_relocations(Elf *elf, const struct decoder *decoder, struct map *slots,
+static void read_relocations(Elf *elf, const struct machine *machine, struct map *slots,
                              name_list *names)
 {
     for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
@@ -80,7 +76,7 @@ static void read_relocations(Elf *elf, const struct decoder *decoder, struct map
         GElf_Sym symbol;
         for (int i = 0; gelf_getrela(data, i, &relocation); i++) {
             unsigned type = GELF_R_TYPE(relocation.r_info);
-            if ((type != decoder->jump_slot_relocation && type != decoder->data_slot_relocation) ||
+            if ((type != machine->jump_slot_relocation && type != machine->data_slot_relocation) ||
                 !gelf_getsym(symbols, (int)GELF_R_SYM(relocation.r_info), &symbol))
                 continue;
             *ARRAY_ADD(*names) = elf_strptr(elf, symbols_header.sh_link, symbol.st_name);
@@ -89,23 +85,49 @@ static void read_relocations(Elf *elf, const struct decoder *decoder, struct map
     }
 }
 
+/* The stub that ends with `jump`. Its value is its slot in the global offset table, or 0. */
+static struct span stub_of(const instruction_list *code, const struct instruction *jump,
+                           size_t entry_bytes)
+{
+    /* At most: bti c; adrp x16; ldr x17, [x16, slot]; add x16; autia1716; br x17 */
+    enum { FARTHEST_LOAD = 3 };
+    const struct instruction *load = jump;
+    while (load->addressing != ADDRESSING_LOAD && load > code->items && jump - load < FARTHEST_LOAD)
+        load--;
+    if (load->addressing != ADDRESSING_LOAD)
+        return (struct span){0};
+    uint64_t slot = instruction_address_operand(code, load);
+    if (entry_bytes) {
+        uint64_t start = jump->address - (jump->address - code->items->address) % entry_bytes;
+        return (struct span){start, start + entry_bytes, load == jump ? slot : 0};
+    }
+    const struct instruction *first = load - (load > code->items);
+    first -= first > code->items && first[-1].work == WORK_LANDING;
+    return (struct span){first->address, jump->address + jump->size, slot};
+}
+
 void machine_code_add_stubs(struct symbol_table *table, Elf *elf)
 {
     static const char *const stub_sections[] = {".plt", ".plt.sec", ".plt.got"};
     struct map slots = {0};
     name_list names = {0};
-    const struct decoder *decoder = decoder_of(elf);
-    if (!decoder)
+    const struct machine *machine = machine_of(elf);
+    if (!machine)
         return;
-    read_relocations(elf, decoder, &slots, &names);
+    read_relocations(elf, machine, &slots, &names);
     TABLE_EACH (section, stub_sections) {
         GElf_Shdr header;
         if (!names.count || !elf_file_section(elf, *section, &header))
             continue;
-        struct code code = code_at(elf, header.sh_addr, header.sh_size);
-        for (size_t at = 0; at < code.size; at++) {
-            struct stub stub = decoder->stub(code, at, header.sh_entsize);
-            uint32_t name = stub.slot ? *map_at(&slots, 0, stub.slot) : 0;
+        size_t entry_bytes =
+            machine->stub_bytes && header.sh_entsize ? header.sh_entsize : machine->stub_bytes;
+        instruction_list code = {0};
+        instructions_read(&code, elf, header.sh_addr, header.sh_size);
+        ARRAY_EACH (jump, code) {
+            if (jump->flow != FLOW_JUMP || jump->target)
+                continue;
+            struct span stub = stub_of(&code, jump, entry_bytes);
+            uint32_t name = stub.value ? map_get(&slots, 0, stub.value) : 0;
             if (name && names.items[name - 1])
                 *ARRAY_ADD(table->symbols) = (struct symbol){.name = names.items[name - 1],
                                                              .start = stub.start,
@@ -113,6 +135,7 @@ void machine_code_add_stubs(struct symbol_table *table, Elf *elf)
                                                              .binding = STB_LOCAL,
                                                              .is_stub = true};
         }
+        free(code.items);
     }
     map_free(&slots);
     free(names.items);

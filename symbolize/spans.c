@@ -37,3 +37,13 @@ const struct span *spans_find(const span_list *spans, uint64_t address)
     }
     return NULL;
 }
+
+void spans_narrow_gap(const span_list *spans, uint64_t address, struct span *gap)
+{
+    const struct span *before = spans_before(spans, address);
+    size_t next = before ? before - spans->items + 1 : 0;
+    if (before)
+        gap->start = MAX(gap->start, before->end);
+    if (next < spans->count)
+        gap->end = MIN(gap->end, spans->items[next].start);
+}

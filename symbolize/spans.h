@@ -18,3 +18,5 @@ void spans_sort(span_list *spans);
 const struct span *spans_before(const span_list *spans, uint64_t address);
 /* The innermost span that holds `address`, or NULL. */
 const struct span *spans_find(const span_list *spans, uint64_t address);
+/* Shrinks `gap` around an address that no span holds, until it leaves out the nearest spans. */
+void spans_narrow_gap(const span_list *spans, uint64_t address, struct span *gap);

@@ -6,6 +6,7 @@
 #include "symbolize/demangle.h"
 #include "symbolize/dwarf_index.h"
 #include "symbolize/eh_frame.h"
+#include "symbolize/elf_file.h"
 #include "symbolize/machine_code.h"
 #include "symbolize/symbol_names.h"
 
@@ -144,4 +145,50 @@ source_frames symbolizer_describe(struct symbolizer *symbolizer, uint64_t addres
         symbol_names_resolve_alias(symbols, frame);
     frames.items[frames.count - 1].callee = callee_at(symbolizer, address);
     return frames;
+}
+
+/* One unwind table covers all the stubs. */
+static struct span extent_at(void *context, uint64_t address)
+{
+    struct symbolizer *symbolizer = context;
+    const struct symbol *symbol =
+        symbol_table_find(&symbols_for(symbolizer, address)->table, address);
+    const struct span *function = spans_find(&symbolizer->functions, address);
+    return function && !(symbol && symbol->is_stub) ? *function
+           : symbol                                 ? (struct span){symbol->start, symbol->end, 0}
+                                                    : (struct span){0};
+}
+
+static const char *symbol_at(void *context, uint64_t address)
+{
+    const struct symbol *symbol = symbol_table_find(&symbols_for(context, address)->table, address);
+    return symbol && symbol->start == address ? symbol->name : NULL;
+}
+
+/* Code with neither a symbol nor an unwind table lies between its neighbours that have one. */
+static struct span gap_at(struct symbolizer *symbolizer, uint64_t address)
+{
+    GElf_Shdr section;
+    if (!elf_file_code_section(symbolizer->files[OWN_FILE].elf, address, &section))
+        return (struct span){address, address, 0};
+    struct span gap = {section.sh_addr, section.sh_addr + section.sh_size, 0};
+    spans_narrow_gap(&symbolizer->functions, address, &gap);
+    for (int file = OWN_FILE; file < FILE_COUNT; file++)
+        spans_narrow_gap(&symbols_in(symbolizer, file)->table.spans, address, &gap);
+    return gap;
+}
+
+struct function_loops symbolizer_loops(struct symbolizer *symbolizer, uint64_t address,
+                                       enum name_detail *detail)
+{
+    if (!symbolizer->is_loaded)
+        load(symbolizer);
+    struct code_source source = {symbolizer->files[OWN_FILE].elf, symbolizer, extent_at, symbol_at};
+    struct span extent = extent_at(symbolizer, address);
+    struct function_loops found;
+    bool is_whole = function_loops_find(&found, &source, symbolizer->dwarf,
+                                        extent.end ? extent : gap_at(symbolizer, address));
+    found.extent.end = MAX(found.extent.end, address + 1);
+    *detail = MIN(symbolizer_detail(symbolizer), is_whole ? DETAIL_DWARF : DETAIL_PARTIAL_DWARF);
+    return found;
 }

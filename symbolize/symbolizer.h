@@ -1,8 +1,9 @@
-/* From an address in one module to functions, files and lines. */
+/* From an address in one module to functions, files, lines and loops. */
 #pragma once
 
 #include <gelf.h>
 
+#include "symbolize/loops.h"
 #include "symbolize/source_frame.h"
 
 /* What names come from, the poorest first. Caches of names store these numbers. */
@@ -35,3 +36,6 @@ enum name_detail symbolizer_detail(const struct symbolizer *symbolizer);
  * the start of its function. `detail` is set to what there was to go by. */
 source_frames symbolizer_describe(struct symbolizer *symbolizer, uint64_t address,
                                   enum name_detail *detail);
+/* The loops of the function at the address. The caller frees them. */
+struct function_loops symbolizer_loops(struct symbolizer *symbolizer, uint64_t address,
+                                       enum name_detail *detail);

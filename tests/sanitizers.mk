@@ -51,5 +51,6 @@ $(BUILD)/tests/signed-overflow: $(call objects,tests/sanitizers/signed_overflow.
 $(BUILD)/tests/fuzz-reader: $(call objects_in,tests/fuzz) $(filter-out %/main.o,$(REPORTS)) \
                             $(SYMBOLIZE) $(FORMAT)
 	@mkdir -p $(@D)
-	$(CC) $(CFLAGS) $(LDFLAGS) -fsanitize=fuzzer -o $@ $^ $(REPORT_LIBRARIES) $(OTF2_LIBRARIES)
+	$(CC) $(CFLAGS) $(LDFLAGS) -fsanitize=fuzzer -o $@ $^ $(REPORT_LIBRARIES) \
+	    $(SYMBOLIZE_LIBRARIES) $(OTF2_LIBRARIES)
 endif

@@ -56,8 +56,8 @@ $(BUILD)/tests/unit: $(call objects,$(wildcard tests/unit/*.c)) $(UNWIND) $(FORM
                      $(filter-out %main.o,$(LAUNCHER) $(REPORTS)) \
                      $(call objects,launcher/events/catalog/formula.c)
 	@mkdir -p $(@D)
-	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LAUNCHER_LIBRARIES) $(OTF2_LIBRARIES) \
-	    $$(pkg-config --libs check)
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LAUNCHER_LIBRARIES) $(SYMBOLIZE_LIBRARIES) \
+	    $(OTF2_LIBRARIES) $$(pkg-config --libs check)
 
 $(BUILD)/tests/make-ranks: $(call objects,tests/bench/make_ranks.c) $(FORMAT)
 	@mkdir -p $(@D)

@@ -5,6 +5,7 @@
 
 #include "base/proc.h"
 #include "base/text.h"
+#include "launcher/accounting/cpu_vectors.h"
 #include "launcher/accounting/node_memory.h"
 #include "launcher/accounting/program_globals.h"
 #include "launcher/cli/messages.h"
@@ -52,6 +53,7 @@ static json_t *fixed_facts(const struct run *run)
     json_object_set_new(facts, "kernel", text_to_json(system.release));
     json_object_set_new(facts, "cpu", cpu_model());
     json_object_set_new(facts, "memory_cgroup", text_to_json(node_memory()->cgroup));
+    json_object_set_new(facts, "cpu_vector_bits", json_integer(cpu_vector_bits()));
     json_object_set_new(facts, "frequency", json_real(1e9 / (double)run->segment.period_ns));
     json_object_set_new(facts, "clock", json_string(run->segment.perf_usable ? "perf" : "timer"));
     return facts;

@@ -75,6 +75,8 @@ static json_t *run_json(const struct model *model)
     word_list_free(&caveats);
     json_object_set_new(run, "start", json_real(overview->start));
     json_object_set_new(run, "hosts", hosts);
+    unsigned bits = loop_table_cpu_bits(&model->loops);
+    json_object_set_new(run, "cpu_vector_bits", bits ? json_integer(bits) : json_null());
     json_object_set_new(run, "wall", spread_json(overview->wall, &overview->ranks));
     json_object_set_new(run, "threads", scalar_json(overview, THREADS_SCALAR));
     json_object_set_new(run, "peak_memory_bytes", scalar_json(overview, PEAK_MEMORY_NAME));

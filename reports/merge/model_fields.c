@@ -288,6 +288,37 @@ static const struct record_type library = {
     .find = find_library};
 #undef TYPE
 
+/* ---- Loops ---- */
+
+#define TYPE struct loop_row
+static void *find_loop(const struct record_search *search)
+{
+    struct loop_table *loops = &search->model->loops;
+    return search->index ? loop_table_row(loops, search->like) : loops->rows.items;
+}
+
+NUMBER_IN(loop_number, loops.rows, 0)
+
+static const struct record_type loop = {
+    FIELDS(REFERENCE(site, LIST_OF_SITES), NUMBER(last_line, 0), NUMBER(address, 0),
+           REFERENCE(outer, LIST_OF_LOOPS), SPREAD(time), SUM(with_arithmetic), SUM(packed),
+           SUM(undecoded), SUM(by_width), FLAGS(uses_extensions), FIELD(divisions, FIELD_MAX),
+           FIELD(gathers, FIELD_MAX), FIELD(calls, FIELD_MAX), SUM(scalar_seconds),
+           SUM(narrow_seconds)),
+    .find = find_loop, LIST_OF_LOOPS, loop_number, .has_root = true};
+#undef TYPE
+
+#define TYPE struct code_row
+static void *find_code(const struct record_search *search)
+{
+    return loop_table_code(&search->model->loops, ((const TYPE *)search->like)->function);
+}
+
+static const struct record_type code = {
+    FIELDS(REFERENCE(function, LIST_OF_FUNCTIONS), SUM(unread), SUM(unoptimised_seconds)),
+    .find = find_code};
+#undef TYPE
+
 /* ---- Regions and threads ---- */
 
 #define TYPE struct useful_level
@@ -542,6 +573,7 @@ const struct record_type model_record = {
            SUM(samples), SUM(cut_samples), SPREAD(waiting_for_core), SUM(unsampled_others_cpu),
            LIST(python.rows, python_time),
            SPREAD(activities), LIST(libraries.rows, library),
+           LIST(loops.rows, loop), LIST(loops.code, code), FLAGS(loops.cpu_widths),
            LIST(regions.nodes, region), FLAGS(regions.are_sampled),
            LIST(threads.rows, thread), LIST(threads.functions, thread_function),
            FLAGS(threads.has_selected), LIST(pools.rows, pool),

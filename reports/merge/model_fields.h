@@ -11,6 +11,7 @@ enum model_list {
     LIST_OF_MODULES,
     LIST_OF_FUNCTIONS,
     LIST_OF_SITES,
+    LIST_OF_LOOPS,
     LIST_OF_CONTEXTS,
     LIST_OF_REGIONS,
     LIST_OF_PATHS, /* numbered from 1, since 0 is the empty path */

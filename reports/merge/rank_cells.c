@@ -2,6 +2,7 @@
 
 #include "reports/merge/rank_activities.h"
 #include "reports/merge/rank_libraries.h"
+#include "reports/merge/rank_loops.h"
 #include "reports/merge/rank_python.h"
 
 /* Less unsampled time than this is the ends of threads' lives, and no work that was missed. */
@@ -134,6 +135,7 @@ static void count_on_clock(struct rank_state *rank, const struct placed_cell *pl
     rank_libraries_count(rank, placed->stack, clock, amount);
     if (amount != 0)
         count_at_address(rank->model, placed->stack, clock, amount, (double)cell->samples);
+    rank_loops_count(rank, placed->stack, clock, cell->metric, amount);
     if (!profile_metric_is_counter(rank->profile, cell->metric))
         return;
     unsigned counter = cell->metric - METRIC_FIRST_COUNTER;
@@ -199,6 +201,7 @@ static void count_cell(struct rank_state *rank, const struct profile_cell *cell)
     placed.group = model_function(model, placed.charged->row)->group;
     bool is_time = cell->metric < METRIC_FIRST_COUNTER && placed.thread->class != DEVICE_STREAM;
     rank_activities_note(rank, cell, placed.stack);
+    rank_loops_locate(model, placed.stack);
     if (is_time)
         count_use_of_cores(rank, &placed);
     if (is_time || (rank->waiting_metric && cell->metric == rank->waiting_metric))
@@ -218,6 +221,7 @@ void rank_cells_add(struct rank_state *rank)
     rank->charged_functions.count = 0;
     ARRAY_EACH (cell, rank->profile->cells)
         count_cell(rank, cell);
+    rank_loops_end(rank);
     spread_add(&model->waiting_for_core, ranks, rank->waiting_for_core);
     if (rank->unsampled_others_cpu >= LEAST_UNSAMPLED_SECONDS) {
         model->unsampled_others_cpu += rank->unsampled_others_cpu;

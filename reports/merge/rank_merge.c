@@ -198,6 +198,8 @@ void rank_merge_end(struct rank_state *rank)
         sparse_free(&table->raw);
     TABLE_EACH (table, rank->lines)
         sparse_free(&table->raw);
+    TABLE_EACH (table, rank->loops)
+        sparse_free(&table->raw);
     TABLE_EACH (table, rank->call_seconds)
         sparse_free(&table->raw);
     free(rank->modules);

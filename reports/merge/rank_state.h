@@ -94,6 +94,7 @@ struct rank_state {
     /* These go by the index of a row in the model. */
     sparse_amounts tables[TABLE_KINDS];
     sparse_amounts lines[CLOCK_KINDS];
+    sparse_amounts loops[CLOCK_KINDS];
     sparse_amounts call_seconds[CALL_KEYS];
     sparse_amounts thread_cpu;
     sparse_amounts function_waits;

@@ -183,7 +183,7 @@ static struct resolved_stack resolve_below(struct model *model, struct resolved_
     struct catalog *catalog = &model->catalog;
     struct resolved_stack stack = above;
     stack.is_complete = stack.is_user_code = false;
-    stack.groups_noted = stack.address_number = 0;
+    stack.groups_noted = stack.address_number = stack.code_point = 0;
     if (place.module &&
         (catalog->modules.items[place.module - 1]->identity.flags & MODULE_SAMPLER)) {
         stack.context = context_child(model, above.callees_parent,

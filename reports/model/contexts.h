@@ -23,6 +23,7 @@ struct resolved_stack {
     bool is_complete;     /* see resolved_stack_complete() */
     uint8_t groups_noted; /* a bit for each group of -g whose call edges have been noted up to it */
     uint32_t address_number; /* 1 + the index of its sampled address; 0 until that is needed */
+    uint32_t code_point;     /* see merge/rank_loops.h; 0 until that is needed */
 
     /* prun's own frames show as [prun] where a stack ends in them, and are left out elsewhere. */
     uint32_t callees_parent;  /* the context that the next frame hangs under */

@@ -12,6 +12,7 @@ struct model model_new(struct name_library *names, const struct groups *groups,
     model.overview.start = model.oldest_position_date = LARGEST_FACT;
     ARRAY_ADD(model.contexts)->is_selected = !selection->functions.count;
     ARRAY_ADD(model.resolved.stacks)->mpi_call = NO_FUNCTION;
+    ARRAY_ADD(model.loops.rows)->site = 0;
     ARRAY_ADD(model.regions.nodes)->is_selected = !selection->regions.count;
     return model;
 }
@@ -110,6 +111,7 @@ void model_free(struct model *model)
         time_table_free(table);
     free(model->addresses.items);
     map_free(&model->address_numbers);
+    loop_table_free(&model->loops);
     ARRAY_EACH (position, model->positions)
         free(position->ranks.items);
     free(model->positions.items);

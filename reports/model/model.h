@@ -10,6 +10,7 @@
 #include "reports/model/file_groups.h"
 #include "reports/model/history.h"
 #include "reports/model/library_table.h"
+#include "reports/model/loop_table.h"
 #include "reports/model/overview.h"
 #include "reports/model/pool_table.h"
 #include "reports/model/python_times.h"
@@ -18,13 +19,6 @@
 #include "reports/model/selection.h"
 #include "reports/model/thread_table.h"
 #include "reports/model/time_table.h"
-
-/* Whose amounts. Those of the two kinds are never added. */
-enum clock_kind {
-    CLOCK_WALL, /* the main thread's: its time, whether it ran or not */
-    CLOCK_CPU,  /* those of all threads and processes: their CPU time */
-    CLOCK_KINDS
-};
 
 /* Too few to rank functions by. */
 enum { FEW_SAMPLES = 100 };
@@ -132,6 +126,7 @@ struct model {
     struct map address_numbers;
     struct python_times python;
     word_list export_names; /* by function, once a model with Python is finished */
+    struct loop_table loops;
     struct region_tree regions;
     double samples;
     double cut_samples;

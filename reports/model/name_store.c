@@ -1,6 +1,7 @@
 #include "reports/model/name_store.h"
 
 #include "format/folder.h"
+#include "reports/model/loop_cache.h"
 #include "reports/model/name_cache.h"
 #include "symbolize/elf_file.h"
 
@@ -18,6 +19,9 @@ struct name_store {
     enum name_detail detail; /* the symbolizer's */
     struct name_cache cache;
     struct map settled; /* the addresses that were asked for: their frames stay as they are */
+    bool has_read_loops;
+    bool has_new_loops;
+    struct loop_cache loops;
 };
 
 static char *cache_path(const struct name_store *store, bool has_source)
@@ -143,8 +147,49 @@ bool name_store_is_partial(struct name_store *store, uint64_t address)
     return is_partial;
 }
 
+static char *loops_path(const struct name_store *store)
+{
+    char *path = folder_names_path(store->folder, store->module.id);
+    return reconcat(path, path, ".loops", NULL);
+}
+
+static const struct cached_function *find_loops(struct name_store *store, uint64_t address)
+{
+    AUTO_FREE char *path = store->has_read_loops ? NULL : loops_path(store);
+    if (path)
+        loop_cache_read(&store->loops, path);
+    store->has_read_loops = true;
+    const struct cached_function *known = loop_cache_find(&store->loops, address);
+    seek_file(store);
+    /* The debug file that gave the cache its lines may be gone. */
+    bool is_good =
+        known && (known->is_new || known->detail > store->detail ||
+                  (known->detail == store->detail && known->finder == loop_finder_version()));
+    if (is_good || !store->symbolizer)
+        return known;
+    struct cached_function found = {.finder = loop_finder_version(), .is_new = true};
+    found.code = symbolizer_loops(store->symbolizer, address, &found.detail);
+    store->has_new_loops = true;
+    return loop_cache_put(&store->loops, found);
+}
+
+const struct function_loops *name_store_loops(struct name_store *store, uint64_t address)
+{
+    static const struct function_loops missing = {.state = CODE_FILE_MISSING};
+    pthread_mutex_lock(&store->lock);
+    const struct cached_function *found = *store->module.id ? find_loops(store, address) : NULL;
+    pthread_mutex_unlock(&store->lock);
+    return found ? &found->code : &missing;
+}
+
 static void close_store(struct name_store *store)
 {
+    if (store->has_new_loops) {
+        AUTO_FREE char *path = loops_path(store);
+        loop_cache_read(&store->loops, path);
+        loop_cache_write(&store->loops, path);
+    }
+    loop_cache_free(&store->loops);
     if (store->has_news) {
         /* Another task of --merge may have added to it meanwhile. */
         AUTO_FREE char *path = cache_path(store, store->wants_source);

@@ -29,6 +29,8 @@ struct name_store *name_library_store(struct name_library *library,
                                       bool usually_wants_source);
 /* Borrowed from the library. Empty if no file of that build is at hand. */
 source_frames name_store_find(struct name_store *store, uint64_t address);
+/* The loops of the function at the address, which are cached like its names. Never NULL. */
+const struct function_loops *name_store_loops(struct name_store *store, uint64_t address);
 /* Whether the names that were found at the address lack a part of the module's DWARF. */
 bool name_store_is_partial(struct name_store *store, uint64_t address);
 /* The most that the files now at hand may give for the module. What was made of its names when this

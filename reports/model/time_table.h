@@ -4,6 +4,13 @@
 #include "format/vocabulary.h"
 #include "reports/model/spread.h"
 
+/* Whose amounts. Those of the two kinds are never added. */
+enum clock_kind {
+    CLOCK_WALL, /* the main thread's: its time, whether it ran or not */
+    CLOCK_CPU,  /* those of all threads and processes: their CPU time */
+    CLOCK_KINDS
+};
+
 struct time_row {
     uint32_t subject; /* a function; in a table of lines, a site */
     struct spread time;

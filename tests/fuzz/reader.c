@@ -102,8 +102,13 @@ static void read_as_names(const struct bytes *payload)
     AUTO_FREE char *path = folder_names_path(WITH_ANY_PROFILE, module.id);
     AUTO_BYTES struct bytes file = seal("PRUNNAME", payload);
     file_publish(path, &file, PUBLISH_REPLACE);
+    AUTO_FREE char *loops_path = concat(path, ".loops", NULL);
+    AUTO_BYTES struct bytes loops = seal("PRUNLOOP", payload);
+    file_publish(loops_path, &loops, PUBLISH_REPLACE);
     struct name_library names = name_library_of(WITH_ANY_PROFILE);
-    name_store_find(name_library_store(&names, &module, true, true), 0);
+    struct name_store *store = name_library_store(&names, &module, true, true);
+    name_store_find(store, 0);
+    function_loops_at(name_store_loops(store, 0), 0);
     name_library_close(&names);
 }
 

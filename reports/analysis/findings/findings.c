@@ -78,8 +78,11 @@ finding_list findings_of(const struct model *model)
         find_mpi_wait,
         find_slower_steps,
         find_reference_blas,
+        find_unoptimised_code,
         find_idle_threads,
+        find_narrow_vectors,
         find_long_start_up,
+        find_scalar_loop,
         find_growing_memory,
         find_few_samples,
         /* clang-format on */

@@ -52,3 +52,6 @@ void find_mpi_wait(struct inquiry *inquiry);
 void find_idle_threads(struct inquiry *inquiry);
 void find_lack_of_cores(struct inquiry *inquiry);
 void find_reference_blas(struct inquiry *inquiry);
+void find_unoptimised_code(struct inquiry *inquiry);
+void find_narrow_vectors(struct inquiry *inquiry);
+void find_scalar_loop(struct inquiry *inquiry);

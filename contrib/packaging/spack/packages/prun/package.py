@@ -17,6 +17,7 @@ class Prun(MakefilePackage):
     conflicts("target=ppc64le:", msg="prun runs on x86-64 and aarch64")
 
     depends_on("c", type="build")
+    depends_on("capstone@4:5")
     depends_on("elfutils")
     depends_on("jansson")
     depends_on("libpfm4")

@@ -1,0 +1,36 @@
+/* loops VECTOR_SECONDS SCALAR_SECONDS: two loops of one function, each for that much CPU time. The
+ * tests find lines by the words in their comments. */
+#include "../burn.h"
+
+enum { LENGTH = 1000, PASSES = 200 };
+
+static NOINLINE void relax(double *a, const double *b, int length, const double seconds[2])
+{
+    for (double until = seconds_on(CLOCK_THREAD_CPUTIME_ID) + seconds[0];
+         seconds_on(CLOCK_THREAD_CPUTIME_ID) < until;) {
+        for (int pass = 0; pass < PASSES; pass++) { /* around the vector loop */
+            for (int i = 0; i < length; i++)        /* vector loop */
+                a[i] = 0.5 * a[i] + b[i];
+            KEEP_FRAME();
+        }
+    }
+    for (double until = seconds_on(CLOCK_THREAD_CPUTIME_ID) + seconds[1];
+         seconds_on(CLOCK_THREAD_CPUTIME_ID) < until;) {
+        for (int pass = 0; pass < PASSES; pass++) { /* around the scalar loop */
+            for (int i = 1; i < length; i++)        /* scalar loop */
+                a[i] = b[i] / (1 + a[i - 1]);
+            KEEP_FRAME();
+        }
+    }
+}
+
+int main(int argc, char **argv)
+{
+    static double a[LENGTH], b[LENGTH];
+    REQUIRE(argc == 3);
+    for (int i = 0; i < LENGTH; i++)
+        b[i] = 1 + i;
+    volatile int length = LENGTH;
+    relax(a, b, length, (double[]){strtod(argv[1], NULL), strtod(argv[2], NULL)});
+    return a[1] < 0;
+}
