@@ -128,6 +128,7 @@ void profile_free(struct profile *profile)
     free(profile->regions.items);
     free(profile->region_times.items);
     free(profile->calls.items);
+    free(profile->peers.items);
     json_decref(profile->facts);
     free(profile->modules.items);
     free(profile->threads.items);

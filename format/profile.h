@@ -130,6 +130,17 @@ struct profile_call {
     uint32_t node; /* the caller's whole stack; 0 if only the site is known */
 };
 
+/* The rank's messages to one partner, or what it fetched from there with one-sided calls. */
+struct profile_peer {
+    uint32_t number; /* 1 + the partner's rank; 0 if that is not known */
+    bool is_fetched;
+    uint64_t messages;
+    uint64_t bytes;
+};
+
+/* Tells a rank that sent nothing from one that did not count. */
+#define COUNTS_PEERS_FACT "counts_peers"
+
 enum region_flag {
     REGION_THROTTLED = 1, /* only counted: its time is in the region around it */
     REGION_MISSES_END = 2,
@@ -188,6 +199,7 @@ struct profile {
     ARRAY(struct profile_node) nodes;
     ARRAY(struct profile_cell) cells;
     ARRAY(struct profile_call) calls;
+    ARRAY(struct profile_peer) peers; /* by their numbers */
     ARRAY(struct profile_region) regions;
     ARRAY(struct region_time) region_times;
     ARRAY(struct late_frame) late_frames;

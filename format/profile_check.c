@@ -73,6 +73,9 @@ static bool measurements_are_sound(const struct profile *profile)
             call->size_bin >= SIZE_BINS || call->node > profile->nodes.count ||
             call->thread == UINT32_MAX)
             return false;
+    ARRAY_EACH (peer, profile->peers)
+        if (peer->number > MAX_RANKS)
+            return false;
     return true;
 }
 

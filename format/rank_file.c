@@ -91,6 +91,11 @@ static const struct column region_time_columns[] = {
 static const struct column late_frame_columns[] = {FIELD(address, PLAIN)};
 #undef RECORD
 
+#define RECORD struct profile_peer
+static const struct column peer_columns[] = {FIELD(number, STEP), FIELD(is_fetched, PLAIN),
+                                             FIELD(messages, PLAIN), FIELD(bytes, PLAIN)};
+#undef RECORD
+
 enum { TAG_FACTS, TAG_OUTLINE, FIRST_TABLE_TAG };
 
 static const struct record_layout outline = {sizeof(struct profile), outline_columns,
@@ -119,6 +124,7 @@ static const struct table {
     TABLE(regions, region_columns),
     TABLE(region_times, region_time_columns),
     TABLE(late_frames, late_frame_columns),
+    TABLE(peers, peer_columns),
 };
 
 typedef ARRAY(void) any_array;

@@ -92,8 +92,11 @@ enum trace_record {
     TRACE_CLOCK,
     TRACE_THINNING,
     TRACE_COLLECTIVE,
+    TRACE_CALLER,
+    TRACE_REQUEST,
+    TRACE_COMPLETION,
     /* Only in shared memory, where an event is too small for all of a record's fields. */
-    TRACE_LENGTH = 1 << 16, /* the size and tag of the next message, or the next span's length */
+    TRACE_LENGTH = 1 << 16, /* of the next message, with its tag; or of a span or collective */
     TRACE_COMMUNICATOR,     /* of the message behind the next TRACE_LENGTH */
 };
 

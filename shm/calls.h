@@ -1,6 +1,7 @@
 /* The exact counts of -g in shared memory. Lock-free; wrapped functions run in signal handlers. */
 #pragma once
 
+#include "shm/peers.h"
 #include "shm/tree.h"
 
 enum {
@@ -48,6 +49,7 @@ struct shm_calls {
     _Atomic uint32_t slots[SHM_CALL_SLOTS]; /* a hash table of indices into `entries` */
     /* The first CALL_COUNT are each function's entry for what finds no room. */
     _Alignas(64) struct shm_call entries[SHM_MAX_CALLS];
+    struct shm_peers peers;
 };
 
 static inline uint32_t calls_entry_count(const struct shm_calls *calls)

@@ -7,6 +7,7 @@
 #include "launcher/accounting/facts.h"
 #include "launcher/accounting/generated_frames.h"
 #include "launcher/accounting/pauses.h"
+#include "launcher/accounting/peer_counts.h"
 #include "launcher/accounting/python_warnings.h"
 #include "launcher/accounting/region_counts.h"
 #include "launcher/accounting/region_warnings.h"
@@ -164,6 +165,7 @@ struct profile snapshot_take(struct run *run, const struct epoch_log *epochs)
     json_object_set_new(profile.facts, "last_node", json_integer(last_node));
     json_object_set_new(profile.facts, "paused_seconds", json_real((double)paused_ns / 1e9));
     json_object_set_new(profile.facts, "timeline", tracer_facts(run->watch.tracer));
+    peer_counts_copy(&run->segment, &profile);
     add_epochs(run, epochs, &profile);
     balance_set_waiting_apart(&profile);
     return profile;

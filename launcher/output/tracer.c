@@ -20,7 +20,8 @@ struct stream {
     int64_t time_ns;
     int64_t counts[MAX_COUNTERS];
     uint64_t samples;
-    /* For the next message or span. */
+    uint32_t caller; /* the node of its last wrapped call */
+    /* For the next message, span or collective. */
     struct shm_event length;
     uint32_t communicator;
 };
@@ -156,6 +157,14 @@ static void put_call(struct tracer *tracer, struct stream *stream, struct shm_ev
     put_timed(tracer, stream, event);
 }
 
+static void put_caller(struct tracer *tracer, struct stream *stream, uint32_t entry)
+{
+    uint32_t node = node_number(tracer, entry, MAX_STACK_DEPTH);
+    if (node != stream->caller)
+        PUT(tracer, TRACE_CALLER, node);
+    stream->caller = node;
+}
+
 static void put_count(struct tracer *tracer, struct stream *stream, struct shm_event event)
 {
     if (event.subject >= MAX_COUNTERS)
@@ -200,8 +209,16 @@ static void put_event(struct tracer *tracer, struct stream *stream, struct shm_e
         PUT(tracer, TRACE_SPAN, step_to(stream, event), event.subject, stream->length.value);
         break;
     case TRACE_COLLECTIVE:
-        PUT(tracer, TRACE_COLLECTIVE, event.subject, (uint64_t)event.value >> 1, event.value & 1);
+        PUT(tracer, TRACE_COLLECTIVE, event.subject, (uint64_t)event.value >> 1, event.value & 1,
+            stream->length.value);
         tracer->has_barriers |= event.value & 1;
+        break;
+    case TRACE_CALLER:
+        put_caller(tracer, stream, event.subject);
+        break;
+    case TRACE_REQUEST:
+    case TRACE_COMPLETION:
+        PUT(tracer, event.kind, event.subject);
         break;
     default:
         break;
@@ -362,8 +379,8 @@ json_t *tracer_facts(const struct tracer *tracer)
     if (!tracer)
         return json_null();
     return json_pack(
-        "{sI so so sb sb}", "bytes", (json_int_t)trace_file_size(&tracer->file), "clock_error",
+        "{sI so so sb sb sb}", "bytes", (json_int_t)trace_file_size(&tracer->file), "clock_error",
         seconds_or_null(tracer->clock_error_ns >= 0, tracer->clock_error_ns), "thinned_after",
         seconds_or_null(tracer->thinning, tracer->thinned_ns - tracer->start_ns), "stopped",
-        tracer->file.has_stopped, "has_barriers", tracer->has_barriers);
+        tracer->file.has_stopped, "has_barriers", tracer->has_barriers, "has_requests", true);
 }

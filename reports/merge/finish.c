@@ -21,6 +21,7 @@ void model_finish(struct model *model)
     if (catalog_has_python(&model->catalog))
         name_python_for_exports(model);
     history_finish(&model->history);
+    peer_table_finish(&model->peers);
     AUTO_FREE uint8_t *wrappers = wrappers_find(model);
     wrappers_look_through(model, wrappers);
     heap_stages_find(model, wrappers);

@@ -469,6 +469,25 @@ static const struct record_type call_tables = {
            FLAGS(has_small_paths), FLAGS(has_too_many_sites), FLAGS(has_sites_only))};
 #undef TYPE
 
+#define TYPE struct peer_pair
+static void *add_peer_pair(const struct record_search *search)
+{
+    peer_table_add(search->owner, *(const TYPE *)search->like);
+    return NULL;
+}
+
+static const struct record_type peer_pair = {
+    FIELDS(NUMBER(from, UNKNOWN_PEER + 1), NUMBER(to, UNKNOWN_PEER + 1), NUMBER(messages, 0),
+           NUMBER(bytes, 0)),
+    .find = add_peer_pair};
+#undef TYPE
+
+#define TYPE struct peer_table
+static const struct record_type peer_table = {
+    FIELDS(FIELD(counting_ranks, FIELD_COUNT), SPREAD(partners), SPREAD(messages), SPREAD(bytes),
+           LIST(pairs, peer_pair), FLAGS(has_lost_pairs))};
+#undef TYPE
+
 #define TYPE struct file_group
 static void *find_file_group(const struct record_search *search)
 {
@@ -577,7 +596,7 @@ const struct record_type model_record = {
            LIST(regions.nodes, region), FLAGS(regions.are_sampled),
            LIST(threads.rows, thread), LIST(threads.functions, thread_function),
            FLAGS(threads.has_selected), LIST(pools.rows, pool),
-           IN_PLACE(calls, call_tables),
+           IN_PLACE(calls, call_tables), IN_PLACE(peers, peer_table),
            LIST(files.groups, file_group), LIST(files.known, known_file),
            IN_PLACE(history, history),
            IN_PLACE(summaries.words, summary_words), LIST(summaries.ranks, summary),

@@ -10,6 +10,7 @@
 #include "reports/merge/rank_facts.h"
 #include "reports/merge/rank_history.h"
 #include "reports/merge/rank_libraries.h"
+#include "reports/merge/rank_peers.h"
 #include "reports/merge/rank_regions.h"
 #include "reports/merge/rank_summary.h"
 #include "reports/merge/rank_threads.h"
@@ -172,6 +173,7 @@ void rank_merge_add(struct rank_state *rank, unsigned number, const struct profi
     rank_cells_add(rank);
     rank_pools_add(rank);
     rank_calls_add(rank, kinds);
+    rank_peers_add(model, number, profile);
     rank_regions_add(rank);
     note_position(rank, number);
     rank_summary_add(rank);

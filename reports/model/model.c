@@ -120,6 +120,8 @@ void model_free(struct model *model)
     word_list_free(&model->export_names);
     library_table_free(&model->libraries);
     call_tables_free(&model->calls);
+    free(model->peers.pairs.items);
+    wait_states_free(model->wait_states);
     file_groups_free(&model->files);
     thread_table_free(&model->threads);
     pool_table_free(&model->pools);

@@ -12,6 +12,7 @@
 #include "reports/model/library_table.h"
 #include "reports/model/loop_table.h"
 #include "reports/model/overview.h"
+#include "reports/model/peer_table.h"
 #include "reports/model/pool_table.h"
 #include "reports/model/python_times.h"
 #include "reports/model/rank_summaries.h"
@@ -19,6 +20,7 @@
 #include "reports/model/selection.h"
 #include "reports/model/thread_table.h"
 #include "reports/model/time_table.h"
+#include "reports/model/wait_states.h"
 
 /* Too few to rank functions by. */
 enum { FEW_SAMPLES = 100 };
@@ -136,6 +138,7 @@ struct model {
     struct spread activities[ACTIVITIES]; /* the main thread's */
     struct library_table libraries;
     struct call_tables calls;
+    struct peer_table peers;
     struct file_groups files;
     struct thread_table threads;
     struct pool_table pools;
@@ -143,6 +146,7 @@ struct model {
     struct history history;
     ARRAY(struct position) positions; /* of ranks that did not end by themselves */
     double oldest_position_date;
+    struct wait_states *wait_states; /* NULL until the timelines have been read for them */
 
     bool keeps_rank_values; /* at the price of memory for every rank */
     ARRAY(struct rank_value) rank_values;

@@ -125,6 +125,8 @@ static void write_object(struct json_writer *writer, const char *name, struct ta
             continue;
         if ((*table)->is_record)
             table_each_row(*table, write_members, writer);
+        else if ((*table)->absence)
+            json_writer_put(writer, (*table)->key + strlen(name) + 1, json_null());
         else
             write_rows_json(writer, (*table)->key + strlen(name) + 1, *table);
     }

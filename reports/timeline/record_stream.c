@@ -8,9 +8,7 @@ enum { LARGEST_BLOCK = 16 << 20 };
 
 struct record_stream record_stream_open(const char *folder, unsigned rank)
 {
-    AUTO_FREE char *path = folder_trace_path(folder, rank);
-    int fd = file_open_regular(path);
-    return (struct record_stream){.file = fd < 0 ? NULL : fdopen(fd, "r")};
+    return (struct record_stream){.path = folder_trace_path(folder, rank)};
 }
 
 static bool read_sealed(FILE *file, struct bytes *sealed)
@@ -30,11 +28,14 @@ static bool load_block(struct record_stream *stream)
 {
     AUTO_BYTES struct bytes sealed = {0};
     stream->block.size = 0;
-    if (!read_sealed(stream->file, &sealed) ||
+    int fd = file_open_regular(stream->path);
+    AUTO_FCLOSE FILE *file = fd < 0 ? NULL : fdopen(fd, "r");
+    if (!file || fseeko(file, (off_t)stream->usable_bytes, SEEK_SET) != 0 ||
+        !read_sealed(file, &sealed) ||
         error_discard(bytes_unseal(TRACE_MAGIC, &sealed, &stream->block)))
         return false;
     stream->version = sealed_version(&sealed);
-    stream->usable_bytes = ftello(stream->file);
+    stream->usable_bytes = ftello(file);
     if (stream->version > 1)
         return true;
     AUTO_BYTES struct bytes old = stream->block;
@@ -47,11 +48,11 @@ bool record_stream_next(struct record_stream *stream)
     if (stream->fields.failed)
         return false;
     while (!reader_has_more(&stream->rest)) {
-        if (!stream->file)
+        if (!stream->path)
             return false;
         if (!load_block(stream)) {
-            fclose(stream->file);
-            stream->file = NULL;
+            free(stream->path);
+            stream->path = NULL;
         }
         stream->rest = reader_of(&stream->block);
     }
@@ -61,8 +62,7 @@ bool record_stream_next(struct record_stream *stream)
 
 void record_stream_close(struct record_stream *stream)
 {
-    if (stream->file)
-        fclose(stream->file);
+    free(stream->path);
     bytes_free(&stream->block);
 }
 

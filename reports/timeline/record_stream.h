@@ -7,7 +7,8 @@
 #include "format/trace_records.h"
 
 struct record_stream {
-    FILE *file; /* NULL once it has ended */
+    /* NULL once it has ended. The file is only open for one block, so that many can be read. */
+    char *path;
     struct bytes block;
     struct reader rest; /* of the block */
     unsigned version;

@@ -99,12 +99,19 @@ char *timeline_accuracy(const struct overview *overview)
     return agreement(error);
 }
 
-char *timeline_aligned_accuracy(const struct overview *overview, const struct alignment *alignment)
+double timeline_aligned_error(const struct overview *overview, const struct alignment *alignment)
 {
     double stated = timeline_clock_error(overview), measured = (double)alignment->error_ns / 1e9;
+    if (alignment->largest_offset_ns)
+        return measured;
+    return stated < 0 || measured < 0 ? MAX(stated, measured) : MIN(stated, measured);
+}
+
+char *timeline_aligned_accuracy(const struct overview *overview, const struct alignment *alignment)
+{
+    double measured = timeline_aligned_error(overview, alignment);
     if (!alignment->largest_offset_ns)
-        return agreement(stated < 0 || measured < 0 ? MAX(stated, measured)
-                                                    : MIN(stated, measured));
+        return agreement(measured);
     AUTO_FREE char *rest =
         measured < 0 ? xstrdup("some hosts share no collective, and may still differ by any amount")
                      : agreement(measured);

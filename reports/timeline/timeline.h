@@ -87,6 +87,8 @@ static inline const char *timeline_frame_name(const struct model *model,
 /* The seconds by which two ranks' dates may disagree before any alignment; below 0 if that is not
  * known. */
 double timeline_clock_error(const struct overview *overview);
+/* The same, once the timelines have been aligned. */
+double timeline_aligned_error(const struct overview *overview, const struct alignment *alignment);
 
 /* What the timelines lack, as words to follow their size; "" if they are whole. */
 const char *timeline_loss(const struct overview *overview);

@@ -4,6 +4,7 @@
 #include "sampler/calls/mpi_communicators.h"
 #include "sampler/calls/mpi_files.h"
 #include "sampler/calls/mpi_messages.h"
+#include "sampler/calls/mpi_peers.h"
 #include "sampler/calls/mpi_persistent.h"
 #include "sampler/calls/mpi_world.h"
 #include "sampler/core/timeline.h"
@@ -48,6 +49,13 @@ static bool can_synchronize(const struct mpi_call *call)
 {
     return call->abi->mpi->originals[CALL_MPI_Barrier] && mpi_is_running(call->abi) &&
            !mpi_is_null_communicator(call->abi, call->arguments[call->shape->communicator]);
+}
+
+/* Before a call begins, so that a sample inside it finds its site. */
+static void trace_caller(struct thread *thread, const struct call_path *path)
+{
+    if (timeline_wants_details() && thread && thread_is_recording(thread))
+        timeline_add(thread, &(struct shm_event){0, path->node, TRACE_CALLER}, 1);
 }
 
 static void synchronize(struct thread *thread, const struct call_path *path,
@@ -101,10 +109,13 @@ static void count_result(struct thread *thread, const struct call_path *path,
         entry = call_count(thread, path, call->id, mpi_detail(size_bin(bytes), file));
     }
     call_add_result(entry, took, bytes);
+    if (entry && is_known)
+        peers_count(call, bytes);
 }
 
 static int measure(struct thread *thread, const struct call_path *path, const struct mpi_call *call)
 {
+    trace_caller(thread, path);
     if (call->abi && call->shape->syncs && process.shm->mpi_sync && can_synchronize(call))
         synchronize(thread, path, call);
     /* Only the status tells how much came. */
@@ -152,7 +163,7 @@ static int follow(struct thread *thread, const struct call_path *path, struct mp
     if (!abi)
         process.shm->notices[NOTICE_UNKNOWN_MPI] = true;
     else if (call->id == CALL_MPI_Session_init && !error)
-        mpi_add_session(abi, mpi_handle_at(abi, a[NEW_SESSION], 0), process.trace);
+        mpi_add_session(abi, mpi_handle_at(abi, a[NEW_SESSION], 0));
     else if (call->abi && makes_persistent_request(call->id) && !error)
         persistent_add(call);
     return error;
@@ -213,6 +224,9 @@ static long wrap(struct wrapped_call *wrapped)
         mpi_abi_note_start(mpi);
     if (id == CALL_MPI_Abort)
         save_before_abort((int)arguments[1]);
+    /* Libraries free their own communicators in callbacks, which are nested calls. */
+    if (frees_group_of_peers(id))
+        peers_forget_handle(mpi_abi(mpi), arguments[0]);
     struct thread *thread = process.calls ? counting_thread() : NULL;
     struct call_path path =
         thread ? call_path_of(thread, caller, INSIDE_ANY_MPI) : (struct call_path){0};

@@ -41,6 +41,7 @@ struct mpi_abi {
 #define OPTIONAL_MPI_QUERIES(X)                                             \
     X(Abi_get_version, int *major, int *minor)                              \
     X(Group_from_session_pset, long session, const char *name, long *group) \
+    X(Win_get_group, long window, long *group)                              \
     X(Topo_test, long communicator, int *kind)                              \
     X(Cartdim_get, long communicator, int *dimensions)                      \
     X(Graph_neighbors_count, long communicator, int rank, int *count)       \

@@ -1,6 +1,7 @@
 #include "sampler/calls/mpi_communicators.h"
 
 #include "base/table.h"
+#include "sampler/calls/mpi_messages.h"
 #include "sampler/calls/mpi_world.h"
 #include "sampler/core/timeline.h"
 
@@ -34,6 +35,7 @@ struct slot {
     _Atomic uint64_t key; /* 0 while it is free */
     _Atomic uint64_t count;
     uint32_t id;
+    uint32_t members;  /* of both sides, if it has two */
     bool is_one_group; /* of several processes */
 };
 
@@ -101,17 +103,20 @@ static uint32_t next_id(const struct mpi_abi *abi, long communicator, bool is_in
 
 static struct slot *add(const struct mpi_abi *abi, long communicator, bool was_just_made)
 {
-    int is_inter = 0, size = 0;
+    int is_inter = 0, size = 0, remote_size = 0;
     long group = 0;
     abi->mpi->Comm_test_inter(communicator, &is_inter);
     abi->mpi->Comm_group(communicator, &group);
     abi->mpi->Group_size(group, &size);
     mpi_free_group(abi, group);
+    if (is_inter)
+        abi->mpi->Comm_remote_size(communicator, &remote_size);
     uint32_t id = was_just_made ? next_id(abi, communicator, is_inter) : 0;
     struct slot *slot = find_or_add(communicators, mpi_key(abi, communicator));
     if (slot) {
         slot->id = mpi_is_world(abi, communicator) ? WORLD_COMMUNICATOR : id;
         slot->is_one_group = !is_inter && size > 1;
+        slot->members = size + remote_size;
         slot->count = 0;
     }
     return slot;
@@ -150,7 +155,14 @@ static void add_collective(struct thread *thread, const struct mpi_call *call)
     if (!thread || !timeline_wants_details() || !thread_is_recording(thread))
         return;
     int64_t value = (int64_t)(number << 1 | (slot->is_one_group && is_barrier(call)));
-    timeline_add(thread, &(struct shm_event){value, slot->id, TRACE_COLLECTIVE}, 1);
+    const struct shm_event events[] = {{slot->members, 0, TRACE_LENGTH},
+                                       {value, slot->id, TRACE_COLLECTIVE}};
+    timeline_add(thread, events, COUNT_OF(events));
+    /* One that does not block has its request behind the communicator. */
+    long request = call->shape->syncs ? 0 : call->arguments[call->shape->communicator + 1];
+    if (request)
+        messages_add_request(thread, TRACE_REQUEST,
+                             mpi_key(call->abi, mpi_handle_at(call->abi, request, 0)));
 }
 
 void communicators_before_call(const struct mpi_call *call)

@@ -17,7 +17,8 @@ static const struct message_shape {
     unsigned char communicator;
     unsigned char status;
     unsigned char new_request; /* of a receive, or a probe's message, which is followed alike */
-    unsigned char message;     /* the one that it receives */
+    unsigned char send_request;
+    unsigned char message; /* the one that it receives */
     unsigned char flag;
     unsigned char index;   /* of the one request that completed */
     unsigned char indices; /* of several, behind their count */
@@ -27,10 +28,10 @@ static const struct message_shape {
     [CALL_MPI_Bsend] = {.send_tag = 4, .communicator = 5},
     [CALL_MPI_Ssend] = {.send_tag = 4, .communicator = 5},
     [CALL_MPI_Rsend] = {.send_tag = 4, .communicator = 5},
-    [CALL_MPI_Isend] = {.send_tag = 4, .communicator = 5},
-    [CALL_MPI_Ibsend] = {.send_tag = 4, .communicator = 5},
-    [CALL_MPI_Issend] = {.send_tag = 4, .communicator = 5},
-    [CALL_MPI_Irsend] = {.send_tag = 4, .communicator = 5},
+    [CALL_MPI_Isend] = {.send_tag = 4, .communicator = 5, .send_request = 6},
+    [CALL_MPI_Ibsend] = {.send_tag = 4, .communicator = 5, .send_request = 6},
+    [CALL_MPI_Issend] = {.send_tag = 4, .communicator = 5, .send_request = 6},
+    [CALL_MPI_Irsend] = {.send_tag = 4, .communicator = 5, .send_request = 6},
     [CALL_MPI_Sendrecv] = {.send_tag = 4, .communicator = 10, .status = 11},
     [CALL_MPI_Sendrecv_replace] = {.send_tag = 4, .communicator = 7, .status = 8},
     [CALL_MPI_Recv] = {.communicator = 5, .status = 6},
@@ -128,8 +129,21 @@ static int output(long pointer, int otherwise)
     return pointer ? *(const int *)pointer : otherwise;
 }
 
+void messages_add_request(struct thread *thread, enum trace_record kind, uint64_t key)
+{
+    if (thread_is_recording(thread))
+        timeline_add(thread, &(struct shm_event){0, (uint32_t)(key ^ key >> 32), kind}, 1);
+}
+
+static void add_new_request(struct thread *thread, const struct mpi_abi *abi, long pointer)
+{
+    if (pointer)
+        messages_add_request(thread, TRACE_REQUEST, mpi_key(abi, mpi_handle_at(abi, pointer, 0)));
+}
+
 /* A probed message has become a request. */
-static void add_matched_receive(const struct mpi_call *call, struct message_watch *watch)
+static void add_matched_receive(struct thread *thread, const struct mpi_call *call,
+                                struct message_watch *watch)
 {
     struct pending *slot = watch->requests[0].receive;
     long request = call->arguments[shapes[call->id].new_request];
@@ -137,22 +151,25 @@ static void add_matched_receive(const struct mpi_call *call, struct message_watc
         return;
     add_pending(call->abi, mpi_handle_at(call->abi, request, 0), slot->group, false,
                 slot->communicator);
+    add_new_request(thread, call->abi, request);
     watch->requests[0].receive = NULL;
     atomic_store(&slot->request, 0);
 }
 
-static void add_posted_receive(const struct mpi_call *call)
+static void add_posted_receive(struct thread *thread, const struct mpi_call *call)
 {
     const struct message_shape *shape = &shapes[call->id];
     const struct mpi_abi *abi = call->abi;
     const long *a = call->arguments;
     /* Receives from MPI_PROC_NULL may all share one request. */
     int source = (int)a[call->id == CALL_MPI_Irecv ? PEER : 0];
-    if (a[shape->new_request] && !mpi_is_no_process(abi, source) &&
-        (!shape->flag || output(a[shape->flag], 0)))
-        add_pending(abi, mpi_handle_at(abi, a[shape->new_request], 0),
-                    mpi_group_of_peers(abi, a[shape->communicator]), false,
-                    mpi_communicator_id(abi, a[shape->communicator]));
+    if (!a[shape->new_request] || mpi_is_no_process(abi, source) ||
+        (shape->flag && !output(a[shape->flag], 0)))
+        return;
+    add_pending(abi, mpi_handle_at(abi, a[shape->new_request], 0),
+                mpi_group_of_peers(abi, a[shape->communicator]), false,
+                mpi_communicator_id(abi, a[shape->communicator]));
+    add_new_request(thread, abi, a[shape->new_request]);
 }
 
 static void add_message(struct thread *thread, enum trace_record kind, int64_t time_ns, int peer,
@@ -180,10 +197,12 @@ static void complete(struct thread *thread, const struct mpi_call *call,
                      struct message_watch *watch, int request, int status)
 {
     long statuses = call->arguments[shapes[call->id].status];
-    if (!statuses || request < 0 || request >= watch->request_count ||
-        !watch->requests[request].receive)
+    if (!statuses || request < 0 || request >= watch->request_count)
         return;
+    messages_add_request(thread, TRACE_COMPLETION, watch->requests[request].handle);
     struct pending *slot = watch->requests[request].receive;
+    if (!slot)
+        return;
     watch->requests[request].receive = NULL;
     add_received(thread, call->abi, slot->group, slot->communicator,
                  statuses + (long)status * call->abi->status_size);
@@ -219,6 +238,8 @@ static void add_transfers(struct thread *thread, const struct mpi_call *call, in
     if (shape->send_tag)
         add_message(thread, TRACE_SEND, start_ns, mpi_world_rank(call->abi, group, (int)a[PEER]),
                     (int)a[shape->send_tag], mpi_bytes(call), communicator);
+    if (shape->send_request)
+        add_new_request(thread, call->abi, a[shape->send_request]);
     if (shape->status)
         add_received(thread, call->abi, group, communicator, a[shape->status]);
     mpi_free_group(call->abi, group);
@@ -234,6 +255,7 @@ static void add_started(struct thread *thread, const struct mpi_call *call, int6
                         request->communicator);
         else if (request && request->role == RECEIVES)
             add_pending(call->abi, handle, request->group, true, request->communicator);
+        messages_add_request(thread, TRACE_REQUEST, mpi_key(call->abi, handle));
     }
 }
 
@@ -290,13 +312,13 @@ void messages_after_call(struct thread *thread, const struct mpi_call *call, int
     bool has_communicator = !error && shape->communicator &&
                             !mpi_is_null_communicator(call->abi, a[shape->communicator]);
     if (has_communicator && shape->new_request)
-        add_posted_receive(call);
+        add_posted_receive(thread, call);
     else if (!error && starts_requests(call->id))
         add_started(thread, call, watch->start_ns);
     else if (has_communicator)
         add_transfers(thread, call, watch->start_ns);
     else if (!error && watch->request_count && shape->new_request)
-        add_matched_receive(call, watch);
+        add_matched_receive(thread, call, watch);
     else if (!error && watch->request_count)
         add_completions(thread, call, watch);
     put_back_receives(watch, error);

@@ -27,5 +27,8 @@ void messages_before_call(const struct mpi_call *call, struct message_watch *wat
 void messages_after_call(struct thread *thread, const struct mpi_call *call, int error,
                          struct message_watch *watch);
 
+/* Notes that the open call started or completed the request whose mpi_key() is `key`. */
+void messages_add_request(struct thread *thread, enum trace_record kind, uint64_t key);
+
 /* Lets go of the receives under way. MPICH refuses to end a session whose groups are held. */
 void messages_forget_all(void);

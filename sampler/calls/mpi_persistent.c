@@ -2,6 +2,7 @@
 
 #include "base/table.h"
 #include "sampler/calls/mpi_communicators.h"
+#include "sampler/calls/mpi_peers.h"
 #include "sampler/calls/mpi_world.h"
 
 enum { SLOTS = 1 << 14, PROBES = 64, TAG = 4, COMMUNICATOR = 5 };
@@ -89,6 +90,7 @@ void persistent_add(const struct mpi_call *call)
     }
     request->abi = call->abi;
     request->bytes = mpi_bytes(call);
+    request->peer_entry = peer_entry_of(call);
     request->role = MOVES_NO_MESSAGE;
     if (process.trace && call->id <= CALL_MPI_Recv_init)
         note_message(call, request);

@@ -8,6 +8,7 @@ struct persistent_request {
     _Atomic uint64_t key; /* 0 while the entry is free */
     const struct mpi_abi *abi;
     uint64_t bytes;
+    uint32_t peer_entry; /* as from peer_entry_of() */
     /* Only with a timeline. */
     enum { MOVES_NO_MESSAGE, SENDS, RECEIVES } role;
     long group; /* of a receive, as from mpi_group_of_peers() */

@@ -30,13 +30,13 @@ bool mpi_is_running(const struct mpi_abi *abi)
     return false;
 }
 
-void mpi_add_session(const struct mpi_abi *abi, long session, bool wants_ranks)
+void mpi_add_session(const struct mpi_abi *abi, long session)
 {
     TABLE_EACH (slot, sessions) {
         long free = 0, group = 0;
         if (!atomic_compare_exchange_strong(&slot->handle, &free, session))
             continue;
-        if (wants_ranks && abi->mpi->Group_from_session_pset &&
+        if (abi->mpi->Group_from_session_pset &&
             abi->mpi->Group_from_session_pset(session, "mpi://WORLD", &group) == 0)
             slot->world_group = group;
         slot->abi = abi;

@@ -7,7 +7,7 @@
 bool mpi_is_running(const struct mpi_abi *abi);
 
 /* After a session has begun, and before it ends. */
-void mpi_add_session(const struct mpi_abi *abi, long session, bool wants_ranks);
+void mpi_add_session(const struct mpi_abi *abi, long session);
 void mpi_remove_session(const struct mpi_abi *abi, long session);
 
 bool mpi_is_world(const struct mpi_abi *abi, long communicator);

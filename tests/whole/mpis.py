@@ -174,3 +174,14 @@ def check_persistent_requests(mpi):
     assert {name: found.get(name) for name in expected} == expected
     assert found.get("Start") == ((4, 128) if mpi.has_large_counts else None)
     assert_messages(report, [(rank, 1 - rank, *message) for rank in (0, 1) for message in [(7, 100)] * 3 + [(5, 8), (6, 12)]])
+
+
+def check_peers(mpi, start):
+    """Returns the report, and the program's own messages and bytes for each pair of ranks."""
+    report = mpi.profile(mpi.build("peers.c"), ranks=3, options=["-g", "mpi"], start=start)
+    truth = collections.defaultdict(lambda: (0, 0))
+    for sender, receiver, messages, size in (map(int, line.split()) for line in report.launch.stdout.splitlines()):
+        truth[sender, receiver] = (truth[sender, receiver][0] + messages, truth[sender, receiver][1] + size)
+    found = [((row["from"], row["to"]), (row["messages"], row["bytes"])) for row in report.json["mpi"]["peers"]]
+    assert len(truth) == 9 and sorted(found) == sorted(truth.items())
+    return report, truth

@@ -6,7 +6,7 @@ import pytest
 
 from harness import MODES, PRUN, Report, need, run, start
 from mpis import (CONDA, DEBIAN, EXCHANGES, MPICH5, OPEN_MPI5, assert_messages, check_bad_arguments, check_counts, check_fortran,
-                  check_intercommunicator, check_large_counts, check_persistent_requests, messages_program)
+                  check_intercommunicator, check_large_counts, check_peers, check_persistent_requests, messages_program)
 from test_call_tables import check_mpi_table
 
 MPIS = [*DEBIAN.values(), *CONDA]
@@ -48,6 +48,11 @@ def test_large_counts(mpi):
 @pytest.mark.parametrize("mpi", CONDA, ids=str)
 def test_persistent_requests_and_neighbours(mpi):
     check_persistent_requests(mpi)
+
+
+@pytest.mark.parametrize("mpi", CONDA, ids=str)
+def test_peers(mpi):
+    check_peers(mpi, "init")
 
 
 @pytest.mark.parametrize("mpi", CONDA, ids=str)

@@ -75,6 +75,7 @@ finding_list findings_of(const struct model *model)
         find_imbalance,
         find_moving_imbalance,
         find_tiny_messages,
+        find_late_partner,
         find_mpi_wait,
         find_slower_steps,
         find_reference_blas,

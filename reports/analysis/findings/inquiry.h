@@ -48,6 +48,7 @@ void find_long_start_up(struct inquiry *inquiry);
 void find_growing_memory(struct inquiry *inquiry);
 void find_tiny_io(struct inquiry *inquiry);
 void find_tiny_messages(struct inquiry *inquiry);
+void find_late_partner(struct inquiry *inquiry);
 void find_mpi_wait(struct inquiry *inquiry);
 void find_idle_threads(struct inquiry *inquiry);
 void find_lack_of_cores(struct inquiry *inquiry);
