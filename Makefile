@@ -36,13 +36,13 @@ GUARD := $(call objects,sampler/guard/guard.c sampler/loader/restart.c shm/injec
 API := $(call objects_in,sampler/api)
 COLLECTOR := $(call objects_in,sampler/collector) $(call objects,sampler/api/find_bridge.c)
 CATALOG := $(call objects_in,launcher/events/catalog) $(call objects,base/allocation.c)
+DECODER := $(call objects_in,launcher/watch/generated/decoder) $(SYMBOLIZE) $(BASE)
 
 # Without OTF2 3, prun-report only lacks that format.
 OTF2_LIBRARIES := $(shell pkg-config --silence-errors --libs 'otf2 >= 3' 2>/dev/null)
 OTF2_FLAGS := $(if $(OTF2_LIBRARIES),-DHAVE_OTF2 $(shell pkg-config --cflags otf2))
 REPORT_LIBRARIES := -ldw -lelf -ljansson -lz -l:libstdc++.so.6 -lm -pthread
 LAUNCHER_LIBRARIES := -lunwind-$(ARCH) $(REPORT_LIBRARIES) -ldl
-# The recorder reads no machine code, so a compute node can do without this one.
 SYMBOLIZE_LIBRARIES := -lcapstone
 # Nothing may be bound lazily in a signal handler.
 SHARED := -shared -Wl,-z,now,-z,defs
@@ -50,7 +50,8 @@ SHARED := -shared -Wl,-z,now,-z,defs
 PRODUCTS := bin/prun bin/prun-record bin/prun-report lib/prun/prun-recorder lib/prun/libprun-guard.so \
             lib/prun/libprun-sampler.so \
             lib/prun/libprun-preload.so lib/prun/libprun-collector.so lib/libprun.so.0 \
-            lib/libprun.so lib/prun/libprun-events.so $(wildcard include/*.h)
+            lib/libprun.so lib/prun/libprun-events.so lib/prun/libprun-decoder.so \
+            $(wildcard include/*.h)
 
 .PHONY: all clean demo
 all: $(addprefix $(BUILD)/,$(PRODUCTS))
@@ -109,6 +110,11 @@ $(BUILD)/lib/prun/libprun-events.so: $(CATALOG)
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(LDFLAGS) $(SHARED) -o $@ $^ -lpapi -lpfm -lm
 
+# Likewise for Capstone. The linker drops the functions that need other libraries.
+$(BUILD)/lib/prun/libprun-decoder.so: $(DECODER)
+	@mkdir -p $(@D)
+	$(CC) $(CFLAGS) $(LDFLAGS) $(SHARED) -Wl,--gc-sections -o $@ $^ $(SYMBOLIZE_LIBRARIES) -pthread
+
 $(BUILD)/lib/libprun.so.0: $(API)
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(LDFLAGS) $(SHARED) -Wl,-soname,$(@F) -o $@ $^ -pthread
@@ -147,4 +153,4 @@ demo:
 
 include $(sort $(wildcard contrib/packaging/*.mk))
 -include tests/tests.mk $(filter-out tests/tests.mk,$(wildcard tests/*.mk))
--include $(wildcard $(addprefix $(BUILD)/obj/,*/*.d */*/*.d */*/*/*.d))
+-include $(wildcard $(addprefix $(BUILD)/obj/,*/*.d */*/*.d */*/*/*.d */*/*/*/*.d))

@@ -33,6 +33,17 @@ enum addressing {
     ADDRESSING_COMPARE,    /* with the constant */
 };
 
+/* What it does to the stack and frame pointers beyond `stack_growth`. Only x86-64's say so. */
+enum stack_use {
+    STACK_MOVES,
+    STACK_PUSHES_FP,
+    STACK_POPS_FP,
+    STACK_SETS_FP, /* to the stack pointer */
+    STACK_FROM_FP, /* the growth counts from the frame pointer */
+    STACK_LEAVES,  /* the same, and it pops that */
+    STACK_IS_LOST, /* by a write of any other kind */
+};
+
 /* In the place of a width, for SVE, whose vectors are as wide as the CPU's. */
 enum { SCALABLE_BITS = 1 };
 
@@ -43,6 +54,7 @@ struct instruction {
     uint64_t target; /* of a direct call, branch or jump; else 0 */
     uint64_t constant;
     int32_t frame_offset; /* of the local variable that it reads or writes */
+    int32_t stack_growth; /* in bytes; a call has none */
     uint16_t result;      /* registers are Capstone's numbers, and 0 is none */
     uint16_t base;
     uint16_t pointer; /* to the array that it uses; 0 if it also has an index, or moves that on */
@@ -52,6 +64,7 @@ struct instruction {
     enum flow flow : 8;
     enum work work : 8;
     enum addressing addressing : 8;
+    enum stack_use stack_use : 8;
     bool is_page : 1;     /* the constant is only the start of an address's page */
     bool is_signed : 1;   /* the table's entry is */
     bool is_division : 1; /* of any type, or a square root */

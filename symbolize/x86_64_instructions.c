@@ -125,6 +125,46 @@ static void read_addressing(const cs_insn *decoded, const cs_x86_op *memory,
     }
 }
 
+static bool is_register(const cs_x86_op *operand, x86_reg number)
+{
+    return operand->type == X86_OP_REG && operand->reg == number;
+}
+
+static void read_write_to_stack_pointer(const cs_insn *decoded, struct instruction *out)
+{
+    const cs_x86_op *from = &decoded->detail->x86.operands[1];
+    bool is_offset = decoded->id == X86_INS_LEA && !from->mem.index;
+    if (from->type == X86_OP_IMM && (decoded->id == X86_INS_SUB || decoded->id == X86_INS_ADD)) {
+        out->stack_growth = (int32_t)(decoded->id == X86_INS_SUB ? from->imm : -from->imm);
+    } else if (is_offset && (from->mem.base == X86_REG_RSP || from->mem.base == X86_REG_RBP)) {
+        out->stack_growth = (int32_t)-from->mem.disp;
+        out->stack_use = from->mem.base == X86_REG_RBP ? STACK_FROM_FP : STACK_MOVES;
+    } else {
+        bool restores = decoded->id == X86_INS_MOV && is_register(from, X86_REG_RBP);
+        out->stack_use = restores ? STACK_FROM_FP : STACK_IS_LOST;
+    }
+}
+
+static void read_stack_use(const cs_insn *decoded, struct instruction *out)
+{
+    enum { WORD = sizeof(uint64_t) };
+    const cs_x86_op *first = decoded->detail->x86.operands;
+    if (decoded->id == X86_INS_PUSH || decoded->id == X86_INS_POP) {
+        bool pushes = decoded->id == X86_INS_PUSH;
+        out->stack_growth = pushes ? WORD : -WORD;
+        if (is_register(first, X86_REG_RBP))
+            out->stack_use = pushes ? STACK_PUSHES_FP : STACK_POPS_FP;
+    } else if (decoded->id == X86_INS_LEAVE) {
+        out->stack_growth = -WORD;
+        out->stack_use = STACK_LEAVES;
+    } else if (out->result == X86_REG_RSP) {
+        read_write_to_stack_pointer(decoded, out);
+    } else if (out->result == X86_REG_RBP && decoded->id == X86_INS_MOV &&
+               is_register(first + 1, X86_REG_RSP)) {
+        out->stack_use = STACK_SETS_FP;
+    }
+}
+
 static void translate(const cs_insn *decoded, struct instruction *out)
 {
     const cs_x86 *x86 = &decoded->detail->x86;
@@ -138,6 +178,7 @@ static void translate(const cs_insn *decoded, struct instruction *out)
         out->target = x86->operands[0].imm;
     read_work(decoded, out);
     read_addressing(decoded, memory, out);
+    read_stack_use(decoded, out);
     if (memory && decoded->id != X86_INS_LEA)
         read_memory_use(decoded, memory, out);
 }

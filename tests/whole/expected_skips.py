@@ -49,7 +49,7 @@ EXPECTED = {
     r"perf does not work with this kernel": lambda: fails("perf", "stat", "-e", "page-faults:u", "true"),
     r"this PAPI does not know the processor.*": papi_has_no_presets,
     r"this PAPI takes no presets from a file": papi_has_no_presets,
-    r"libpfm has Intel's tables on x86-64 only|these are x86 processors": lambda: os.uname().machine != "x86_64",
+    r"libpfm has Intel's tables on x86-64 only|these are x86 processors|only on x86-64 are frames read from machine code": lambda: os.uname().machine != "x86_64",
     r"this loader writes to every dynamic section": lambda: GLIBC < (2, 35),
     r"a build with a sanitizer does not run on this machine, even alone": addresses_are_too_random,
     r"a -static-pie build does not run on this machine, even alone": is_another_system,

@@ -19,6 +19,11 @@ UNNAMED = "[generated code]"
 UNIT = 0.1
 
 
+def need_x86_64():
+    if os.uname().machine != "x86_64":
+        pytest.skip("only on x86-64 are frames read from machine code")
+
+
 def remove_maps(output):
     for line in output.splitlines():
         if line.startswith("/tmp/perf-"):
@@ -37,10 +42,10 @@ def with_maps(*arguments, flags=(), under=(), options=()):
     return profile_without_maps(*under, build("generated/maps.c", *flags), *arguments, options=options)
 
 
-def with_objects(case, flags=(), options=()):
+def with_objects(case, flags=(), options=(), object_flags=()):
     variants = [("first", 100), ("second", 3000)]
     objects = [build("generated/kernels.c", "-c", "-fno-stack-protector", "-fno-stack-clash-protection", f"-DINNER={name}",
-                     f"-DFRAME={frame}", name=f"{name}.o") for name, frame in variants]
+                     f"-DFRAME={frame}", *object_flags, name=f"{name}.o") for name, frame in variants]
     return profile(build("generated/objects.c", *flags), case, *objects, options=["-F", "1000", *options])
 
 
@@ -142,6 +147,14 @@ def test_registered_tables_lead_to_the_root(mode):
     assert report.function("second")["file"].endswith("kernels.c") and f"kernels.c:{hot}" in report.text("-O", "lines")
 
 
+@pytest.mark.parametrize("flags", [[], ["-DALIGNED"], ["-fno-omit-frame-pointer"]])
+def test_objects_without_tables_lead_to_the_root(flags):
+    need_x86_64()
+    report = with_objects("stacks", object_flags=["-fno-asynchronous-unwind-tables", *flags])
+    for path, least in [(["first"], UNIT), (["second"], 2 * UNIT), (["first", "native_work"], UNIT)]:
+        assert seconds_under(report, "stacks", "run", "outer", *path) > 0.7 * least
+
+
 def test_an_object_names_its_addresses_only_while_it_is_registered():
     times = generated_times(with_objects("reused"))
     assert times == {"first": near(UNIT, UNIT / 3), "second": near(2 * UNIT, UNIT / 3), UNNAMED: near(UNIT, UNIT / 3)}
@@ -176,5 +189,6 @@ def test_node():
 
 def test_numba():
     pytest.importorskip("llvmlite")
+    need_x86_64()
     report = profile(sys.executable, GENERATED / "with_numba.py", env={"OPENBLAS_NUM_THREADS": 1})
     assert seconds_under(report, "__main__::outer(long long)", "__main__::inner(long long)") > 0.2

@@ -137,7 +137,7 @@ struct jit_image jit_image_read(struct bytes contents)
     if (elf64_getehdr(image.elf))
         read_sections(&image);
     if (image.functions.count)
-        image.rules = jit_rules_read(image.elf);
+        image.rules = jit_rules_read(image.elf, &image.functions);
     GElf_Shdr header;
     if (image.functions.count && kept_bytes + contents.size <= MOST_KEPT_BYTES &&
         elf_file_section(image.elf, ".debug_info", &header))

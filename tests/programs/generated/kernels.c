@@ -1,15 +1,20 @@
 /* Compiled to an object file, which objects.c loads as a JIT compiler would. Its code needs no
- * relocation, and only the unwind table tells how large its frames are. */
+ * relocation, and its frames are of any size. */
 #ifndef INNER
 #define INNER inner
 #endif
 #ifndef FRAME
 #define FRAME 100
 #endif
+#ifdef ALIGNED
+#define ALIGNMENT 64
+#else
+#define ALIGNMENT 1
+#endif
 
 static __attribute__((noinline, used)) void INNER(long count, void (*callback)(void))
 {
-    volatile char locals[FRAME];
+    _Alignas(ALIGNMENT) volatile char locals[FRAME];
     locals[0] = 0;
     if (callback)
         callback();
