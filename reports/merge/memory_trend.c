@@ -2,6 +2,10 @@
 
 enum { PARTS = 6, LEAST_EPOCHS_A_PART = 2, RECENT_RISES = 3 };
 
+/* Among many ranks whose memory goes up and down, chance makes some rise by a few of those steps.
+ */
+enum { LEAST_STEPS = 6 };
+
 /* Less is prun's own tables filling, or a heap that settles. */
 static const double LEAST_BYTES = 16e6, LEAST_SHARE = 0.05;
 static const double LEAST_SECONDS = 1, LEAST_PART_OF_MEAN_RISE = 1.0 / 3;
@@ -20,6 +24,15 @@ static double median_of(const uint64_t *bytes, uint32_t count)
     return ((double)sorted[lower] + (double)sorted[upper]) / 2;
 }
 
+static double usual_step(const uint64_t *bytes, uint32_t epochs)
+{
+    uint64_t steps[MAX_EPOCHS];
+    for (uint32_t epoch = 1; epoch < epochs; epoch++)
+        steps[epoch - 1] =
+            MAX(bytes[epoch], bytes[epoch - 1]) - MIN(bytes[epoch], bytes[epoch - 1]);
+    return median_of(steps, epochs - 1);
+}
+
 /* The memory must rise from each part of the stretch to the next. */
 static struct memory_trend trend_in(const uint64_t *bytes, uint32_t epochs, double epoch_seconds)
 {
@@ -30,7 +43,8 @@ static struct memory_trend trend_in(const uint64_t *bytes, uint32_t epochs, doub
     for (uint32_t part = 0; part < PARTS; part++)
         medians[part] = median_of(&bytes[epochs - (PARTS - part) * length], length);
     double last = medians[PARTS - 1], growth = last - medians[0];
-    bool keeps_growing = growth >= MAX(LEAST_BYTES, LEAST_SHARE * last);
+    bool keeps_growing = growth >= MAX(LEAST_BYTES, LEAST_SHARE * last) &&
+                         growth >= LEAST_STEPS * usual_step(bytes, epochs);
     for (uint32_t part = 1; part < PARTS; part++)
         keeps_growing &=
             medians[part] - medians[part - 1] >= LEAST_PART_OF_MEAN_RISE * growth / (PARTS - 1);

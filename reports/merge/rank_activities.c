@@ -209,7 +209,7 @@ void rank_activities_add(struct rank_state *rank)
     double team = rank->team_size = team_size(rank, threads, main);
     struct summary_times *times =
         &model->summaries.ranks.items[model->summaries.ranks.count - 1].times;
-    times->held_up = MIN((float)held_up(rank, threads, main, MAX(team, 1), split), times->work);
+    times->held_up = (float)held_up(rank, threads, main, MAX(team, 1), split);
     sum_stretches(rank, threads, main);
     add_efficiencies(rank, team);
 }

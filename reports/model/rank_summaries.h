@@ -57,7 +57,7 @@ struct rank_summaries {
 /* What the rank's work would take if its threads had all the cores that they want. */
 static inline double summary_own_work(const struct summary_times *times)
 {
-    return (double)times->work - times->held_up;
+    return MAX((double)times->work - times->held_up, 0);
 }
 
 /* Whether a function's time is the job's start or end rather than its work. */

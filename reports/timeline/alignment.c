@@ -81,11 +81,31 @@ struct host_clock {
     int64_t error_ns;
 };
 
+typedef ARRAY(int64_t) offset_list;
+
+static int compare_offsets(const void *left, const void *right)
+{
+    return COMPARE(*(const int64_t *)left, *(const int64_t *)right);
+}
+
+/* Where one host always comes last, only one of the bounds is tight. But ranks leave together. */
+static int64_t likely_offset(offset_list *at_ends, int64_t least, int64_t most)
+{
+    if (least <= 0 && most >= 0)
+        return 0;
+    /* Where the clocks drift apart, the bounds cross. Their middle is still the best guess. */
+    if (least > most || !at_ends->count)
+        return least / 2 + most / 2;
+    ARRAY_SORT(*at_ends, compare_offsets);
+    return MIN(MAX(at_ends->items[at_ends->count / 2], least), most);
+}
+
 static struct host_clock align_with(struct reference *reference, const collective_list *own)
 {
     int64_t least = INT64_MIN, most = INT64_MAX, inherited_ns = 0;
     /* A rank that runs two MPI programs in turn counts from the start again. */
     struct map seen = {0};
+    offset_list at_ends = {0};
     ARRAY_EACH (ours, *own) {
         uint32_t number = map_get(&reference->numbers, ours->communicator, ours->number);
         if (!number || (*map_at(&seen, ours->communicator, ours->number))++)
@@ -94,13 +114,14 @@ static struct host_clock align_with(struct reference *reference, const collectiv
         least = MAX(least, theirs->begin_ns - ours->end_ns);
         most = MIN(most, theirs->end_ns - ours->begin_ns);
         inherited_ns = MAX(inherited_ns, theirs->error_ns);
+        *ARRAY_ADD(at_ends) = theirs->end_ns - ours->end_ns;
     }
     map_free(&seen);
+    int64_t offset_ns = likely_offset(&at_ends, least, most);
+    free(at_ends.items);
     if (least < -LARGEST_OFFSET_NS || least > LARGEST_OFFSET_NS || most < -LARGEST_OFFSET_NS ||
         most > LARGEST_OFFSET_NS)
         return (struct host_clock){0};
-    /* Where the clocks drift apart, the bounds cross. Their middle is still the best guess. */
-    int64_t offset_ns = least <= 0 && most >= 0 ? 0 : least / 2 + most / 2;
     int64_t error_ns = MAX(llabs(offset_ns - least), llabs(most - offset_ns));
     return (struct host_clock){true, offset_ns,
                                MIN(MIN(error_ns, LATEST_NS) + inherited_ns, LATEST_NS)};

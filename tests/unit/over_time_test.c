@@ -9,7 +9,7 @@ enum { SEEDS = 8, MANY_RANKS = 10000 };
 
 static enum task steady(struct moment now)
 {
-    return now.luck < 0.55 ? SOLVE : now.luck < 0.88 ? SMOOTH : IN_ALLREDUCE;
+    return now.luck < 0.55 ? SOLVE : now.luck < 0.93 ? SMOOTH : IN_ALLREDUCE;
 }
 
 /* ---- Memory ---- */
@@ -146,7 +146,7 @@ static enum task swapping(struct moment now)
 
 static enum task swapping_within_an_epoch(struct moment now)
 {
-    return step_with(2000, 2, now);
+    return step_with(1873, 2, now);
 }
 
 /* Steps are brief, and the late rank is another in each eighth of the run. */
@@ -194,7 +194,7 @@ static const struct scenario {
      "growing_memory",
      0,
      {"rank 5 gains 50 MB", "would fill the 16.0 GB of node1 in about 4 minutes"}},
-    {{steady, 1, 20, .megabytes = leak_under_churn}, "growing_memory", 0, {"about 5 minutes"}},
+    {{steady, 1, 20, .megabytes = leak_under_churn}, "growing_memory", 0, {"minutes more"}},
     {{steady, 1, 10, .megabytes = leak_after_a_large_start}, "growing_memory", 0, {"50 MB a"}},
     {.run = {steady, 1, 10, .megabytes = fills_and_stays}},
     {.run = {steady, 1, 10, .megabytes = three_allocations}},

@@ -231,7 +231,9 @@ START_TEST(hosts_whose_dates_differ_give_the_same_waits)
     ASSERT_MS(place_named(&model, "MPI_Allreduce")->split.waiting, 400, 1e-3);
     ASSERT_MS(place_named(&model, "refine")->caused, 600, 40);
     ASSERT_MS(place_named(&model, "log")->caused, 400, 40);
-    ASSERT_MS(wait_states_of(&model)->doubtful, 40 * LATENCY, 0.1);
+    /* Rank 1 is always last, so the collectives bound its clock only to 20 ms. That is all of the
+     * 20 exchanges that it waits in, and the 1 ms of the others. */
+    ASSERT_MS(wait_states_of(&model)->doubtful, 20 * 20 + 20 * 1, 1);
     played_model_free(&model);
 }
 END_TEST

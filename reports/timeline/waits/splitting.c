@@ -87,11 +87,10 @@ static void add_wait(struct splitter *splitter, const struct mpi_call *call,
                      const struct operation *last, int64_t until_ns, double seconds)
 {
     const struct actor *late = last->partner.actor;
-    int64_t *met_ns = pair_meeting(splitter, call->actor->rank, late->rank);
+    int64_t met_ns = *pair_meeting(splitter, call->actor->rank, late->rank);
     int64_t arrived_ns = until_ns - (int64_t)(seconds * 1e9);
     int64_t since_ns =
-        MIN(MAX(*met_ns, last_shared_collective(call->actor->rank, late->rank)), arrived_ns);
-    *met_ns = MAX(*met_ns, until_ns);
+        MIN(MAX(met_ns, last_shared_collective(call->actor->rank, late->rank)), arrived_ns);
     struct approach own = {call->actor, since_ns, arrived_ns};
     struct approach partners = {late, since_ns - last->partners_lag_ns,
                                 until_ns - last->partners_lag_ns};
@@ -136,6 +135,11 @@ static void split(struct splitter *splitter, const struct mpi_call *call)
         splitter->states->doubtful += MIN(inside, (double)splitter->clock_error_ns / 1e9);
     if (last && waiting > 0)
         add_wait(splitter, call, last, until_ns, waiting);
+    /* A wait before the window counts for nothing, but the two have still met in it. */
+    if (last && until_ns > call->parts[0].begin_ns) {
+        int64_t *met_ns = pair_meeting(splitter, call->actor->rank, last->partner.actor->rank);
+        *met_ns = MAX(*met_ns, until_ns);
+    }
     const struct operation *first = call->operations;
     if (first->is_meeting)
         note_meeting(call->actor->rank,
