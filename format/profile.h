@@ -34,6 +34,7 @@ struct profile_metric {
 #define PEAK_MEMORY_NAME "peak_memory_bytes"
 /* The machine's, or the limit of the job's control group if that is less. */
 #define NODE_MEMORY_NAME "node_memory_bytes"
+#define TORN_PYTHON_STACKS_NAME "torn_python_stacks"
 /* The time off the CPU of all threads but the main one, whose own is METRIC_OFF_CPU. */
 #define WAITING_METRIC_NAME "waiting"
 

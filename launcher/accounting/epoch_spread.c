@@ -112,6 +112,9 @@ static void plan_thread(const struct spreading *spreading, uint32_t thread)
         double free_time = MAX(length - load->on_cpu, 0), pause = load->paused + moved_pause;
         bool began_earlier = i && life.from_ns < epoch_log_edge(spreading->sources->log, i);
         double excess = began_earlier ? MAX(waits - free_time, 0) : 0;
+        /* A wait cannot have begun before a stretch in which the thread was busy throughout. */
+        if (load->on_cpu > 0 && free_time - load->off_cpu < length / 4)
+            excess = MIN(excess, load->off_cpu);
         /* The epoch's own waits came before those that were moved here, so they go first. */
         double own = MIN(excess, load->off_cpu);
         load->own_share = own > 0 ? (float)(own / load->off_cpu) : 0;

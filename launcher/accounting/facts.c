@@ -153,7 +153,7 @@ void scalars_collect(const struct run *run, const struct watched_thread *main,
         {"processes", "processes", UNIT_COUNT, MERGE_SUM, run->watch.process_count},
         {"lost_samples", "lost samples", UNIT_COUNT, MERGE_SUM, balance->lost_samples},
         {"skipped_samples", "skipped samples", UNIT_COUNT, MERGE_SUM, balance->skipped_samples},
-        {"torn_python_stacks", "stacks with torn Python frames", UNIT_COUNT, MERGE_SUM,
+        {TORN_PYTHON_STACKS_NAME, "stacks with torn Python frames", UNIT_COUNT, MERGE_SUM,
          run->segment.shm->torn_python_stacks},
     };
     TABLE_EACH (scalar, scalars) {

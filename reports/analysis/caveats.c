@@ -3,7 +3,6 @@
 #include "base/libraries.h"
 #include "reports/model/name_notes.h"
 #include "reports/model/notes.h"
-#include "reports/model/python_code.h"
 
 enum { MOST_RANGES_SHOWN = 12 };
 
@@ -34,24 +33,27 @@ static void add_absent_ranks(word_list *caveats, const struct overview *overview
     }
 }
 
-/* Its functions are shown, or the recorder has said why not. */
-static bool python_is_explained(const word_list *caveats, const struct catalog *catalog)
+static bool has_generated_functions(const struct catalog *catalog)
 {
-    ARRAY_EACH (caveat, *caveats)
-        if (strstr(*caveat, "have no Python functions"))
+    ARRAY_EACH (function, catalog->functions)
+        if (strcmp(function_kind(function), FRAME_GENERATED) == 0)
             return true;
-    return catalog_has_python(catalog);
+    return false;
 }
 
-static void add_unseen_work(word_list *caveats, const struct catalog *catalog)
+static void add_unseen_work(word_list *caveats, const struct model *model)
 {
-    bool is_explained = python_is_explained(caveats, catalog);
+    const struct catalog *catalog = &model->catalog;
+    /* A recorder that counts these reads Python's frames, or says itself why it cannot. */
+    bool knows_python = measures_find(&model->overview.measures, TORN_PYTHON_STACKS_NAME);
+    bool has_generated = has_generated_functions(catalog);
     const char *gpu = NULL, *interpreter = NULL;
     ARRAY_EACH (entry, catalog->modules) {
         const struct catalog_module *module = *entry;
         gpu =
             !gpu && library_is(module->name, GPU_RUNTIMES "," CUDA_LIBRARIES) ? module->name : gpu;
-        if (is_explained && library_is(module->name, PYTHONS))
+        if ((knows_python && library_is(module->name, PYTHONS)) ||
+            (has_generated && library_is(module->name, LIBJVM "," LIBJULIA)))
             continue;
         interpreter =
             !interpreter && library_is(module->name, INTERPRETERS) ? module->name : interpreter;
@@ -91,7 +93,7 @@ word_list caveats_collect(const struct model *model)
                           "stacks over 16 KB are cut, and brief threads may be missed",
                           &note->ranks);
     add_name_notes(&caveats, model);
-    add_unseen_work(&caveats, &model->catalog);
+    add_unseen_work(&caveats, model);
     model_add_notes(model, &caveats);
     if (model->samples < FEW_SAMPLES && !model_measure(model)->is_exact)
         *ARRAY_ADD(caveats) = xstrdup("too few samples to rank functions; run longer, or raise -F");

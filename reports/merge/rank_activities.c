@@ -4,6 +4,8 @@
 
 #include "reports/merge/rank_facts.h"
 
+static const double LEAST_MPI_SHARE = 0.02;
+
 /* One thread's seconds. */
 struct thread_times {
     double all;
@@ -174,7 +176,9 @@ static void add_efficiencies(struct rank_state *rank, double team)
 {
     const json_t *facts = rank->profile->facts;
     const struct stretch_times *run = &rank->stretches.items[0];
-    bool uses_mpi = run->mpi > 0 || json_is_number(json_object_get(facts, MPI_START_FACT));
+    /* A program that is only linked with MPI still runs its constructors. */
+    bool uses_mpi = run->mpi > LEAST_MPI_SHARE * run->useful ||
+                    json_is_number(json_object_get(facts, MPI_START_FACT));
     SPARSE_EACH (number, rank->stretches) {
         struct region *region = &rank->model->regions.nodes.items[*number];
         const struct stretch_times *times = &rank->stretches.items[*number];

@@ -51,7 +51,8 @@ def test_a_vector_and_a_scalar_loop_agree_with_the_compiler(compiler, source, fl
     report = profile("./app", 0.15, 0.25, options=OFTEN)
     for kind, seconds in (("vector", 0.15), ("scalar", 0.25)):
         line = line_of(f"{kind} loop", source)
-        loop = loop_at(report, line)
+        # gfortran can give all of a vector loop the line of its body.
+        (loop,) = [loop for loop in report.json["loops"] if loop["first_line"] in (line, line + 1)]
         assert (loop["function"], loop["file"], loop["last_line"]) == ("relax", str(PROGRAMS / source), line + 1)
         assert loop["cpu_time"]["sum"] == near(seconds, 0.05)
         assert loop["depth"] == 3 and loop["inside"][1].startswith(f"{Path(source).name}:{line - 1}-")

@@ -41,7 +41,7 @@ def test_phases_are_cut_where_the_program_changes(three_phases):
 
 def test_the_text_has_a_strip_and_each_phases_functions(three_phases):
     text, phases = three_phases.text("-O", "phases"), three_phases.json["phases"]
-    strip = re.search(r"(?m)^\S+ +(A+)(B+)(C+)$", text).groups()
+    strip = re.search(r"(?m)^Time --> +(A+)(B+)(C+)$", text).groups()
     assert list(map(len, strip)) == near([64 * phase["seconds"] / three_phases.run["wall_seconds"] for phase in phases], 1)
     assert re.search(r"(?s)Phase B\n.*solve\n.*search_history\n.*Phase C\n", text)
 

@@ -140,7 +140,7 @@ def test_a_run_without_python_says_so(python):
 
 def finding_of(python, case, health, under=()):
     Path("heavy.py").write_text(BUSY_MODULE.format(0.5))
-    report = profile(python, SCRIPTS / "faults.py", case, health, under=under, env={"PYTHONPATH": "."})
+    report = profile(python, SCRIPTS / "faults.py", case, health, under=under, env={"PYTHONPATH": "."}, folder=health)
     return next((finding for finding in report.json["findings"] if finding["kind"] == case), None)
 
 

@@ -78,12 +78,13 @@ def test_a_window_has_its_own_efficiency(ranks):
     """It lies before MPI_Init."""
     early = json.loads(ranks.text("--format", "json", "--window", "-0.15"))
     assert early["efficiency"]["parallel"] is None != ranks.json["efficiency"]["parallel"]
-    assert "mpi" not in [row["activity"] for row in early["summary"]["time"] if row["time"]["sum"]]
+    assert sum(row["time"]["mean"] for row in early["summary"]["time"] if row["activity"] == "mpi") < 0.02
 
 
 def test_scaling_gives_the_efficiency_of_each_run(ranks):
     Path("saved.json").write_text(json.dumps(ranks.json))
-    old = ROOT / "tests" / "formats" / "v1-report.json"
+    old = Path("older.json")
+    old.write_text(json.dumps({key: value for key, value in profile("sleep", 0.1).json.items() if key != "efficiency"}))
     for newer in (ranks.folder, "saved.json"):
         first, last = json.loads(run(REPORT, "--scaling", "strong", "--format", "json", old, newer).stdout)["scaling"]["points"]
         assert {key: last[key] for key in ranks.json["efficiency"]} == near(ranks.json["efficiency"], 1e-9) and first["parallel"] is None

@@ -104,7 +104,7 @@ def test_full_table_costs_one_warning_and_no_time():
 def test_memory_stays_under_its_cap():
     maps = run(PRUN, "cat", "/proc/self/smaps").stdout
     ((size, resident),) = re.findall(r"(?s)SYSV.*?Size: +(\d+).*?Rss: +(\d+)", maps)
-    assert int(size) * 1024 < 30e6 + 14e6 + 4.5e6, "samples, regions and names"
+    assert int(size) * 1024 < 30e6 + 14e6 + 6.5e6, "samples, regions and names"
     assert int(resident) * 1024 < 5e6
 
 

@@ -197,8 +197,16 @@ def test_runtime_report_of_regions():
     assert float(rows[2].split()[2]) == near(report.json["regions"][1]["total"]["mean"], 1e-6)
 
 
-# This run has no Python. test_python_reports.py has that view.
-@pytest.mark.parametrize("view", [view for view in VIEWS if view != "python"])
+NEWER_VIEWS = {"python": "no Python frames", "phases": "no time axis", "peers": "earlier prun", "waits": "earlier prun"}
+
+
+@pytest.mark.parametrize("view", NEWER_VIEWS)
+def test_an_old_experiment_says_which_views_it_cannot_give(view):
+    report = Report(shutil.copytree(ROOT / "tests" / "views" / "v1", "v1"))
+    assert NEWER_VIEWS[view] in report.text("-O", view)
+
+
+@pytest.mark.parametrize("view", [view for view in VIEWS if view not in NEWER_VIEWS])
 def test_every_view_is_in_every_format_and_can_be_filtered(view):
     report = Report(shutil.copytree(ROOT / "tests" / "views" / "v1", "v1"))
     tables, on_one_rank = (json.loads(report.text("-O", view, "--format", "json", *only))["tables"] for only in ([], ["--ranks", 1]))

@@ -5,6 +5,9 @@
 
 static const double LEAST_SHARE = 0.1, LEAST_IMPORT_SECONDS = 0.3, LEAST_PACKAGE_SHARE = 0.1;
 
+/* Threads also wait for it now and then because its holder has lost its core. */
+static const double LEAST_GIL_SECONDS = 0.2;
+
 enum { MOST_PACKAGES = 3 };
 
 /* The wait for a core has a finding of its own. */
@@ -74,6 +77,8 @@ void find_gil_queue(struct inquiry *inquiry)
     double ranks = (double)model->summaries.ranks.count, lost = 0, waiting = 0;
     ARRAY_EACH (summary, model->summaries.ranks)
         lost += summary->times.contention.lost_to_gil / ranks;
+    if (lost < LEAST_GIL_SECONDS)
+        return;
     claim_work(inquiry, lost);
     double seconds = claims_settle(inquiry, LEAST_SHARE);
     if (seconds <= 0)
