@@ -39,11 +39,14 @@ void rank_python_add_time(struct rank_state *rank, const struct profile_cell *ce
 {
     if (!rank->has_python)
         return;
+    bool is_main = rank->uses[cell->thread].class == MAIN_THREAD;
+    enum python_state state = state_of(rank->model, cell, stack);
+    /* The idle helpers of libraries would be most of the total. */
+    if (!is_main && !stack->python.innermost && state == BLOCKED_OTHERWISE)
+        return;
     struct python_time place = place_of(rank->model, stack);
     struct python_time *time = python_time_like(&rank->model->python, &place);
-    double *seconds =
-        rank->uses[cell->thread].class == MAIN_THREAD ? time->main_thread : time->other_threads;
-    seconds[state_of(rank->model, cell, stack)] += (double)cell->weight / 1e9;
+    (is_main ? time->main_thread : time->other_threads)[state] += (double)cell->weight / 1e9;
 }
 
 void rank_contention_add(struct rank_state *rank, const struct profile_cell *cell,

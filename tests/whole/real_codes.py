@@ -1,12 +1,17 @@
-"""Debian's GROMACS, HPCC and Quantum ESPRESSO give their usual results, and PETSc its known heap.
-`make soak` runs these."""
+"""Debian's GROMACS, HPCC and Quantum ESPRESSO give their usual results, PETSc its known heap, and GPAW the
+times of its own timers. `make soak` runs these."""
 
+import ast
+import functools
 import re
+import sys
+from collections import Counter
 from pathlib import Path
 
 import pytest
 
 from harness import MODES, PRUN, Report, need, profile, run
+from pythons import Stacks, python_part
 
 MPIRUN = ["mpirun.openmpi", "-n", 2]
 
@@ -100,3 +105,51 @@ def test_petsc_has_its_memory_in_the_stages_of_its_solver():
     assert min(stages["PCSetUp"], stages["DMCreateMatrix"]) > 7 * 12 * 60**3
     in_wrappers = sum(row["live_at_peak"] for row in heap["sites"] if (row["caller"] or "").startswith("PetscMalloc"))
     assert in_wrappers < 0.01 * heap["peak_bytes"]["sum"]
+
+
+GPAW_SILICON = """from ase.build import bulk
+from gpaw import GPAW
+atoms = bulk("Si", cubic=True)
+atoms.calc = GPAW(mode="fd", h=0.25, xc="PBE", kpts=(2, 2, 1), symmetry="off", txt="gpaw.txt", convergence={"density": 1e-3})
+atoms.get_potential_energy()
+"""
+
+
+def timer_named(call, method=""):
+    match = re.fullmatch(rf"(?:\w+\.)*timer{method}\((?:'(.*)')?\)", ast.unparse(call))
+    return match and (match[1] or "any")
+
+
+def timers_in(node):
+    """Each one's name and lines, from `with timer(NAME)`, `@timer(NAME)`, or `timer.start(NAME)` up to its stop."""
+    calls = [item.context_expr for item in node.items] if isinstance(node, ast.With) else getattr(node, "decorator_list", [])
+    yield from ((name, range(node.lineno, node.end_lineno + 1)) for name in map(timer_named, calls) if name)
+    started = []
+    for statement in node.body if isinstance(getattr(node, "body", None), list) else ():
+        if name := timer_named(statement, r"\.start"):
+            started.append((name, statement.lineno))
+        elif started and timer_named(statement, r"\.stop"):
+            name, first = started.pop()
+            yield name, range(first, statement.lineno)
+
+
+@functools.lru_cache
+def timed_lines(path):
+    """The name of the innermost timer around each line."""
+    nodes = ast.walk(ast.parse(Path(path).read_text())) if "/gpaw/" in path else ()
+    timers = sorted((timer for node in nodes for timer in timers_in(node)), key=lambda timer: -len(timer[1]))
+    return {line: name for name, lines in timers for line in lines}
+
+
+def test_gpaws_three_largest_timers():
+    need("gpaw")
+    Path("silicon.py").write_text(GPAW_SILICON)
+    profile(sys.executable, "silicon.py", under=MPIRUN, env={"OMP_NUM_THREADS": 1}, timeout=600)
+    own, sampled, stacks = Counter(), Counter(), Stacks()
+    for name, seconds in re.findall(r"(?m)^ *(.+): +[\d.]+ +([\d.]+) +[\d.]+% \|", Path("gpaw.txt").read_text()):
+        own[name] += float(seconds)
+    for stack, seconds in stacks.running() + stacks.waiting():
+        timers = [timed_lines(frame.file).get(frame.line) for frame in python_part(stack)]
+        sampled[next(filter(None, reversed(timers)), None)] += seconds
+    print([(name, seconds, sampled[name]) for name, seconds in own.most_common(3)])
+    assert {name: sampled[name] for name, _ in own.most_common(3)} == pytest.approx(dict(own.most_common(3)), rel=0.1)
