@@ -3,6 +3,7 @@
 
 #include "sampler/core/generated_code.h"
 #include "sampler/loader/modules.h"
+#include "sampler/python/code_deaths.h"
 #include "unwind/python/interleave.h"
 
 enum { STACK_PAGES_PROVEN_AT_ONCE = 256 };
@@ -58,6 +59,7 @@ static enum walk_end walk_part(struct thread *thread, const struct thread *owner
         .is_opener = first,
     };
     python_count_outcome(process.shm, python_interleave(&python, &end, &thread->stack));
+    python_watch_code_deaths();
     return end;
 }
 

@@ -10,9 +10,8 @@
 
 enum { LONGEST_NAME = 512, HASHED_BYTES = 256, HASHED_TABLE_BYTES = 64 };
 
-/* An entry of the memo is most of a frame's hash, and in these bits its address in module 0. */
-#define ADDRESS_BITS ((UINT64_C(1) << 17) - 1)
-_Static_assert(FIRST_NAMED_FRAME + SHM_MAX_NAMED_FRAMES <= ADDRESS_BITS, "an address must fit");
+_Static_assert(FIRST_NAMED_FRAME + SHM_MAX_NAMED_FRAMES <= MEMO_ADDRESS_BITS,
+               "an address must fit");
 
 static uint64_t hash_of_file(struct python_reader *reader, uintptr_t file)
 {
@@ -41,6 +40,8 @@ static uint64_t hash_of_contents(struct python_reader *reader, uintptr_t code)
 
 uint64_t python_frame_hash(struct python_reader *reader, const struct python_step *frame)
 {
+    if (frame->known_address)
+        return frame->known_address;
     uint32_t version_offset = reader->layout->code_version;
     uint32_t version = version_offset ? python_int(reader, frame->code + version_offset) : 0;
     uint64_t hash = python_hash_with(python_hash_with(0, frame->code), frame->offset);
@@ -72,14 +73,17 @@ static __attribute__((noinline)) uint64_t name_frame(struct python_reader *reade
 uint64_t python_frame_key(struct python_reader *reader, struct shm *shm,
                           const struct python_step *frame)
 {
+    if (frame->known_address)
+        return frame_key(0, frame->known_address);
+    struct python_memo *memo = reader->memo;
     uint64_t hash = python_frame_hash(reader, frame);
-    _Atomic uint64_t *entry = &reader->memo->frames[hash % KNOWN_PYTHON_FRAMES];
-    uint64_t known = atomic_load_explicit(entry, memory_order_acquire);
-    if (known && (known ^ hash) <= ADDRESS_BITS)
-        return frame_key(0, known & ADDRESS_BITS);
-    uint64_t key = name_frame(reader, shm, frame);
-    if (!reader->has_failed)
-        atomic_store_explicit(entry, (hash & ~ADDRESS_BITS) | frame_address(key),
-                              memory_order_release);
-    return key;
+    _Atomic uint64_t *entry = &memo->frames[hash % KNOWN_PYTHON_FRAMES];
+    uint32_t known = memo_address(entry, hash);
+    uint32_t address = known ? known : frame_address(name_frame(reader, shm, frame));
+    if (!known && !reader->has_failed)
+        memo_keep(entry, hash, address);
+    if (frame->living_hash && !reader->has_failed)
+        memo_keep(&memo->living_frames[frame->living_hash % LIVING_PYTHON_FRAMES],
+                  frame->living_hash, address);
+    return frame_key(0, address);
 }

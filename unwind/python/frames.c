@@ -147,6 +147,20 @@ static bool read_instruction(struct python_reader *reader, uintptr_t frame,
            python_byte(reader, frame + layout->frame_owner) == OWNED_BY_GENERATOR;
 }
 
+/* Spares reading the code, whose pages would each have to be probed. */
+static bool recall(struct python_reader *reader, struct python_step *step)
+{
+    struct python_memo *memo = reader->memo;
+    if (!memo->are_deaths_counted)
+        return false;
+    size_t size = reader->layout->minor <= 10 ? sizeof(int32_t) : sizeof(uintptr_t);
+    uint64_t position = python_read(reader, step->frame + reader->layout->frame_instruction, size);
+    uint64_t hash = python_hash_with(python_hash_with(0, memo->code_deaths), step->code);
+    hash = step->living_hash = python_hash_with(hash, position);
+    step->known_address = memo_address(&memo->living_frames[hash % LIVING_PYTHON_FRAMES], hash);
+    return step->known_address && !reader->has_failed;
+}
+
 static bool is_last_of_group(struct python_chain *chain, uintptr_t frame)
 {
     struct python_reader *reader = chain->reader;
@@ -189,6 +203,8 @@ struct python_step python_chain_next(struct python_chain *chain)
                                 ~(uintptr_t)POINTER_TAGS};
         step.frame = frame;
         chain->position = is_last_of_group(chain, frame) ? AT_END_OF_GROUP : INSIDE_GROUP;
+        if (recall(reader, &step))
+            return step;
         reader->has_failed |= !python_is_code(reader, step.code);
         if (read_instruction(reader, frame, &step) && !reader->has_failed)
             return step;

@@ -12,6 +12,9 @@ struct python_step {
     uint32_t offset; /* of a frame's instruction, in bytes */
     uintptr_t code;
     uintptr_t frame;
+    /* Where deaths of code are counted, a hash of the frame's own words and of that count. */
+    uint64_t living_hash;
+    uint32_t known_address; /* of its named frame, if that hash is known; `offset` is then not */
     /* At a group's end, an address within its evaluator's native frame. 0 until 3.10. */
     uintptr_t anchor;
 };

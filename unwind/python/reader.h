@@ -19,14 +19,34 @@ struct python_interpreter {
     uint8_t is_free_threaded;
 };
 
-enum { KNOWN_PYTHON_FRAMES = 1 << 14, PROBED_PAGES = 64 };
+enum { KNOWN_PYTHON_FRAMES = 1 << 14, LIVING_PYTHON_FRAMES = 1 << 12, PROBED_PAGES = 64 };
 
 /* What walks have learnt of one interpreter. All threads share it. Zero it for another. */
 struct python_memo {
     _Atomic uintptr_t code_type;
     _Atomic uintptr_t evaluator_frame_size;
     _Atomic uint64_t frames[KNOWN_PYTHON_FRAMES]; /* see python_frame_key() */
+    /* Only in the interpreter's own process: see sampler/python/code_deaths.h. */
+    _Atomic bool watching_has_begun;
+    _Atomic bool are_deaths_counted;
+    _Atomic uint64_t code_deaths;
+    _Atomic uint64_t living_frames[LIVING_PYTHON_FRAMES];
 };
+
+/* An entry of its tables is most of a frame's hash, and in these bits its address in module 0. */
+#define MEMO_ADDRESS_BITS ((UINT64_C(1) << 17) - 1)
+
+/* 0 if the entry is another frame's. */
+static inline uint32_t memo_address(const _Atomic uint64_t *entry, uint64_t hash)
+{
+    uint64_t known = atomic_load_explicit(entry, memory_order_acquire);
+    return (known ^ hash) <= MEMO_ADDRESS_BITS ? known & MEMO_ADDRESS_BITS : 0;
+}
+
+static inline void memo_keep(_Atomic uint64_t *entry, uint64_t hash, uint32_t address)
+{
+    atomic_store_explicit(entry, (hash & ~MEMO_ADDRESS_BITS) | address, memory_order_release);
+}
 
 /* Serves one walk. */
 struct python_reader {
