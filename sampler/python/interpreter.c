@@ -51,6 +51,7 @@ static bool recognise(const struct dynamic_symbols *table, struct python_interpr
     found->minor = minor_version(table);
     found->is_free_threaded = runtime && found->minor >= 13 && runtime->is_free_threaded;
     found->runtime = (uintptr_t)runtime;
+    found->runtime_size = dynamic_symbols_size(table, "_PyRuntime");
     const struct python_layout *layout = python_layout_of(found->minor, found->is_free_threaded);
     return runtime && found->evaluator_start && layout && is_usual_build(table, runtime, layout);
 }

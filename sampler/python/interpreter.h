@@ -20,6 +20,7 @@ static inline bool python_own_chain(struct thread *thread, struct python_reader 
 {
     if (!python_reader_start(reader, &process.python, &process.python_memo, NULL))
         return false;
+    reader->stack = thread_stack_window(thread, (uintptr_t)__builtin_frame_address(0));
     *chain = python_chain_of(reader, thread->descriptor, &thread->python_state);
     return true;
 }

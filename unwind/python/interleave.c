@@ -204,6 +204,8 @@ static __attribute__((noinline)) enum python_outcome place(const struct python_w
     struct python_stack python;
     if (!python_reader_start(&reader, walk->interpreter, walk->memo, walk->remote))
         return PYTHON_ABSENT;
+    if (!walk->remote)
+        reader.stack = walk->walker->memory.stack;
     /* A torn chain forgets the thread's state, which may only have been out of date. */
     bool had_state = *walk->last_state;
     if (!read_chain(walk, &reader, &python) && !(had_state && read_chain(walk, &reader, &python)))

@@ -13,6 +13,7 @@
 /* A process's CPython. The recorder copies this, so it has no pointer to follow. */
 struct python_interpreter {
     uintptr_t runtime; /* the address of _PyRuntime; 0 if there is none that prun knows */
+    size_t runtime_size;
     uintptr_t evaluator_start;
     uintptr_t evaluator_end;
     uint8_t minor;
@@ -55,6 +56,9 @@ struct python_reader {
     struct python_memo *memo;
     struct memory *remote; /* NULL for this process */
     bool has_failed;       /* once a read has, which then gave 0 */
+    /* These need no probe. From 3.11, the first holds the main interpreter and its first thread. */
+    struct window runtime;
+    struct window stack; /* or zeros */
     uintptr_t last_file;
     uint64_t last_file_hash;
     uintptr_t probed_pages[PROBED_PAGES]; /* 1 + the number of a page that can be read */
@@ -65,12 +69,20 @@ static inline bool python_reader_start(struct python_reader *reader,
                                        const struct python_interpreter *interpreter,
                                        struct python_memo *memo, struct memory *remote)
 {
+    uintptr_t runtime = interpreter->runtime;
     const struct python_layout *layout =
-        interpreter->runtime ? python_layout_of(interpreter->minor, interpreter->is_free_threaded)
-                             : NULL;
+        runtime ? python_layout_of(interpreter->minor, interpreter->is_free_threaded) : NULL;
     if (layout)
-        *reader = (struct python_reader){interpreter, layout, memo, .remote = remote};
+        *reader = (struct python_reader){
+            interpreter, layout, memo, .remote = remote,
+            .runtime = window_in_place(runtime, runtime + interpreter->runtime_size)};
     return layout;
+}
+
+static inline bool python_needs_probe(const struct python_reader *reader, uintptr_t address)
+{
+    return (address < reader->runtime.start || address >= reader->runtime.end) &&
+           (address < reader->stack.start || address >= reader->stack.end);
 }
 
 /* Asking the kernel once for each page costs a third of having it copy the objects. */
@@ -78,7 +90,8 @@ static inline bool python_can_read(struct python_reader *reader, uintptr_t addre
 {
     uintptr_t page = address / SMALLEST_PAGE;
     uintptr_t *probed = &reader->probed_pages[page % PROBED_PAGES];
-    if (*probed != page + 1 && !own_page_is_readable(page * SMALLEST_PAGE))
+    if (*probed != page + 1 && python_needs_probe(reader, address) &&
+        !own_page_is_readable(page * SMALLEST_PAGE))
         return false;
     *probed = page + 1;
     return true;

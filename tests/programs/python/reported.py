@@ -33,7 +33,7 @@ class Solver:
 
 
 def save(size):
-    with open(os.devnull, "wb") as file:
+    with open(os.devnull, "wb", buffering=0) as file:
         file.write(bytes(size))  # line: write
 
 
