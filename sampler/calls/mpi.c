@@ -109,7 +109,7 @@ static void count_result(struct thread *thread, const struct call_path *path,
         entry = call_count(thread, path, call->id, mpi_detail(size_bin(bytes), file));
     }
     call_add_result(entry, took, bytes);
-    if (entry && is_known)
+    if (entry && is_known && (call->shape->peer != NO || starts_requests(call->id)))
         peers_count(call, bytes);
 }
 
@@ -159,7 +159,7 @@ static int follow(struct thread *thread, const struct call_path *path, struct mp
     if (call->abi && call->id == CALL_MPI_Request_free)
         persistent_remove(call);
     int error = measure(thread, path, call);
-    const struct mpi_abi *abi = mpi_abi(mpi);
+    const struct mpi_abi *abi = call->abi ? call->abi : mpi_abi(mpi);
     if (!abi)
         process.shm->notices[NOTICE_UNKNOWN_MPI] = true;
     else if (call->id == CALL_MPI_Session_init && !error)
@@ -211,7 +211,9 @@ static long wrap(struct wrapped_call *wrapped)
     struct mpi_library *mpi = binding->context;
     enum call_id id = binding->function->id;
     long arguments[MPI_MOST_ARGUMENTS];
-    memcpy(arguments, wrapped->registers, sizeof wrapped->registers);
+    /* One at a time, as they were just stored: a wider load would wait for those stores. */
+    for (int i = 0; i < ARGUMENT_REGISTERS; i++)
+        arguments[i] = ((const volatile long *)wrapped->registers)[i];
     memcpy(arguments + ARGUMENT_REGISTERS, (const void *)caller->sp,
            sizeof arguments - sizeof wrapped->registers);
     struct mpi_call call = {id, &shapes[id],
@@ -241,7 +243,8 @@ static long wrap(struct wrapped_call *wrapped)
     enum call_family family = IS_FILE_CALL(id) ? FAMILY_MPI_IO : FAMILY_MPI;
     if (thread) {
         thread->open_calls[family] = caller->sp;
-        thread->slot->syncing_for = 0; /* an error handler may have jumped out of a barrier */
+        /* An error handler may have jumped out of a barrier. */
+        atomic_store_explicit(&thread->slot->syncing_for, 0, memory_order_relaxed);
     }
     if (id == CALL_MPI_Finalize)
         process.shm->mpi_end_ns = clock_ns(CLOCK_REALTIME);
