@@ -176,7 +176,8 @@ static void translate(const cs_insn *decoded, struct instruction *out)
     out->flow = flow_of(decoded);
     if (out->flow != FLOW_ON && out->flow != FLOW_STOP && x86->operands[0].type == X86_OP_IMM)
         out->target = x86->operands[0].imm;
-    read_work(decoded, out);
+    if (out->flow == FLOW_ON && decoded->id != X86_INS_PUSH && decoded->id != X86_INS_MOV)
+        read_work(decoded, out);
     read_addressing(decoded, memory, out);
     read_stack_use(decoded, out);
     if (memory && decoded->id != X86_INS_LEA)
