@@ -80,7 +80,7 @@ static bool read_mangled(const char *text, struct generated_name *found)
         return false;
     AUTO_FREE char *name = demangle(symbol);
     for (char *tag, *end; (tag = strstr(name, "[abi:")) && (end = strchr(tag, ']'));)
-        memmove(tag, end + 1, strlen(end));
+        memmove(tag, end + 1, strlen(end + 1) + 1);
     found->name = concat(symbol == text ? "" : "cfunc::", name, NULL);
     return true;
 }

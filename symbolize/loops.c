@@ -106,11 +106,12 @@ static void add_bodies(struct function_loops *found, const struct flow_graph *gr
         const struct instruction *last = &graph->code.items[block->last];
         struct span body = {graph->code.items[block->first].address, last->address + last->size,
                             nest->innermost[block - graph->blocks.items]};
-        struct span *before = bodies->count ? &bodies->items[bodies->count - 1] : NULL;
         if (!body.value || body.start < found->extent.start || body.start >= found->extent.end)
             continue;
-        if (before && before->end == body.start && before->value == body.value)
-            before->end = body.end;
+        size_t before = bodies->count - 1;
+        if (bodies->count && bodies->items[before].end == body.start &&
+            bodies->items[before].value == body.value)
+            bodies->items[before].end = body.end;
         else
             *ARRAY_ADD(*bodies) = body;
     }

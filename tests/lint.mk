@@ -31,7 +31,7 @@ lint-gcc lint-clang: lint-%:
 	$(MAKE) BUILD=$(BUILD)/$* CC=$* CFLAGS='$(OPTIMISATION) -Werror' all \
 	    $(addprefix $(BUILD)/$*/tests/,unit make-ranks)
 
-TEST_HEADERS = -Iinclude $$(pkg-config --cflags mpich) -isystem /usr/include/trilinos \
+TEST_HEADERS = -Iinclude $$(pkg-config --cflags mpich python3) -isystem /usr/include/trilinos \
                $(addprefix -isystem ,$(wildcard $(OTHER_APIS)/include $(OTHER_APIS)/targets/*/include))
 # $(call tidy,FILES,FLAGS). Without carets, clang does not print a count of the warnings that it hid.
 tidy = printf '%s\n' $(1) | xargs -P $$(nproc) -I {} clang-tidy --quiet {} -- -fno-caret-diagnostics $(2)

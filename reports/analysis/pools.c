@@ -53,7 +53,9 @@ static void add_pool(struct table *table, const struct model *model, const struc
     bool is_rest = pool->key.kind == POOL_REST;
     bool has_waits = pool->key.kind == POOL_MAIN_THREAD ||
                      measures_find(&model->overview.measures, WAITING_MEASURE);
-    table_add_row(table, concat(process ? process : "", process ? ": " : "",
+    /* Other processes can run the same program. */
+    const char *separator = !process ? "" : pool->key.kind == POOL_THREADS ? " (main): " : ": ";
+    table_add_row(table, concat(process ? process : "", separator,
                                 name ? name : kinds[pool->key.kind].unnamed, NULL));
     table_put_text(table, kinds[pool->key.kind].key);
     table_put_text(table, pool->key.process);

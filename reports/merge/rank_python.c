@@ -84,12 +84,9 @@ static double lost_to_gil(const struct rank_state *rank)
         if (waiting <= 0)
             continue;
         uint32_t *number = map_at(&numbers, thread->pid, 0);
-        if (!*number) {
-            *ARRAY_ADD(by_process) = 0;
-            *number = by_process.count;
-        }
-        by_process.items[*number - 1] += waiting * use->all / (waiting + use->all);
-        most = MAX(most, by_process.items[*number - 1]);
+        double *lost = ARRAY_NUMBERED(by_process, number, 0);
+        *lost += waiting * use->all / (waiting + use->all);
+        most = MAX(most, *lost);
     }
     map_free(&numbers);
     free(by_process.items);

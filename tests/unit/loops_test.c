@@ -106,7 +106,7 @@ START_TEST(a_block_is_in_a_loop_if_it_is_on_a_cycle)
         srand48(seed);
         struct flow_graph graph = {0};
         uint64_t reaches[MOST_BLOCKS] = {0};
-        uint32_t count = 1 + lrand48() % MOST_BLOCKS;
+        uint32_t count = 1 + (uint32_t)lrand48() % MOST_BLOCKS;
         while (graph.blocks.count < count)
             add_block(&graph);
         for (long left = lrand48() % (2 * count); left; left--) {

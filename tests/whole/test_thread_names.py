@@ -38,7 +38,7 @@ def test_names_that_differ_in_a_number_are_one_pool(named):
     assert (pool["kind"], pool["process"], pool["threads"]) == ("threads", "named_threads", 2)
     assert [pool["cpu"]["sum"], pool["busiest"], pool["idlest"]] == near([0.3, 0.2, 0.1], 0.03)
     assert sum(pool["cpu"]["sum"] for pool in named.json["pools"]) == near(named.total("cpu_self"), 1e-6)
-    assert "named_threads: worker-*" in named.text() and "worker-10" in named.text("-O", "threads")
+    assert "named_threads (main): worker-*" in named.text() and "worker-10" in named.text("-O", "threads")
 
 
 @pytest.mark.parametrize(
@@ -61,4 +61,4 @@ def test_tracks_have_the_names(named):
     assert {"worker-9 (thread N): samples", f"{AWKWARD} (thread N): samples", "thread N: samples"} <= titles
     named.text("--format", "html", "-o", "page.html")
     page = open("page.html").read()
-    assert "worker-9 (thread" in page and "named_threads: worker-*" in page and '<b>\\"' not in page
+    assert "worker-9 (thread" in page and "named_threads (main): worker-*" in page and '<b>\\"' not in page

@@ -101,8 +101,9 @@ static inline bool python_can_read(struct python_reader *reader, uintptr_t addre
 static inline uint64_t python_read(struct python_reader *reader, uintptr_t address, size_t size)
 {
     uint64_t value = 0;
-    if (address % size || (reader->remote ? !memory_copy(reader->remote, address, &value, size)
-                                          : !python_can_read(reader, address)))
+    if (!address || address & (size - 1) ||
+        (reader->remote ? !memory_copy(reader->remote, address, &value, size)
+                        : !python_can_read(reader, address)))
         reader->has_failed = true;
     else if (!reader->remote)
         memcpy(&value, (const void *)address, size);

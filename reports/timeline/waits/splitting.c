@@ -141,7 +141,7 @@ static void split(struct splitter *splitter, const struct mpi_call *call)
         *met_ns = MAX(*met_ns, until_ns);
     }
     const struct operation *first = call->operations;
-    if (first->is_meeting)
+    if (first && first->is_meeting)
         note_meeting(call->actor->rank,
                      (struct meeting){first->communicator, MAX(until_ns, first->own.posted_ns)});
 }

@@ -40,6 +40,7 @@ DEFINE_BURNER(work_of_both)
         double came = seconds_on(CLOCK_MONOTONIC); \
         if (rank) {                                \
             late;                                  \
+            KEEP_FRAME();                          \
         } else {                                   \
             early;                                 \
         }                                          \
