@@ -73,9 +73,12 @@ static void add_name_notes(word_list *caveats, const struct model *model)
     const struct context *root = model->contexts.items;
     enum clock_kind clock =
         root->inclusive[CLOCK_CPU].sum > root->inclusive[CLOCK_WALL].sum ? CLOCK_CPU : CLOCK_WALL;
-    ARRAY_EACH (context, model->contexts)
+    ARRAY_EACH (context, model->contexts) {
+        /* A program's entry code is on every stack, and in no table. */
+        const struct spread *amounts = context->parent ? context->inclusive : context->exclusive;
         if (context != root && !context->is_recursion && root->inclusive[clock].sum > 0)
-            shares[context->function] += context->inclusive[clock].sum / root->inclusive[clock].sum;
+            shares[context->function] += amounts[clock].sum / root->inclusive[clock].sum;
+    }
     name_notes_add(caveats, &model->catalog, shares);
 }
 

@@ -1,6 +1,6 @@
 #include "reports/compare/summary_totals.h"
 
-#include "format/vocabulary.h"
+#include "format/profile.h"
 
 /* The kernel divides CPU time into user and kernel time by what it finds at its ticks. */
 static const double USUAL_TICK = 0.004;
@@ -31,6 +31,9 @@ static enum measure_unit unit_of(const struct record *metric)
 static void read_metric(const struct record *metric, void *context)
 {
     struct run_summary *summary = context;
+    /* That says nothing of the run. */
+    if (strcmp(record_text(metric, "name"), NODE_MEMORY_NAME) == 0)
+        return;
     struct run_total total = {{record_text(metric, "name"), record_text(metric, "label"),
                                unit_of(metric), record_flag(metric, "exact")},
                               0,
