@@ -106,9 +106,10 @@ START_TEST(a_block_is_in_a_loop_if_it_is_on_a_cycle)
         srand48(seed);
         struct flow_graph graph = {0};
         uint64_t reaches[MOST_BLOCKS] = {0};
-        uint32_t count = 1 + (uint32_t)lrand48() % MOST_BLOCKS;
-        while (graph.blocks.count < count)
+        uint32_t count = 0, wanted = (uint32_t)lrand48() % MOST_BLOCKS;
+        do
             add_block(&graph);
+        while (count++ < wanted);
         for (long left = lrand48() % (2 * count); left; left--) {
             uint32_t from = lrand48() % count, to = lrand48() % count;
             add_way(&graph, from, to);

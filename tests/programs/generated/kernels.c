@@ -25,7 +25,9 @@ static __attribute__((noinline, used)) void INNER(long count, void (*callback)(v
 static __attribute__((used)) int outer(long count, void (*callback)(void))
 {
     volatile char locals[3 * FRAME];
-    locals[0] = 0;
+    /* The kernel's copy of a stack ends at the first page that was never touched. */
+    for (unsigned at = 0; at < sizeof locals; at += FRAME)
+        locals[at] = 0;
     INNER(count, callback);
     return locals[0];
 }
