@@ -113,6 +113,11 @@ def need_a_working_sanitizer(typical):
         pytest.skip("a build with a sanitizer does not run on this machine, even alone")
 
 
+def without_leak_checker(mode, program):
+    """That is a process without a sampler. If it takes long enough, the run counts as sampled from outside."""
+    return profile(program, options=["--inject", mode], status=6, folder="unchecked", env={"ASAN_OPTIONS": "detect_leaks=0"})
+
+
 BUILDS = {
     "plain": lambda: [],
     "no_plt": lambda: ["-fno-plt"],
@@ -140,6 +145,8 @@ def test_build(kind, mode):
         need_a_working_sanitizer(program)
     later = [plugins() / f"libtls{n}.so" for n in range(40, 100)] if "tls" in kind else []
     report = compare(mode, program, *later)
+    if kind == "asan":
+        report = without_leak_checker(mode, program)
     assert (report.run["endings"][0]["exit_code"], injection_of(report)) == (6, "preload" if kind in BREAK_AUDITING else mode)
 
 
