@@ -133,7 +133,7 @@ $(BUILD)/obj/%.o: %.S | $(BUILD)/have-packages
 	@mkdir -p $(@D)
 	$(COMPILE) -c -o $@ $<
 
-$(BUILD)/obj/reports/page/page.o: $(wildcard $(addprefix reports/page/*.,html css js))
+$(BUILD)/obj/reports/page/page.o: $(wildcard $(addprefix reports/page/,*.html *.css script/*.js))
 $(BUILD)/obj/reports/export/otf2.o: LANGUAGE += $(OTF2_FLAGS)
 
 $(BUILD)/have-packages: contrib/packages.txt

@@ -23,7 +23,7 @@ lint-python:
 	pyflakes3 $(call sources,*.py)
 
 lint-page:
-	tsc --noEmit --allowJs --checkJs --strict --target es2021 --lib es2021,dom reports/page/*.[jt]s
+	tsc --noEmit --allowJs --checkJs --strict --target es2021 --lib es2021,dom,dom.iterable reports/page/script/*.[jt]s
 
 # Some of gcc's warnings come from its optimiser, and none of clang's.
 lint-gcc: OPTIMISATION := -O2

@@ -10,16 +10,14 @@
 #include "reports/model/small_paths.h"
 #include "reports/timeline/timeline.h"
 
-__attribute__((format(printf, 3, 4))) static void add_field(struct table *table, const char *label,
-                                                            const char *format, ...)
+/* The page puts such a row on top. */
+static void stress_last_row(struct table *table, enum style style)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    AUTO_FREE char *text = vformatted(format, arguments);
-    va_end(arguments);
-    table_add_row(table, xstrdup(label));
-    table_put_text(table, text);
+    table->rows.items[table->rows.count - 1].style = style;
 }
+
+#define ADD_CAVEAT(table, ...) \
+    (table_add_field(table, __VA_ARGS__), stress_last_row(table, STYLE_STRONG))
 
 static void add_place(struct table *table, const struct overview *overview)
 {
@@ -35,13 +33,13 @@ static void add_place(struct table *table, const struct overview *overview)
         *fact_text(facts, "launcher")
             ? formatted("; %s job %s", fact_text(facts, "launcher"), fact_text(facts, "job"))
             : xstrdup("");
-    add_field(table, "Started:", "%s on %s%s (%s)%s", date, fact_text(facts, "host"), more,
-              *fact_text(facts, "cpu") ? fact_text(facts, "cpu") : "unknown CPU", job);
+    table_add_field(table, "Started:", "%s on %s%s (%s)%s", date, fact_text(facts, "host"), more,
+                    *fact_text(facts, "cpu") ? fact_text(facts, "cpu") : "unknown CPU", job);
     const char *key;
     const json_t *value;
     json_object_foreach (json_object_get(facts, "meta"), key, value)
-        add_field(table, "Meta:", "%s=%s", key,
-                  json_is_string(value) ? json_string_value(value) : "");
+        table_add_field(table, "Meta:", "%s=%s", key,
+                        json_is_string(value) ? json_string_value(value) : "");
 }
 
 static void add_size(struct table *table, const struct overview *overview)
@@ -55,15 +53,19 @@ static void add_size(struct table *table, const struct overview *overview)
         spread_over(measures_total(&overview->measures, THREADS_SCALAR), &overview->ranks);
     AUTO_FREE char *fewest =
         threads.min < threads.max ? formatted("%.0f to ", threads.min) : xstrdup("");
-    add_field(table, "Run:", "%zu%s rank%s, %s%.0f thread%s%s, %.3f s, peak memory %.0f MB%s",
-              ranks, of, plural((double)MAX(ranks, overview->ranks_expected)), fewest, threads.max,
-              plural(threads.max), ranks > 1 ? " each" : "", overview->wall.max,
-              measures_total(&overview->measures, PEAK_MEMORY_NAME).max / 1e6,
-              ranks > 1 ? " a rank" : "");
+    table_add_field(table, "Run:", "%zu%s rank%s, %s%.0f thread%s%s, %.3f s, peak memory %.0f MB%s",
+                    ranks, of, plural((double)MAX(ranks, overview->ranks_expected)), fewest,
+                    threads.max, plural(threads.max), ranks > 1 ? " each" : "", overview->wall.max,
+                    measures_total(&overview->measures, PEAK_MEMORY_NAME).max / 1e6,
+                    ranks > 1 ? " a rank" : "");
     ARRAY_EACH (ending, overview->endings) {
         AUTO_FREE char *phrase = ranks_phrase(&ending->ranks);
-        add_field(table, "Ended:", "%s %s",
-                  overview->endings.count == 1 && ranks > 1 ? "every rank" : phrase, ending->text);
+        table_add_field(table, "Ended:", "%s %s",
+                        overview->endings.count == 1 && ranks > 1 ? "every rank" : phrase,
+                        ending->text);
+        const json_t *status = json_object_get(ending->details, "exit_code");
+        if (!json_is_integer(status) || json_integer_value(status))
+            stress_last_row(table, STYLE_BAD);
     }
 }
 
@@ -71,7 +73,7 @@ static void add_quality(struct table *table, const struct model *model)
 {
     const struct overview *overview = &model->overview;
     if (model->samples < 1) {
-        add_field(table, "Samples:", "none");
+        table_add_field(table, "Samples:", "none");
         return;
     }
     /* Never rounded up to 100% while one stack is cut. */
@@ -81,7 +83,7 @@ static void add_quality(struct table *table, const struct model *model)
         main_samples += program->tables[CLOCK_WALL].total.samples;
     /* Two standard deviations of a binomial share of a tenth. */
     double margin = 2 * 100 * sqrt(0.1 * 0.9 / MAX(main_samples, 1));
-    add_field(
+    table_add_field(
         table, "Samples:",
         "%.0f at %.0f Hz, %.1f%% with whole stacks, %.0f lost; a 10%% row is good to +/- %.1f",
         model->samples, fact_number(overview->first, "frequency"), whole,
@@ -92,15 +94,15 @@ static void add_event_doubts(struct table *table, const struct overview_event *e
 {
     static const double LEAST_THROTTLING = 0.001, WELL_SAMPLED = 0.9;
     if (event->most_throttled_share >= LEAST_THROTTLING)
-        add_field(table, "",
-                  "this may be too low: the kernel throttled its counter for up to %.1f%% of the "
-                  "time; give it a longer period",
-                  100 * event->most_throttled_share);
+        ADD_CAVEAT(table, "",
+                   "this may be too low: the kernel throttled its counter for up to %.1f%% of the "
+                   "time; give it a longer period",
+                   100 * event->most_throttled_share);
     if (event_sampled_share(event) < WELL_SAMPLED)
-        add_field(table, "",
-                  "samples stand for only %.0f%% of it, so its counts and ratios by function are "
-                  "rough",
-                  floor(100 * event_sampled_share(event)));
+        ADD_CAVEAT(table, "",
+                   "samples stand for only %.0f%% of it, so its counts and ratios by function are "
+                   "rough",
+                   floor(100 * event_sampled_share(event)));
 }
 
 static void add_events(struct table *table, const struct overview *overview)
@@ -113,12 +115,13 @@ static void add_events(struct table *table, const struct overview *overview)
                                                  100 * event->least_running_share)
                                      : xstrdup("");
         if (!event->counting_ranks)
-            add_field(table, "Event:", "%s not available: %s", event->name, event->reason);
+            ADD_CAVEAT(table, "Event:", "%s not available: %s", event->name, event->reason);
         else if (event->reason)
-            add_field(table, "Event:", "%s %s on the %zu rank%s that could count it%s", event->name,
-                      total, event->counting_ranks, plural((double)event->counting_ranks), scaled);
+            table_add_field(table, "Event:", "%s %s on the %zu rank%s that could count it%s",
+                            event->name, total, event->counting_ranks,
+                            plural((double)event->counting_ranks), scaled);
         else
-            add_field(table, "Event:", "%s %s in all%s", event->name, total, scaled);
+            table_add_field(table, "Event:", "%s %s in all%s", event->name, total, scaled);
         add_event_doubts(table, event);
     }
 }
@@ -129,9 +132,9 @@ static void add_derived(struct table *table, const struct model *model)
     derived_metrics metrics = derived_metrics_of(model);
     ARRAY_EACH (metric, metrics)
         if (!isnan(derived_value(metric, NULL, totals, cpu_seconds)))
-            add_field(table, "Derived:", "%s %.2f%s", metric->name,
-                      derived_value(metric, NULL, totals, cpu_seconds),
-                      metric->denominator == PER_CPU_SECOND ? " for each busy core" : "");
+            table_add_field(table, "Derived:", "%s %.2f%s", metric->name,
+                            derived_value(metric, NULL, totals, cpu_seconds),
+                            metric->denominator == PER_CPU_SECOND ? " for each busy core" : "");
     free(metrics.items);
 }
 
@@ -150,17 +153,17 @@ static void add_scope(struct table *table, const struct model *model)
     const struct overview *overview = &model->overview;
     AUTO_FREE char *only = selection_text(&model->selection);
     if (overview->paused.max > 0)
-        add_field(table, "Paused:", "recording was off for %.3f s%s, which no table holds",
-                  overview->paused.sum / (double)overview->ranks.count,
-                  overview->ranks.count > 1 ? " a rank" : "");
+        ADD_CAVEAT(table, "Paused:", "recording was off for %.3f s%s, which no table holds",
+                   overview->paused.sum / (double)overview->ranks.count,
+                   overview->ranks.count > 1 ? " a rank" : "");
     if (overview->timeline.ranks) {
         AUTO_FREE char *accuracy = timeline_accuracy(overview);
-        add_field(table, "Timeline:", "%.3g MB%s%s%s", overview->timeline.bytes / 1e6,
-                  timeline_loss(overview), overview->ranks.count > 1 ? "; " : "",
-                  overview->ranks.count > 1 ? accuracy : "");
+        table_add_field(table, "Timeline:", "%.3g MB%s%s%s", overview->timeline.bytes / 1e6,
+                        timeline_loss(overview), overview->ranks.count > 1 ? "; " : "",
+                        overview->ranks.count > 1 ? accuracy : "");
     }
     if (*only)
-        add_field(table, "Only:", "%s", only);
+        ADD_CAVEAT(table, "Only:", "%s", only);
 }
 
 static void add_notes(struct table *table, const struct analysis *analysis)
@@ -172,7 +175,7 @@ static void add_notes(struct table *table, const struct analysis *analysis)
         *ARRAY_ADD(caveats) = small_paths_note(analysis->model_by_line);
     ARRAY_EACH (caveat, caveats)
         if (!repeats_event(&model->overview, *caveat))
-            add_field(table, "Note:", "%s", *caveat);
+            ADD_CAVEAT(table, "Note:", "%s", *caveat);
     word_list_free(&caveats);
 }
 
@@ -181,13 +184,11 @@ table_list header_tables(const struct analysis *analysis)
     const struct model *model = analysis->model;
     const struct overview *overview = &model->overview;
     table_list tables = {0};
-    struct table *table = table_new(&tables, NULL, NULL, 1);
-    table->layout = LAYOUT_FIELDS;
-    TABLE_COLUMN(table, .heading = "");
+    struct table *table = table_of_fields(&tables);
     if (!analysis->settings->is_brief) {
         AUTO_FREE char *command = command_text(json_object_get(overview->first, "command"));
-        add_field(table, "Experiment:", "%s", model->folder);
-        add_field(table, "Command:", "%s", command);
+        table_add_field(table, "Experiment:", "%s", model->folder);
+        table_add_field(table, "Command:", "%s", command);
         add_place(table, overview);
     }
     add_size(table, overview);

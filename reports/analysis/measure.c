@@ -30,21 +30,23 @@ const char *measure_unit(const struct model *model)
     return measures_event(model) ? model->selection.metric : unit_of_measure(model_measure(model));
 }
 
-char *measure_title(const struct model *model, enum clock_kind clock)
+char *title_of_measure(const struct model *model, const struct measure *measure,
+                       enum clock_kind clock)
 {
-    bool is_event = measures_event(model);
-    const char *what = is_event                ? model->selection.metric
-                       : !measures_time(model) ? model_measure(model)->label
-                       : clock == CLOCK_WALL   ? "wall time"
-                                               : "CPU time";
+    bool is_event = measure && overview_find_event(&model->overview, measure->name) >= 0;
+    const char *what = measure ? measure->label : clock == CLOCK_WALL ? "wall time" : "CPU time";
     const char *threads = clock == CLOCK_WALL ? "the main thread"
                           : selection_filters_threads(&model->selection)
                               ? "the chosen threads"
                               : "all threads and processes";
-    char *title =
-        concat(what, is_event || measures_time(model) ? " of " : ", over ", threads, NULL);
+    char *title = concat(what, is_event || !measure ? " of " : ", over ", threads, NULL);
     *title = (char)(is_event ? *title : toupper((unsigned char)*title));
     return title;
+}
+
+char *measure_title(const struct model *model, enum clock_kind clock)
+{
+    return title_of_measure(model, measures_time(model) ? NULL : model_measure(model), clock);
 }
 
 const char *amount_heading(const struct model *model)

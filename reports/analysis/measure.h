@@ -12,6 +12,9 @@ const char *unit_of_measure(const struct measure *measure);
 const char *measure_unit(const struct model *model);
 /* Such as "CPU time of all threads and processes". The caller frees it. */
 char *measure_title(const struct model *model, enum clock_kind clock);
+/* The same for any measure, and with NULL for time. */
+char *title_of_measure(const struct model *model, const struct measure *measure,
+                       enum clock_kind clock);
 /* "Time", "Bytes" or "Count", and the same with a per cent sign. */
 const char *amount_heading(const struct model *model);
 const char *percent_heading(const struct model *model);

@@ -22,13 +22,6 @@ static phase_list phases_of(const struct phase_view *view)
     return phases_cut(profile);
 }
 
-/* A phase is 3% of the run or more, so the letters suffice. */
-static char letter_of(size_t phase)
-{
-    static const char letters[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz";
-    return letters[phase % strlen(letters)];
-}
-
 static struct epoch_range whole_run(const struct model *model)
 {
     return (struct epoch_range){0, history_grid(&model->history)->count};
@@ -45,7 +38,7 @@ static void fill_strip(struct table *table, const void *context)
         double time = start + length * ((double)column + 0.5) / (double)width;
         while (phase + 1 < phases.count && time > time_axis_edge(model, phases.items[phase].end))
             phase++;
-        strip[column] = letter_of(phase);
+        strip[column] = phase_letter(phase);
     }
     table_add_row(table, xstrdup("Time -->"));
     table_put_text(table, strip);
@@ -75,7 +68,7 @@ static void fill_phases(struct table *table, const void *context)
         labels_show(&labels, top_function(view, *phase));
     ARRAY_EACH (phase, phases) {
         uint32_t top = top_function(view, *phase);
-        const char letter[] = {letter_of(phase - phases.items), '\0'};
+        const char letter[] = {phase_letter(phase - phases.items), '\0'};
         double seconds = epoch_range_seconds(model, *phase);
         double bytes =
             epoch_series_max(&model->history.peaks[HISTORY_MEMORY], phase->first, phase->end);
@@ -165,7 +158,7 @@ static void fill_functions(struct table *table, const void *context)
     }
     table->omitted_rows = 0;
     ARRAY_EACH (phase, phases)
-        add_function_rows(table, view, &labels, *phase, letter_of(phase - phases.items));
+        add_function_rows(table, view, &labels, *phase, phase_letter(phase - phases.items));
     free(phases.items);
 }
 

@@ -170,6 +170,24 @@ void table_put_absent(struct table *table)
     next_cell(table, false)->state = CELL_ABSENT;
 }
 
+struct table *table_of_fields(table_list *tables)
+{
+    struct table *table = table_new(tables, NULL, NULL, 1);
+    table->layout = LAYOUT_FIELDS;
+    TABLE_COLUMN(table, .heading = "");
+    return table;
+}
+
+void table_add_field(struct table *table, const char *label, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    AUTO_FREE char *text = vformatted(format, arguments);
+    va_end(arguments);
+    table_add_row(table, xstrdup(label));
+    table_put_text(table, text);
+}
+
 void table_defer(struct table *table, void (*fill)(struct table *table, const void *context),
                  const void *context, size_t context_size)
 {

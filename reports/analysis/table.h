@@ -152,6 +152,11 @@ void table_put_spread(struct table *table, const struct spread *spread, const ra
 void table_put_nested(struct table *table, json_t *value); /* takes it over */
 void table_put_absent(struct table *table);
 
+/* A table without a title, such as a header, and one of its rows. */
+struct table *table_of_fields(table_list *tables);
+__attribute__((format(printf, 3, 4))) void table_add_field(struct table *table, const char *label,
+                                                           const char *format, ...);
+
 /* Leaves the rows to `fill`, which runs whenever they are wanted, with a copy of `context`. So a
  * table costs nothing until it is printed, and then holds one row at a time. `fill` may add notes,
  * but no columns. */

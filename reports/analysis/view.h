@@ -13,6 +13,8 @@ enum output_need {
     NEEDS_FOLDER = 8, /* -o names one, and there is no stream */
     NEEDS_TIME = 16,  /* a model in seconds, whatever --metric says */
     NEEDS_FILE = 32,  /* it is not for a terminal */
+    NEEDS_BREAKDOWN = 64,
+    NEEDS_ALL_VIEWS = 128, /* whatever model they need, unless -O names some */
 };
 
 /* The options that a view or a format acts on. Any other gets a warning. */

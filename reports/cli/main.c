@@ -8,11 +8,13 @@
 #include "reports/merge/selection_check.h"
 
 static struct model load(struct name_library *names, const struct groups *groups,
-                         struct selection selection, unsigned needs)
+                         struct selection selection, unsigned needs, unsigned clock)
 {
     selection.by_line = needs & NEEDS_LINES;
     struct model model = model_new(names, groups, &selection);
     model.keeps_rank_values = needs & NEEDS_RANK_VALUES;
+    model.breakdown.is_kept = needs & NEEDS_BREAKDOWN;
+    model.breakdown.is_of_main_thread = clock == CLOCK_WALL;
     fail_on(model_load(&model));
     fail_on(selection_check(&model));
     if ((needs & NEEDS_TIMELINE) && !model.overview.timeline.ranks)
@@ -40,12 +42,14 @@ static int report_on_one(const struct request *request, const struct groups *gro
     struct selection selection = heeded_selection(request), in_time = selection;
     in_time.metric = NULL;
     unsigned first_needs = needs & ~(further_needs & NEEDS_LINES);
-    struct model models[3] = {load(&names, groups, selection, first_needs)}, *last = models;
+    struct model models[3] = {load(&names, groups, selection, first_needs, settings->clock)},
+                 *last = models;
     struct report report = {NULL, models, models, models, settings};
     if (further_needs & NEEDS_LINES)
-        *(report.model_by_line = ++last) = load(&names, groups, selection, NEEDS_LINES);
+        *(report.model_by_line = ++last) =
+            load(&names, groups, selection, NEEDS_LINES, settings->clock);
     if (selection.metric && (needs & NEEDS_TIME))
-        *(report.model_in_time = ++last) = load(&names, groups, in_time, 0);
+        *(report.model_in_time = ++last) = load(&names, groups, in_time, 0, settings->clock);
     warn_of_unheeded(request,
                      (struct run_traits){.has_regions = regions_exist(models),
                                          .prints_list = request->format->write == write_csv &&

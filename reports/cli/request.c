@@ -265,6 +265,8 @@ unsigned request_needs(const struct request *request)
         return needs;
     ARRAY_EACH (view, request->settings.views)
         needs |= (*view)->needs;
+    if ((needs & NEEDS_ALL_VIEWS) && !request->settings.names_views)
+        needs |= NEEDS_LINES;
     bool shows_ranks = request->settings.shows_ranks && (request_heeds(request) & HEEDS_EACH_RANK);
     return needs | (shows_ranks ? NEEDS_RANK_VALUES : 0);
 }

@@ -191,6 +191,14 @@ static void move_rank_values(struct model *model, const struct fate *fates)
     model->rank_values.count = kept;
 }
 
+static void move_breakdown(struct model *model, const struct fate *fates, size_t count)
+{
+    AUTO_FREE struct context_move *moves = xcalloc(count, sizeof *moves);
+    for (size_t i = 0; i < count; i++)
+        moves[i] = (struct context_move){fates[i].number, !fates[i].is_kept};
+    breakdown_move_contexts(&model->breakdown, moves);
+}
+
 static void fold_tree(struct model *model, struct context_sums *sums, size_t ranks_done)
 {
     /* With room for a new [small paths] under each. */
@@ -199,6 +207,8 @@ static void fold_tree(struct model *model, struct context_sums *sums, size_t ran
     choose_kept(model, fates);
     fold(model, sums, fates, &(rank_list){model->overview.ranks.items, ranks_done, 0});
     renumber(model, fates);
+    if (model->breakdown.is_kept)
+        move_breakdown(model, fates, model->contexts.count);
     move_contexts(model, sums, fates);
     move_rank_values(model, fates);
 }

@@ -243,7 +243,8 @@ static struct error *merge_all(struct loading *loading, struct model *model)
                          loading->present.count, MOST_RANKS_KEPT_WHOLE,
                          loading->present.items[loading->present.count - 1],
                          loading->present.count / MOST_RANKS_KEPT_WHOLE + 1);
-    if (model->keeps_rank_values ||
+    breakdown_expect_ranks(&model->breakdown, loading->present.count);
+    if (model->keeps_rank_values || model->breakdown.is_kept ||
         (loading->batches.count == 1 && loading->present.count < LEAST_CACHED_RANKS))
         add_ranks(loading, model, &loading->present, 0);
     else

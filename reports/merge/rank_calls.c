@@ -1,6 +1,7 @@
 #include "reports/merge/rank_calls.h"
 
 #include "reports/merge/call_routes.h"
+#include "reports/merge/rank_breakdown.h"
 
 /* A call, and what it was found to be. */
 struct placed_call {
@@ -121,8 +122,10 @@ static uint32_t stand_in_stack(struct rank_state *rank, const struct profile_cal
 static void add_to_call_tree(struct rank_state *rank, const struct placed_call *placed)
 {
     struct model *model = rank->model;
-    double amount = call_quantity_of(placed->call, rank->measure.quantity);
-    if (amount == 0)
+    double amount = placed->kind.group == rank->measure.group
+                        ? call_quantity_of(placed->call, rank->measure.quantity)
+                        : 0;
+    if (amount == 0 && !model->breakdown.is_kept)
         return;
     struct resolved_stack stack =
         placed->stack ? *placed->stack
@@ -130,6 +133,10 @@ static void add_to_call_tree(struct rank_state *rank, const struct placed_call *
     stack.context = context_child(model, stack.callees_parent, placed->function);
     stack.is_user_code = false;
     context_charged(model, stack.context);
+    if (model->breakdown.is_kept)
+        rank_breakdown_add_call(rank, placed->call, placed->kind.group, &stack);
+    if (amount == 0)
+        return;
     for (int clock = placed->call->thread ? CLOCK_CPU : CLOCK_WALL; clock < CLOCK_KINDS; clock++)
         rank_charge(rank, &stack, clock, amount, 0);
 }
@@ -153,8 +160,7 @@ static void add_call(struct rank_state *rank, const struct placed_call *placed)
         return;
     }
     rank_count_calls(rank, placed->function, call->thread, (double)call->calls);
-    if (placed->kind.group == rank->measure.group)
-        add_to_call_tree(rank, placed);
+    add_to_call_tree(rank, placed);
 }
 
 /* The interpreter makes calls before any line of the script runs, and after the last. */

@@ -1,6 +1,7 @@
 #include "reports/merge/rank_cells.h"
 
 #include "reports/merge/rank_activities.h"
+#include "reports/merge/rank_breakdown.h"
 #include "reports/merge/rank_libraries.h"
 #include "reports/merge/rank_loops.h"
 #include "reports/merge/rank_python.h"
@@ -166,6 +167,8 @@ static void count_selected(struct rank_state *rank, const struct placed_cell *pl
     bool is_wait = cell->metric == METRIC_OFF_CPU;
     bool is_counter = profile_metric_is_counter(rank->profile, cell->metric);
     bool is_others_wait = rank->waiting_metric && cell->metric == rank->waiting_metric;
+    if (model->breakdown.is_kept)
+        rank_breakdown_add_cell(rank, cell, placed->stack);
     if (is_time || is_others_wait)
         count_for_thread(rank, placed);
     if (is_time || is_others_wait)

@@ -76,6 +76,8 @@ static void add_measure(struct rank_state *rank, const struct measure *like,
     measure->ranks++;
     measure->samples += like->samples;
     spread_add(&measure->total, &overview->ranks, like->total.sum);
+    if (rule)
+        *ARRAY_ADD(rank->rules) = (struct numbered_rule){measure - overview->measures.items, *rule};
     const char *wanted = rank->model->selection.metric;
     if (wanted && rank->measure.weight_per_unit == 0 && rule && strcasecmp(wanted, like->name) == 0)
         rank->measure = *rule;
@@ -191,6 +193,7 @@ void rank_measures_add(struct rank_state *rank, const struct call_kind *kinds)
         totals[cell->metric].samples[class] += (double)cell->samples;
     }
     rank->measure = (struct measure_rule){0};
+    rank->rules.count = 0;
     add_times(rank, totals);
     add_events(rank, totals);
     if (!rank->model->selection.window.is_set)

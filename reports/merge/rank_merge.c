@@ -5,6 +5,7 @@
 #include "reports/merge/folding.h"
 #include "reports/merge/path_folding.h"
 #include "reports/merge/rank_activities.h"
+#include "reports/merge/rank_breakdown.h"
 #include "reports/merge/rank_calls.h"
 #include "reports/merge/rank_cells.h"
 #include "reports/merge/rank_facts.h"
@@ -170,6 +171,8 @@ void rank_merge_add(struct rank_state *rank, unsigned number, const struct profi
     model->regions.are_sampled |=
         model->selection.window.is_set ||
         (model->selection.metric && rank->measure.weight_per_unit > 0 && !rank->measure.event);
+    if (model->breakdown.is_kept)
+        rank_breakdown_begin(rank);
     rank_cells_add(rank);
     rank_pools_add(rank);
     rank_calls_add(rank, kinds);
@@ -183,6 +186,8 @@ void rank_merge_add(struct rank_state *rank, unsigned number, const struct profi
     context_sums_spread(&rank->sums, model);
     if (model->keeps_rank_values)
         keep_rank_values(rank, number);
+    if (model->breakdown.is_kept)
+        rank_breakdown_end(rank);
     end_rank(rank);
     fold_call_paths_if_due(model);
 }
@@ -207,6 +212,8 @@ void rank_merge_end(struct rank_state *rank)
     free(rank->modules);
     free(rank->region_samples.items);
     free(rank->charged_functions.items);
+    free(rank->rules.items);
+    free(rank->function_amounts.items);
     free(rank->routes.items);
     map_free(&rank->route_numbers);
     fold_small_paths_if_due(rank->model);

@@ -66,6 +66,17 @@ struct clock_amounts {
     double on[CLOCK_KINDS];
 };
 
+struct numbered_rule {
+    uint32_t measure; /* an index into the overview's */
+    struct measure_rule rule;
+};
+
+struct function_amount {
+    uint32_t measure;
+    uint32_t function;
+    double amount;
+};
+
 typedef SPARSE(double) sparse_amounts;
 
 struct rank_state {
@@ -104,6 +115,12 @@ struct rank_state {
     SPARSE(struct stretch_times) stretches; /* by region */
     SPARSE(struct clock_amounts) module_amounts;
     SPARSE(struct clock_amounts) library_amounts;
+
+    /* For the breakdown. */
+    ARRAY(struct numbered_rule) rules; /* of all its measures that hang on stacks */
+    size_t next_epoch_weight;
+    ARRAY(struct function_amount) function_amounts;
+    struct map function_amount_numbers;
 
     /* See call_routes.h. They last for as long as the model's resolved stacks. */
     ARRAY(struct call_route) routes;

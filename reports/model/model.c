@@ -129,6 +129,7 @@ void model_free(struct model *model)
     rank_summaries_free(&model->summaries);
     history_free(&model->history);
     free(model->rank_values.items);
+    breakdown_free(&model->breakdown);
     free(model->resolved.stacks.items);
     map_free(&model->resolved.numbers);
     free(model->programs.items);

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "reports/model/activity.h"
+#include "reports/model/breakdown.h"
 #include "reports/model/call_tables.h"
 #include "reports/model/file_groups.h"
 #include "reports/model/history.h"
@@ -148,8 +149,10 @@ struct model {
     double oldest_position_date;
     struct wait_states *wait_states; /* NULL until the timelines have been read for them */
 
+    /* A model that keeps either of these takes its ranks one by one, and from no cache. */
     bool keeps_rank_values; /* at the price of memory for every rank */
     ARRAY(struct rank_value) rank_values;
+    struct breakdown breakdown;
 };
 
 /* An empty one. It borrows `names`, `groups` and what `selection` points to. */

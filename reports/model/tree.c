@@ -46,13 +46,19 @@ static void arrange(tree *nodes, candidates list, size_t source_count, const ran
     free(list.items);
 }
 
-bool context_is_start_code(const struct model *model, uint32_t number)
+bool context_may_be_start_code(const struct model *model, uint32_t number)
 {
     const struct context *context = &model->contexts.items[number];
     const struct function *function = model_function(model, context->function);
     /* In a stripped program, the entry point has no name to tell so. */
-    return function->module && (function->group == GROUP_ETC || !context->parent) &&
-           context->exclusive[CLOCK_WALL].sum == 0 && context->exclusive[CLOCK_CPU].sum == 0;
+    return function->module && (function->group == GROUP_ETC || !context->parent);
+}
+
+bool context_is_start_code(const struct model *model, uint32_t number)
+{
+    const struct context *context = &model->contexts.items[number];
+    return context_may_be_start_code(model, number) && context->exclusive[CLOCK_WALL].sum == 0 &&
+           context->exclusive[CLOCK_CPU].sum == 0;
 }
 
 tree tree_of_contexts(const struct model *model, enum clock_kind clock, bool from_main)

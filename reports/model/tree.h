@@ -29,6 +29,8 @@ tree tree_for_export(const struct model *model, enum clock_kind clock, bool *has
 
 /* Whether the context only starts a process or a thread, given that all above it do. */
 bool context_is_start_code(const struct model *model, uint32_t context);
+/* The same, provided that nothing is charged to it. */
+bool context_may_be_start_code(const struct model *model, uint32_t context);
 
 /* By node. Caliper's readers tell siblings apart by name alone, so a second of one name gets a
  * number. */

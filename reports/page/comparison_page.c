@@ -1,4 +1,5 @@
 /* The page of a comparison: its JSON for the summary and the charts, and then its tables. */
+#include "reports/compare/comparison_header.h"
 #include "reports/page/page.h"
 #include "reports/page/page_tables.h"
 
@@ -15,8 +16,11 @@ struct error *write_html_comparison(FILE *out, const struct comparison *comparis
     json_writer_open(&writer, "comparison", '{');
     write_comparison_members(&writer, comparison, &with_all_rows, only_in_tables);
     json_writer_open(&writer, "tables", '[');
+    table_list header = comparison_header_tables(comparison);
     table_list tables = comparison_shown_tables(comparison, &with_all_rows);
-    write_page_tables(&writer, "Changes", &tables, false);
+    write_page_tables(&writer, "header", &header, true, MOST_PAGE_ROWS);
+    write_page_tables(&writer, "changes", &tables, false, MOST_PAGE_ROWS);
+    tables_free(&header);
     tables_free(&tables);
     json_writer_close(&writer, ']');
     json_writer_close(&writer, '}');

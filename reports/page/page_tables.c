@@ -3,12 +3,10 @@
 #include "base/text.h"
 #include "reports/render/cell_text.h"
 
-/* More would make the page slow to open. */
-enum { MOST_ROWS = 2000 };
-
 struct page_table {
     column_list columns;
     json_t *rows;
+    size_t most_rows;
     size_t rows_beyond;
     bool is_nested;
 };
@@ -18,7 +16,7 @@ static void add_row(const struct table *table, const struct row *row, void *cont
     struct page_table *page = context;
     if (row->is_hidden)
         return;
-    if (json_array_size(page->rows) == MOST_ROWS) {
+    if (json_array_size(page->rows) == page->most_rows) {
         page->rows_beyond++;
         return;
     }
@@ -33,11 +31,12 @@ static void add_row(const struct table *table, const struct row *row, void *cont
     }
     unsigned indent = row->indent + (unsigned)MAX(row->level - 1, 0);
     page->is_nested |= indent || row->is_remark;
-    const char *style = row->style == STYLE_BAD     ? "slower"
-                        : row->style == STYLE_GOOD  ? "faster"
-                        : row->style == STYLE_FAINT ? "faint"
-                        : !row->level               ? "total"
-                                                    : "";
+    const char *style = row->style == STYLE_BAD      ? "slower"
+                        : row->style == STYLE_GOOD   ? "faster"
+                        : row->style == STYLE_FAINT  ? "faint"
+                        : row->style == STYLE_STRONG ? "strong"
+                        : !row->level                ? "total"
+                                                     : "";
     json_array_append_new(page->rows,
                           json_pack("{so si ss so so}", "label",
                                     text_to_json(row->label ? row->label : "..."), "indent", indent,
@@ -59,9 +58,9 @@ static json_t *notes_json(const struct table *table, size_t rows_beyond)
 
 /* Returns whether it was worth writing. */
 static bool write_table(struct json_writer *writer, const char *name, struct table *table,
-                        bool is_asked_for)
+                        bool is_asked_for, size_t most_rows)
 {
-    struct page_table page = {.columns = shown_columns(table), .rows = json_array()};
+    struct page_table page = {.columns = shown_columns(table), .rows = json_array(), most_rows};
     table_each_row(table, add_row, &page);
     json_t *headings = json_array();
     ARRAY_EACH (column, page.columns)
@@ -71,8 +70,8 @@ static bool write_table(struct json_writer *writer, const char *name, struct tab
     bool is_prose = table->layout == LAYOUT_FIELDS || table->layout == LAYOUT_SENTENCES ||
                     table->layout == LAYOUT_STACKS;
     json_auto_t *item =
-        json_pack("{so so so so so sb sb so so}", "key", text_to_json(table->key), "title",
-                  text_to_json(table->title ? table->title : name), "caption",
+        json_pack("{so so so so so so sb sb so so}", "view", text_to_json(name), "key",
+                  text_to_json(table->key), "title", text_to_json(table->title), "caption",
                   text_to_json(table->caption), "labelHeading", text_to_json(table->label_heading),
                   "headings", headings, "isSortable", is_sortable, "isProse", is_prose, "rows",
                   page.rows, "notes", notes_json(table, page.rows_beyond));
@@ -83,13 +82,14 @@ static bool write_table(struct json_writer *writer, const char *name, struct tab
 }
 
 void write_page_tables(struct json_writer *writer, const char *name, const table_list *tables,
-                       bool is_asked_for)
+                       bool is_asked_for, size_t most_rows)
 {
     bool follows_table = false;
     ARRAY_EACH (table, *tables) {
         bool is_remark = !(*table)->columns.count && !(*table)->absence;
         if (!(*table)->is_for_programs && (is_asked_for || !(*table)->is_repeat) &&
             (!is_remark || follows_table || is_asked_for))
-            follows_table |= write_table(writer, name, *table, is_asked_for || is_remark);
+            follows_table |=
+                write_table(writer, name, *table, is_asked_for || is_remark, most_rows);
     }
 }

@@ -61,6 +61,12 @@ static int compare_findings(const void *left, const void *right)
     return a->seconds != b->seconds ? COMPARE(b->seconds, a->seconds) : strcmp(a->kind, b->kind);
 }
 
+bool findings_are_sought(const struct model *model)
+{
+    const struct selection *selection = &model->selection;
+    return !selection_filters_time(selection) && !selection->metric && !selection->keeps_leaves;
+}
+
 finding_list findings_of(const struct model *model)
 {
     /* Causes come before their effects, since the first finding to explain some seconds gets them.
@@ -91,8 +97,7 @@ finding_list findings_of(const struct model *model)
     struct inquiry inquiry = {.model = model,
                               .sample_seconds =
                                   1 / MAX(fact_number(model->overview.first, "frequency"), 1)};
-    if (selection_filters_time(&model->selection) || model->selection.metric ||
-        model->selection.keeps_leaves)
+    if (!findings_are_sought(model))
         return inquiry.findings;
     ARRAY_EACH (summary, model->summaries.ranks) {
         inquiry.wall = MAX(inquiry.wall, summary->times.wall);

@@ -13,6 +13,8 @@ struct finding {
 
 typedef ARRAY(struct finding) finding_list;
 
-/* At most five: a lack of cores, and then the largest saving first. None for a filtered model. */
+/* They are not in a filtered model. */
+bool findings_are_sought(const struct model *model);
+/* At most five: a lack of cores, and then the largest saving first. */
 finding_list findings_of(const struct model *model);
 void findings_free(finding_list *findings);

@@ -15,3 +15,10 @@ phase_list phases_cut(const struct epoch_profile *profile);
 /* The same, with neighbours joined that have much in common: the stages of the program, through
  * each of which its profile may drift. */
 phase_list stages_cut(const struct epoch_profile *profile);
+
+/* A phase is 3% of the run or more, so the letters suffice. */
+static inline char phase_letter(size_t phase)
+{
+    static const char letters[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz";
+    return letters[phase % strlen(letters)];
+}
