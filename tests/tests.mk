@@ -7,17 +7,21 @@ ON_ALL_CORES := -n $(shell nproc) --maxprocesses 8
 TOGETHER = $(MAKE) --output-sync $(if $(findstring jobserver,$(MAKEFLAGS)),,-j$(shell nproc))
 WHOLE_TESTS ?= tests/whole
 
-.PHONY: check other-apis test unit whole-programs whole side-by-side alone soak bench
+.PHONY: check other-apis browsers test unit whole-programs whole side-by-side alone soak bench
 
 check:
 	contrib/packages.sh install build check
-	$(MAKE) other-apis
+	$(MAKE) other-apis browsers
 	$(MAKE) test
 
 # NVTX's and ITT's own headers. Without them their tests skip.
 OTHER_APIS := $(BUILD)/other-apis
 other-apis:
 	-CONDA_FOLDER=$(abspath $(OTHER_APIS)) contrib/packages.sh conda other-apis
+
+# Debian has Firefox, but not its driver.
+browsers:
+	-CONDA_FOLDER=$(abspath $(BUILD)/browsers) contrib/packages.sh conda browsers
 
 # A part that fails does not stop the others.
 test:
@@ -46,7 +50,7 @@ soak:
 	CORPUS_ROUNDS=25 RANDOM_KILLS=200 $(PYTEST) tests/whole/test_corpus.py \
 	    tests/whole/test_survival.py tests/whole/real_codes.py tests/whole/other_suites.py
 
-bench:
+bench: browsers
 	contrib/packages.sh install build check bench
 	CONDA_FOLDER=$(abspath $(BUILD))/py-spy contrib/packages.sh conda bench
 	$(MAKE) all $(BUILD)/tests/make-ranks

@@ -19,6 +19,9 @@ struct error *window_find_edges(const struct overview *whole, struct time_window
                          length);
     double from = (whole->start + window->from) / epoch;
     double to = (whole->start + MIN(window->to, length)) / epoch;
+    /* The run's end is an edge too, and what is typed for it is seldom exact. */
+    if (whole->end / epoch - to < to - round(to))
+        window->to = INFINITY;
     double first = window->from > 0 ? round(from) : floor(from);
     double last = window->to < length ? round(to) : ceil(to);
     /* One that would hold none of the run gets the epoch that its middle is in. */

@@ -115,8 +115,11 @@ static json_t *profile_json(const struct page_measure *measure, const struct mea
 /* The page opens on one of the two clocks or on the chosen metric, even if that is all zeros. */
 static bool is_offered(const struct model *model, const struct measure *measure)
 {
-    return !measure->is_scalar && (measure->total.sum != 0 || measure == model_measure(model) ||
-                                   strcmp(measure->name, CPU_MEASURE) == 0);
+    bool is_of_others =
+        model->breakdown.is_of_main_thread && !strcmp(measure->name, WAITING_MEASURE);
+    return !measure->is_scalar && !is_of_others &&
+           (measure->total.sum != 0 || measure == model_measure(model) ||
+            strcmp(measure->name, CPU_MEASURE) == 0);
 }
 
 void write_page_profiles(struct json_writer *writer, const struct model *model)

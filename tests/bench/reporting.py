@@ -7,11 +7,22 @@ import re
 import shutil
 from itertools import permutations, product
 from pathlib import Path
-from statistics import mean, stdev
+from statistics import mean, median, stdev
 
+from browsers import Page, chromium, firefox
 from harness import PRUN, REPORT, Report, build, profile, run
 from measuring import PROFILERS, cost_of, interleaved, output_of, seconds_of, show, side_by_side
 from samples import faults_program, melt_job, with_ranks
+
+CLICKED = ["select[name=measure]", "select[name=stretch]", "select[name=flame]", "#amounts tbody tr", "#amounts th button", ".tabs button"]
+TIMED_CLICK = """const [selector, step, done] = arguments, all = document.querySelectorAll(selector), item = all[step % all.length];
+item.scrollIntoView();
+requestAnimationFrame(() => setTimeout(() => {
+  const began = performance.now();
+  if (item.options) item.selectedIndex = step % item.options.length;
+  item.options ? item.onchange() : item.click();
+  requestAnimationFrame(() => setTimeout(() => done(performance.now() - began)));
+}));"""
 
 
 def megabytes(folder):
@@ -71,6 +82,21 @@ def many_ranks():
     show("  a later one", seconds_of(REPORT, "ranks100000"), "s")
 
 
+def page():
+    real = profile(*melt_job(".", 4000), options=["-w", "-E", "page-faults"], under=["mpirun.openmpi", "-n", 2], folder="two")
+    folder = with_ranks(real, "ranks", 10000)
+    seconds, memory = cost_of(REPORT, "--format", "html", "-o", "page.html", folder)
+    show("The page of 10,000 ranks of LAMMPS under -w", Path("page.html").stat().st_size / 1e6, "MB", 5)
+    show("  making it", seconds, "s")
+    show("  its memory", memory, "MB")
+    for start_browser in (chromium, firefox):
+        with start_browser() as browser:
+            shown = Page(browser)
+            times = [median(browser.execute_async_script(TIMED_CLICK, selector, step) for step in range(1, 8)) for selector in CLICKED]
+            assert shown.script("return errors") == []
+        show(f"  its slowest kind of click, until it is painted, in {start_browser.__name__}", max(times), "ms", 100)
+
+
 def real_ranks():
     report = profile(faults_program(), "timed", 0.05, 0.02, under=["mpirun.mpich", "-n", 256], folder="crowd", timeout=600)
     show("Ranks that ran at once and left a whole profile", report.run["ranks"] * report.run["complete"], "", least=256)
@@ -103,4 +129,4 @@ def regressions():
     show("  and that quarter is named in", sum("changed" in names for names in named_with_repeats(130)), "", least=95)
 
 
-PARTS = [one_minute, large_program, many_ranks, real_ranks, regressions]
+PARTS = [one_minute, large_program, many_ranks, page, real_ranks, regressions]

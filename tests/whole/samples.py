@@ -1,13 +1,15 @@
 """Experiments that several test files read. Each is made once, and no test changes it."""
 
+import json
 import os
 import re
+import shutil
 from pathlib import Path
 
 import pytest
 
 from annotated import regions_program
-from harness import BUILD, Report, build, need, profile, run
+from harness import BUILD, ROOT, Report, build, need, profile, run
 
 MELT = Path("/usr/share/lammps/examples/melt/in.melt")
 # Ranks that spin would wait for a whole turn on a shared core at each message.
@@ -47,6 +49,22 @@ def stages(tmp_path_factory):
     folder = tmp_path_factory.mktemp("stages")
     program = build("known/stages.c", compiler="mpicc.mpich")
     return profile(program, options=["-g", "mpi,io,heap"], under=["mpirun.mpich", "-n", 2], folder=folder / "experiment", cwd=folder)
+
+
+@pytest.fixture(scope="session")
+def three_phases(tmp_path_factory):
+    need("mpirun.mpich")
+    program = build("known/over_time.c", compiler="mpicc.mpich")
+    return profile(program, "three_phases", options=["-F", 1000], folder=tmp_path_factory.mktemp("phases") / "experiment")
+
+
+def stored_run():
+    """Two ranks with every group and a timeline, in format 1. Each test gets its own copy."""
+    return Report(shutil.copytree(ROOT / "tests" / "views" / "v1", "v1", dirs_exist_ok=True))
+
+
+def page_data(report, *options):
+    return json.loads(re.search(r'application/json">(.*?)</script>', report.text("--format", "html", *options))[1])
 
 
 def with_ranks(report, folder, ranks, *slow_host):

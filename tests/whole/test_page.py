@@ -1,132 +1,272 @@
-"""--format html, in Chromium."""
+"""--format html, in Chromium and Firefox."""
 
-import os
-import shutil
+import json
+import re
+import signal
 from pathlib import Path
 
 import pytest
 
-from harness import REPORT, ROOT, Report, near, need, profile, run
-from samples import ODD_NAMES, faults_program
+from annotated import WITH_LIBPRUN
+from browsers import FLAME_ROW, Keys, Page, chromium, firefox, number
+from harness import build, near, profile, wait_until
+from samples import ODD_NAMES, YIELDING_RANKS, faults_program, melt_job, stored_run
+from timelines import chrome_events, slices_of
 
 pytestmark = pytest.mark.side_by_side
 
-webdriver = pytest.importorskip("selenium.webdriver", reason="Selenium is not installed")
-Select = pytest.importorskip("selenium.webdriver.support.select").Select
-QUIET = ["--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking", "--disable-component-update", "--disable-sync"]
 
-
-@pytest.fixture(scope="module")
-def browser():
-    need("chromium", "chromedriver")
-    options = webdriver.ChromeOptions()
-    options.binary_location = shutil.which("chromium")
-    for flag in ["--headless", "--window-size=1400,2400", "--disable-dev-shm-usage", *QUIET, *["--no-sandbox"] * (os.geteuid() == 0)]:
-        options.add_argument(flag)
-    options.set_capability("goog:loggingPrefs", {"browser": "ALL"})
-    with webdriver.Chrome(service=webdriver.chrome.service.Service(shutil.which("chromedriver")), options=options) as driver:
+@pytest.fixture(scope="module", params=[chromium, pytest.param(firefox, marks=pytest.mark.unsanitized)])
+def browser(request):
+    with request.param() as driver:
         yield driver
 
 
-class Page:
-    def __init__(self, browser, *arguments):
-        assert run(REPORT, "--format", "html", "-o", "page.html", *arguments).returncode == 0
-        self.browser = browser
-        browser.get(Path("page.html").resolve().as_uri())
-        browser.execute_async_script("requestAnimationFrame(() => requestAnimationFrame(arguments[0]))")
-
-    def __enter__(self):
-        return self
-
-    def __exit__(self, *_):
-        assert self.browser.get_log("browser") == []
-        assert self.browser.execute_script("return performance.getEntriesByType('resource').length + document.images.length") == 0
-
-    def find(self, selector):
-        return self.browser.find_element("css selector", selector)
-
-    def texts(self, selector):
-        return self.browser.execute_script("return [...document.querySelectorAll(arguments[0])].map((item) => item.textContent)", selector)
-
-    def point_at(self, section, across, down):
-        """`across` is a share of the canvas's width, and `down` is pixels."""
-        canvas = self.find(f"#{section} canvas")
-        self.browser.execute_script("arguments[0].scrollIntoView({block: 'center'})", canvas)
-        offset = (across - 0.5) * canvas.size["width"], down - canvas.size["height"] / 2
-        return webdriver.ActionChains(self.browser, duration=0).move_to_element_with_offset(canvas, *offset)
-
-    def tip_at(self, *place):
-        self.point_at(*place).perform()
-        return self.find("#tip").text
-
-    def colours(self, section):
-        script = "const c = arguments[0]; return new Set(new Uint32Array(c.getContext('2d').getImageData(0, 0, c.width, c.height).data.buffer)).size"
-        return self.browser.execute_script(script, self.find(f"#{section} canvas"))
+@pytest.fixture(scope="module")
+def timed(tmp_path_factory):
+    return profile(faults_program(), "timed", 0.6, 0.2, folder=tmp_path_factory.mktemp("timed") / "experiment")
 
 
-def test_flame_graph_table_and_source(browser):
-    report = profile(faults_program(), "timed", 0.6, 0.2)
-    with Page(browser, report.folder) as page:
-        Select(page.find("#flame select")).select_by_value("cpu")
-        assert page.tip_at("flame", 0.3, 3.5 * 21).startswith("common\n")
-        page.find("#flame input").send_keys("REFINE")
-        assert float(page.texts("#flame header span")[0].split("%")[0]) == near(100 * report.seconds("refine") / report.total("cpu_self"), 0.2)
-        page.point_at("flame", 0.85, 3.5 * 21).click().perform()
-        assert page.tip_at("flame", 0.1, 3.5 * 21).startswith("refine\n")
+def brief_regions(count):
+    return profile(build("known/brief_regions.c", *WITH_LIBPRUN), count, options=["-t"])
+
+
+def own_seconds(report, *options):
+    functions = json.loads(report.text("--format", "json", *options))["functions"]
+    return {function["label"]: function["charged"]["mean"] for function in functions if function["charged"]["mean"]}
+
+
+def shown_own(page):
+    return {label: amount for label, amount in page.column("#amounts", "Self").items() if amount}
+
+
+def shown_range(page, section):
+    return [float(edge) for edge in re.match(r"(\S+) s to (\S+) s", page.status(section)).groups()]
+
+
+def test_flame_graph_table_and_source(browser, timed):
+    with Page(browser, timed.folder) as page:
+        page.find("input[name=search]").send_keys("REFINE ")
+        page.select("measure").select_by_value("cpu")
+        assert page.tip_at("flame", 0.3, 3.5 * FLAME_ROW).startswith("common\n")
+        assert number(page.texts("#flame .found")[0]) == near(100 * timed.seconds("refine") / timed.total("cpu_self"), 0.2)
+        assert page.column("#amounts", "Total") == {"refine": near(timed.seconds("refine"), 0.001)}
+        page.point_at("flame", 0.85, 3.5 * FLAME_ROW).click().perform()
+        assert page.tip_at("flame", 0.1, 3.5 * FLAME_ROW).startswith("refine\n")
         assert page.texts("#details h3") == ["refine", "faults.c"] and page.texts("#details .link")[0] == "timed"
-        assert "DEFINE_BURNER(refine)" in page.find("#details .source").text
-        page.find("#details .link").click()
+        assert "DEFINE_BURNER(refine)" in page.texts("#details .source")[0]
+        page.click("#details .link", "timed")
         assert page.texts("#details .link")[:3] == ["main", "common", "refine"]
-        names = "#functions .split > :first-child td:first-child"
-        assert [name for name in page.texts(names) if name[0] != "["][:2] == ["common", "refine"]
-        page.find("#functions th").click()
-        assert page.texts(names) == sorted(page.texts(names)) and "timed" in page.texts(names)
+        page.select("flame").select_by_value("bottom")
+        assert [page.tip_at("flame", 0.3, (row + 0.5) * FLAME_ROW).split("\n")[0] for row in (1, 2, 3)] == ["common", "timed", "main"]
+
+
+def test_source_has_its_loops(browser):
+    report = profile(build("known/loops.c", "-O3"), 0.1, 0.1, options=["-F", 1000])
+    loop = max(report.json["loops"], key=lambda loop: loop["time"]["sum"])
+    with Page(browser, report.folder) as page:
+        page.click("#amounts td:first-child", loop["function"])
+        assert f"loop, lines {loop['first_line']} to {loop['last_line']}: " in page.texts("#details .source")[0]
+        page.select("by").select_by_value("line")
+        lines = {f"loops.c:{line['line']} {line['function']}": line["time"]["mean"] for line in report.json["lines"] if line["file"].endswith("/loops.c")}
+        assert {label: amount for label, amount in shown_own(page).items() if label in lines} == near(lines, 0.001)
 
 
 def test_the_page_has_the_whole_report(browser):
-    report = Report(shutil.copytree(ROOT / "tests" / "views" / "v1", "v1"))
-    text = report.text("-O", "profile,ct,ca,lb,mpi,omp,pthread,io,heap,counters,threads,metrics")
+    report = stored_run()
+    text = report.text("-O", "profile,ct,ct+src,ca,ca+src,lb,lines,libraries,mpi,omp,pthread,io,heap,counters,threads,metrics")
     with Page(browser, report.folder) as page:
-        script = "return [...document.querySelectorAll('.table tr')].map((row) => [...row.cells].map((cell) => cell.textContent.trim()))"
-        rows = {tuple(row) for row in browser.execute_script(script)}
+        rows, notes = set(), []
+        for view in page.texts(".tabs button"):
+            page.click(".tabs button", view)
+            rows |= set(map(tuple, page.cells("#views")))
+            notes += page.texts("#views p")
         printed = [[cell.strip() for cell in line.lstrip("|").split(" | ")] for line in text.splitlines() if line.startswith("|") and " | " in line]
-        assert len(printed) > 150 and [row for row in printed if (row[-1], *row[:-1]) not in rows] == []
+        assert len(printed) > 200 and [row for row in printed if (row[-1], *row[:-1]) not in rows] == []
         assert [line for line in text.split("\n\n")[0].splitlines() if (line[:12].strip(), line[12:]) not in rows] == []
-        assert any(note.startswith("Not counted: ") for note in page.texts(".table p"))
+        assert any(note.startswith("Not counted: ") for note in notes)
 
 
-def test_flame_graph_of_a_metric(browser, stages):
+def test_one_chooser_sets_the_measure_for_all(browser, stages):
     with Page(browser, "--metric", "heap_live", stages.folder) as page:
-        assert page.tip_at("flame", 0.3, 2.5 * 21).startswith("make_grid\n30,000,000 B")
-        Select(page.find("#flame select")).select_by_value("cpu")
-        assert {"early", "late"} <= set(page.texts("#functions .split > :first-child td:first-child")[:6])
+        assert page.tip_at("flame", 0.3, 2.5 * FLAME_ROW).startswith("make_grid\n30,000,000 B")
+        page.select("measure").select_by_value("mpi_calls")
+        calls = stages.function("MPI_Allreduce")["calls"] / 2
+        assert shown_own(page)["MPI_Allreduce"] == calls and page.tip_at("heat", 0.9, 11).endswith(f"mean: {calls:.0f}")
+        assert "--metric mpi_calls" in page.texts("#views .scope")[0]
+        page.select("measure").select_by_value("time")
+        assert shown_own(page) == near(own_seconds(stages), 0.001)
+
+
+def test_a_phase_or_a_drag_narrows_the_page(browser, three_phases):
+    phase = three_phases.json["phases"][1]
+    window = ["--window", f"{phase['start']}-{phase['end']}"]
+    with Page(browser, three_phases.folder) as page:
+        page.select("stretch").select_by_index(2)
+        assert shown_own(page) == near(own_seconds(three_phases, *window), 0.001)
+        assert ["solve", *three_phases.tables(*window)[0]["solve"][1]] in page.cells("#views")
+        page.drag("strip", 0.1, 0.8, 80)
+        start, end = shown_range(page, "strip")
+        assert [start, end] == near([share * three_phases.run["wall_seconds"] for share in (0.1, 0.8)], 0.03 * three_phases.run["wall_seconds"])
+        expected = own_seconds(three_phases, "--window", f"{start}-{end}")
+        assert shown_own(page) == near(expected, 0.001) and number(page.status("flame").removeprefix("all: ")) == near(sum(expected.values()), 0.001)
+        assert "--window" in page.texts("#views .scope")[0]
 
 
 def test_ranks_and_findings(browser):
-    report = Report(shutil.copytree(ROOT / "tests" / "views" / "v1", "v1"))
+    report = stored_run()
     with Page(browser, report.folder) as page:
-        assert page.texts(".finding") == [finding["text"] for finding in report.json["findings"]] != []
+        assert page.texts(".finding p") == [finding["text"] for finding in report.json["findings"]] != []
         assert any(page.tip_at("heat", 0.9, 22 * row + 11).startswith("smooth\nrank 1 on") for row in range(4))
-        assert page.colours("timeline") > 5
-        page.point_at("timeline", 0.5, page.find("#timeline canvas").size["height"] / 2).click_and_hold().move_by_offset(100, 0).release().perform()
-        assert " s to " in page.texts("#timeline header span")[0]
+
+
+def test_a_finding_leads_to_its_evidence(browser):
+    report = profile(build("known/loops.c", "-O0"), 0.1, 0.1, options=["-F", 1000])
+    index, finding = next(item for item in enumerate(report.json["findings"]) if item[1]["kind"] == "unoptimised")
+    with Page(browser, report.folder) as page:
+        page.in_view(browser.find_elements("css selector", ".finding button")[index]).click()
+        assert page.texts(".tabs [aria-pressed=true]") == ["loops"] and page.texts("#views .evidence") == [finding["text"]]
+        assert {label.split()[-1] for label in page.texts("#views .marked td:first-child")} == {"relax"}
+
+
+def test_who_talks_to_whom(browser):
+    report = profile(*melt_job(".", 20), options=["-g", "mpi"], under=["mpirun.openmpi", "-n", 2], env=YIELDING_RANKS)
+    pair = next(pair for pair in report.json["mpi"]["peers"] if (pair["from"], pair["to"]) == (0, 1))
+    with Page(browser, report.folder) as page:
+        page.find("#peers canvas").send_keys(Keys.RIGHT)
+        assert page.status("peers") == f"from rank 0; to rank 1; {pair['bytes']:,} B in {pair['messages']:,} messages"
+
+
+def test_caveats_are_on_top(browser):
+    killed = profile("sh", "-c", "kill -SEGV $$", status=-signal.SIGSEGV)
+    with Page(browser, killed.folder) as page:
+        assert page.texts(".caveat.slower") == ["Ended: rank 0 killed by SIGSEGV"] and page.find(".caveat.slower").location["y"] < 200
+    with Page(browser, "--ranks", 1, stored_run().folder) as page:
+        assert "Only: ranks 1" in page.texts(".caveat")
+
+
+def sums_in_chrome_export(report, name, start=0, end=1e9):
+    """How many of that name touch the range on rank 0, and their seconds in it."""
+    found = [piece for piece in slices_of(chrome_events(report)) if (piece.rank, piece.name) == (0, name) and piece.category != "sample" and piece.end >= start and piece.begin <= end]
+    return len(found), sum(min(piece.end, end) - max(piece.begin, start) for piece in found)
+
+
+def painted_share(page, row):
+    """Of one row of the first track."""
+    width = page.script("return document.querySelector('#timeline canvas').width")
+    pixels = page.pixels("timeline", 250, 22 + 2 * 42 + 20 * row, width - 250, 16)
+    return sum(alpha for *_, alpha in pixels) / 255 / len(pixels)
+
+
+def test_the_timeline_has_true_shares_and_every_call(browser):
+    report = brief_regions(3000)
+    with Page(browser, report.folder) as page:
+        calls, seconds = sums_in_chrome_export(report, "brief")
+        assert page.column("#bars", "Calls")["brief"] == calls == 3000 and page.column("#bars", "Time")["brief"] == pytest.approx(seconds, rel=1e-3)
+        assert painted_share(page, 0) == near(seconds / shown_range(page, "timeline")[1], 0.02)
+        page.drag("timeline", 0.5, 0.6, 60)
+        page.press("+", "+", Keys.RIGHT)
+        start, end = shown_range(page, "timeline")
+        assert end - start < 0.04 * report.run["wall_seconds"] and page.column("#bars", "Calls").get("brief", 0) == near(sums_in_chrome_export(report, "brief", start, end)[0], 1)
+        page.turn_wheel("timeline", 200)
+        wait_until(lambda: shown_range(page, "timeline")[0] < start)
+        page.click("#timeline button", "Step back")
+        wait_until(lambda: shown_range(page, "timeline") == [start, end])
+
+
+def test_a_long_timeline_keeps_the_longest_and_says_how_to_get_the_rest(browser):
+    report = brief_regions(150000)
+    lengths = sorted(piece.end - piece.begin for piece in slices_of(chrome_events(report)) if piece.name == "brief")
+    with Page(browser, report.folder) as page:
+        times, kept = page.column("#bars", "Time"), int(page.column("#bars", "Calls")["brief"])
+        assert 90000 < kept <= 100000 and times["brief"] == pytest.approx(sum(lengths[-kept:]), rel=1e-3)
+        assert times["brief"] + times["[USER, too brief for the page]"] == pytest.approx(sum(lengths), rel=2e-3)
+        assert painted_share(page, 0) == near(sum(lengths) / shown_range(page, "timeline")[1], 0.02)
+        assert "The page has the longest 100,000 bars" in page.texts("#timeline")[0]
+        page.drag("timeline", 0.5, 0.55, 60)
+        window = page.texts("#timeline code")[0].split()
+    with Page(browser, *window, report.folder) as page:
+        assert "The page has the longest" not in page.texts("#timeline")[0]
+        assert page.column("#bars", "Calls").get("brief", 0) == near(sums_in_chrome_export(report, "brief", *shown_range(page, "timeline"))[0], 3)
+
+
+def test_by_keyboard_alone(browser, three_phases):
+    with Page(browser, three_phases.folder) as page:
+        page.tab_to("#strip canvas")
+        page.press(Keys.END, Keys.ENTER)
+        assert page.select("stretch").first_selected_option.text.startswith("Phase C")
+        page.press(*[Keys.LEFT] * 8, holding=Keys.SHIFT)
+        assert shown_range(page, "strip")[0] > three_phases.json["phases"][2]["start"]
+        page.tab_to("#flame canvas")
+        page.press(*[Keys.DOWN] * 3, Keys.ENTER)
+        assert page.status("flame").startswith("write_result: ") and page.texts("#details h3")[0] == "write_result"
+        page.press(Keys.ESCAPE)
+        assert page.status("flame").startswith("three_phases: ")
+        page.tab_to("#amounts th button")
+        page.press(Keys.ENTER)
+        labels = [row[0] for row in page.cells("#amounts")]
+        page.tab_to("#amounts tr")
+        page.press(Keys.DOWN, Keys.ENTER)
+        assert labels == sorted(labels) and page.texts("#amounts .chosen td:first-child") == [labels[1]]
+        page.tab_to(".tabs button")
+        page.press(Keys.ENTER)
+        assert page.cells("#views")[0][0] == "Experiment:"
+
+
+def test_the_url_holds_the_view(browser, three_phases):
+    def view():
+        return page.texts("main > :not(#tip)"), page.find("input[name=search]").get_property("value"), page.find("#flame canvas").size
+
+    with Page(browser, three_phases.folder) as page:
+        first = view()
+        page.select("measure").select_by_value("cpu")
+        page.drag("strip", 0.2, 0.9, 80)
+        page.point_at("flame", 0.1, 3.5 * FLAME_ROW).click().perform()
+        page.find("input[name=search]").send_keys("s&=e")
+        page.click(".tabs button", "calltree")
+        last, url = view(), browser.current_url
+        while "#" in browser.current_url:
+            browser.back()
+        assert view() == first != last
+        page.open(url)
+        assert view() == last and page.script("return scrollY") > 0
+        page.open(url.split("#")[0] + "#measure=none&from=x&to=1e99&zoom=7.x&view=none&finding=99&sort-functions=99&function=none&range=_")
+        assert shown_own(page) == near(own_seconds(three_phases), 0.001)
+
+
+def luminance(pixel):
+    return sum(weight * (value / 255) ** 2.2 for weight, value in zip((0.2126, 0.7152, 0.0722), pixel))
+
+
+@pytest.mark.parametrize("width,scheme", [(400, "light"), (960, "dark")])
+def test_narrow_and_dark(browser, width, scheme):
+    with Page(browser, stored_run().folder) as page:
+        page.open_in_frame(width, scheme)
+        assert page.script("return [innerWidth, matchMedia('(prefers-color-scheme: dark)').matches]") == [width, scheme == "dark"]
+        assert page.script("return document.documentElement.scrollWidth - document.documentElement.clientWidth") == 0
+        labels = "return [...document.querySelectorAll('.named, .table:not(.prose) .label')].map((item) => [item.clientWidth, item.scrollWidth])"
+        assert all(150 < room == needed for room, needed in page.script(labels))
+        page.find("input[name=search]").send_keys("smooth")
+        shades = sorted(map(luminance, page.pixels("flame", 2, FLAME_ROW + 2, 60, FLAME_ROW - 5)))
+        assert (shades[-1] + 0.05) / (shades[0] + 0.05) > 4.5
 
 
 def test_comparison(browser):
-    for number, seconds in enumerate([0.2, 0.4, 0.8]):
-        profile(faults_program(), "timed", 0.2, seconds, options=["--meta", f"step={number}"], folder=f"run{number}")
+    for step, seconds in enumerate([0.2, 0.4, 0.8]):
+        profile(faults_program(), "timed", 0.2, seconds, options=["--meta", f"step={step}"], folder=f"run{step}")
     with Page(browser, "--trend", "step", "--metric", "cpu", "run0", "run1", "run2") as page:
         assert page.texts("#trend h2") == ["Trend by step"] and page.colours("trend") > 5
         assert "refine" in page.texts("#functions td:first-child")[:2] and "slower" in page.texts("#functions td:last-child")
-        assert any("(slower)" in page.tip_at("flame", across, 3.5 * 21) for across in (0.1, 0.4, 0.7))
+        assert page.column("#functions", "+/-")["refine"] > 0 and "assume a quiet machine" in page.texts("#findings")[0]
+        assert any("(slower), between +" in page.tip_at("flame", across, 3.5 * FLAME_ROW) for across in (0.1, 0.4, 0.7))
 
 
 def test_odd_names_stay_text(browser, odd_names):
     names = [name.decode(errors="replace") for name in ODD_NAMES]
-    for arguments in ([odd_names.folder], ["--compare", odd_names.folder, odd_names.folder]):
+    for arguments, table in (["-O", "regions", odd_names.folder], "#views"), (["--compare", odd_names.folder, odd_names.folder], "#regions"):
         with Page(browser, *arguments) as page:
-            shown = "".join(page.texts("#regions td:first-child"))
-            assert names[1].split("<img")[0] in shown and all(name in shown for name in names[2:])
+            shown = "".join(page.texts(f"{table} td:first-child"))
+            assert names[1].split("<img")[0] in shown and all(name in shown for name in (names[2], names[3], names[5]))
 
 
 def test_ten_thousand_ranks_make_a_small_page(browser, ten_thousand):

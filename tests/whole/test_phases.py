@@ -25,11 +25,6 @@ def found_in(report):
     return {finding["kind"]: finding for finding in report.json["findings"] if finding["kind"] in KINDS}
 
 
-@pytest.fixture(scope="module")
-def three_phases(tmp_path_factory):
-    return run_case("three_phases", folder=tmp_path_factory.mktemp("phases") / "experiment")
-
-
 def test_phases_are_cut_where_the_program_changes(three_phases):
     run, phases = three_phases.run, three_phases.json["phases"]
     edges = [0, *(float(date) - run["start"] for date in three_phases.launch.stdout.split()), run["wall_seconds"]]

@@ -16,6 +16,7 @@ import pytest
 
 from harness import LIBRARY, REPORT, ROOT, Report, build, near, need, profile, run
 from pythons import SCRIPTS, configuration, native_library
+from samples import page_data
 
 pytestmark = pytest.mark.side_by_side
 
@@ -94,7 +95,7 @@ def test_every_export_tells_two_lambdas_apart(python):
     texts = [report.text("--format", name) for name in ("folded", "cali", "hatchet", "chrome")] + [report.text("-O", "ct")]
     report.text("--format", "pprof", "-o", "profile.gz")
     texts.append(gzip.decompress(Path("profile.gz").read_bytes()).decode(errors="replace"))
-    texts.append(str(json.loads(re.search(r'application/json">(.*?)</script>', report.text("--format", "html"))[1])["profiles"]))
+    texts.append(str(page_data(report)["functions"]))
     for text in texts:
         assert [label for label in labels if label not in text] == [] and "count_for" in text
 

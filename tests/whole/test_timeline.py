@@ -13,10 +13,10 @@ from annotated import SAMPLERS_FAULTS, own_timings, region, regions_program
 from experiment_files import move_to_another_host
 from harness import PRUN, REPORT, Report, build, near, need, need_perf_events, need_pidfd_getfd, profile, run, start, wait_until
 from mpis import DEBIAN, EXCHANGES, assert_messages, messages_of, messages_program
+from timelines import chrome_events, slices_of
 
 pytestmark = pytest.mark.side_by_side
 
-Slice = collections.namedtuple("Slice", "rank track category name begin end depth")
 TRACE = Path("experiment/ranks/0/0.trace")
 
 
@@ -32,27 +32,6 @@ def on_a_small_disk(preparation, *command):
     result = run("unshare", "--map-root-user", "--mount", "sh", "-c", script, "-", PRUN, "-t", "-o", "disk/experiment", *command)
     assert result.returncode == 0, result.stderr
     return result
-
-
-def chrome_events(report):
-    return json.loads(report.text("--format", "chrome"))["traceEvents"]
-
-
-def slices_of(events):
-    """Also checks that each track nests, and that its time never runs backwards."""
-    stacks, latest, slices = collections.defaultdict(list), {}, []
-    for event in (event for event in events if event["ph"] in "BE"):
-        track = event["pid"], event["tid"]
-        assert event["ts"] >= latest.get(track, 0)
-        latest[track] = event["ts"]
-        if event["ph"] == "B":
-            stacks[track].append(event)
-            continue
-        begin = stacks[track].pop()
-        assert begin["name"] == event["name"]
-        slices.append(Slice(*track, event["cat"], event["name"], begin["ts"] / 1e6, event["ts"] / 1e6, len(stacks[track])))
-    assert not any(stacks.values())
-    return slices
 
 
 def length_of(slices, name):

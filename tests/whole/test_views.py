@@ -16,7 +16,7 @@ import pytest
 
 from annotated import regions_program
 from harness import PROGRAMS, PRUN, REPORT, ROOT, Report, near, need_perf_events, profile, run
-from samples import faults_program
+from samples import faults_program, page_data
 
 pytestmark = pytest.mark.side_by_side
 
@@ -211,7 +211,7 @@ def test_every_view_is_in_every_format_and_can_be_filtered(view):
     report = Report(shutil.copytree(ROOT / "tests" / "views" / "v1", "v1"))
     tables, on_one_rank = (json.loads(report.text("-O", view, "--format", "json", *only))["tables"] for only in ([], ["--ranks", 1]))
     text = report.text("-O", view)
-    page = json.loads(re.search(r'application/json">(.*?)</script>', report.text("-O", view, "--format", "html"))[1])
+    page = page_data(report, "-O", view)
     # Every rank of this run has ended, so `now` has no rows.
     assert any(table["rows"] for table in tables) == (view != "now") == (on_one_rank != tables)
     for table in filter(lambda table: table["rows"], tables):

@@ -6,7 +6,7 @@ const SMALL_LANE_HEIGHT = 40;
 const LANE_GAP = 18;
 const STRIP_KEYS = "Drag over a stretch, or click a phase. Arrow keys move, with Shift they choose; Escape gives the whole run.";
 
-/** @typedef {{ title: string, height: number, format: Format, layers: { name: string, colour: string, values: number[] }[] }} Lane */
+/** @typedef {{ title: string, height: number, full?: number, format: Format, layers: { name: string, colour: string, values: number[] }[] }} Lane */
 
 /**
  * For each second of the run, so that epochs of different length compare.
@@ -19,7 +19,7 @@ function activityLane({ edges, memory }, profile, height) {
   });
   /** @type {Format} */
   const format = (rate) => (profile.unit === "seconds" ? percent(rate, 1) : `${formatOf(profile.unit)(rate)} a second`);
-  return { title: profile.title, height, format, layers };
+  return { title: profile.title, height, full: profile.metric === "time" ? 1 : undefined, format, layers };
 }
 
 /** @type {(data: RunData, axis: TimeAxis) => Lane[]} */
@@ -28,7 +28,7 @@ function stripLanes(data, axis) {
   const devices = data.profiles.filter((each) => each.metric === "device_time" && each !== profile);
   const memory = { name: "memory", colour: groupColour("HEAP"), values: axis.memory };
   /** @type {Lane} */
-  const memoryLane = { title: "Memory of the largest process", height: SMALL_LANE_HEIGHT, format: (bytes) => `${count(bytes / 1e6)} MB`, layers: [memory] };
+  const memoryLane = { title: "Memory of the largest process", height: SMALL_LANE_HEIGHT, full: greatest(axis.memory), format: (bytes) => `${count(bytes / 1e6)} MB`, layers: [memory] };
   return [
     activityLane(axis, profile, ACTIVITY_HEIGHT),
     ...devices.map((each) => activityLane(axis, each, SMALL_LANE_HEIGHT)),
@@ -37,12 +37,11 @@ function stripLanes(data, axis) {
 }
 
 /** @type {(context: CanvasRenderingContext2D, axis: TimeAxis, lane: Lane, top: number, xOf: (edge: number) => number) => void} */
-function paintLane(context, { edges, memory }, { title, height, format, layers }, top, xOf) {
+function paintLane(context, { edges, memory }, { title, height, full, format, layers }, top, xOf) {
   const lengths = memory.map((_, epoch) => edges[epoch + 1] - edges[epoch]);
   const sums = memory.map((_, epoch) => sumOf(layers.map(({ values }) => values[epoch])));
   // The first and the last epoch can be slivers, in which one sample is a very high rate.
-  const isRate = layers[0]?.values !== memory;
-  const most = greatest(sums.filter((_, epoch) => !isRate || lengths[epoch] > greatest(lengths) / 2)) || 1;
+  const most = full ?? (greatest(sums.filter((_, epoch) => lengths[epoch] > greatest(lengths) / 2)) || 1);
   const bottom = top + LANE_GAP + height;
   context.fillStyle = themeColour("faint");
   drawLabel(context, `${title}, up to ${format(most)}`, 0, top + LANE_GAP / 2 + 1, xOf(memory.length));

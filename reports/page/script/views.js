@@ -1,15 +1,12 @@
 // The views of the text report, one at a time.
 
 /**
- * Whether a finding's sentence names a row, as in "smooth" or "MPI_Send (lj.c:12)".
+ * Whether a finding's sentence names one of the parts of a row's label, as in "lj.c:12  smooth".
  * @type {(sentence: string) => (row: TableRow) => boolean}
  */
 function namedIn(sentence) {
-  /** @type {(text: string) => string[]} */
-  const wordsOf = (text) => text.split(/[\s,;()]+/).map((word) => word.replace(/[.:]$/, "")).filter(Boolean);
-  const words = new Set(wordsOf(sentence));
-  // A plain word in a longer label, such as "time" or "in", is no name.
-  return (row) => wordsOf(row.label).some((word, _, all) => words.has(word) && (all.length === 1 || /[_:/]|[a-z][A-Z]/.test(word)));
+  const words = new Set(sentence.split(/[\s,;()]+/).map((word) => word.replace(/[.:]$/, "")));
+  return (row) => row.label.split(/ {2,}| in | via | \(/).some((part) => part && words.has(part));
 }
 
 /**
