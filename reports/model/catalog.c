@@ -354,10 +354,16 @@ uint32_t catalog_sync_function(struct catalog *catalog, uint32_t mpi_function)
 
 uint32_t catalog_wrapped_function(struct catalog *catalog, const char *name, enum call_group group)
 {
-    AUTO_FREE char *plain = xstrndup(name, strcspn(name, "("));
-    struct source_frame frame = {.name = plain};
-    uint32_t function = function_of(catalog, library_for(catalog, group), &frame);
-    return strchr(name, '(') ? catalog_sync_function(catalog, function) : function;
+    /* A rank can have thousands of calls of one function, and a new module may be its library. */
+    uint32_t *known =
+        map_at(&catalog->wrapped_functions, catalog->modules.count, hash_text(group, name));
+    if (!*known) {
+        AUTO_FREE char *plain = xstrndup(name, strcspn(name, "("));
+        struct source_frame frame = {.name = plain};
+        uint32_t function = function_of(catalog, library_for(catalog, group), &frame);
+        *known = 1 + (strchr(name, '(') ? catalog_sync_function(catalog, function) : function);
+    }
+    return *known - 1;
 }
 
 void catalog_free(struct catalog *catalog)
@@ -378,6 +384,7 @@ void catalog_free(struct catalog *catalog)
     map_free(&catalog->sites_at_addresses);
     map_free(&catalog->module_numbers);
     map_free(&catalog->function_numbers);
+    map_free(&catalog->wrapped_functions);
     map_free(&catalog->chain_starts);
     map_free(&catalog->header_verdicts);
 }

@@ -98,6 +98,7 @@ struct catalog {
     struct map sites_at_addresses;
     struct map module_numbers;
     struct map function_numbers;
+    struct map wrapped_functions;
     struct map chain_starts;
     struct map header_verdicts;
 };

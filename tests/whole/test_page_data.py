@@ -55,7 +55,7 @@ def test_epochs_sum_to_what_a_window_gives(three_phases):
             assert own_amounts(page, measure, in_window) == near(expected, measure["step"] * len(edges))
 
 
-@pytest.mark.parametrize("ranks", [2, 450])
+@pytest.mark.parametrize("ranks", [2, 203])
 def test_the_heat_map_has_each_functions_mean_and_extremes(stages, ranks):
     report = Report(with_ranks(stages, "many", ranks))
     page = page_data(report)

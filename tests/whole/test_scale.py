@@ -11,7 +11,7 @@ import pytest
 
 from annotated import regions_program
 from harness import PRUN, REPORT, Report, build, near, need, need_perf_events, profile, run
-from samples import faults_program, with_ranks
+from samples import faults_program, page_data, with_ranks
 
 pytestmark = pytest.mark.side_by_side
 
@@ -74,6 +74,8 @@ def test_ranks_that_share_no_stacks_are_folded_alike_by_any_merge():
     assert ["[small paths]" in "".join(report["run"]["notes"]) for report in [whole, *alone]] == [True] + [False] * len(ranks)
     for key in ("self", "total", "cpu_self", "cpu_total", "charged"):
         assert seconds_by_name([whole], key) == near(seconds_by_name(alone, key), 1e-9)
+    wall = page_data(Report("wide"), "-O", "summary")["profiles"][0]
+    assert sum(series[0] for *_, series in wall["paths"]) == near(sum(each["charged"]["mean"] for each in whole["functions"]), 1e-6)
     assert json_of("wide", "taskset", "-c", min(os.sched_getaffinity(0))) == first
     for task in range(2):
         assert run(REPORT, "--merge", "wide", env={"OMPI_COMM_WORLD_RANK": task, "OMPI_COMM_WORLD_SIZE": 2}).returncode == 0
