@@ -1,5 +1,7 @@
 #include "launcher/accounting/epoch_spread.h"
 
+enum { MOST_SAMPLING_ERROR_NS = 20 * NS_PER_MS };
+
 /* One thread's nanoseconds in one epoch. */
 struct load {
     float on_cpu;
@@ -112,8 +114,10 @@ static void plan_thread(const struct spreading *spreading, uint32_t thread)
         double free_time = MAX(length - load->on_cpu, 0), pause = load->paused + moved_pause;
         bool began_earlier = i && life.from_ns < epoch_log_edge(spreading->sources->log, i);
         double excess = began_earlier ? MAX(waits - free_time, 0) : 0;
-        /* A wait cannot have begun before a stretch in which the thread was busy throughout. */
-        if (load->on_cpu > 0 && free_time - load->off_cpu < length / 4)
+        /* A wait cannot have begun before a stretch in which the thread was busy throughout. But
+         * more than sampling explains is a pool of brief waits, which is charged long after. */
+        bool is_pooled = moved > MAX(length / 4, MOST_SAMPLING_ERROR_NS);
+        if (!is_pooled && load->on_cpu > 0 && free_time - load->off_cpu < length / 4)
             excess = MIN(excess, load->off_cpu);
         /* The epoch's own waits came before those that were moved here, so they go first. */
         double own = MIN(excess, load->off_cpu);

@@ -148,9 +148,31 @@ START_TEST(time_that_is_logged_late_or_never_goes_where_it_passed)
 }
 END_TEST
 
+/* Six epochs of brief waits, which are logged only after four of work. */
+START_TEST(pooled_waits_go_back_past_the_work_behind_them)
+{
+    struct epoch_log log;
+    epoch_log_start(&log, START_NS, INT64_C(1) << 60);
+    int64_t waits = 6 * log.length_ns, work = 4 * log.length_ns;
+    for (int i = 0; i < 10; i++) {
+        if (i == 9)
+            log_growth(&log, 2, waits, log.read_ns);
+        log_growth(&log, 1, i < 6 ? 0 : log.length_ns, next_edge(&log));
+    }
+    struct profile profile = profile_of((uint64_t[ENTRIES]){work, waits},
+                                        (enum metric[ENTRIES]){METRIC_USER, METRIC_OFF_CPU});
+    spread(&log, &profile);
+    ck_assert_double_eq_tol(weight_before(&profile, &log, 1, START_NS + waits), (double)waits,
+                            1e-4 * (double)waits);
+    profile_free(&profile);
+    epoch_log_free(&log);
+}
+END_TEST
+
 TEST_GROUP(epochs)
 {
     tcase_add_loop_test(tests, epochs_cover_any_run_and_nest, 0, 10);
     tcase_add_loop_test(tests, phases_keep_their_times_through_doublings_and_the_file, 0, 10);
     tcase_add_test(tests, time_that_is_logged_late_or_never_goes_where_it_passed);
+    tcase_add_test(tests, pooled_waits_go_back_past_the_work_behind_them);
 }
