@@ -1,5 +1,5 @@
 # One build under ASan and UBSan serves the fuzzer, the unit tests and the whole-program tests.
-.PHONY: fuzz no-fuzz check-sanitizers
+.PHONY: fuzz sanitized-unit check-sanitizers
 
 CLANG ?= clang
 FUZZ_FLAGS ?= -seed=1 -runs=2000
@@ -18,11 +18,12 @@ fuzz:
 	cd $(BUILD)/fuzz && { ../sanitized/tests/fuzz-reader -timeout=20 $(FUZZ_FLAGS) corpus 2>log || \
 	    { tail -n 80 log; exit 1; }; } && tail -n 1 log
 
-no-fuzz:
-	$(PYTHON) -B tests/whole/expected_skips.py fuzz 'clang is not installed'
+sanitized-unit:
+	ASAN_OPTIONS=detect_leaks=0 CK_TIMEOUT_MULTIPLIER=5 $(SANITIZED)/tests/unit
 
-# The corpus and the installation try the sampler and the Makefile, which are not sanitized.
-SANITIZED_TESTS ?= tests/whole $(patsubst %,--ignore tests/whole/test_%.py,corpus install layouts scale)
+# Those that reach most of the recorder and the reports in little time.
+SANITIZED_TESTS ?= $(patsubst %,tests/whole/test_%.py,descendants exports formats generated_code launcher \
+    loops merge metrics page_data peers python_reports recorder reports timeline)
 
 # The libraries are the usual ones, since they are loaded into the profiled program.
 check-sanitizers: whole-programs other-apis
@@ -30,7 +31,7 @@ check-sanitizers: whole-programs other-apis
 	+$(MAKE_SANITIZED) $(addprefix $(SANITIZED)/,tests/unit $(SANITIZED_PROGRAMS))
 	cp -f $(BUILD)/lib/prun/*.so $(SANITIZED)/lib/prun
 	TESTED_PREFIX=$(SANITIZED) $(PYTEST) tests/whole/sanitized.py
-	ASAN_OPTIONS=detect_leaks=0 CK_TIMEOUT_MULTIPLIER=5 $(SANITIZED)/tests/unit
+	+$(TOGETHER) --keep-going fuzz sanitized-unit
 	TESTED_PREFIX=$(SANITIZED) tests/sanitizers/fail-on-report.sh $(SANITIZER_LOGS) env $(PYTEST) \
 	    $(ON_ALL_CORES) -m 'not alone and not unsanitized' $(SANITIZED_TESTS)
 

@@ -7,11 +7,11 @@ ON_ALL_CORES := -n $(shell nproc) --maxprocesses 8
 TOGETHER = $(MAKE) --output-sync $(if $(findstring jobserver,$(MAKEFLAGS)),,-j$(shell nproc))
 WHOLE_TESTS ?= tests/whole
 
-.PHONY: check other-apis browsers test unit whole-programs whole side-by-side alone soak bench
+.PHONY: check other-apis geckodriver check-firefox test unit whole-programs whole side-by-side alone soak bench
 
 check:
 	contrib/packages.sh install build check
-	$(MAKE) other-apis browsers
+	$(MAKE) other-apis
 	$(MAKE) test
 
 # NVTX's and ITT's own headers. Without them their tests skip.
@@ -20,13 +20,19 @@ other-apis:
 	-CONDA_FOLDER=$(abspath $(OTHER_APIS)) contrib/packages.sh conda other-apis
 
 # Debian has Firefox, but not its driver.
-browsers:
-	-CONDA_FOLDER=$(abspath $(BUILD)/browsers) contrib/packages.sh conda browsers
+geckodriver:
+	contrib/packages.sh install firefox
+	CONDA_FOLDER=$(abspath $(BUILD)/geckodriver) contrib/packages.sh conda firefox
+
+check-firefox: geckodriver
+	contrib/packages.sh install build check
+	$(MAKE) whole-programs
+	PAGE_BROWSER=firefox $(PYTEST) $(ON_ALL_CORES) tests/whole/test_page.py
 
 # A part that fails does not stop the others.
 test:
 	+$(TOGETHER) whole-programs $(BUILD)/tests/unit
-	+$(TOGETHER) --keep-going unit $(if $(shell command -v clang),fuzz,no-fuzz) side-by-side; \
+	+$(TOGETHER) --keep-going unit side-by-side; \
 	status=$$?; $(MAKE) alone && exit $$status
 
 unit: $(BUILD)/tests/unit
@@ -50,7 +56,7 @@ soak:
 	CORPUS_ROUNDS=25 RANDOM_KILLS=200 $(PYTEST) tests/whole/test_corpus.py \
 	    tests/whole/test_survival.py tests/whole/real_codes.py tests/whole/other_suites.py
 
-bench: browsers
+bench: geckodriver
 	contrib/packages.sh install build check bench
 	CONDA_FOLDER=$(abspath $(BUILD))/py-spy contrib/packages.sh conda bench
 	$(MAKE) all $(BUILD)/tests/make-ranks

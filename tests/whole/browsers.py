@@ -30,9 +30,9 @@ def chromium():
 
 def firefox():
     need("firefox-esr")
-    driver = BUILD / "browsers" / "bin" / "geckodriver"
+    driver = BUILD / "geckodriver" / "bin" / "geckodriver"
     if not driver.exists():
-        pytest.skip("geckodriver is not installed; make check gets it where there is micromamba or conda")
+        pytest.skip("geckodriver is not installed; make check-firefox gets it")
     options = webdriver.FirefoxOptions()
     options.binary_location = os.path.realpath(shutil.which("firefox-esr"))
     for flag in ["--headless", "--width=1400", "--height=1200"]:

@@ -1,11 +1,8 @@
 """The skips that CI accepts, each with what must be true of the machine. CI sets ONLY_EXPECTED_SKIPS,
-and then any other skip fails. The conditions ask the machine, and never prun.
-
-As a program, this reports a skip for make: expected_skips.py WHAT REASON"""
+and then any other skip fails. The conditions ask the machine, and never prun."""
 
 import os
 import re
-import sys
 from pathlib import Path
 
 from harness import GLIBC, kernel_mode_counts, perf_events_work, pidfd_getfd_works, run
@@ -68,9 +65,3 @@ def objection_to(reason):
         return None
     why = "this machine gives no cause for it" if conditions else "tests/whole/expected_skips.py does not list it"
     return f"unexpected skip, since {why}: {reason}"
-
-
-if __name__ == "__main__":
-    what, reason = sys.argv[1:]
-    print(f"SKIPPED {what}: {reason}")
-    sys.exit(objection_to(reason))

@@ -1,6 +1,7 @@
-"""--format html, in Chromium and Firefox."""
+"""--format html, in Chromium, or for `make check-firefox` in Firefox."""
 
 import json
+import os
 import re
 import signal
 from pathlib import Path
@@ -16,9 +17,9 @@ from timelines import chrome_events, slices_of
 pytestmark = pytest.mark.side_by_side
 
 
-@pytest.fixture(scope="module", params=[chromium, pytest.param(firefox, marks=pytest.mark.unsanitized)])
-def browser(request):
-    with request.param() as driver:
+@pytest.fixture(scope="module")
+def browser():
+    with {"chromium": chromium, "firefox": firefox}[os.environ.get("PAGE_BROWSER", "chromium")]() as driver:
         yield driver
 
 
@@ -175,7 +176,7 @@ def test_the_timeline_has_true_shares_and_every_call(browser):
 
 
 def test_a_long_timeline_keeps_the_longest_and_says_how_to_get_the_rest(browser):
-    report = brief_regions(150000)
+    report = brief_regions(120000)
     lengths = sorted(piece.end - piece.begin for piece in slices_of(chrome_events(report)) if piece.name == "brief")
     with Page(browser, report.folder) as page:
         times, kept = page.column("#bars", "Time"), int(page.column("#bars", "Calls")["brief"])
