@@ -11,13 +11,15 @@ START_TEST(epochs_lengthen_as_those_of_a_series_do)
     struct epoch_series expected = {0};
     for (int rank = 0; rank < 4; rank++) {
         uint32_t shift = 20 + lrand48() % 3;
-        struct epoch_series own = {.grid = {((UINT64_C(1) << 40) >> shift) + lrand48() % 40, 100, shift}};
+        struct epoch_series own = {
+            .grid = {((UINT64_C(1) << 40) >> shift) + lrand48() % 40, 100, shift}};
         breakdown_cover(&breakdown, own.grid);
         for (int left = 5; left; left--) {
             uint32_t epoch = lrand48() % own.grid.count;
             own.values[epoch] += left;
             breakdown_add_in_epoch(breakdown_row(&breakdown, 0, OF_CONTEXT, 1 + left % 2),
-                                   (own.grid.first + epoch) >> (breakdown.grid.shift - shift), left);
+                                   (own.grid.first + epoch) >> (breakdown.grid.shift - shift),
+                                   left);
         }
         epoch_series_add(&expected, &own, MERGE_SUM);
     }
@@ -27,7 +29,8 @@ START_TEST(epochs_lengthen_as_those_of_a_series_do)
     ck_assert_uint_eq(breakdown.grid.first, expected.grid.first);
     for (uint32_t epoch = 0; epoch < expected.grid.count; epoch++) {
         uint64_t own = expected.grid.first + epoch - row->first_epoch;
-        ck_assert_double_eq(own < row->epoch_count ? row->by_epoch[own] : 0, expected.values[epoch]);
+        ck_assert_double_eq(own < row->epoch_count ? row->by_epoch[own] : 0,
+                            expected.values[epoch]);
     }
     breakdown_free(&breakdown);
 }
