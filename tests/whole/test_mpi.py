@@ -300,7 +300,8 @@ def test_lammps_under_srun(slurm):
     result = run("srun", "--mpi=pmix", "-n", 2, PRUN, "-E", "PAPI_TOT_CYC", "-g", "mpi", "lmp", "-in", "in.melt", env=slurm, timeout=300)
     assert result.returncode == 0, result.stderr
     report = only_experiment()
-    assert report.quality["stacks_complete"] >= 0.99
+    # By time: the loader's brief waits for pages are cut, and each of them counts as a sample.
+    assert report.seconds("[cut]", "total") <= 0.01 * report.total("self")
     assert sum(path.stat().st_size for path in report.folder.rglob("*")) < 1_000_000
     group, seconds = report.row("LAMMPS_NS::PairLJCut::compute")
     # LAMMPS's timer runs on while a rank has no core, which a busy machine makes common.

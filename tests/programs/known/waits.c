@@ -38,7 +38,8 @@ static void interspersed(char **arguments)
     double in_calls = 0;
     computing(1);
     for (int i = 0; i < 400; i++) {
-        computing(0.0033);
+        /* Equal steps could match the clock's period, for as long as the recorder leaves that. */
+        computing(0.0033 * (0.5 + drand48()));
         in_calls -= seconds_on(CLOCK_THREAD_CPUTIME_ID);
         reading(strtod(arguments[2], NULL));
         in_calls += seconds_on(CLOCK_THREAD_CPUTIME_ID);
