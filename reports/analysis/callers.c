@@ -103,7 +103,8 @@ static void fill_callers(struct table *table, const void *context)
     add_total_row(table);
     put_cells(table, &walk, nodes.items, sites, total);
     bundles waiting = {0};
-    split(&walk, (struct bundle){strands.items, strands.count, 0, table->row_count}, &waiting);
+    if (strands.count)
+        split(&walk, (struct bundle){strands.items, strands.count, 0, table->row_count}, &waiting);
     while (waiting.count) {
         struct bundle bundle = waiting.items[--waiting.count];
         if (bundle.first->place_time < least_time) {
