@@ -188,7 +188,8 @@ def test_a_long_timeline_keeps_the_longest_and_says_how_to_get_the_rest(browser)
         window = page.texts("#timeline code")[0].split()
     with Page(browser, *window, report.folder) as page:
         assert "The page has the longest" not in page.texts("#timeline")[0]
-        assert page.column("#bars", "Calls").get("brief", 0) == near(sums_in_chrome_export(report, "brief", *shown_range(page, "timeline"))[0], 3)
+        edges = json.loads(report.text("--format", "json", *window))["run"]["window"]
+        assert page.column("#bars", "Calls").get("brief", 0) == near(sums_in_chrome_export(report, "brief", edges["from"], edges["to"])[0], 1)
 
 
 def test_by_keyboard_alone(browser, three_phases):

@@ -78,8 +78,8 @@ function timelineSection(data, timeline) {
   const tracks = placeTracks(timeline);
   if (!tracks.length) return section("timeline", "Timeline", [], make("p", "faint", "It holds nothing here."));
   const lastEnd = greatest(tracks.flatMap(({ rows }) => rows.map(({ ends }) => ends[ends.length - 1] ?? 0)));
-  // A bar may reach far beyond a window, but beyond a whole run only by the clocks' error.
-  const whole = { from: timeline.from, to: clamp(lastEnd, timeline.to, timeline.to + (timeline.to - timeline.from) / 50) };
+  // The clocks' error can put a bar behind the run's end. Behind a window's, most bars are missing.
+  const whole = { from: timeline.from, to: data.report.run.window ? timeline.to : Math.max(lastEnd, timeline.to) };
   const [status, advice, sums] = [statusLine(), make("p", "faint"), Object.assign(make("div"), { id: "bars" })];
   let range = whole;
   /** @type {TimeRange | null} */

@@ -4,7 +4,7 @@ interface Report {
   run: {
     command: string[] | null; ranks: number; wall_seconds: number; start: number; hosts: string[];
     cpu: string | null; meta: Record<string, string> | null; busy_threads: number;
-    peak_memory_bytes: { max: number };
+    peak_memory_bytes: { max: number }; window: object | null;
   };
   quality: { samples: number; stacks_complete: number | null };
   events: { name: string; total: number | null }[];
