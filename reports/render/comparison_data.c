@@ -19,7 +19,7 @@ void write_comparison_members(struct json_writer *writer, const struct compariso
                   request->has_threshold ? json_real(100 * request->threshold) : json_null()));
     table_list tables = comparison_tables(comparison, settings);
     ARRAY_EACH (table, tables)
-        for (const char *const *key = left_out; *key; key++)
+        for (const char *const *key = left_out; *key && (*table)->key; key++)
             (*table)->is_listed &= strcmp(*key, (*table)->key) != 0;
     write_listed_tables_json(writer, &tables);
     tables_free(&tables);
@@ -53,7 +53,7 @@ static struct error *print_chosen_table(FILE *out, const table_list *tables, con
     AUTO_FREE char *keys = xstrdup("");
     const char *last = "";
     ARRAY_EACH (table, *tables) {
-        if ((*table)->absence || strcmp((*table)->key, last) == 0)
+        if ((*table)->absence || !(*table)->key || strcmp((*table)->key, last) == 0)
             continue;
         last = (*table)->key;
         if (!key || strcasecmp(last, key) == 0) {

@@ -10,8 +10,8 @@ import pytest
 
 from annotated import WITH_LIBPRUN
 from browsers import FLAME_ROW, Keys, Page, chromium, firefox, number
-from harness import build, near, profile, wait_until
-from samples import ODD_NAMES, YIELDING_RANKS, faults_program, melt_job, stored_run
+from harness import REPORT, build, near, profile, run, wait_until
+from samples import ODD_NAMES, YIELDING_RANKS, faults_program, melt_job, stored_run, with_ranks
 from timelines import chrome_events, slices_of
 
 pytestmark = pytest.mark.side_by_side
@@ -261,6 +261,14 @@ def test_comparison(browser):
         assert "refine" in page.texts("#functions td:first-child")[:2] and "slower" in page.texts("#functions td:last-child")
         assert page.column("#functions", "+/-")["refine"] > 0 and "assume a quiet machine" in page.texts("#findings")[0]
         assert any("(slower), between +" in page.tip_at("flame", across, 3.5 * FLAME_ROW) for across in (0.1, 0.4, 0.7))
+
+
+def test_scaling_has_the_texts_rows(browser, timed):
+    arguments = ["--scaling", "strong", timed.folder, with_ranks(timed, "two", 2)]
+    rows = {line.split(" | ")[-1].strip() for line in run(REPORT, "-T", *arguments).stdout.splitlines() if line.startswith("|") and " | " in line}
+    assert "[start-up and shut-down]" in rows and "has no table" in run(REPORT, "--format", "csv", "--table", "none", *arguments).stderr
+    with Page(browser, *arguments) as page:
+        assert rows <= {text.strip() for text in page.texts("td:first-child")} and page.colours("scaling") > 5
 
 
 def test_odd_names_stay_text(browser, odd_names):
