@@ -52,7 +52,9 @@ def test_epochs_sum_to_what_a_window_gives(three_phases):
                 return measure["step"] * sum(value for epoch, value in enumerate(series[2:], sum(series[1:2])) if first <= epoch < end)
 
             expected = charged(three_phases, measure["metric"], "--window", f"{edges[first]}-{edges[end]}")
-            assert own_amounts(page, measure, in_window) == near(expected, measure["step"] * len(edges))
+            # A sliver of a sample in an epoch rounds to nothing.
+            found = {**dict.fromkeys(expected, 0), **own_amounts(page, measure, in_window)}
+            assert found == near(expected, measure["step"] * len(edges))
 
 
 @pytest.mark.parametrize("ranks", [2, 203])
