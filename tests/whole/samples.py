@@ -4,6 +4,7 @@ import json
 import os
 import re
 import shutil
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -65,6 +66,14 @@ def stored_run():
 
 def page_data(report, *options):
     return json.loads(re.search(r'application/json">(.*?)</script>', report.text("--format", "html", *options))[1])
+
+
+def by_plain_label(pairs):
+    """Sums amounts. A label has its module or file only while another function of that name is listed."""
+    sums = Counter()
+    for label, amount in pairs:
+        sums[label.partition(" (")[0]] += amount
+    return {label: amount for label, amount in sums.items() if amount}
 
 
 def with_ranks(report, folder, ranks, *slow_host):

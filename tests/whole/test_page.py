@@ -11,7 +11,7 @@ import pytest
 from annotated import WITH_LIBPRUN
 from browsers import FLAME_ROW, Keys, Page, chromium, firefox, number
 from harness import REPORT, build, near, profile, run, wait_until
-from samples import ODD_NAMES, YIELDING_RANKS, faults_program, melt_job, stored_run, with_ranks
+from samples import ODD_NAMES, YIELDING_RANKS, by_plain_label, faults_program, melt_job, stored_run, with_ranks
 from timelines import chrome_events, slices_of
 
 pytestmark = pytest.mark.side_by_side
@@ -34,11 +34,16 @@ def brief_regions(count):
 
 def own_seconds(report, *options):
     functions = json.loads(report.text("--format", "json", *options))["functions"]
-    return {function["label"]: function["charged"]["mean"] for function in functions if function["charged"]["mean"]}
+    return by_plain_label((function["label"], function["charged"]["mean"]) for function in functions)
 
 
 def shown_own(page):
-    return {label: amount for label, amount in page.column("#amounts", "Self").items() if amount}
+    return by_plain_label(page.column("#amounts", "Self").items())
+
+
+def assert_shows(page, expected):
+    """To the digits that are shown. A sliver of a sample in an epoch rounds to nothing."""
+    assert {**dict.fromkeys(expected, 0), **shown_own(page)} == near(expected, 0.001)
 
 
 def shown_range(page, section):
@@ -96,7 +101,7 @@ def test_one_chooser_sets_the_measure_for_all(browser, stages):
         assert shown_own(page)["MPI_Allreduce"] == calls and page.tip_at("heat", 0.9, 11).endswith(f"mean: {calls:.0f}")
         assert "--metric mpi_calls" in page.texts("#views .scope")[0]
         page.select("measure").select_by_value("time")
-        assert shown_own(page) == near(own_seconds(stages), 0.001)
+        assert_shows(page, own_seconds(stages))
 
 
 def test_a_phase_or_a_drag_narrows_the_page(browser, three_phases):
@@ -104,13 +109,14 @@ def test_a_phase_or_a_drag_narrows_the_page(browser, three_phases):
     window = ["--window", f"{phase['start']}-{phase['end']}"]
     with Page(browser, three_phases.folder) as page:
         page.select("stretch").select_by_index(2)
-        assert shown_own(page) == near(own_seconds(three_phases, *window), 0.001)
+        assert_shows(page, own_seconds(three_phases, *window))
         assert ["solve", *three_phases.tables(*window)[0]["solve"][1]] in page.cells("#views")
         page.drag("strip", 0.1, 0.8, 80)
         start, end = shown_range(page, "strip")
         assert [start, end] == near([share * three_phases.run["wall_seconds"] for share in (0.1, 0.8)], 0.03 * three_phases.run["wall_seconds"])
         expected = own_seconds(three_phases, "--window", f"{start}-{end}")
-        assert shown_own(page) == near(expected, 0.001) and number(page.status("flame").removeprefix("all: ")) == near(sum(expected.values()), 0.001)
+        assert_shows(page, expected)
+        assert number(page.status("flame").removeprefix("all: ")) == near(sum(expected.values()), 0.001)
         assert "--window" in page.texts("#views .scope")[0]
 
 
@@ -233,7 +239,7 @@ def test_the_url_holds_the_view(browser, three_phases):
         page.open(url)
         assert view() == last and page.script("return scrollY") > 0
         page.open(url.split("#")[0] + "#measure=none&from=x&to=1e99&zoom=7.x&view=none&finding=99&sort-functions=99&function=none&range=_")
-        assert shown_own(page) == near(own_seconds(three_phases), 0.001)
+        assert_shows(page, own_seconds(three_phases))
 
 
 def luminance(pixel):

@@ -2,21 +2,17 @@
 
 import json
 import re
-from collections import Counter
 
 import pytest
 
 from harness import ROOT, Report, build, near, profile
-from samples import page_data, with_ranks
+from samples import by_plain_label, page_data, with_ranks
 
 pytestmark = pytest.mark.side_by_side
 
 
 def by_label(page, rows, amount=lambda series: series[0]):
-    sums = Counter()
-    for function, series in rows:
-        sums[page["functions"][function]["label"]] += amount(series)
-    return {label: value for label, value in sums.items() if value}
+    return by_plain_label((page["functions"][function]["label"], amount(series)) for function, series in rows)
 
 
 def own_amounts(page, measure, amount=lambda series: series[0]):
@@ -28,7 +24,7 @@ def charged(report, metric, *options):
     is_of_main = "main" in options
     functions = json.loads(report.text("--format", "json", "--metric", metric, *([] if is_of_main else options)))["functions"]
     key = "charged" if metric == "time" or is_of_main else "cpu_charged"
-    return {function["label"]: function[key]["mean"] for function in functions if function[key]["mean"]}
+    return by_plain_label((function["label"], function[key]["mean"]) for function in functions)
 
 
 @pytest.mark.parametrize("options", [[], ["--threads", "main"], ["--function", "solve"], ["--ranks", "1"]], ids=str)
@@ -61,11 +57,12 @@ def test_epochs_sum_to_what_a_window_gives(three_phases):
 def test_the_heat_map_has_each_functions_mean_and_extremes(stages, ranks):
     report = Report(with_ranks(stages, "many", ranks))
     page = page_data(report)
-    spreads = {function["label"]: function["charged"] for function in report.functions}
     rows = page["profiles"][0]["heat"]
     assert len(rows) > 5
     for row in rows:
-        spread = spreads[page["functions"][row["function"]]["label"]]
+        label = page["functions"][row["function"]]["label"].partition(" (")[0]
+        namesakes = [function["charged"] for function in report.functions if function["label"].partition(" (")[0] == label]
+        spread = min(namesakes, key=lambda each: abs(each["mean"] - row["mean"]))
         furthest = [max(abs(amount - spread["mean"]) for amount in amounts) for amounts in (row["amounts"], (spread["min"], spread["max"]))]
         assert row["mean"] == pytest.approx(spread["mean"]) and furthest[0] == near(furthest[1], 1e-5 * spread["max"])
 
