@@ -116,6 +116,16 @@ void defer_to(struct table *table, void (*fill)(struct table *, const void *),
     table_defer(table, fill, analysis, sizeof *analysis);
 }
 
+void list_unless_absent(struct table *table, const char *absence,
+                        void (*fill)(struct table *, const void *), const struct analysis *analysis)
+{
+    table->is_listed = true;
+    if (absence)
+        table->absence = xstrdup(absence);
+    else
+        defer_to(table, fill, analysis);
+}
+
 void note_small_rows(struct table *table, size_t count)
 {
     if (count)

@@ -35,6 +35,11 @@ struct table *measured_table(table_list *tables, const struct model *model, cons
 /* Defers its rows to `fill`, whose context is a struct analysis. */
 void defer_to(struct table *table, void (*fill)(struct table *, const void *),
               const struct analysis *analysis);
+/* The same for a table that every JSON report has. `absence` says why it has no rows, or is NULL.
+ */
+void list_unless_absent(struct table *table, const char *absence,
+                        void (*fill)(struct table *, const void *),
+                        const struct analysis *analysis);
 
 void note_small_rows(struct table *table, size_t count);
 /* Says so if the main thread's time leaves out much of the work. */

@@ -201,11 +201,7 @@ static struct table *add_table(const struct analysis *analysis, table_list *tabl
 {
     const char *absence = why_no_peers(analysis->model);
     struct table *table = table_new(tables, key, title, 1);
-    table->is_listed = true;
-    if (absence)
-        table->absence = xstrdup(absence);
-    else
-        defer_to(table, fill, analysis);
+    list_unless_absent(table, absence, fill, analysis);
     return table;
 }
 

@@ -235,11 +235,7 @@ static struct table *add_table(const struct analysis *analysis, table_list *tabl
     const char *absence = why_no_wait_states(analysis->model, is_asked_for(analysis));
     struct table *table = table_new(
         tables, key, title, MIN(analysis->model->overview.ranks.count, MOST_RANKS_FOR_WAITS));
-    table->is_listed = true;
-    if (absence)
-        table->absence = xstrdup(absence);
-    else
-        defer_to(table, fill, analysis);
+    list_unless_absent(table, absence, fill, analysis);
     return table;
 }
 

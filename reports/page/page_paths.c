@@ -4,7 +4,7 @@
 
 #include "reports/model/tree.h"
 
-enum { MOST_PATHS = 10000, NUMBERS_OF_A_ROW = 8, SMALL_PATHS = -1 };
+enum { MOST_PATHS = 10000, SMALL_PATHS = -1 };
 
 struct path {
     double weight; /* with all below it, so never more than its parent's */

@@ -8,7 +8,7 @@
 #include "reports/page/page_ranks.h"
 
 /* In numbers, each of about three bytes. The sampled measures share theirs. */
-enum { ROOM_OF_SAMPLED = 600000, ROOM_OF_EXACT = 25000, NUMBERS_OF_A_ROW = 8 };
+enum { ROOM_OF_SAMPLED = 600000, ROOM_OF_EXACT = 25000 };
 
 /* An amount by epoch is good to this share of the whole. */
 static const double RESOLUTION = 1e-6;

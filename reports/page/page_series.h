@@ -3,6 +3,9 @@
 
 #include "reports/model/model.h"
 
+/* The room that a row takes beside its series. */
+enum { NUMBERS_OF_A_ROW = 8 };
+
 /* One measure's rows of the breakdown. */
 struct page_measure {
     const struct model *model;
