@@ -148,7 +148,11 @@ def finding_of(python, case, health, under=()):
 @pytest.mark.alone
 def test_slow_imports_are_found(python):
     finding = finding_of(python, "imports", "sick")
-    assert "most in heavy" in finding["text"] and finding["seconds"] == near(0.5, 0.1)
+    # Python's own imports count too, and take as long as the disk makes them.
+    report = Report("sick")
+    assert finding["seconds"] == near(report.seconds("[imports]", "total"), 0.02 + report.waiting_for_core())
+    heavy = float(re.search(r"heavy \(([\d.]+) s\)", finding["text"])[1])
+    assert heavy == near(0.5, 0.1)
     assert finding_of(python, "imports", "healthy") is None
 
 
