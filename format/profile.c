@@ -46,10 +46,16 @@ static void keep_weights(struct profile_epochs *epochs, uint32_t first, uint32_t
     epochs->weights.count = kept;
 }
 
-/* Leaves each cell what the epochs' weights give it. */
+static double rate_of(const struct profile_cell *cell)
+{
+    return cell->mean_rate > 0 ? cell->mean_rate : 1;
+}
+
+/* Leaves each cell what the epochs' weights give it, and the samples that those had. */
 static void narrow_cells(struct profile *profile)
 {
     struct epoch_weight *parts = profile->epochs.weights.items;
+    AUTO_FREE double *shares_per_rate = xcalloc(profile->cells.count + 1, sizeof *shares_per_rate);
     size_t kept = 0;
     for (size_t at = 0, count = profile->epochs.weights.count; at < count;) {
         uint32_t index = parts[at].cell;
@@ -59,13 +65,18 @@ static void narrow_cells(struct profile *profile)
             weight += parts[at].weight;
             parts[at].cell = kept;
         }
-        /* A cell that had samples keeps one, since a cell with none is no measurement. */
-        double samples = (double)cell.samples * (double)weight / (double)cell.weight;
-        cell.samples = cell.samples ? MAX((uint64_t)(samples + 0.5), 1) : 0;
+        shares_per_rate[kept] = (double)weight / (double)cell.weight / rate_of(&cell);
         cell.weight = weight;
         profile->cells.items[kept++] = cell;
     }
     profile->cells.count = kept;
+    sample_periods_find(profile);
+    ARRAY_EACH (cell, profile->cells) {
+        double samples =
+            (double)cell->samples * shares_per_rate[cell - profile->cells.items] * rate_of(cell);
+        /* A cell that had samples keeps one, since a cell with none is no measurement. */
+        cell->samples = cell->samples ? MAX((uint64_t)(samples + 0.5), 1) : 0;
+    }
 }
 
 static void narrow_scalar(struct profile_metric *scalar, uint32_t first, uint32_t end)
@@ -88,6 +99,7 @@ void profile_keep_epochs(struct profile *profile, uint64_t from_ns, uint64_t to_
          end < epochs->count && epochs->first_edge_ns + (end + 1) * epochs->length_ns <= to_ns;)
         end++;
     keep_weights(epochs, first, end);
+    sample_periods_narrow(profile->facts, first, end);
     narrow_cells(profile);
     ARRAY_EACH (metric, profile->metrics)
         if (metric->by_epoch)

@@ -8,6 +8,7 @@
 #include "base/error.h"
 #include "base/support.h"
 #include "format/encoding.h"
+#include "format/sample_periods.h"
 #include "format/vocabulary.h"
 
 enum { MAX_METRICS = 1024 };
@@ -42,6 +43,8 @@ struct profile_metric {
 #define MPI_START_FACT "mpi_start"
 #define MPI_END_FACT "mpi_end"
 #define REAL_PATHS_FACT "real_paths"
+/* The period of the samples in each epoch, in µs. It is absent if the rate never fell. */
+#define EPOCH_PERIODS_FACT "epoch_periods"
 
 #define UNIT_NS "ns"
 #define UNIT_BYTES "bytes"
@@ -113,6 +116,9 @@ struct profile_cell {
     uint64_t weight;
     uint32_t region; /* the innermost around it; 0 for none */
     uint32_t entry;  /* only while recording: the entry of the shared tree that it copies, or 0 */
+    /* Only in reports, in seconds and Hz; 0 at a fixed rate. See sample_periods.h. */
+    float mean_period;
+    float mean_rate;
 };
 
 /* One thread's calls to one wrapped function from one place. */

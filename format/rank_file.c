@@ -239,6 +239,8 @@ struct error *profile_decode_epochs(const struct bytes *file, struct profile *pr
     struct error *error = find_attachment(rest, EPOCHS_MAGIC, &sealed) && sealed.size
                               ? bytes_unseal(EPOCHS_MAGIC, &sealed, &payload)
                               : error_new(CUT_SHORT_MESSAGE);
-    return error || epochs_decode(&payload, profile) ? error
-                                                     : error_new("its epochs are malformed");
+    if (error || !epochs_decode(&payload, profile))
+        return error ? error : error_new("its epochs are malformed");
+    sample_periods_find(profile);
+    return NULL;
 }

@@ -141,6 +141,7 @@ struct shm_thread_event {
     _Atomic uint32_t fired;   /* since the launcher last set the period */
     _Atomic uint32_t wake_at; /* wake the launcher when `fired` reaches this; 0 for never */
     _Atomic uint64_t period;  /* 0 while there is no event */
+    _Atomic uint64_t dropped; /* by a change of period; the next sample weighs this too */
 };
 
 enum slot_state {
@@ -215,8 +216,9 @@ struct shm {
     _Atomic int64_t boot_date_ns; /* by the launcher's monotonic clock */
     bool needs_ptracer;           /* Yama lets only a process's ancestors look into it */
     uint32_t counter_count;
-    uint64_t period_ns;
-    int64_t tick_ns; /* the kernel's */
+    int64_t first_period_ns;
+    _Atomic int64_t period_ns; /* see sampling_rate.h */
+    int64_t tick_ns;           /* the kernel's */
     uint32_t entry_capacity;
     uint32_t call_groups;     /* a bit for each */
     uint32_t wanted_wrappers; /* the same, and the bits from WANTED_REGIONS on */

@@ -63,7 +63,7 @@ static void balance_cpu(struct books *books, uint32_t index, bool is_main)
 {
     const struct watched_thread *thread = books->run->watch.threads.items[index];
     const struct shm_tally *tally = &thread->copy.tally;
-    double period = (double)MAX(books->run->segment.period_ns, LONGEST_TICK_NS);
+    double period = (double)MAX(watch_period_of(&books->run->watch, thread), LONGEST_TICK_NS);
     double cpu = (double)thread_cpu_ns(thread);
     if (!is_main && cpu < BRIEF_PERIODS * period)
         return;

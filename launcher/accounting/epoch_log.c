@@ -62,6 +62,8 @@ static void double_length(struct epoch_log *log)
         log->epochs[i] = (struct logged_epoch){0};
         add_growths(&merged->growths, &old.growths, 1);
         merged->resident_bytes = MAX(merged->resident_bytes, old.resident_bytes);
+        merged->period_ns =
+            merged->period_ns ? (merged->period_ns + old.period_ns) / 2 : old.period_ns;
         free(old.growths.items);
     }
     log->first_edge_ns -= shift * log->length_ns;
@@ -127,6 +129,8 @@ void epoch_log_read(struct epoch_log *log, const struct watch *watch, int64_t no
         log->weights.items[entry] = weight;
     }
     epoch_log_add(log, &growths, largest_resident_bytes(watch), now_ns);
+    for (uint32_t epoch = log->count; epoch-- && !log->epochs[epoch].period_ns;)
+        log->epochs[epoch].period_ns = watch->segment->period_ns;
     free(growths.items);
 }
 

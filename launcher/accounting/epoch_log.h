@@ -17,6 +17,7 @@ typedef ARRAY(struct growth) growth_list;
 struct logged_epoch {
     growth_list growths;
     uint64_t resident_bytes; /* of the largest process, the most at any reading */
+    int64_t period_ns;       /* of the samples */
 };
 
 /* Times are on CLOCK_MONOTONIC. */

@@ -182,6 +182,17 @@ static void spread_cell(const struct spreading *spreading, uint32_t index)
     }
 }
 
+static void note_periods(const struct epoch_log *log, struct profile *profile)
+{
+    uint32_t count = profile->epochs.count;
+    if (log->epochs[count - 1].period_ns == log->epochs[0].period_ns)
+        return;
+    json_t *periods = json_array();
+    for (uint32_t i = 0; i < count; i++)
+        json_array_append_new(periods, json_integer(log->epochs[i].period_ns / 1000));
+    json_object_set_new(profile->facts, EPOCH_PERIODS_FACT, periods);
+}
+
 void epochs_spread(const struct epoch_sources *sources, struct profile *profile)
 {
     const struct epoch_log *log = sources->log;
@@ -193,6 +204,7 @@ void epochs_spread(const struct epoch_sources *sources, struct profile *profile)
     profile->epochs.count = count;
     profile->epochs.length_ns = log->length_ns;
     profile->epochs.first_edge_ns = log->first_edge_ns + log->date_offset_ns;
+    note_periods(log, profile);
 
     AUTO_FREE struct load *loads = xcalloc(profile->threads.count * count + 1, sizeof *loads);
     struct spreading spreading = {

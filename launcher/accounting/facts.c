@@ -6,6 +6,7 @@
 #include "base/proc.h"
 #include "base/text.h"
 #include "launcher/accounting/cpu_vectors.h"
+#include "launcher/accounting/falling_rate.h"
 #include "launcher/accounting/node_memory.h"
 #include "launcher/accounting/program_globals.h"
 #include "launcher/cli/messages.h"
@@ -54,7 +55,6 @@ static json_t *fixed_facts(const struct run *run)
     json_object_set_new(facts, "cpu", cpu_model());
     json_object_set_new(facts, "memory_cgroup", text_to_json(node_memory()->cgroup));
     json_object_set_new(facts, "cpu_vector_bits", json_integer(cpu_vector_bits()));
-    json_object_set_new(facts, "frequency", json_real(1e9 / (double)run->segment.period_ns));
     json_object_set_new(facts, "clock", json_string(run->segment.perf_usable ? "perf" : "timer"));
     return facts;
 }
@@ -115,6 +115,7 @@ json_t *facts_collect(const struct run *run, const struct watched_thread *main,
     json_object_set_new(
         facts, "affinity",
         text_to_json(main && *main->waits.affinity ? main->waits.affinity : own.affinity));
+    json_object_set_new(facts, "frequency", json_real(rate_mean(run)));
     json_object_set_new(facts, "start", json_real(run->start_date));
     json_object_set_new(facts, "wall_seconds",
                         json_real((double)(run->end_ns - run->start_ns) / 1e9));

@@ -21,4 +21,8 @@ struct run {
     double start_date; /* seconds since 1970 */
     int64_t start_ns;
     int64_t end_ns; /* or the time of the latest save */
+    struct {
+        int64_t recorded_ns;
+        double periods; /* of sampling, in that time */
+    } rate;
 };

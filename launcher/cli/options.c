@@ -94,6 +94,7 @@ static struct error *set_frequency(void *settings, const char *value)
     if (!text_to_number(value, 1, MAX_FREQUENCY, &frequency))
         return error_new("'%s' is not a whole number from 1 to %d", value, MAX_FREQUENCY);
     ((struct options *)settings)->frequency = frequency;
+    ((struct options *)settings)->has_fixed_rate = true;
     return NULL;
 }
 
@@ -173,7 +174,7 @@ static const struct command_option table[] = {
     {'E', "events", "EVENT[@N],...", "PRUN_EVENTS", add_events,
      "count and sample these too, every N"},
     {'F', "frequency", "HZ", "PRUN_FREQUENCY", set_frequency,
-     "samples a second for each thread (default 250)"},
+     "samples a second for each thread (default: 250, falling)"},
     {'o', "output", "DIR", "PRUN_OUTPUT", set_output, "the experiment (default ./PROGRAM+ID)"},
     {'g', "groups", "GROUP,...", "PRUN_GROUPS", add_groups,
      "time and count calls: mpi, omp, pthread, io, heap"},

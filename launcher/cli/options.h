@@ -42,6 +42,7 @@ struct options {
     bool traces;
     uint64_t trace_limit;
     unsigned frequency;
+    bool has_fixed_rate; /* the frequency was given */
     char *output;
     bool report;
     bool quiet;

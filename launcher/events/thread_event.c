@@ -77,12 +77,13 @@ static void publish_period(const struct thread_event *event, struct shm_thread_e
 {
     shared->fired = 0;
     shared->wake_at = samples_between_looks(&event->counter);
-    shared->period = event->rests ? 0 : event->period;
+    shared->period = event->period;
 }
 
 bool thread_event_open_signalling(struct thread_event *event, pid_t tid, int64_t period_ns,
                                   unsigned index, struct shm_thread_event *shared)
 {
+    event->rests = false;
     event->period = first_period(event, period_ns, index);
     if (!open_event(event, event->counter.event, tid))
         return false;
@@ -139,18 +140,17 @@ void thread_event_close(struct thread_event *event)
 void thread_event_enable(const struct thread_event *event, bool enabled)
 {
     if (event->fd >= 0)
-        ioctl(event->fd, enabled && !event->rests ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE,
-              0);
+        ioctl(event->fd, enabled ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE, 0);
 }
 
-void thread_event_set_resting(struct thread_event *event, struct shm_thread_event *shared,
-                              bool rests, bool is_paused)
+void thread_event_rest(struct thread_event *event, struct shm_thread_event *shared)
 {
-    if (event->fd < 0 || rests == event->rests)
+    if (event->fd < 0)
         return;
-    event->rests = rests;
-    publish_period(event, shared);
-    thread_event_enable(event, !is_paused);
+    shared->period = shared->dropped = 0;
+    thread_event_read(event);
+    thread_event_close(event);
+    event->rests = true;
 }
 
 void thread_event_read(struct thread_event *event)
@@ -208,7 +208,10 @@ void thread_event_retime(struct thread_event *event, struct shm_thread_event *sh
     period = allowed_period(event, period);
     if (period == event->period && !has_enough)
         return;
-    if (period != event->period && ioctl(event->fd, PERF_EVENT_IOC_PERIOD, &period) == 0)
+    if (period != event->period && ioctl(event->fd, PERF_EVENT_IOC_PERIOD, &period) == 0) {
+        /* A round comes at any moment of a clock's period, so on average at its middle. */
+        shared->dropped = is_clock && routine ? event->period / 2 : 0;
         event->period = period;
+    }
     publish_period(event, shared);
 }

@@ -33,10 +33,9 @@ bool thread_event_open_ring(struct thread_event *event, pid_t tid, int64_t perio
 void thread_event_close(struct thread_event *event);
 void thread_event_enable(const struct thread_event *event, bool enabled);
 
-/* While a signalling event rests, it is off and its sampler does without it. `is_paused` says that
- * the sampler has asked for no signals anyway. */
-void thread_event_set_resting(struct thread_event *event, struct shm_thread_event *shared,
-                              bool rests, bool is_paused);
+/* Closes a signalling clock, whose sampler does without it until it is opened again. Merely to
+ * disable it would leave a part of its cost in each context switch. */
+void thread_event_rest(struct thread_event *event, struct shm_thread_event *shared);
 
 void thread_event_read(struct thread_event *event);
 /* The count, scaled up for the time that it had no hardware counter. */

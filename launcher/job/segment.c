@@ -110,7 +110,7 @@ static void create(struct segment *segment, const struct options *options, unsig
     shm->launchers_loader = target_inspect(AT_FDCWD, "/proc/self/exe").loader;
     shm->boot_date_ns = boot_date_ns();
     shm->needs_ptracer = proc_number("/proc/sys/kernel/yama/ptrace_scope", 0) == 1;
-    shm->period_ns = segment->period_ns;
+    shm->period_ns = shm->first_period_ns = segment->period_ns;
     struct timespec tick = {0};
     clock_getres(CLOCK_MONOTONIC_COARSE, &tick);
     shm->tick_ns = tick.tv_nsec;
@@ -150,7 +150,7 @@ bool segment_prepare(const struct options *options, const struct events *events,
     enum program_kind kind = program_inspect(program);
     if (!is_within_reach(kind, program))
         return false;
-    segment->period_ns = choose_period(options->frequency);
+    segment->period_ns = segment->first_period_ns = choose_period(options->frequency);
     segment->perf_usable = probe_perf();
     create(segment, options, events->counter_count);
     pass_on_options(options, segment->shm);

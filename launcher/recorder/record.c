@@ -4,6 +4,7 @@
 #include <sys/prctl.h>
 #include <sys/syscall.h>
 
+#include "launcher/accounting/falling_rate.h"
 #include "launcher/accounting/pauses.h"
 #include "launcher/accounting/snapshot.h"
 #include "launcher/accounting/uncounted_calls.h"
@@ -23,6 +24,8 @@ enum {
     SHORTEST_ROUND_NS = 2 * NS_PER_MS,
     USUAL_ROUND_NS = 40 * NS_PER_MS,
     LONGEST_ROUND_NS = 250 * NS_PER_MS,
+    /* From there they grow with the period of samples. */
+    MOST_ROUND_SLOWING = 6,
     /* A first wait that is shorter than this part of the run so far may get no stack. */
     ROUNDS_PER_RUN = 16
 };
@@ -97,7 +100,8 @@ static int64_t round_length(const struct recorder *recorder, int64_t now)
     const struct run *run = recorder->run;
     int64_t elapsed = now - run->start_ns;
     int64_t length = MIN(MAX(elapsed / 2, SHORTEST_ROUND_NS), USUAL_ROUND_NS);
-    length = MIN(MAX(length, elapsed / ROUNDS_PER_RUN), LONGEST_ROUND_NS);
+    double slowing = MIN(segment_slowing(&run->segment), MOST_ROUND_SLOWING);
+    length = MIN(MAX(length, elapsed / ROUNDS_PER_RUN), (int64_t)(LONGEST_ROUND_NS * slowing));
     length = MIN(length, recorder->descendants.longest_round_ns);
     /* The timeline has its usage from the rounds. */
     return run->watch.tracer ? MIN(length, MAX(elapsed / 200, USUAL_ROUND_NS)) : length;
@@ -132,6 +136,7 @@ static void do_what_is_due(struct recorder *recorder)
         usage_record(&run->watch, now);
     if (round_is_due) {
         run->segment.shm->boot_date_ns = boot_date_ns();
+        rate_follow_run(run, now);
         watch_serve(&run->watch, true);
         descendants_round(&recorder->descendants);
         saver_notice_modules(recorder->saver, &run->segment, false);

@@ -14,6 +14,7 @@ enum {
     /* A script that has run one program without a sampler will soon run the next. */
     WATCHFUL_NS = 2000 * NS_PER_MS,
     WATCHFUL_ROUND_NS = 40 * NS_PER_MS,
+    MOST_SLOWING = 4,
     SUSPICIOUS_PERIODS = 4,
 };
 
@@ -160,12 +161,26 @@ static void attach_or_note(struct descendants *descendants, struct descendant *p
     withdraw_announcement(watch, process->pid);
 }
 
+/* No ring may fill up, and a new thread must soon get one. */
+static int64_t round_for_rings(const struct watch *watch, pid_t pid)
+{
+    int64_t round =
+        (int64_t)(WATCHFUL_ROUND_NS * MIN(segment_slowing(watch->segment), MOST_SLOWING));
+    for (uint32_t i = 0; i < watch->slots_used; i++) {
+        const struct watched_thread *thread = watch->by_slot[i];
+        if (thread && thread->copy.pid == pid && thread->has_events)
+            round = MIN(round, watch_period_of(watch, thread) * RING_SAMPLES / 3);
+    }
+    return round;
+}
+
 /* `sampled_ns` is when its sampler was last seen, or 0 if it has none. Returns how long the next
  * round may be. */
 static int64_t follow(struct descendants *descendants, struct descendant *process,
                       int64_t sampled_ns)
 {
     struct watch *watch = descendants->watch;
+    bool was_outside = process->outside;
     if (process->outside && !outside_follow(watch, process->outside)) {
         process->outside = NULL;
         start_waiting(process, false);
@@ -181,10 +196,10 @@ static int64_t follow(struct descendants *descendants, struct descendant *proces
     process->has_had_sampler = false;
     if (!process->outside)
         attach_or_note(descendants, process);
-    if (process->outside) {
+    if (was_outside != (process->outside != NULL))
         descendants->outside_ns = clock_ns(CLOCK_MONOTONIC);
-        return MIN(watch->segment->period_ns * RING_SAMPLES / 3, WATCHFUL_ROUND_NS);
-    }
+    if (process->outside)
+        return round_for_rings(watch, process->pid);
     return process->looks && clock_ns(CLOCK_MONOTONIC) - process->waiting_since_ns < SETTLING_NS
                ? SETTLING_ROUND_NS
                : INT64_MAX;

@@ -102,25 +102,6 @@ static void note_polled_waits(const struct watch *watch, const struct watched_th
               "prun can time (see ulimit -l)");
 }
 
-static void look_at(struct watch *watch, struct watched_thread *thread, enum look_reason reason)
-{
-    struct lookout *lookout = &watch->lookout;
-    bool is_main = thread->copy.id == lookout->main_id;
-    waits_look(&thread->waits,
-               &(struct look_setting){watch->segment, watch->tracer, &lookout->finder, thread->slot,
-                                      thread->outside, reason, is_main,
-                                      is_main ? 1 : lookout->slowdown});
-    if (!thread->waits.is_gone)
-        identity_look(&thread->identity, thread->slot, reason == LOOK_THOROUGHLY);
-    if (reason == LOOK_THOROUGHLY || thread->waits.is_gone)
-        note_polled_waits(watch, thread);
-    if (thread->copy.flags & SLOT_HAS_TIMER)
-        thread_event_set_resting(
-            &thread->events[CLOCK_EVENT], &thread->slot->events[CLOCK_EVENT],
-            !wait_pace_wants_perf_clock(&thread->waits.pace, thread->waits.alive_ns),
-            atomic_load(slot_state(watch->segment->shm, thread->slot)) != SLOT_WATCHED);
-}
-
 static unsigned count_logs(const struct watch *watch)
 {
     unsigned count = 0;
@@ -134,8 +115,50 @@ static void give_log(struct watch *watch, struct watched_thread *thread)
     const struct lookout *lookout = &watch->lookout;
     unsigned reserved = thread_is_leader(thread) ? 0 : lookout->most_logs / LOGS_PER_RESERVED;
     if (watch->segment->perf_usable && count_logs(watch) + reserved < lookout->most_logs)
-        thread->waits.had_log =
+        thread->waits.had_log |=
             switch_log_open(&thread->waits.log, thread->copy.tid, lookout->bells_fd);
+}
+
+static void look_at_waits(struct watch *watch, struct watched_thread *thread,
+                          enum look_reason reason)
+{
+    struct lookout *lookout = &watch->lookout;
+    bool is_main = thread->copy.id == lookout->main_id;
+    unsigned slowdown =
+        (unsigned)(segment_slowing(watch->segment) * (is_main ? 1 : lookout->slowdown));
+    waits_look(&thread->waits,
+               &(struct look_setting){watch->segment, watch->tracer, &lookout->finder, thread->slot,
+                                      thread->outside, reason, is_main, slowdown});
+}
+
+static void wake_what_rested(struct watch *watch, struct watched_thread *thread)
+{
+    struct thread_event *clock = &thread->events[CLOCK_EVENT];
+    if (thread->waits.is_gone || wait_pace_is_frantic(&thread->waits.pace))
+        return;
+    if (clock->rests &&
+        thread_event_open_signalling(clock, thread->copy.tid, watch_period_of(watch, thread), 0,
+                                     &thread->slot->events[CLOCK_EVENT]))
+        thread_event_enable(clock, atomic_load(slot_state(watch->segment->shm, thread->slot)) ==
+                                       SLOT_WATCHED);
+    if (thread->waits.log_rests) {
+        give_log(watch, thread);
+        /* A last poll tells the ledger the state that the log starts from. */
+        look_at_waits(watch, thread, LOOK_AS_DUE);
+        thread->waits.log_rests = false;
+    }
+}
+
+static void look_at(struct watch *watch, struct watched_thread *thread, enum look_reason reason)
+{
+    look_at_waits(watch, thread, reason);
+    if (!thread->waits.is_gone)
+        identity_look(&thread->identity, thread->slot, reason == LOOK_THOROUGHLY);
+    if (reason == LOOK_THOROUGHLY || thread->waits.is_gone)
+        note_polled_waits(watch, thread);
+    if ((thread->copy.flags & SLOT_HAS_TIMER) && wait_pace_is_frantic(&thread->waits.pace))
+        thread_event_rest(&thread->events[CLOCK_EVENT], &thread->slot->events[CLOCK_EVENT]);
+    wake_what_rested(watch, thread);
 }
 
 /* Returns when to try again, or 0 if the thread has been taken up. */

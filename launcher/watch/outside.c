@@ -104,7 +104,9 @@ static void count_sample(struct watch *watch, const struct outside_process *proc
     enum metric metric = event != CLOCK_EVENT ? METRIC_FIRST_COUNTER + event - 1
                          : in_kernel          ? METRIC_KERNEL
                                               : METRIC_USER;
-    tree_count(watch->segment->shm, thread->slot, node, 0, metric, thread->events[event].period, 1);
+    uint64_t dropped = atomic_exchange(&thread->slot->events[event].dropped, 0);
+    tree_count(watch->segment->shm, thread->slot, node, 0, metric,
+               thread->events[event].period + dropped, 1);
     thread->slot->last_node = node;
     thread->slot->seen_ns = clock_ns(CLOCK_MONOTONIC);
     thread->slot->events[event].fired++;
@@ -200,7 +202,7 @@ static void give_rings_to_busy_threads(struct watch *watch, const struct outside
         struct watched_thread *thread = thread_in_slot(watch, i, process);
         if (thread && !thread->has_events &&
             task_cpu_ns(process->pid, thread->copy.tid) >=
-                PERIODS_BEFORE_RING * watch->segment->period_ns)
+                PERIODS_BEFORE_RING * watch->segment->first_period_ns)
             watch_open_events(watch, thread);
     }
 }

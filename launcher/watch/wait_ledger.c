@@ -239,7 +239,6 @@ static void enter_some_switches(struct wait_ledger *ledger, const struct wait_lo
                   look->schedule.queued_ns - ledger->schedule.queued_ns - preempted - charged,
                   switches->count >= MANY_SWITCHES);
     enter_ended(ledger, &ended, first_ns, look, charges);
-    ledger->new_blocks = ended.count * ledger->new_switches / switches->count;
 
     const struct context_switch *last = &switches->items[switches->count - 1];
     if (ended.count)
@@ -253,7 +252,7 @@ void wait_ledger_enter_switches(struct wait_ledger *ledger, const struct wait_lo
                                 const struct switches *switches, struct wait_charges *charges)
 {
     ledger->new_switches = switches->count + switches->overwritten;
-    ledger->new_blocks = 0;
+    ledger->new_departures = ledger->new_switches / 2;
     ledger->new_fleeting_ns = 0;
     if (switches->count)
         enter_some_switches(ledger, look, switches, charges);
@@ -315,14 +314,15 @@ void wait_ledger_enter_poll(struct wait_ledger *ledger, const struct wait_look *
                                         interval, was_blocked || is_blocked || blocks);
     /* Each wake-up and each preemption is taken to have waited equally long for a core. */
     int64_t wakeups = MAX(blocks + was_blocked - is_blocked, 0);
-    int64_t after_wakeups =
-        part_of(queued, share_of(wakeups, wakeups + new->preemptions - old.preemptions));
+    int64_t preemptions = new->preemptions - old.preemptions;
+    int64_t after_wakeups = part_of(queued, share_of(wakeups, wakeups + preemptions));
     int64_t off = blocked + after_wakeups;
     double queued_share = share_of(after_wakeups, off);
     ledger->until_ns = ledger->schedule_ns = now;
     ledger->schedule = *new;
-    ledger->new_blocks = MAX(blocks, 0);
-    ledger->new_switches = 2 * ledger->new_blocks;
+    ledger->new_switches = 2 * MAX(blocks, 0);
+    ledger->new_departures = MAX(blocks + preemptions, 0);
+    ledger->new_fleeting_ns = 0;
     ledger->blocked_ns += blocked;
     ledger->queued_ns += queued;
     ledger->held_ns += queued - after_wakeups;

@@ -66,7 +66,7 @@ struct wait_ledger {
     int64_t stands_for_ns; /* the interval of the look that found it, or 0 if that was no sample */
     /* What the latest entry covered. */
     uint64_t new_switches;
-    uint64_t new_blocks;
+    uint64_t new_departures; /* from its core, for any reason */
     int64_t new_fleeting_ns; /* in waits too brief for a bell to bring a look in time */
 
     int64_t held_ns;    /* of preemptions that await the thread's next sample */

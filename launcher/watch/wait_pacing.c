@@ -15,8 +15,10 @@ enum {
     POLLS_PER_QUIET = 4,
     MAIN_POLLS_PER_QUIET = 50,
     LONGEST_MAIN_POLL_NS = 20 * NS_PER_MS,
-    FRANTIC_BLOCKS = 50,
-    FRANTIC_NS_PER_BLOCK = 50000,
+    FRANTIC_DEPARTURES = 24,
+    FRANTIC_NS_PER_DEPARTURE = 100000,
+    /* The log stays through a shorter burst, and so times the wait that follows it. */
+    LASTING_FRENZY_NS = 20 * NS_PER_MS,
     CALMING_NS = 20 * NS_PER_MS,
     LATELY_NS = 250 * NS_PER_MS,
     LONGEST_POLL_NS = 2000 * NS_PER_MS,
@@ -37,6 +39,23 @@ struct wait_pace wait_pace_start(int64_t now_ns)
     return (struct wait_pace){.ring_credit_ns = FULL_CREDIT_NS, .switched_ns = now_ns};
 }
 
+/* On a crowded core, a thread switches often only for the time that it gets. */
+static void follow_frenzy(struct wait_pace *pace, const struct wait_ledger *ledger,
+                          int64_t elapsed_ns)
+{
+    int64_t own_ns = elapsed_ns - (ledger->queued_ns - pace->queued_ns);
+    int64_t departures = (int64_t)ledger->new_departures;
+    bool is_in_long_wait = ledger->state == THREAD_IS_BLOCKED && !departures &&
+                           ledger->until_ns - ledger->since_ns > LOOK_INTERVAL_NS / 2;
+    pace->queued_ns = ledger->queued_ns;
+    if (departures >= FRANTIC_DEPARTURES && departures * FRANTIC_NS_PER_DEPARTURE > own_ns) {
+        pace->frenzy_ns += elapsed_ns;
+        pace->calm_ns = 0;
+    } else if (is_in_long_wait || (pace->calm_ns += MAX(own_ns, 0)) > CALMING_NS) {
+        pace->frenzy_ns = 0;
+    }
+}
+
 void wait_pace_update(struct wait_pace *pace, const struct wait_ledger *ledger, int64_t elapsed_ns,
                       unsigned slowdown)
 {
@@ -48,10 +67,8 @@ void wait_pace_update(struct wait_pace *pace, const struct wait_ledger *ledger, 
     pace->ring_credit_ns = MAX(credit, 0);
     if (ledger->new_switches > MOST_SWITCHES_READ)
         pace->overrun_ns = ledger->until_ns;
-    if (ledger->new_blocks >= FRANTIC_BLOCKS &&
-        (int64_t)ledger->new_blocks * FRANTIC_NS_PER_BLOCK > elapsed_ns)
-        pace->frantic_ns = ledger->until_ns;
-    if (ledger->new_switches)
+    follow_frenzy(pace, ledger, elapsed_ns);
+    if (ledger->new_switches || wait_pace_is_frantic(pace))
         pace->switched_ns = ledger->until_ns;
 }
 
@@ -64,9 +81,9 @@ bool wait_pace_wants_bell(const struct wait_pace *pace, const struct wait_ledger
             ledger->until_ns - ledger->since_ns > FLEETING_NS);
 }
 
-bool wait_pace_wants_perf_clock(const struct wait_pace *pace, int64_t now_ns)
+bool wait_pace_wants_log(const struct wait_pace *pace)
 {
-    return !pace->frantic_ns || now_ns - pace->frantic_ns > CALMING_NS;
+    return pace->frenzy_ns < LASTING_FRENZY_NS || pace->calm_ns;
 }
 
 bool wait_pace_is_busy(const struct wait_pace *pace, int64_t now_ns)

@@ -19,7 +19,9 @@ struct wait_pace {
     int64_t ring_credit_ns; /* grows with the time, and each ring uses some up */
     int64_t switched_ns;    /* when a look last found that it had left its core */
     int64_t overrun_ns;     /* when a look last found the log overwritten, or 0 */
-    int64_t frantic_ns;     /* likewise, that it had blocked very often */
+    int64_t frenzy_ns;      /* for how long it has been leaving its core very often, or 0 */
+    int64_t calm_ns;        /* since it last did */
+    int64_t queued_ns;      /* the ledger's, at the last look */
     bool bell_rests;
 };
 
@@ -31,9 +33,14 @@ void wait_pace_update(struct wait_pace *pace, const struct wait_ledger *ledger, 
 
 bool wait_pace_wants_bell(const struct wait_pace *pace, const struct wait_ledger *ledger);
 
-/* Each switch stops and starts a thread's perf clock, which can double the CPU time of one that
- * does little else. Its CPU timer can sample it meanwhile. */
-bool wait_pace_wants_perf_clock(const struct wait_pace *pace, int64_t now_ns);
+/* Each switch stops and starts a thread's perf events, which can triple the CPU time of one that
+ * does little else. A frantic thread is left to its CPU timer, and soon also to polls. */
+static inline bool wait_pace_is_frantic(const struct wait_pace *pace)
+{
+    return pace->frenzy_ns;
+}
+
+bool wait_pace_wants_log(const struct wait_pace *pace);
 
 /* Whether it has left its core lately, and so costs looks. */
 bool wait_pace_is_busy(const struct wait_pace *pace, int64_t now_ns);

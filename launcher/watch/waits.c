@@ -195,14 +195,12 @@ static void look_without_log(struct waits *waits, const struct look_setting *set
         ledger->doubtful_ns = 0;
 }
 
-/* A first thread that has ended may outlast its log by far, while the others go on. */
 static void go_on_without_log(struct waits *waits, const struct shm_thread *slot)
 {
     bool is_blocked;
     switch_log_close(&waits->log);
     waits->ledger.state = THREAD_RUNS;
     read_totals(waits, slot, &waits->ledger.schedule, &is_blocked);
-    waits->is_gone |= slot->tid != slot->pid;
 }
 
 static void plan_look_in(struct waits *waits, int64_t interval_ns)
@@ -243,13 +241,16 @@ void waits_look(struct waits *waits, const struct look_setting *setting)
     }
     int64_t previous_ns = ledger->until_ns;
     struct wait_look look = begin_look(waits, setting);
-    if (switch_log_is_open(&waits->log) && waits->is_measured)
+    if (switch_log_is_open(&waits->log) && waits->is_measured && !waits->log_rests)
         look_with_log(waits, setting, &look, &charges);
     else if (!waits->is_gone)
         look_without_log(waits, setting, &look, &charges);
     if (switch_log_is_open(&waits->log) && !waits->is_gone &&
-        (waits->log.has_ended || !waits->is_measured))
+        (waits->log.has_ended || !waits->is_measured)) {
         go_on_without_log(waits, setting->slot);
+        /* A first thread that has ended may outlast its log by far, while the others go on. */
+        waits->is_gone |= setting->slot->tid != setting->slot->pid;
+    }
     wait_ledger_settle(ledger, &look, setting->reason == LOOK_THOROUGHLY || waits->is_gone,
                        &charges);
     for (unsigned i = 0; i < charges.count; i++)
@@ -257,5 +258,10 @@ void waits_look(struct waits *waits, const struct look_setting *setting)
     if (ledger->charged_until_ns > setting->slot->switched_ns)
         ledger->site.is_paused = !recording_is_on(setting->slot->recording);
     wait_pace_update(&waits->pace, ledger, ledger->until_ns - previous_ns, setting->slowdown);
+    if (switch_log_is_open(&waits->log) && !waits->is_gone && !waits->log_rests &&
+        !wait_pace_wants_log(&waits->pace)) {
+        go_on_without_log(waits, setting->slot);
+        waits->log_rests = true;
+    }
     plan_next_look(waits, setting);
 }

@@ -19,6 +19,7 @@ struct waits {
     bool is_measured;    /* false if the kernel's accounts of it could never be read */
     bool is_gone;
     bool had_log;
+    bool log_rests; /* it was closed because of its cost */
     /* The parts of the ledger's totals that are on a stack. */
     int64_t placed_blocked_ns;
     int64_t placed_queued_ns;

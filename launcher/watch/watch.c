@@ -4,6 +4,7 @@
 #include <sys/syscall.h>
 
 #include "launcher/cli/messages.h"
+#include "shm/sampling_rate.h"
 
 enum {
     SWEPT_PER_REQUEST = 4,
@@ -83,10 +84,16 @@ static void warn_of_failed_open(const struct watched_thread *thread, bool is_cou
         warn("some threads are not %s: %s", is_counter ? "counted" : "sampled", cause);
 }
 
+int64_t watch_period_of(const struct watch *watch, const struct watched_thread *thread)
+{
+    return period_of_thread(watch->segment->first_period_ns, watch->segment->period_ns,
+                            thread_cpu_ns(thread));
+}
+
 void watch_open_events(const struct watch *watch, struct watched_thread *thread)
 {
     thread->has_events = true;
-    int64_t period = watch->segment->period_ns;
+    int64_t period = watch_period_of(watch, thread);
     for (unsigned i = 0; watch->segment->perf_usable && i < watch_event_count(watch); i++) {
         struct thread_event *event = &thread->events[i];
         if (thread->outside ? thread_event_open_ring(event, thread->copy.tid, period)
@@ -212,7 +219,7 @@ void watch_serve(struct watch *watch, bool routine)
         struct watched_thread *thread = watch->by_slot[i];
         for (unsigned s = !routine; thread && s < watch_event_count(watch); s++)
             thread_event_retime(&thread->events[s], &thread->slot->events[s],
-                                watch->segment->period_ns, routine);
+                                watch_period_of(watch, thread), routine);
     }
     if (routine)
         retire_ended(watch, SWEPT_PER_ROUND,

@@ -68,5 +68,7 @@ void watch_retire(struct watch *watch, struct watched_thread *thread);
 void watch_refresh(struct watch *watch);
 
 int64_t thread_cpu_ns(const struct watched_thread *thread);
+/* The CPU time that one of its samples should stand for by now. */
+int64_t watch_period_of(const struct watch *watch, const struct watched_thread *thread);
 /* Whether the main thread, or a twentieth of the CPU time, is sampled from outside. */
 bool watch_relies_on_outside(const struct watch *watch, const struct watched_thread *main);

@@ -79,8 +79,10 @@ static void add_quality(struct table *table, const struct model *model)
     /* Never rounded up to 100% while one stack is cut. */
     double whole = floor(1000 * (1 - model->cut_samples / model->samples)) / 10;
     double main_samples = 0;
-    ARRAY_EACH (program, model->programs)
-        main_samples += program->tables[CLOCK_WALL].total.samples;
+    ARRAY_EACH (program, model->programs) {
+        const struct time_row *total = &program->tables[CLOCK_WALL].total;
+        main_samples += effective_samples(total->samples, &total->periods);
+    }
     /* Two standard deviations of a binomial share of a tenth. */
     double margin = 2 * 100 * sqrt(0.1 * 0.9 / MAX(main_samples, 1));
     table_add_field(

@@ -32,7 +32,7 @@ static void put_balance(struct table *table, const struct balance *balance,
     table_put_number(table, time.max);
     table_put_number(table, time.min);
     bool is_noise = row->samples > 0 &&
-                    imbalance_is_noise(mean, time.max, table->ranks, time.sum / row->samples);
+                    imbalance_is_noise(mean, time.max, table->ranks, time_row_sample_weight(row));
     table_put_number(table, imbalance_percent(mean, MAX(time.max, mean), table->ranks))->is_noise =
         is_noise;
     table_put_number(table, is_noise);

@@ -1,5 +1,7 @@
 #include "reports/analysis/run_facts.h"
 
+#include <math.h>
+
 #include "base/text.h"
 #include "reports/analysis/caveats.h"
 #include "reports/analysis/json_values.h"
@@ -102,7 +104,9 @@ static json_t *run_json(const struct model *model)
 static json_t *quality_json(const struct model *model)
 {
     return json_pack(
-        "{so so so so so so}", "samples", whole_number_json(model->samples), "stacks_complete",
+        "{so so so so so so so}", "samples", whole_number_json(model->samples), "effective_samples",
+        whole_number_json(round(effective_samples(model->samples, &model->periods))),
+        "stacks_complete",
         model->samples > 0 ? json_real(1 - model->cut_samples / model->samples) : json_null(),
         "lost",
         whole_number_json(measures_total(&model->overview.measures, LOST_SAMPLES_SCALAR).sum),

@@ -60,7 +60,7 @@ static bool put_imbalance(struct table *table, const struct time_row *row, bool 
 {
     double mean = row->time.sum / (double)table->ranks, max = MAX(row->time.max, mean);
     bool is_noise = has_imbalance && row->samples > 0 &&
-                    imbalance_is_noise(mean, max, table->ranks, row->time.sum / row->samples);
+                    imbalance_is_noise(mean, max, table->ranks, time_row_sample_weight(row));
     table_put_number(table, has_imbalance ? max - mean : NAN);
     table_put_number(table, has_imbalance ? imbalance_percent(mean, max, table->ranks) : NAN)
         ->is_noise = is_noise;

@@ -52,6 +52,18 @@ static double sampling_period(struct report_source *source, const struct functio
     return 1 / (frequency > 0 ? frequency : USUAL_FREQUENCY);
 }
 
+/* Older reports had a fixed rate, and lack the second number. */
+static void allow_for_unequal_weights(struct run_summary *summary, struct report_source *source)
+{
+    struct record quality = source_object(source, "quality");
+    if (!record_has(&quality, "samples") || !record_has(&quality, "effective_samples"))
+        return;
+    double factor =
+        record_number(&quality, "samples") / MAX(record_number(&quality, "effective_samples"), 1);
+    ARRAY_EACH (total, summary->totals)
+        total->sample_weight *= MAX(factor, 1);
+}
+
 static void read_ending(const struct record *ending, void *is_whole)
 {
     static const char *const keys[] = {"exit_code", "signal"};
@@ -108,6 +120,7 @@ struct run_summary *summary_read(struct report_source *source)
     read_efficiency(source, &summary->efficiency);
     run_summary_add_facts(summary, run.item);
     summary_read_totals(summary, source);
+    allow_for_unequal_weights(summary, source);
     if (!source->error)
         return summary;
     run_summary_free(summary);

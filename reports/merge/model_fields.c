@@ -241,7 +241,7 @@ static const struct record_type python_time = {
 
 #define TYPE struct time_row
 #define AMOUNTS \
-    SPREAD(time), FIELD(greatest_share, FIELD_MAX), SUM(samples), SUM(calls), SUM(in_calls), \
+    SPREAD(time), FIELD(greatest_share, FIELD_MAX), SUM(samples), SUM(periods), SUM(calls), SUM(in_calls), \
     FIELD(events, FIELD_EVENTS), FLAGS(is_throttled)
 
 static void *find_time_row(const struct record_search *search)
@@ -589,7 +589,7 @@ const struct record_type model_record = {
            LIST(contexts, context), LIST(positions, position),
            FIELD(oldest_position_date, FIELD_MIN), LIST(profiles, profile),
            LIST(addresses, address), IN_PLACE(lines, line_table), LIST(programs, program),
-           SUM(samples), SUM(cut_samples), SPREAD(waiting_for_core), SUM(unsampled_others_cpu),
+           SUM(samples), SUM(periods), SUM(cut_samples), SPREAD(waiting_for_core), SUM(unsampled_others_cpu),
            LIST(python.rows, python_time),
            SPREAD(activities), LIST(libraries.rows, library),
            LIST(loops.rows, loop), LIST(loops.code, code), FLAGS(loops.cpu_widths),

@@ -88,6 +88,12 @@ static void count_sampled_call(struct rank_state *rank, const struct placed_cell
                               placed->seconds);
 }
 
+static void add_periods(struct period_sums *sums, const struct profile_cell *cell, double amount)
+{
+    if (cell->samples)
+        period_sums_add(sums, amount, cell->mean_period, cell->mean_rate);
+}
+
 /* The time of either clock, which the model keeps whatever its measure. */
 static void count_time(struct rank_state *rank, const struct placed_cell *placed)
 {
@@ -111,6 +117,7 @@ static void count_time(struct rank_state *rank, const struct placed_cell *placed
     model_profile_of(model, context->function)->samples += samples;
     model->regions.nodes.items[rank->regions[placed->cell->region]].samples += samples;
     model->samples += samples;
+    add_periods(&model->periods, placed->cell, placed->seconds);
     model->cut_samples += context->is_cut ? samples : 0;
 }
 
@@ -133,6 +140,8 @@ static void count_on_clock(struct rank_state *rank, const struct placed_cell *pl
 {
     const struct profile_cell *cell = placed->cell;
     struct time_row *row = rank_charge(rank, placed->stack, clock, amount, (double)cell->samples);
+    add_periods(&row->periods, cell, amount);
+    add_periods(&rank->program->tables[clock].total.periods, cell, amount);
     rank_libraries_count(rank, placed->stack, clock, amount);
     if (amount != 0)
         count_at_address(rank->model, placed->stack, clock, amount, (double)cell->samples);

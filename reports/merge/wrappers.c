@@ -22,7 +22,7 @@ static bool *find_computing(const struct model *model)
         seconds[context->function] += context->is_recursion ? 0 : below[number];
     }
     /* One or two samples can land anywhere. */
-    double period = 1 / MAX(fact_number(model->overview.first, "frequency"), 1);
+    double period = longest_sample_seconds(model->overview.first);
     double most =
         MOST_COMPUTING_SHARE * measures_total(&model->overview.measures, CPU_MEASURE).sum +
         2.5 * period;

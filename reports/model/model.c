@@ -74,7 +74,7 @@ struct efficiency model_efficiency(const struct model *model, uint32_t region)
 {
     enum { LEAST_REGION_SAMPLES = 25 };
     const struct efficiency_sums *sums = &model->regions.nodes.items[region].efficiency;
-    double sample_seconds = 1 / MAX(fact_number(model->overview.first, "frequency"), 1);
+    double sample_seconds = typical_sample_seconds(model->overview.first);
     return region && sums->longest < LEAST_REGION_SAMPLES * sample_seconds
                ? no_efficiency
                : efficiency_of(sums, model->overview.ranks.count, sample_seconds);

@@ -132,6 +132,7 @@ struct model {
     struct loop_table loops;
     struct region_tree regions;
     double samples;
+    struct period_sums periods;
     double cut_samples;
     /* In seconds, whatever the measure and the filters. */
     struct spread waiting_for_core; /* the main thread's */

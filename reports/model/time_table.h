@@ -1,6 +1,7 @@
 /* Rows of a model's amounts, each spread over ranks: by function, or by source line. */
 #pragma once
 
+#include "format/sample_periods.h"
 #include "format/vocabulary.h"
 #include "reports/model/spread.h"
 
@@ -16,11 +17,18 @@ struct time_row {
     struct spread time;
     double greatest_share; /* that it has of the total on any one rank */
     double samples;
+    struct period_sums periods;
     double calls;
     double in_calls; /* of a line: its time in the library functions that it called */
     double events[MAX_COUNTERS];
     bool is_throttled;
 };
+
+/* What one of as many equal samples as the row is worth would weigh. It must have some. */
+static inline double time_row_sample_weight(const struct time_row *row)
+{
+    return row->time.sum / effective_samples(row->samples, &row->periods);
+}
 
 struct time_table {
     ARRAY(struct time_row) rows;

@@ -5,6 +5,7 @@
 
 #include "sampler/calls/call_families.h"
 #include "sampler/core/process.h"
+#include "shm/sampling_rate.h"
 #include "unwind/region_part.h"
 
 enum { THREAD_STACK_BYTES = 256 * 1024, NO_TIMER = -1 };
@@ -49,6 +50,7 @@ struct thread {
     uint32_t open_bar; /* 1 + the code of the call whose bar on the timeline has begun; or 0 */
     int64_t openmp_wait_ns;
     int64_t openmp_task_ns; /* only with -g omp */
+    unsigned brief_yields;  /* in a row */
     int64_t bytes_until_tracked;
     struct region_state *regions; /* NULL until its first region */
     struct timeline_writer timeline;
@@ -64,6 +66,8 @@ struct thread {
     int64_t calm_since_ns; /* its user time when it last had kernel time */
     int64_t missed_kernel_ns;
     int64_t next_putting_off_ns;
+    int64_t skipped_ns;     /* the ticks that its timer is set to leave out */
+    int64_t unweighed_ns;   /* those that it has left out, which the next tick stands for */
     int64_t last_sample_ns; /* of the perf clock */
     int64_t last_period_ns;
     bool ticks_are_put_off;
@@ -86,6 +90,12 @@ extern THREAD_LOCAL struct thread *this_thread;
 static inline bool samples_can_interrupt(void)
 {
     return process.counter_count != 0;
+}
+
+static inline int64_t thread_period_ns(const struct thread *thread)
+{
+    return period_of_thread(process.shm->first_period_ns, process.shm->period_ns,
+                            (int64_t)thread->slot->tally.ticked_cpu_ns);
 }
 
 static inline bool thread_is_recording(const struct thread *thread)

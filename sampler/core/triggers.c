@@ -9,7 +9,7 @@
 #include "sampler/signals/signal_view.h"
 
 /* A timer takes one of the user's queued signals; when those are scarce, the program gets them. */
-enum { AMPLE_QUEUED_SIGNALS = 1024, TICKS_PER_PERIOD = 4, SAVE_LIMIT_SECONDS = 10 };
+enum { AMPLE_QUEUED_SIGNALS = 1024, EXPIRIES_PER_TICK = 4, SAVE_LIMIT_SECONDS = 10 };
 
 bool signal_is_sample(const siginfo_t *info)
 {
@@ -59,9 +59,9 @@ bool drop_pending_samples(void)
 
 void triggers_set_timer(const struct thread *thread, int64_t first_ns)
 {
-    /* The kernel looks at CPU timers once a tick. Asking for several a period gets every tick, so
+    /* The kernel looks at CPU timers once a tick. Asking for several a tick gets every one, so
      * that each tick in the kernel is charged to the stack that it hit. */
-    int64_t interval = (int64_t)process.shm->period_ns / TICKS_PER_PERIOD;
+    int64_t interval = process.shm->tick_ns / EXPIRIES_PER_TICK;
     struct itimerspec times = {.it_interval = timespec_of(interval),
                                .it_value = timespec_of(first_ns)};
     if (thread->timer != NO_TIMER)
@@ -118,7 +118,7 @@ void triggers_start(struct thread *thread, struct shm_thread *slot)
     thread->user_ns = clock_ns(CLOCK_THREAD_USER);
     thread->kernel_ns = clock_ns(CLOCK_THREAD_USER_AND_KERNEL) - thread->user_ns;
     thread->user_due_ns = thread->weighed_user_ns = thread->calm_since_ns = thread->user_ns;
-    thread->missed_kernel_ns = 0;
+    thread->missed_kernel_ns = thread->skipped_ns = thread->unweighed_ns = 0;
     thread->ticks_are_put_off = false;
     thread->random = slot->start_ns | 1;
     create_timer(thread, leader);
@@ -153,6 +153,7 @@ void triggers_resume(struct thread *thread)
     if (!thread || !thread->paused)
         return;
     thread->paused = false;
+    thread->skipped_ns = 0;
     triggers_set_timer(thread, 1);
     atomic_store(slot_state(process.shm, thread->slot), SLOT_RESUMING);
     process_wake_launcher();

@@ -9,9 +9,19 @@
 /* A yield that took this long gave the core away. */
 enum { LONG_YIELD_NS = 20000 };
 
+/* Timing adds a tenth to a brief yield. So it thins out while a thread does little else, which also
+ * makes its perf clock rest: its samples then land in the yields anyway. */
+enum { MANY_BRIEF_YIELDS = 64, YIELDS_PER_TIMED = 16 };
+
 static bool is_sampled(const struct thread *thread)
 {
     return thread && thread->slot && !sampler_is_withdrawn();
+}
+
+static bool may_go_untimed(struct thread *thread)
+{
+    return ++thread->brief_yields > MANY_BRIEF_YIELDS && thread->brief_yields % YIELDS_PER_TIMED &&
+           !thread->slot->events[CLOCK_EVENT].period && process.shm->perf_usable;
 }
 
 static void note_caller(void *thread_pointer, void *caller)
@@ -27,13 +37,14 @@ static void note_caller(void *thread_pointer, void *caller)
 int hook_sched_yield(void)
 {
     struct thread *thread = this_thread;
-    if (!is_sampled(thread))
+    if (!is_sampled(thread) || may_go_untimed(thread))
         return real.sched_yield();
     int64_t start = clock_ns(CLOCK_MONOTONIC);
     int result = real.sched_yield();
     int64_t took = is_sampled(thread) ? clock_ns(CLOCK_MONOTONIC) - start : 0;
     if (took < LONG_YIELD_NS)
         return result;
+    thread->brief_yields = 0;
     /* The recorder takes one site a look, which bounds the cost. */
     if (!thread->slot->yield_site && thread_is_recording(thread)) {
         struct frame caller = ARCH_CALLER_FRAME();

@@ -410,8 +410,7 @@ START_TEST(a_calm_thread_costs_only_its_waits_and_the_rounds)
     }
     watch_with_log(&thread);
     ck_assert_int_lt(thread.looks, lifetime(&thread) / ROUND_NS + 100);
-    ck_assert_int_gt(thread.pace.frantic_ns, 0);
-    ck_assert(wait_pace_wants_perf_clock(&thread.pace, lifetime(&thread)));
+    ck_assert(!wait_pace_is_frantic(&thread.pace));
     free(thread.life.items);
 }
 

@@ -95,8 +95,7 @@ finding_list findings_of(const struct model *model)
         /* clang-format on */
     };
     struct inquiry inquiry = {.model = model,
-                              .sample_seconds =
-                                  1 / MAX(fact_number(model->overview.first, "frequency"), 1)};
+                              .sample_seconds = typical_sample_seconds(model->overview.first)};
     if (!findings_are_sought(model))
         return inquiry.findings;
     ARRAY_EACH (summary, model->summaries.ranks) {

@@ -97,8 +97,8 @@ struct epoch_profile *epoch_profile_of(const struct model *model, enum clock_kin
     profile->model = model;
     profile->clock = clock;
     profile->count = history_grid(&model->history)->count;
-    profile->sample_seconds = 1 / MAX(fact_number(model->overview.first, "frequency"), 1) /
-                              (double)model->overview.ranks.count;
+    profile->sample_seconds =
+        longest_sample_seconds(model->overview.first) / (double)model->overview.ranks.count;
     double scales[MOST_RUN_EPOCHS] = {0};
     weigh_epochs(profile, scales);
     struct epoch_range run = {0, profile->count};

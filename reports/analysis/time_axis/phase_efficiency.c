@@ -26,8 +26,8 @@ struct efficiency efficiency_in_range(const struct model *model, struct epoch_ra
     sums.has_team = !isnan(whole.openmp);
     sums.threads_offered = sum_in(model, HISTORY_THREADS_OFFERED, range);
     sums.threads_useful = MIN(sum_in(model, HISTORY_THREADS_USEFUL, range), sums.threads_offered);
-    struct efficiency efficiency = efficiency_of(
-        &sums, history->ranks.count, 1 / MAX(fact_number(model->overview.first, "frequency"), 1));
+    struct efficiency efficiency =
+        efficiency_of(&sums, history->ranks.count, longest_sample_seconds(model->overview.first));
     efficiency_sums_free(&sums);
     return efficiency;
 }
