@@ -25,7 +25,7 @@ SYMBOLIZE := $(call objects_in,symbolize)
 UNWIND := $(call objects_in,shm unwind unwind/python) $(call objects,unwind/arch/$(ARCH).c)
 LAUNCHER := $(call objects_in,$(addprefix launcher/,cli events job output watch accounting recorder)) \
             $(call objects_in,launcher/watch/generated) \
-            $(call objects,$(addprefix symbolize/,elf_file.c eh_frame.c spans.c))
+            $(call objects,$(addprefix symbolize/,elf_file.c eh_frame.c packed_tables.c spans.c))
 SUPERVISOR := $(call objects_in,launcher/cli launcher/supervise) \
               $(call objects,$(addprefix shm/,container_command.c injection.c route.c target.c))
 REPORTS := $(call objects_in,reports/* reports/*/*)

@@ -113,6 +113,14 @@
                 "," OTHER_FORTRAN_RUNTIMES "," OPENMP_RUNTIMES "," ANY_MPI "," MPI_RUNTIMES \
                 "," TRANSPORTS "," LIBHDF5 "," IO_LIBRARIES "," GPU_RUNTIMES
 
+/* These are in groups other than USER, so reports read only their symbols. */
+#define NAMED_BY_SYMBOLS                                                                        \
+    GLIBC_PARTS "," LOADERS "," CXX_RUNTIMES "," UNWINDERS "," OPEN_COMPILER_RUNTIMES           \
+                "," INTEL_RUNTIMES "," SYSTEM_HELPERS "," OPENMP_RUNTIMES "," MPI_LIBRARIES     \
+                "," MPI_RUNTIMES "," TRANSPORTS "," LAPACKS "," BLAS_WITH_LAPACK "," PLAIN_BLAS \
+                "," FFTS "," LIBMS "," LIBHDF5 "," IO_LIBRARIES "," GPU_RUNTIMES                \
+                "," CUDA_LIBRARIES "," PYTHONS
+
 /* fnmatch() may allocate. Patterns here use only * and ?, and end at a comma. */
 static inline bool library_matches(const char *name, const char *pattern)
 {

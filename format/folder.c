@@ -10,6 +10,11 @@ char *folder_rank_path(const char *folder, unsigned rank)
                      rank);
 }
 
+char *folder_host_path(const char *folder, const char *host, unsigned number)
+{
+    return formatted("%s/" FOLDER_HOSTS "/%s.%u" HOST_FILE_SUFFIX, folder, host, number);
+}
+
 char *folder_trace_path(const char *folder, unsigned rank)
 {
     return formatted("%s/" FOLDER_RANKS "/%u/%u.trace", folder, rank / RANKS_PER_FOLDER, rank);
@@ -18,6 +23,11 @@ char *folder_trace_path(const char *folder, unsigned rank)
 char *folder_module_path(const char *folder, const char *module_id)
 {
     return formatted("%s/modules/%s", folder, module_id);
+}
+
+char *folder_extract_path(const char *folder, const char *module_id)
+{
+    return formatted("%s/modules/%s.gz", folder, module_id);
 }
 
 char *folder_names_path(const char *folder, const char *module_id)

@@ -67,10 +67,11 @@ static void add_supplement(struct dwarf_index *index, const char *path)
     index->lacks_supplement = !index->supplement && dwarf_needs_supplement(index->dwarf);
 }
 
-struct dwarf_index *dwarf_index_open(const char *path, const char *module_path,
+struct dwarf_index *dwarf_index_open(const struct debug_file *file, const char *module_path,
                                      struct word_table *words)
 {
-    Dwarf *dwarf = open_dwarf(path);
+    const char *path = file->path ? file->path : module_path;
+    Dwarf *dwarf = file->path ? open_dwarf(path) : dwarf_begin_elf(file->elf, DWARF_C_READ, NULL);
     if (!dwarf)
         return NULL;
     struct dwarf_index *index = xcalloc(1, sizeof *index);

@@ -5,13 +5,14 @@
 
 #include <elfutils/libdw.h>
 
+#include "symbolize/debug_file.h"
 #include "symbolize/source_frame.h"
 
 struct dwarf_index;
 
 /* NULL if the file at `path` has no DWARF that can be read. `module_path` is where the module lay
  * when it ran, and `words` keeps the frames' strings. */
-struct dwarf_index *dwarf_index_open(const char *path, const char *module_path,
+struct dwarf_index *dwarf_index_open(const struct debug_file *file, const char *module_path,
                                      struct word_table *words);
 void dwarf_index_close(struct dwarf_index *index);
 

@@ -3,6 +3,7 @@
 #include "base/map.h"
 #include "symbolize/elf_file.h"
 #include "symbolize/instructions.h"
+#include "symbolize/packed_tables.h"
 
 void machine_code_add_ifunc_targets(struct symbol_table *table, Elf *elf,
                                     const span_list *functions, struct symbol resolver)
@@ -59,32 +60,6 @@ uint64_t machine_code_call_target(Elf *elf, uint64_t address)
     return target;
 }
 
-typedef ARRAY(const char *) name_list;
-
-/* Maps each slot of the global offset table to 1 + an index into `names`. */
-static void read_relocations(Elf *elf, const struct machine *machine, struct map *slots,
-                             name_list *names)
-{
-    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
-        GElf_Shdr header, symbols_header;
-        if (!gelf_getshdr(section, &header) || header.sh_type != SHT_RELA ||
-            !gelf_getshdr(elf_getscn(elf, header.sh_link), &symbols_header))
-            continue;
-        Elf_Data *data = elf_getdata(section, NULL);
-        Elf_Data *symbols = elf_getdata(elf_getscn(elf, header.sh_link), NULL);
-        GElf_Rela relocation;
-        GElf_Sym symbol;
-        for (int i = 0; gelf_getrela(data, i, &relocation); i++) {
-            unsigned type = GELF_R_TYPE(relocation.r_info);
-            if ((type != machine->jump_slot_relocation && type != machine->data_slot_relocation) ||
-                !gelf_getsym(symbols, (int)GELF_R_SYM(relocation.r_info), &symbol))
-                continue;
-            *ARRAY_ADD(*names) = elf_strptr(elf, symbols_header.sh_link, symbol.st_name);
-            *map_at(slots, 0, relocation.r_offset) = names->count;
-        }
-    }
-}
-
 /* The stub that ends with `jump`. Its value is its slot in the global offset table, or 0. */
 static struct span stub_of(const instruction_list *code, const struct instruction *jump,
                            size_t entry_bytes)
@@ -110,11 +85,14 @@ void machine_code_add_stubs(struct symbol_table *table, Elf *elf)
 {
     static const char *const stub_sections[] = {".plt", ".plt.sec", ".plt.got"};
     struct map slots = {0};
-    name_list names = {0};
     const struct machine *machine = machine_of(elf);
     if (!machine)
         return;
-    read_relocations(elf, machine, &slots, &names);
+    packed_list names = packed_slots_of(elf);
+    ARRAY_EACH (slot, names)
+        if (slot->kind == machine->jump_slot_relocation ||
+            slot->kind == machine->data_slot_relocation)
+            *map_at(&slots, 0, slot->address) = slot - names.items + 1;
     TABLE_EACH (section, stub_sections) {
         GElf_Shdr header;
         if (!names.count || !elf_file_section(elf, *section, &header))
@@ -128,8 +106,8 @@ void machine_code_add_stubs(struct symbol_table *table, Elf *elf)
                 continue;
             struct span stub = stub_of(&code, jump, entry_bytes);
             uint32_t name = stub.value ? map_get(&slots, 0, stub.value) : 0;
-            if (name && names.items[name - 1])
-                *ARRAY_ADD(table->symbols) = (struct symbol){.name = names.items[name - 1],
+            if (name)
+                *ARRAY_ADD(table->symbols) = (struct symbol){.name = names.items[name - 1].name,
                                                              .start = stub.start,
                                                              .end = stub.end,
                                                              .binding = STB_LOCAL,

@@ -3,6 +3,7 @@
 #include "symbolize/dynamic_table.h"
 #include "symbolize/elf_file.h"
 #include "symbolize/machine_code.h"
+#include "symbolize/packed_tables.h"
 
 /* Sorts the likeliest name of an address last: `malloc` after `__libc_malloc`. */
 static int compare_preference(const void *left, const void *right)
@@ -93,6 +94,29 @@ static void add_dynamic_symbols(struct symbol_table *table, Elf *elf, const span
         add_symbol(table, elf, functions, &entry, dynamic_table_name(&dynamic, &entry));
 }
 
+static void add_entry(struct symbol_table *table, Elf *elf, const span_list *functions,
+                      GElf_Sym entry, const char *name, bool is_dynamic)
+{
+    if (!is_dynamic && GELF_ST_TYPE(entry.st_info) == STT_FUNC && !entry.st_size &&
+        !spans_find(functions, entry.st_value))
+        add_open_ended(table, elf, functions, &entry, name);
+    else
+        add_symbol(table, elf, functions, &entry, name);
+}
+
+static void add_packed_symbols(struct symbol_table *table, Elf *elf, const span_list *functions)
+{
+    packed_list symbols = packed_table_read(elf, PACKED_SYMBOLS);
+    ARRAY_EACH (symbol, symbols)
+        add_entry(table, elf, functions,
+                  (GElf_Sym){.st_info = (uint8_t)symbol->kind,
+                             .st_shndx = (uint16_t)(symbol->kind >> PACKED_SECTION_SHIFT),
+                             .st_value = symbol->address,
+                             .st_size = symbol->size},
+                  symbol->name, symbol->kind & PACKED_IS_DYNAMIC);
+    free(symbols.items);
+}
+
 struct symbol_table symbol_table_read(Elf *elf, const span_list *functions)
 {
     struct symbol_table table = {0};
@@ -103,15 +127,11 @@ struct symbol_table symbol_table_read(Elf *elf, const span_list *functions)
             continue;
         Elf_Data *data = elf_getdata(section, NULL);
         GElf_Sym entry;
-        for (int i = 0; gelf_getsym(data, i, &entry); i++) {
-            const char *name = elf_strptr(elf, header.sh_link, entry.st_name);
-            if (header.sh_type == SHT_SYMTAB && GELF_ST_TYPE(entry.st_info) == STT_FUNC &&
-                !entry.st_size && !spans_find(functions, entry.st_value))
-                add_open_ended(&table, elf, functions, &entry, name);
-            else
-                add_symbol(&table, elf, functions, &entry, name);
-        }
+        for (int i = 0; gelf_getsym(data, i, &entry); i++)
+            add_entry(&table, elf, functions, entry, elf_strptr(elf, header.sh_link, entry.st_name),
+                      header.sh_type == SHT_DYNSYM);
     }
+    add_packed_symbols(&table, elf, functions);
     if (!table.symbols.count)
         add_dynamic_symbols(&table, elf, functions);
     machine_code_add_stubs(&table, elf);

@@ -8,6 +8,7 @@
 #include "symbolize/eh_frame.h"
 #include "symbolize/elf_file.h"
 #include "symbolize/machine_code.h"
+#include "symbolize/packed_tables.h"
 #include "symbolize/symbol_names.h"
 
 /* The files that may hold a module's symbols, in the order in which they are asked. */
@@ -31,7 +32,8 @@ struct symbolizer *symbolizer_open(const struct symbolizer_input *input)
     symbolizer->path = xstrdup(input->path);
     symbolizer->wants_source = input->wants_source;
     symbolizer->words = input->words;
-    symbolizer->files[OWN_FILE] = (struct debug_file){input->elf, xstrdup(input->elf_path)};
+    symbolizer->files[OWN_FILE] =
+        (struct debug_file){input->elf, input->elf_path ? xstrdup(input->elf_path) : NULL};
     symbolizer->files[DEBUG_FILE] = debug_file_of_module(input->elf, input->path);
     return symbolizer;
 }
@@ -64,13 +66,18 @@ static void load(struct symbolizer *symbolizer)
     Elf *elf = symbolizer->files[OWN_FILE].elf;
     symbolizer->is_loaded = true;
     symbolizer->functions = eh_frame_functions(elf);
+    packed_list packed = packed_table_read(elf, PACKED_FUNCTIONS);
+    ARRAY_EACH (function, packed)
+        *ARRAY_ADD(symbolizer->functions) =
+            (struct span){function->address, function->address + function->size, 0};
+    free(packed.items);
     symbolizer->main_start = machine_code_main(elf, &symbolizer->functions);
     symbolizer->files[EMBEDDED_FILE] = debug_file_embedded(elf);
     /* A stripped file may keep a little DWARF of its own, so the debug file comes first. */
     for (int i = DEBUG_FILE; symbolizer->wants_source && !symbolizer->dwarf && i >= OWN_FILE; i--)
         if (elf_has_dwarf(symbolizer->files[i].elf))
             symbolizer->dwarf =
-                dwarf_index_open(symbolizer->files[i].path, symbolizer->path, symbolizer->words);
+                dwarf_index_open(&symbolizer->files[i], symbolizer->path, symbolizer->words);
 }
 
 static struct symbol_names *symbols_in(struct symbolizer *symbolizer, int file)

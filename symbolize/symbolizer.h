@@ -19,7 +19,7 @@ struct symbolizer;
 
 struct symbolizer_input {
     Elf *elf;                 /* is taken over */
-    const char *elf_path;     /* where that was opened */
+    const char *elf_path;     /* where that was opened; NULL if it was unpacked */
     const char *path;         /* where the module lay when it ran */
     bool wants_source;        /* without it, DWARF is not read */
     struct word_table *words; /* keeps the frames' strings */

@@ -97,10 +97,11 @@ bool prun_is_in_container(void)
 bool folder_ends_with_container(const char *folder)
 {
     struct statfs system;
+    if ((!getenv("APPTAINER_CONTAINER") && !getenv("SINGULARITY_CONTAINER")) ||
+        statfs(folder, &system) != 0 ||
+        (system.f_type != TMPFS_MAGIC && system.f_type != OVERLAYFS_SUPER_MAGIC))
+        return false;
     uint64_t device = file_identity_of(folder).device;
-    return (getenv("APPTAINER_CONTAINER") || getenv("SINGULARITY_CONTAINER")) &&
-           statfs(folder, &system) == 0 &&
-           (system.f_type == TMPFS_MAGIC || system.f_type == OVERLAYFS_SUPER_MAGIC) &&
-           (device == file_identity_of("/etc/passwd").device ||
-            device == file_identity_of("/").device);
+    return device == file_identity_of("/etc/passwd").device ||
+           device == file_identity_of("/").device;
 }

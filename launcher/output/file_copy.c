@@ -8,10 +8,10 @@
 #include "base/files.h"
 #include "base/support.h"
 
-struct file_copy file_copy_begin(char *path, int from)
+struct file_copy file_copy_begin(const struct experiment *experiment, char *path, int from)
 {
     struct file_copy copy = {path, concat(path, ".part", NULL), -1};
-    if (access(path, F_OK) != 0)
+    if (experiment_is_to_store(experiment, path) && access(path, F_OK) != 0)
         copy.to = file_create(copy.part);
     struct stat original, made;
     if (fstat(from, &original) == 0 && fstat(copy.to, &made) == 0)

@@ -2,7 +2,7 @@
  * the work, and the others find it or the result. */
 #pragma once
 
-#include <stdbool.h>
+#include "launcher/output/experiment.h"
 
 struct file_copy {
     char *path;
@@ -11,7 +11,7 @@ struct file_copy {
 };
 
 /* Takes `path` over. The copy lets nobody read it who could not read `from`, which may be -1. */
-struct file_copy file_copy_begin(char *path, int from);
+struct file_copy file_copy_begin(const struct experiment *experiment, char *path, int from);
 bool file_copy_contents(const struct file_copy *copy, int from);
 /* Closes the part file, and returns whether all went into it. */
 bool file_copy_close(const struct file_copy *copy);

@@ -10,6 +10,7 @@
 #include "launcher/job/containers.h"
 #include "launcher/job/segment_reading.h"
 #include "launcher/output/file_copy.h"
+#include "launcher/output/module_extract.h"
 #include "shm/calls.h"
 #include "shm/regions.h"
 #include "shm/tree.h"
@@ -152,9 +153,11 @@ static bool write_vdso(int to)
     return header && write(to, header, size) == (ssize_t)size;
 }
 
-static void store(const struct profile_module *module, int from, const char *folder)
+static void store_whole(const struct profile_module *module, int from,
+                        const struct experiment *experiment)
 {
-    struct file_copy copy = file_copy_begin(folder_module_path(folder, module->id), from);
+    struct file_copy copy =
+        file_copy_begin(experiment, folder_module_path(experiment->folder, module->id), from);
     bool written =
         copy.to >= 0 && (from >= 0 ? file_copy_contents(&copy, from) : write_vdso(copy.to));
     Elf *same =
@@ -163,15 +166,37 @@ static void store(const struct profile_module *module, int from, const char *fol
     elf_end(same);
 }
 
+/* A checksum has just been taken from this very descriptor, and would cost a second reading. */
+static bool has_id(Elf *elf, const char *id)
+{
+    AUTO_FREE char *found = starts_with(id, "crc") ? xstrdup(id) : elf_file_id(elf);
+    return strcmp(found, id) == 0;
+}
+
+static void store(const struct profile_module *module, int from,
+                  const struct experiment *experiment)
+{
+    Elf *elf = elf_file_from_descriptor(from);
+    if (!elf || !module_wants_extract(elf)) {
+        store_whole(module, from, experiment);
+    } else if (has_id(elf, module->id)) {
+        struct file_copy copy =
+            file_copy_begin(experiment, folder_extract_path(experiment->folder, module->id), from);
+        bool written = copy.to >= 0 && module_extract_write(elf, from, module->path, copy.to);
+        file_copy_end(&copy, file_copy_close(&copy) && written);
+    }
+    elf_end(elf);
+}
+
 void module_copies_store(struct module_copies *copies, const struct profile *profile,
-                         const char *folder)
+                         const struct experiment *experiment)
 {
     ARRAY_EACH (module, profile->modules) {
         struct module_copy *kept = &copies->modules[module - profile->modules.items + 1];
         if (!atomic_load(&kept->is_sampled) || kept->is_settled || !*module->id)
             continue;
         if (kept->fd >= 0 || (module->flags & MODULE_VDSO))
-            store(module, kept->fd, folder);
+            store(module, kept->fd, experiment);
         cleanup_close(&kept->fd);
         kept->is_settled = true;
     }

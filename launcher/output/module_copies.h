@@ -4,6 +4,7 @@
 
 #include "format/profile.h"
 #include "launcher/job/segment.h"
+#include "launcher/output/experiment.h"
 
 struct module_copies {
     bool is_in_container;
@@ -34,4 +35,4 @@ void module_copies_identify(struct module_copies *copies, struct profile *profil
 /* Adds the fact that says where links led on this node, which the report's machine cannot know. */
 void module_copies_resolve(struct module_copies *copies, struct profile *profile);
 void module_copies_store(struct module_copies *copies, const struct profile *profile,
-                         const char *folder);
+                         const struct experiment *experiment);

@@ -23,7 +23,8 @@ static bool was_changed_after(int fd, double date)
 }
 
 /* A file that has changed since the start may not be the one that ran. */
-static void store(struct source_copies *copies, const char *path, double start, const char *folder)
+static void store(struct source_copies *copies, const char *path, double start,
+                  const struct experiment *experiment)
 {
     AUTO_CLOSE int from = file_open_regular(path);
     struct stat status;
@@ -31,13 +32,14 @@ static void store(struct source_copies *copies, const char *path, double start, 
         copies->bytes + status.st_size > MOST_BYTES || was_changed_after(from, start))
         return;
     copies->bytes += status.st_size;
-    struct file_copy copy = file_copy_begin(folder_source_path(folder, path), from);
+    struct file_copy copy =
+        file_copy_begin(experiment, folder_source_path(experiment->folder, path), from);
     bool is_written = copy.to >= 0 && file_copy_contents(&copy, from);
     file_copy_end(&copy, file_copy_close(&copy) && is_written && !was_changed_after(from, start));
 }
 
 void source_copies_store(struct source_copies *copies, const struct profile *profile,
-                         const char *folder)
+                         const struct experiment *experiment)
 {
     double start = json_number_value(json_object_get(profile->facts, "start"));
     for (; copies->frames_seen < profile->named_frames.count; copies->frames_seen++) {
@@ -45,6 +47,6 @@ void source_copies_store(struct source_copies *copies, const struct profile *pro
         if (strcmp(frame->kind, FRAME_PYTHON) == 0 && frame->file[0] == '/' &&
             !is_installed(frame->file) &&
             !(*map_at(&copies->tried, 0, hash_text(0, frame->file)))++)
-            store(copies, frame->file, start, folder);
+            store(copies, frame->file, start, experiment);
     }
 }

@@ -4,6 +4,7 @@
 
 #include "base/map.h"
 #include "format/profile.h"
+#include "launcher/output/experiment.h"
 
 struct source_copies {
     size_t frames_seen;
@@ -12,4 +13,4 @@ struct source_copies {
 };
 
 void source_copies_store(struct source_copies *copies, const struct profile *profile,
-                         const char *folder);
+                         const struct experiment *experiment);

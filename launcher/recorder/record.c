@@ -38,6 +38,7 @@ struct recorder {
     int64_t next_round_ns;
     int64_t next_save_ns;
     int64_t next_switch_ns;
+    int64_t next_host_write_ns;
     _Atomic bool owes_answer; /* to a request for a save */
 };
 
@@ -57,14 +58,13 @@ static void bring_up_to_date(struct recorder *recorder)
 static void schedule_save(struct recorder *recorder)
 {
     const struct run *run = recorder->run;
-    recorder->next_save_ns =
-        run->end_ns + save_interval_ns(run->end_ns - run->start_ns, run->job.size, drand48());
+    recorder->next_save_ns = saver_next_save_ns(recorder->saver, run->start_ns, run->end_ns);
 }
 
-static void save(struct recorder *recorder)
+static void save(struct recorder *recorder, enum save_kind kind)
 {
     bring_up_to_date(recorder);
-    saver_post(recorder->saver, snapshot_take(recorder->run, &recorder->epochs), SAVE_DURABLY);
+    saver_post(recorder->saver, snapshot_take(recorder->run, &recorder->epochs), kind);
     schedule_save(recorder);
 }
 
@@ -88,7 +88,7 @@ static void save_on_request(struct recorder *recorder)
         recorder->owes_answer = true;
         run->called_abort = run->segment.shm->is_aborting;
         bring_up_to_date(recorder);
-        saver_post(recorder->saver, snapshot_take(run, &recorder->epochs), SAVE_QUICKLY);
+        saver_post(recorder->saver, snapshot_take(run, &recorder->epochs), SAVE_AT_ONCE);
         worker_post(answer_request, recorder);
     }
     if (worker_busy_ns() > SLOW_DISK_NS)
@@ -150,7 +150,8 @@ static void do_what_is_due(struct recorder *recorder)
         recorder->next_round_ns = next_round_ns(recorder, now, length);
     save_on_request(recorder);
     if (now >= recorder->next_save_ns)
-        save(recorder);
+        save(recorder, SAVE_PERIODIC);
+    recorder->next_host_write_ns = saver_serve_host(recorder->saver, now);
 }
 
 static void note_start(struct recorder *recorder, pid_t pid)
@@ -166,7 +167,9 @@ static void follow_until_end(struct recorder *recorder)
     struct run *run = recorder->run;
     for (;;) {
         int64_t next_mark_ns = MIN(recorder->next_switch_ns, next_edge_ns(recorder));
-        int number = lookout_sleep_until(&run->watch, MIN(recorder->next_round_ns, next_mark_ns));
+        int64_t next_write_ns = MIN(recorder->next_save_ns, recorder->next_host_write_ns);
+        int number = lookout_sleep_until(
+            &run->watch, MIN(recorder->next_round_ns, MIN(next_mark_ns, next_write_ns)));
         struct supervisor_news news = supervisor_news();
         if (news.child.pid && !run->child.pid)
             note_start(recorder, news.child.pid);
@@ -178,7 +181,7 @@ static void follow_until_end(struct recorder *recorder)
             module_copies_locate(&recorder->saver->copies, run->segment.shm);
         }
         if (news.wants_save)
-            save(recorder);
+            save(recorder, SAVE_AT_ONCE);
         do_what_is_due(recorder);
     }
 }
@@ -187,9 +190,10 @@ static void follow_until_end(struct recorder *recorder)
 static void claim_folder(struct run *run, struct saver *saver)
 {
     run->start_date = (double)clock_ns(CLOCK_REALTIME) / 1e9;
-    saver_post(saver, snapshot_take(run, &(struct epoch_log){0}), SAVE_QUICKLY);
+    saver_post(saver, snapshot_take(run, &(struct epoch_log){0}), SAVE_FIRST);
     int64_t longest_ns = run->options.strict ? run->options.patience_ns : SLOW_DISK_NS;
     if (worker_await(clock_ns(CLOCK_MONOTONIC) + longest_ns) && saver->saved_bytes &&
+        (messages_is_speaker() || !saver->experiment.board) &&
         folder_ends_with_container(saver->experiment.folder))
         warn("%s will vanish with the container; give -o a folder that is bound from the host",
              saver->experiment.folder);
@@ -198,7 +202,7 @@ static void claim_folder(struct run *run, struct saver *saver)
 
 bool record(struct run *run, struct saver *saver)
 {
-    struct recorder recorder = {.run = run, .saver = saver};
+    struct recorder recorder = {.run = run, .saver = saver, .next_host_write_ns = INT64_MAX};
     run->watch.segment = &run->segment;
     run->watch.events = &run->events;
     if (run->options.traces)
@@ -230,11 +234,14 @@ bool record(struct run *run, struct saver *saver)
         run->end_ns = run->child.end_ns;
     /* The timeline has no place until a save has claimed the folder. */
     if (run->options.traces && !saver->saved_bytes)
-        save(&recorder);
+        save(&recorder, SAVE_PERIODIC);
     bring_up_to_date(&recorder);
     /* The profile says whether the timeline could be written. */
     worker_await(INT64_MAX);
-    saver_post(saver, snapshot_take(run, &recorder.epochs), SAVE_LAST);
+    /* After a failure the launcher may kill the others, and the speaker says that it is written. */
+    bool can_wait = run->child.ended && !run->child.status && !messages_is_speaker();
+    saver_post(saver, snapshot_take(run, &recorder.epochs),
+               can_wait ? SAVE_LAST : SAVE_LAST_AT_ONCE);
     worker_await(INT64_MAX);
     epoch_log_free(&recorder.epochs);
     experiment_leave(&saver->experiment);

@@ -3,19 +3,9 @@
 #include "launcher/accounting/snapshot.h"
 #include "launcher/cli/messages.h"
 #include "launcher/job/segment_reading.h"
+#include "launcher/output/gathering.h"
 #include "launcher/output/supervisor_link.h"
 #include "launcher/output/worker.h"
-
-/* A job's ranks together save no more often than this many times a second. */
-enum { SAVES_PER_SECOND = 500, SHORTEST_SECONDS = 2, LONGEST_SECONDS = 300 };
-
-int64_t save_interval_ns(int64_t elapsed_ns, unsigned ranks, double luck)
-{
-    double seconds = MAX((double)elapsed_ns / 2e9, SHORTEST_SECONDS);
-    seconds = MIN(MAX(seconds, (double)ranks / SAVES_PER_SECOND), LONGEST_SECONDS);
-    /* Always less than the promised interval, since writing takes time too. */
-    return (int64_t)(seconds * (0.5 + 0.35 * luck) * 1e9);
-}
 
 struct save {
     struct profile profile;
@@ -38,13 +28,13 @@ static void write_waiting(void *argument)
     module_copies_identify(&saver->copies, &save->profile);
     module_copies_resolve(&saver->copies, &save->profile);
     AUTO_BYTES struct bytes file = profile_encode(&save->profile);
-    bool written = experiment_write(&saver->experiment, &file, save->kind == SAVE_DURABLY);
+    bool written = experiment_write(&saver->experiment, &file, save->kind);
     saver->saved_bytes = written ? file.size : 0;
-    if (written && save->kind == SAVE_LAST)
+    if (written && save->kind >= SAVE_LAST)
         supervisor_answer(ANSWER_WRITTEN, messages_is_speaker() ? saver->experiment.name : "");
     if (written) {
-        source_copies_store(&saver->sources, &save->profile, saver->experiment.folder);
-        module_copies_store(&saver->copies, &save->profile, saver->experiment.folder);
+        source_copies_store(&saver->sources, &save->profile, &saver->experiment);
+        module_copies_store(&saver->copies, &save->profile, &saver->experiment);
     }
     save_free(save);
 }
@@ -53,8 +43,34 @@ void saver_post(struct saver *saver, struct profile profile, enum save_kind kind
 {
     struct save *save = xmalloc(sizeof *save);
     *save = (struct save){profile, kind};
+    struct host_board *board = saver->experiment.board;
+    if (board && kind == SAVE_PERIODIC)
+        gathering_expect_post(board, clock_ns(CLOCK_MONOTONIC));
     save_free(atomic_exchange(&saver->waiting, save));
     worker_post(write_waiting, saver);
+}
+
+int64_t saver_next_save_ns(const struct saver *saver, int64_t start_ns, int64_t now_ns)
+{
+    const struct host_board *board = saver->experiment.board;
+    unsigned ranks = saver->experiment.job->size;
+    if (!board)
+        return now_ns + save_interval_ns(now_ns - start_ns, ranks, drand48());
+    return MIN(common_save_ns(board->shared->start_ns, now_ns, ranks, board->shared->luck),
+               now_ns + save_interval_ns(now_ns - start_ns, ranks, 1));
+}
+
+static void write_for_host(void *experiment)
+{
+    experiment_write_due(experiment);
+}
+
+int64_t saver_serve_host(struct saver *saver, int64_t now_ns)
+{
+    struct host_board *board = saver->experiment.board;
+    if (board && gathering_take_due(board, now_ns))
+        worker_post(write_for_host, &saver->experiment);
+    return board ? gathering_due_ns(board) : INT64_MAX;
 }
 
 struct urgent_copy {
@@ -69,7 +85,7 @@ static void copy_modules(void *argument)
     module_copies_identify(&saver->copies, &copy->profile);
     module_copies_resolve(&saver->copies, &copy->profile);
     if (saver->experiment.folder)
-        module_copies_store(&saver->copies, &copy->profile, saver->experiment.folder);
+        module_copies_store(&saver->copies, &copy->profile, &saver->experiment);
     profile_free(&copy->profile);
 }
 

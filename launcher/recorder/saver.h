@@ -13,18 +13,13 @@ struct saver {
     _Atomic size_t saved_bytes;   /* 0 if the latest save failed */
 };
 
-enum save_kind {
-    SAVE_QUICKLY,
-    SAVE_DURABLY, /* survives the node's death */
-    SAVE_LAST,    /* the supervisor hears of it before any module is copied */
-};
-
 /* Takes the profile over, and returns at once. */
 void saver_post(struct saver *saver, struct profile profile, enum save_kind kind);
 
 /* Keeps hold of the modules that have been sampled, and copies those that cannot wait. */
 void saver_notice_modules(struct saver *saver, const struct segment *segment, bool with_call_sites);
 
-/* From one save to the next, so that a sudden end loses at most the last third of the run, or two
- * seconds, and never five minutes. `luck`, from 0 to 1, keeps ranks from saving all at once. */
-int64_t save_interval_ns(int64_t elapsed_ns, unsigned ranks, double luck);
+int64_t saver_next_save_ns(const struct saver *saver, int64_t start_ns, int64_t now_ns);
+
+/* Has the host's file written if that is due. Returns when to call again, or INT64_MAX. */
+int64_t saver_serve_host(struct saver *saver, int64_t now_ns);

@@ -19,7 +19,7 @@ uint64_t batch_fingerprint(const struct model *model, const rank_list *ranks)
         hash_text(model->catalog.groups->fingerprint + model_encoding_fingerprint() + MODEL_VERSION,
                   PRUN_VERSION);
     ARRAY_EACH (rank, *ranks) {
-        AUTO_FREE char *path = folder_rank_path(model->folder, *rank);
+        AUTO_FREE char *path = rank_file_path(model->folder, &model->gathered, *rank);
         struct stat status = {0};
         stat(path, &status);
         const uint64_t facts[] = {*rank, status.st_size, status.st_mode, status.st_mtim.tv_sec,

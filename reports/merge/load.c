@@ -36,7 +36,7 @@ static void list_numbered(const char *path, const char *suffix, rank_list *numbe
     closedir(folder);
 }
 
-static rank_list list_ranks(const char *experiment)
+static rank_list list_ranks(const char *experiment, struct gathered_ranks *gathered)
 {
     AUTO_FREE char *top = concat(experiment, "/" FOLDER_RANKS, NULL);
     rank_list thousands = {0}, ranks = {0};
@@ -46,6 +46,12 @@ static rank_list list_ranks(const char *experiment)
         list_numbered(path, RANK_FILE_SUFFIX, &ranks);
     }
     free(thousands.items);
+    gathered_ranks_free(gathered);
+    *gathered = gathered_ranks_find(experiment);
+    ARRAY_EACH (rank, ranks)
+        gathered_ranks_leave_out(gathered, *rank);
+    ARRAY_EACH (rank, gathered->ranks)
+        *ARRAY_ADD(ranks) = *rank;
     ARRAY_SORT(ranks, compare_ranks);
     /* A file that is replaced while its folder is read can be listed twice. */
     size_t kept = 0;
@@ -57,14 +63,12 @@ static rank_list list_ranks(const char *experiment)
 }
 
 /* `window` may be NULL. */
-static struct error *read_rank(const char *folder, unsigned rank, const struct window_dates *window,
-                               struct profile *profile)
+static struct error *read_rank(const struct model *whole, unsigned rank,
+                               const struct window_dates *window, struct profile *profile)
 {
-    AUTO_FREE char *path = folder_rank_path(folder, rank);
     AUTO_BYTES struct bytes file = {0};
-    struct error *error =
-        file_read(path, &file) ? profile_decode(&file, profile) : error_from_errno("%m");
-    if (error)
+    struct error *error = rank_file_read(whole->folder, &whole->gathered, rank, &file);
+    if (error || (error = profile_decode(&file, profile)))
         return error;
     generated_names_tidy(profile);
     error = profile_decode_epochs(&file, profile);
@@ -76,9 +80,9 @@ static struct error *read_rank(const char *folder, unsigned rank, const struct w
     return NULL;
 }
 
-struct error *load_rank_file(const char *folder, unsigned rank, struct profile *profile)
+struct error *load_rank_file(const struct model *model, unsigned rank, struct profile *profile)
 {
-    return read_rank(folder, rank, NULL, profile);
+    return read_rank(model, rank, NULL, profile);
 }
 
 struct loading {
@@ -114,7 +118,7 @@ static void add_ranks(struct loading *loading, struct model *model, const rank_l
     struct rank_state *merge = rank_merge_begin(model);
     ARRAY_EACH (rank, *ranks) {
         struct profile profile = {0};
-        AUTO_FREE struct error *error = read_rank(model->folder, *rank, window, &profile);
+        AUTO_FREE struct error *error = read_rank(loading->model, *rank, window, &profile);
         if (model->resolved.stacks.count + profile.nodes.count > LARGE_BATCH_FRAMES)
             wait_for_turn(loading, batch_number, MOST_LARGE_BATCHES);
         if (error)
@@ -208,7 +212,7 @@ static struct error *why_empty(const char *folder)
 static struct error *plan(struct loading *loading)
 {
     const rank_set *wanted = &loading->model->selection.ranks;
-    rank_list all = list_ranks(loading->model->folder);
+    rank_list all = list_ranks(loading->model->folder, &loading->model->gathered);
     ARRAY_EACH (rank, all)
         if (!wanted->count || rank_set_contains(wanted, *rank))
             *ARRAY_ADD(loading->present) = *rank;

@@ -13,4 +13,4 @@ struct error *model_merge_batches(struct model *model, unsigned task, unsigned t
                                   size_t *batch_count);
 
 /* Free `profile` either way. */
-struct error *load_rank_file(const char *folder, unsigned rank, struct profile *profile);
+struct error *load_rank_file(const struct model *model, unsigned rank, struct profile *profile);

@@ -102,6 +102,7 @@ void model_path_of(const struct model *model, uint32_t context, function_path *p
 
 void model_free(struct model *model)
 {
+    gathered_ranks_free(&model->gathered);
     ARRAY_EACH (program, model->programs) {
         TABLE_EACH (table, program->tables)
             time_table_free(table);

@@ -5,6 +5,7 @@
  * ranks add to also needs a row in merge/model_fields.c. */
 #pragma once
 
+#include "format/host_file.h"
 #include "reports/model/activity.h"
 #include "reports/model/breakdown.h"
 #include "reports/model/call_tables.h"
@@ -115,6 +116,7 @@ struct stack_cache {
 
 struct model {
     const char *folder;
+    struct gathered_ranks gathered; /* of a model that was loaded */
     struct selection selection;
     struct catalog catalog;
     struct overview overview;

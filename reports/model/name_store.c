@@ -14,6 +14,7 @@ struct name_store {
     bool has_read_cache;
     bool has_read_other_kind;
     bool has_sought_file;
+    bool has_only_extract; /* which may lack the machine code */
     bool has_news;
     struct symbolizer *symbolizer;
     enum name_detail detail; /* the symbolizer's */
@@ -55,6 +56,11 @@ static void seek_file(struct name_store *store)
             store->symbolizer = symbolizer_open(&(struct symbolizer_input){
                 elf, *path, store->module.path, store->wants_source, &store->cache.words});
     }
+    AUTO_FREE char *extract_path = folder_extract_path(store->folder, store->module.id);
+    Elf *extract = store->symbolizer ? NULL : elf_file_unpack(extract_path);
+    if ((store->has_only_extract = extract))
+        store->symbolizer = symbolizer_open(&(struct symbolizer_input){
+            extract, NULL, store->module.path, store->wants_source, &store->cache.words});
     store->detail = store->symbolizer ? symbolizer_detail(store->symbolizer) : DETAIL_UNKNOWN;
 }
 
@@ -169,6 +175,10 @@ static const struct cached_function *find_loops(struct name_store *store, uint64
         return known;
     struct cached_function found = {.finder = loop_finder_version(), .is_new = true};
     found.code = symbolizer_loops(store->symbolizer, address, &found.detail);
+    if (store->has_only_extract && found.code.state == CODE_NOT_IN_FILE) {
+        function_loops_free(&found.code);
+        return known;
+    }
     store->has_new_loops = true;
     return loop_cache_put(&store->loops, found);
 }

@@ -30,7 +30,7 @@ void timeline_replay(struct model *model, struct timeline_sink *sink, size_t mos
             fold_small_paths(model);
         replay.rank = model->overview.ranks.items[i];
         struct profile profile = {0};
-        if (load_rank_file(model->folder, replay.rank, &profile))
+        if (load_rank_file(model, replay.rank, &profile))
             profile_free(&profile);
         replay.origin_ns = alignment->origin_ns - alignment->offsets_ns[i];
         if (sink->begin_rank)

@@ -1,7 +1,9 @@
+#include "format/profile.h"
 #include "launcher/events/catalog/formula.h"
 #include "launcher/events/thread_event.h"
-#include "launcher/recorder/saver.h"
+#include "launcher/output/save_schedule.h"
 #include "shm/regions.h"
+#include "shm/sampling_rate.h"
 #include "tests/unit/suites.h"
 
 static const struct {
@@ -64,8 +66,41 @@ START_TEST(idle_time_counts_at_the_nearest_rate_that_is_known)
 }
 END_TEST
 
+START_TEST(ranks_of_a_host_agree_on_their_next_save)
+{
+    int64_t next_ns = common_save_ns(5, 40 * NS_PER_SECOND, 64, 0.25);
+    ck_assert_int_gt(next_ns, 40 * NS_PER_SECOND);
+    ck_assert_int_eq(common_save_ns(5, next_ns - 1, 64, 0.25), next_ns);
+    ck_assert_int_eq(common_save_ns(5, next_ns, 64, 0.25),
+                     next_ns + save_interval_ns(next_ns - 5, 64, 0.25));
+}
+END_TEST
+
+static const struct {
+    int seconds;
+    int least_worth; /* in equal samples */
+    int most_samples;
+} run_lengths[] = {{9, 2250, 2250}, {60, 3600, 6200}, {600, 3600, 13000}, {86400, 800000, 880000}};
+
+START_TEST(a_long_run_has_enough_samples_and_no_more)
+{
+    double samples = 0, squares = 0, length = run_lengths[_i].seconds * 1e9;
+    int64_t period = 0;
+    for (int64_t now = 0; (double)now < length; now += period, samples++) {
+        period = period_of_run(4 * NS_PER_MS, now);
+        squares += (double)period * (double)period;
+    }
+    ck_assert_double_ge(length * length / squares + 0.5, run_lengths[_i].least_worth);
+    ck_assert_double_le(samples, run_lengths[_i].most_samples);
+    ck_assert_double_ge(length / MAX_EPOCHS / (double)period, 15);
+    ck_assert_int_eq(period_of_thread(4 * NS_PER_MS, period, 100 * NS_PER_MS), 4 * NS_PER_MS);
+}
+END_TEST
+
 TEST_GROUP(launcher)
 {
+    tcase_add_test(tests, ranks_of_a_host_agree_on_their_next_save);
+    ADD_FOR_EACH(tests, a_long_run_has_enough_samples_and_no_more, run_lengths);
     ADD_FOR_EACH(tests, formulas_become_weighted_sums, formulas);
     tcase_add_test(tests, a_sudden_end_loses_no_more_than_promised);
     tcase_add_test(tests, large_jobs_save_rarely_and_not_at_once);

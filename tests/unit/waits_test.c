@@ -414,6 +414,16 @@ START_TEST(a_calm_thread_costs_only_its_waits_and_the_rounds)
     free(thread.life.items);
 }
 
+START_TEST(only_a_lasting_frenzy_loses_its_log)
+{
+    struct simulation thread = simulation_start(0);
+    add_burst(&thread, _i ? 20000 : 700, 6 * US);
+    watch_with_log(&thread);
+    ck_assert(wait_pace_is_frantic(&thread.pace));
+    ck_assert_int_eq(wait_pace_wants_log(&thread.pace), !_i);
+    free(thread.life.items);
+}
+
 START_TEST(more_threads_get_no_more_looks_than_four)
 {
     for (unsigned busy = 0; busy < 5000; busy++)
@@ -427,6 +437,7 @@ TEST_GROUP(waits)
     ADD_FOR_EACH(tests, brief_waits_have_no_bias, brief_mixes);
     tcase_add_loop_test(tests, brief_waits_have_no_bias_without_a_log, 0, 3);
     tcase_add_loop_test(tests, equal_waits_after_work_read_the_same_without_a_log, 0, SEEDS);
+    tcase_add_loop_test(tests, only_a_lasting_frenzy_loses_its_log, 0, 2);
     tcase_add_test(tests, waits_for_a_core_go_to_the_stack_that_waited);
     tcase_add_test(tests, a_wait_that_was_missed_goes_to_no_other_stack);
     ADD_FOR_EACH(tests, a_preemption_goes_to_a_sample_of_the_same_work, neighbours);

@@ -82,13 +82,13 @@ struct rank_reader *rank_reader_new(struct reading *reading, uint32_t index, uin
     struct rank_reader *reader = xmalloc(sizeof *reader);
     struct profile profile = {0};
     unsigned rank = reading->ranks.items[index];
-    if (error_discard(load_rank_file(reading->folder, rank, &profile)))
+    if (error_discard(load_rank_file(reading->model, rank, &profile)))
         profile_free(&profile);
     int64_t period_ns = (int64_t)(1e9 / MAX(fact_number(profile.facts, "frequency"), 1));
     *reader = (struct rank_reader){reading,
                                    {rank, index, host, .sample_ns = period_ns},
                                    rank_stacks_new(&reading->places, &profile),
-                                   profile.facts ? record_stream_open(reading->folder, rank)
+                                   profile.facts ? record_stream_open(reading->model->folder, rank)
                                                  : (struct record_stream){0},
                                    fact_number(json_object_get(profile.facts, "timeline"), "bytes"),
                                    .origin_ns = origin_ns};

@@ -7,7 +7,7 @@
 
 /* What the readers of all ranks share. */
 struct reading {
-    const char *folder;
+    const struct model *model;
     rank_list ranks; /* borrowed */
     int64_t from_ns; /* of the window, in which a call must end to count */
     int64_t to_ns;

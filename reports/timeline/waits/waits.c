@@ -62,7 +62,7 @@ static struct wait_states *find_wait_states(const struct model *model)
     double clock_error = timeline_aligned_error(overview, &alignment);
     states->clock_accuracy = timeline_aligned_accuracy(overview, &alignment);
     struct time_window window = model->selection.window;
-    struct reading reading = {model->folder,
+    struct reading reading = {model,
                               {overview->ranks.items, count, 0},
                               window.is_set ? on_axis(window.from) : 0,
                               window.is_set ? on_axis(window.to) : INT64_MAX,

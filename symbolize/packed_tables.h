@@ -1,0 +1,35 @@
+/* A module's extract has these private sections in place of ELF's tables of symbols, relocations
+ * and unwinding. They hold only what names need, in an order that compresses ten times as well. */
+#pragma once
+
+#include <gelf.h>
+
+#include "base/bytes.h"
+#include "base/support.h"
+
+/* The sections' types. */
+#define PACKED_SYMBOLS (SHT_LOUSER + 1)
+#define PACKED_SLOTS (SHT_LOUSER + 2) /* of the global offset table; the kind is the relocation's \
+                                       */
+#define PACKED_FUNCTIONS (SHT_LOUSER + 3) /* the extents of those that have an unwind table */
+
+/* A symbol's kind is its st_info, this flag, and its section's number. */
+enum { PACKED_IS_DYNAMIC = 1 << 8, PACKED_SECTION_SHIFT = 9 };
+
+struct packed_entry {
+    uint64_t address;
+    uint64_t size;
+    uint64_t kind;
+    const char *name; /* borrowed from the ELF file */
+};
+
+typedef ARRAY(struct packed_entry) packed_list;
+
+/* Makes that section's contents from a whole module. */
+struct bytes packed_table_make(Elf *elf, uint32_t type);
+
+/* Empty unless `elf` is an extract. Free the items. */
+packed_list packed_table_read(Elf *elf, uint32_t type);
+
+/* The relocations that name a function, of an extract or of a whole module. Free the items. */
+packed_list packed_slots_of(Elf *elf);
