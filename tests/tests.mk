@@ -59,6 +59,7 @@ soak:
 bench: geckodriver
 	contrib/packages.sh install build check bench
 	CONDA_FOLDER=$(abspath $(BUILD))/py-spy contrib/packages.sh conda bench
+	CONDA_FOLDER=$(abspath $(BUILD))/numpy contrib/packages.sh conda numpy
 	$(MAKE) all $(BUILD)/tests/make-ranks
 	BUILD=$(BUILD) PYTHONPATH=tests/whole $(PYTHON) -B tests/bench/bench.py
 

@@ -3,6 +3,7 @@
 import os
 import statistics
 import time
+from pathlib import Path
 
 from harness import PRUN, run, start
 
@@ -37,6 +38,10 @@ def cost_of(*command):
     status, seconds, kilobytes = map(float, figures.split())
     assert status == 0, command
     return seconds, kilobytes / 1000
+
+
+def megabytes(folder):
+    return sum(path.stat().st_size for path in Path(folder).rglob("*") if path.is_file()) / 1e6
 
 
 def interleaved(measures, rounds=ROUNDS, pick=statistics.median):

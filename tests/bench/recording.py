@@ -44,7 +44,7 @@ def python_taken(prefix, seconds, *own_rate, gaps=SHORT_GAPS):
     """The same below 30 Python functions."""
     job = [sys.executable, PROGRAMS / "../bench/python_frames.py", build("../bench/sample_cost.c", *LIBRARY), seconds, *own_rate]
     # py-spy's status is sometimes 1 after a whole run.
-    return lambda: float(re.search(r"^[\d.]+ [\d.]+$", run(*ON_ONE_CORE, *prefix, *job).stdout, re.M)[0].split()[gaps]) / seconds
+    return lambda: float(re.search(r"^[\d.]+ [\d.]+ [\d.]+$", run(*ON_ONE_CORE, *prefix, *job).stdout, re.M)[0].split()[gaps]) / seconds
 
 
 def python_frames():

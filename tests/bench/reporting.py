@@ -11,7 +11,7 @@ from statistics import mean, median, stdev
 
 from browsers import Page, chromium, firefox
 from harness import PRUN, REPORT, Report, build, profile, run
-from measuring import PROFILERS, cost_of, interleaved, output_of, seconds_of, show, side_by_side
+from measuring import PROFILERS, cost_of, interleaved, megabytes, output_of, seconds_of, show, side_by_side
 from samples import faults_program, melt_job, with_ranks
 
 CLICKED = ["select[name=measure]", "select[name=stretch]", "select[name=flame]", "#amounts tbody tr", "#amounts th button", ".tabs button"]
@@ -23,10 +23,6 @@ requestAnimationFrame(() => setTimeout(() => {
   item.options ? item.onchange() : item.click();
   requestAnimationFrame(() => setTimeout(() => done(performance.now() - began)));
 }));"""
-
-
-def megabytes(folder):
-    return sum(path.stat().st_size for path in Path(folder).rglob("*") if path.is_file()) / 1e6
 
 
 def first_report(folder):
@@ -49,8 +45,8 @@ def one_minute():
     show("  a later one", 1000 * seconds["later"], "ms")
     show("Its experiment, names included", megabytes("minute"), "MB")
     show("  smaller than perf's by", Path("perf.data").stat().st_size / 1e6 / megabytes("minute"), "times", least=100)
-    # Size follows the number of samples, so ten times the rate stands for ten times the length.
-    profile(*job, options=["-F", 2500], folder="dense", timeout=600)
+    # Size follows the number of samples, of which ten minutes have 12,500.
+    profile(*job, options=["-F", 12500 // 60], folder="dense", timeout=600)
     show("  with the samples of ten minutes", megabytes("dense") / megabytes("minute"), "times that", 2)
 
 

@@ -1,7 +1,7 @@
 /* sample_cost DEPTH SECONDS [HZ]: spins DEPTH frames down, reading the clock. Each jump of the
- * clock is time that was taken from the program. Prints the seconds of all jumps, and of those too
- * short to be another process's turn. With HZ, it has a perf event send an empty signal handler
- * that many signals a second. */
+ * clock is time that was taken from the program. Prints its CPU seconds, the seconds of all jumps,
+ * and of those too short to be another process's turn. With HZ, it has a perf event send an empty
+ * signal handler that many signals a second. */
 #include <fcntl.h>
 #include <linux/perf_event.h>
 #include <signal.h>
@@ -53,6 +53,6 @@ int main(int argc, char **argv)
     if (argc > 3)
         signal_myself(strtol(argv[3], NULL, 10));
     descend(strtol(argv[1], NULL, 10) - LIBC_FRAMES, strtod(argv[2], NULL));
-    printf("%f %f\n", all_gaps, short_gaps);
+    printf("%f %f %f\n", seconds_on(CLOCK_PROCESS_CPUTIME_ID), all_gaps, short_gaps);
     return 0;
 }

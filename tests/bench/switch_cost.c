@@ -1,11 +1,10 @@
 /* switch_cost pipe|yield|futex COUNT: two processes or threads take turns COUNT times. Run it on
- * one core. Prints the CPU seconds of both. */
+ * one core. */
 #include <pthread.h>
 #include <sched.h>
 #include <semaphore.h>
 #include <stdbool.h>
 #include <string.h>
-#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -58,14 +57,6 @@ static void wake_each_other(void)
     pthread_join(partner, NULL);
 }
 
-static double cpu_seconds(int whose)
-{
-    struct rusage usage;
-    getrusage(whose, &usage);
-    return (double)(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) +
-           (double)(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) / 1e6;
-}
-
 int main(int argc, char **argv)
 {
     REQUIRE(argc == 3);
@@ -76,6 +67,5 @@ int main(int argc, char **argv)
         yield_to_each_other();
     else
         wake_each_other();
-    printf("%f\n", cpu_seconds(RUSAGE_SELF) + cpu_seconds(RUSAGE_CHILDREN));
     return 0;
 }
