@@ -119,8 +119,15 @@ char *rank_file_path(const char *folder, const struct gathered_ranks *gathered, 
 struct error *rank_file_read(const char *folder, const struct gathered_ranks *gathered,
                              unsigned rank, struct bytes *file)
 {
-    AUTO_FREE char *path = rank_file_path(folder, gathered, rank);
-    if (map_get(&gathered->numbers, 0, rank))
-        return read_from_host(path, rank, file);
-    return file_read(path, file) ? NULL : error_from_errno("%m");
+    uint32_t number = map_get(&gathered->numbers, 0, rank);
+    struct error *error =
+        number ? read_from_host(gathered->paths.items[number - 1], rank, file) : NULL;
+    if (number && !error)
+        return NULL;
+    /* A rank that was alone on its host moves to a file of its own as it ends. */
+    AUTO_FREE char *path = folder_rank_path(folder, rank);
+    if (!file_read(path, file))
+        return error ? error : error_from_errno("%m");
+    error_discard(error);
+    return NULL;
 }

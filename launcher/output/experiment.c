@@ -207,7 +207,7 @@ static bool join_host(struct experiment *experiment, struct host_board *board,
         experiment->used_name = errno == EEXIST ? name : NULL;
         return false;
     }
-    if (!host_board_post(board, file))
+    if (!host_board_post(board, file) || board->shared->state != BOARD_SETTLED)
         return false;
     AUTO_FREE char *asked =
         without_last_slashes(xstrdup(experiment->asked ? experiment->asked : name));
@@ -248,19 +248,31 @@ static bool find_folder(struct experiment *experiment, const struct bytes *file)
     return is_found;
 }
 
+static bool save_alone(struct experiment *experiment, const struct bytes *rank_file,
+                       enum save_kind kind)
+{
+    AUTO_FREE char *path = folder_rank_path(experiment->folder, experiment->job->rank);
+    experiment->board = NULL;
+    return file_publish(path, rank_file,
+                        kind == SAVE_PERIODIC ? PUBLISH_REPLACE_DURABLY : PUBLISH_REPLACE);
+}
+
 static bool save_again(struct experiment *experiment, const struct bytes *rank_file,
                        enum save_kind kind)
 {
     struct host_board *board = experiment->board;
-    bool is_gathered = board && gathering_save(board, experiment->host_file, rank_file, kind);
-    if (board && (!is_gathered || kind >= SAVE_LAST))
+    if (!board)
+        return save_alone(experiment, rank_file, kind);
+    if (kind >= SAVE_LAST && gathering_end_if_alone(board)) {
+        bool is_written = save_alone(experiment, rank_file, kind);
+        if (is_written)
+            unlink(experiment->host_file);
+        return is_written;
+    }
+    bool is_gathered = gathering_save(board, experiment->host_file, rank_file, kind);
+    if (!is_gathered || kind >= SAVE_LAST)
         gathering_quit(board, experiment->host_file);
-    if (is_gathered)
-        return true;
-    experiment->board = NULL;
-    AUTO_FREE char *path = folder_rank_path(experiment->folder, experiment->job->rank);
-    return file_publish(path, rank_file,
-                        kind == SAVE_PERIODIC ? PUBLISH_REPLACE_DURABLY : PUBLISH_REPLACE);
+    return is_gathered || save_alone(experiment, rank_file, kind);
 }
 
 static void warn_of_failure(const struct experiment *experiment)

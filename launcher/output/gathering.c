@@ -98,6 +98,23 @@ bool gathering_save(struct host_board *board, const char *path, const struct byt
     return true;
 }
 
+static bool has_company(const struct host_board *board)
+{
+    TABLE_EACH (seat, board->shared->seats)
+        if (seat != board->seat && seat->post)
+            return true;
+    return false;
+}
+
+/* A rank that joins posts first and then reads the state, so one of the two sees the other. */
+bool gathering_end_if_alone(struct host_board *board)
+{
+    if (has_company(board))
+        return false;
+    board->shared->state = BOARD_ABANDONED;
+    return !has_company(board);
+}
+
 void gathering_quit(struct host_board *board, const char *path)
 {
     while (!host_board_leave(board) && board->shared->due_ns && host_board_take_pen(board)) {

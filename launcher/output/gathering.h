@@ -17,6 +17,9 @@ bool gathering_settle(struct host_board *board, const char *path);
 bool gathering_save(struct host_board *board, const char *path, const struct bytes *rank_file,
                     enum save_kind kind);
 
+/* True if no other rank has joined, and none can any more. */
+bool gathering_end_if_alone(struct host_board *board);
+
 /* For a rank that ends, or goes on alone. The last one writes the posts that others have left. */
 void gathering_quit(struct host_board *board, const char *path);
 

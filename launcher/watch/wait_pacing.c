@@ -16,7 +16,7 @@ enum {
     MAIN_POLLS_PER_QUIET = 50,
     LONGEST_MAIN_POLL_NS = 20 * NS_PER_MS,
     FRANTIC_DEPARTURES = 24,
-    FRANTIC_NS_PER_DEPARTURE = 100000,
+    FRANTIC_NS_PER_DEPARTURE = 50000,
     /* The log stays through a shorter burst, and so times the wait that follows it. */
     LASTING_FRENZY_NS = 20 * NS_PER_MS,
     CALMING_NS = 20 * NS_PER_MS,
@@ -45,10 +45,14 @@ static void follow_frenzy(struct wait_pace *pace, const struct wait_ledger *ledg
 {
     int64_t own_ns = elapsed_ns - (ledger->queued_ns - pace->queued_ns);
     int64_t departures = (int64_t)ledger->new_departures;
+    /* Half as many are too many if the thread does little else. */
+    int64_t ns_each = FRANTIC_NS_PER_DEPARTURE;
+    ns_each *= departures * ns_each / 2 > ledger->schedule.cpu_ns - pace->cpu_ns ? 2 : 1;
     bool is_in_long_wait = ledger->state == THREAD_IS_BLOCKED && !departures &&
                            ledger->until_ns - ledger->since_ns > LOOK_INTERVAL_NS / 2;
     pace->queued_ns = ledger->queued_ns;
-    if (departures >= FRANTIC_DEPARTURES && departures * FRANTIC_NS_PER_DEPARTURE > own_ns) {
+    pace->cpu_ns = ledger->schedule.cpu_ns;
+    if (departures >= FRANTIC_DEPARTURES && departures * ns_each > own_ns) {
         pace->frenzy_ns += elapsed_ns;
         pace->calm_ns = 0;
     } else if (is_in_long_wait || (pace->calm_ns += MAX(own_ns, 0)) > CALMING_NS) {

@@ -22,6 +22,7 @@ struct wait_pace {
     int64_t frenzy_ns;      /* for how long it has been leaving its core very often, or 0 */
     int64_t calm_ns;        /* since it last did */
     int64_t queued_ns;      /* the ledger's, at the last look */
+    int64_t cpu_ns;         /* likewise */
     bool bell_rests;
 };
 

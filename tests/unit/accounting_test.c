@@ -17,7 +17,8 @@ static int64_t up_to(int64_t most)
 static void start_run(int64_t wall_ns)
 {
     run = (struct run){.start_ns = NS_PER_SECOND, .end_ns = NS_PER_SECOND + wall_ns};
-    run.segment.period_ns = 4 * MS;
+    run.segment.period_ns = run.segment.first_period_ns = 4 * MS;
+    run.watch.segment = &run.segment;
     run.watch.events = &run.events;
     profile = (struct profile){0};
     profile_start_metrics(&profile, 0);

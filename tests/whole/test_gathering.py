@@ -108,16 +108,16 @@ def test_ranks_that_cannot_meet_lose_nothing(start_rank):
         pytest.skip("user namespaces are forbidden here")
     for job in [start_rank(rank, under=apart) for rank in range(RANKS)]:
         job.communicate("")
-    assert ended_ranks() == list(range(RANKS))
+    assert ended_ranks() == list(range(RANKS)) and files_of("job") == [".rank"] * RANKS
 
 
 def test_a_profile_too_large_for_the_host_goes_alone(start_rank):
     need("prlimit")
     first = start_rank(0)
     # The host's memory is a file, and this limit ends before the first post.
-    start_rank(1, under=["prlimit", "--fsize=60000"]).communicate("")
-    first.communicate("")
-    assert ended_ranks() == [0, 1] and files_of("job") == [".rank", ".ranks"]
+    for job in start_rank(1, under=["prlimit", "--fsize=60000"]), start_rank(2), first:
+        job.communicate("")
+    assert ended_ranks() == [0, 1, 2] and files_of("job") == [".rank", ".ranks"]
 
 
 @pytest.mark.parametrize("is_alone", [False, True])
