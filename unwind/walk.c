@@ -160,6 +160,20 @@ static inline bool is_at_stop(uintptr_t stop_at, const struct frame *frame)
     return frame->sp - stop_at - 1 < LARGEST_STOP_FRAME && stop_at;
 }
 
+/* A deep stack is mostly a function that calls itself. Passes over such frames but the last, whose
+ * step restores the frame pointer. */
+static inline unsigned leave_recursion(const struct window *window, struct rule rule,
+                                       uint64_t return_address, uintptr_t *sp, unsigned most)
+{
+    unsigned count = 0;
+    for (uint64_t next;
+         count < most && window_read(window, *sp + rule.frame_size + rule_saved_pc(rule), &next) &&
+         next == return_address;
+         count++)
+        *sp += rule.frame_size;
+    return count;
+}
+
 /* Nearly all frames have a cached rule and lie on the proven stack. This loop takes those with all
  * its state in registers, stops at any other, and returns the new depth. */
 static unsigned leave_plain_frames(const struct walker *walker, struct frame *innermost,
@@ -193,6 +207,12 @@ static unsigned leave_plain_frames(const struct walker *walker, struct frame *in
         frame.knows_fp |= rule.saved_fp != 0;
         frame.sp = sp;
         frame.pc = arch_plain_return_address(return_address) - 1;
+        if (frame.pc != rule_pc || rule.kind != RULE_FROM_SP || stack_pointers || stop_at)
+            continue;
+        for (unsigned left = leave_recursion(&window, rule, return_address, &frame.sp,
+                                             MAX_STACK_DEPTH - 1 - depth);
+             left; left--)
+            frames[depth++] = key;
     }
     *innermost = frame;
     return depth;

@@ -6,9 +6,13 @@
 
 enum { MOST_PATHS = 10000, SMALL_PATHS = -1 };
 
+/* A stray sample in the code that calls main must not push the whole graph down. It gets a box of
+ * its own beside main. */
+static const double STRAY_SHARE = 0.02;
+
 struct path {
     double weight; /* with all below it, so never more than its parent's */
-    bool has_own;
+    double own_weight;
     bool is_start_code;
     bool is_kept;
     uint32_t place; /* 1 + its index among those kept, or that of its nearest caller; or 0 */
@@ -34,15 +38,16 @@ static struct path *weigh_paths(const struct page_measure *measure)
     ARRAY_EACH (row, measure->rows)
         if (is_of_path(*row)) {
             paths[(*row)->subject].weight += fabs((*row)->sum);
-            paths[(*row)->subject].has_own = true;
+            paths[(*row)->subject].own_weight += fabs((*row)->sum);
         }
     for (uint32_t number = model->contexts.count; --number;)
         paths[model->contexts.items[number].parent].weight += paths[number].weight;
     paths[0].is_start_code = true;
     for (uint32_t number = 1; number < model->contexts.count; number++)
-        paths[number].is_start_code = paths[model->contexts.items[number].parent].is_start_code &&
-                                      !paths[number].has_own &&
-                                      context_may_be_start_code(model, number);
+        paths[number].is_start_code =
+            paths[model->contexts.items[number].parent].is_start_code &&
+            paths[number].own_weight <= STRAY_SHARE * paths[number].weight &&
+            context_may_be_start_code(model, number);
     return paths;
 }
 
@@ -62,7 +67,8 @@ static struct kept_path *sum_kept(const struct page_measure *measure, struct pat
     const struct model *model = measure->model;
     struct kept_path *kept = xcalloc(count + 1, sizeof *kept);
     for (uint32_t number = 1, places = 0; number < model->contexts.count; number++) {
-        uint32_t above = paths[model->contexts.items[number].parent].place;
+        const struct path *parent = &paths[model->contexts.items[number].parent];
+        uint32_t above = parent->is_start_code ? 0 : parent->place;
         paths[number].place = paths[number].is_kept ? ++places : above;
         if (paths[number].is_kept) {
             kept[places].context = number;
@@ -120,7 +126,7 @@ json_t *page_paths(const struct page_measure *measure, struct page_names *names,
     AUTO_FREE struct path *paths = weigh_paths(measure);
     ARRAY(uint32_t) heaviest = {0};
     for (uint32_t number = 1; number < measure->model->contexts.count; number++)
-        if (paths[number].weight > 0 && !paths[number].is_start_code)
+        if ((paths[number].is_start_code ? paths[number].own_weight : paths[number].weight) > 0)
             *ARRAY_ADD(heaviest) = number;
     if (heaviest.count)
         qsort_r(heaviest.items, heaviest.count, sizeof *heaviest.items, compare_weights, paths);

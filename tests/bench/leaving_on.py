@@ -4,12 +4,11 @@ import math
 import os
 import re
 import shutil
-import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from harness import BUILD, LIBRARY, PROGRAMS, PRUN, Report, build, run, start
-from measuring import ON_ONE_CORE, PERF, interleaved, megabytes, output_of, show
+from harness import BUILD, PRUN, Report, build, run, start
+from measuring import ON_ONE_CORE, PERF, gaps_in, gaps_of, interleaved, megabytes, native_loop, output_of, python_loop, show
 
 ON_ANOTHER_CORE = ["taskset", "-c", min(os.sched_getaffinity(0))]
 PLAIN_PERF = ["perf", "record", "-q", "-N", "-o", "plain.data"]
@@ -25,24 +24,17 @@ FULL_RATE = 250
 
 
 def loop(seconds, in_python=False):
-    if in_python:
-        return [sys.executable, PROGRAMS / "../bench/python_frames.py", build("../bench/sample_cost.c", *LIBRARY), seconds]
-    return [build("../bench/sample_cost.c"), 32, seconds]
-
-
-def figures_of(text):
-    """The loop's CPU seconds, and those of all its gaps and of the short ones."""
-    return [float(word) for word in re.search(r"(?m)^[\d.]+ [\d.]+ [\d.]+$", text)[0].split()]
+    return python_loop(seconds) if in_python else native_loop(32, seconds)
 
 
 def interruption_seconds(name):
     """What one sample takes from the loop, with the profiler's own processes on another core."""
     words, _, in_python = TOOLS[name]
     # py-spy stops the program for longer than a short gap.
-    job, gaps = loop(2, in_python), 1 if in_python else 2
+    job, gaps = loop(2, in_python), "all" if in_python else "short"
 
     def taken(*prefix):
-        return lambda: figures_of(run(*prefix, *job).stdout)[gaps]
+        return lambda: getattr(gaps_of(*prefix, *job), gaps)
 
     # py-spy must start Python itself.
     placed = words(FULL_RATE) if in_python else [*ON_ANOTHER_CORE, *words(FULL_RATE), *ON_ONE_CORE]
@@ -60,7 +52,7 @@ def cpu_seconds_and_output(*command):
 
 def own_seconds(words, seconds, in_python=False):
     every, output = cpu_seconds_and_output(*words, *loop(seconds, in_python))
-    return every - figures_of(output)[0]
+    return every - gaps_in(output).cpu
 
 
 def long_runs():

@@ -1,11 +1,14 @@
 """What the parts of the bench share."""
 
 import os
+import re
 import statistics
+import sys
 import time
+from collections import namedtuple
 from pathlib import Path
 
-from harness import PRUN, run, start
+from harness import LIBRARY, PROGRAMS, PRUN, build, run, start
 
 ROUNDS = 9
 PERF = ["perf", "record", "-q", "-N", "-o", "perf.data", "--call-graph", "dwarf", "-e", "task-clock:u"]
@@ -17,6 +20,8 @@ PROFILERS = {
     "gprofng": ["gprofng", "collect", "app", "-O", "gprofng.er", "-a", "off", "-p", "4"],
 }
 ON_ONE_CORE = ["taskset", "-c", max(os.sched_getaffinity(0))]
+# What either loop prints, in seconds.
+Gaps = namedtuple("Gaps", "cpu median all short")
 missed = []
 
 
@@ -38,6 +43,23 @@ def cost_of(*command):
     status, seconds, kilobytes = map(float, figures.split())
     assert status == 0, command
     return seconds, kilobytes / 1000
+
+
+def native_loop(depth, seconds, *own_rate):
+    return [build("../bench/sample_cost.c"), depth, seconds, *own_rate]
+
+
+def python_loop(seconds, *own_rate):
+    return [sys.executable, PROGRAMS / "../bench/python_frames.py", build("../bench/sample_cost.c", *LIBRARY), seconds, *own_rate]
+
+
+def gaps_in(output):
+    return Gaps(*map(float, re.search(r"(?m)^[\d.]+( [\d.]+){3}$", output)[0].split()))
+
+
+def gaps_of(*command):
+    """py-spy's status is sometimes 1 after a whole run."""
+    return gaps_in(run(*command).stdout)
 
 
 def megabytes(folder):

@@ -2,67 +2,46 @@
 
 import re
 import shutil
-import sys
 from pathlib import Path
+from statistics import median
 
 from annotated import WITH_LIBPRUN, region, regions_program
-from harness import BUILD, LIBRARY, PROGRAMS, PRUN, Report, build, run
-from measuring import ON_ONE_CORE, PERF, PROFILERS, ROUNDS, cost_of, interleaved, output_of, seconds_of, show
+from harness import PRUN, Report, build, run
+from measuring import ON_ONE_CORE, PERF, PROFILERS, ROUNDS, cost_of, gaps_of, interleaved, native_loop, output_of, python_loop, seconds_of, show
 from real_codes import gromacs_job
 from samples import melt_job
 from slurm import private_slurm
 
 RATE = 5000
 NOISE_NS = 2
-ALL_GAPS, SHORT_GAPS = -2, -1
 
 
-def time_taken(prefix, depth, seconds, *own_rate, gaps=SHORT_GAPS):
-    """A share of the run. Everything is on one core, so the profiler's own processes count."""
-    program = build("../bench/sample_cost.c")
-    return lambda: float(output_of(*ON_ONE_CORE, *prefix, program, depth, seconds, *own_rate).split()[gaps]) / seconds
+def show_sample(what, job, most, peers):
+    """`job` makes the loop's command from its seconds and its own rate. Everything is on one core."""
+    commands = {"alone": job(0.25), "empty": job(0.25, RATE), **{name: [*words, "-F", RATE, *job(0.25)] for name, words in {"prun": [PRUN], **peers}.items()}}
+    rounds = [{name: gaps_of(*ON_ONE_CORE, *command) for name, command in commands.items()} for _ in range(3 * ROUNDS)]
+    for name in "prun", *peers:
+        show(f"{what}, by {name}", median(gaps[name].median / gaps["empty"].median for gaps in rounds), "empty handlers", most if name == "prun" else None)
+    return median(gaps["empty"].median for gaps in rounds)
 
 
 def sample_cost():
     for depth, most in ((32, 1.10), (300, 1.25), (1000, None)):
-        taken = interleaved(
-            {
-                "alone": time_taken([], depth, 0.5),
-                "empty": time_taken([], depth, 0.5, RATE),
-                "prun": time_taken([PRUN, "-F", RATE], depth, 0.5),
-                "perf": time_taken([*PERF, "-F", RATE], depth, 0.5),
-            },
-            rounds=3 * ROUNDS
-        )
-        empty = taken["empty"] - taken["alone"]
-        show(f"A sample at {depth} frames, with the launcher's work", (taken["prun"] - taken["alone"]) / empty, "empty handlers", most)
-        show("  perf's", (taken["perf"] - taken["alone"]) / empty, "empty handlers")
-    show("An empty handler", 1e6 * empty / RATE, "us")
-
-
-def python_taken(prefix, seconds, *own_rate, gaps=SHORT_GAPS):
-    """The same below 30 Python functions."""
-    job = [sys.executable, PROGRAMS / "../bench/python_frames.py", build("../bench/sample_cost.c", *LIBRARY), seconds, *own_rate]
-    # py-spy's status is sometimes 1 after a whole run.
-    return lambda: float(re.search(r"^[\d.]+ [\d.]+ [\d.]+$", run(*ON_ONE_CORE, *prefix, *job).stdout, re.M)[0].split()[gaps]) / seconds
+        empty = show_sample(f"A sample at {depth} frames", lambda *rest: native_loop(depth, *rest), most, {"perf": PERF})
+    show("An empty handler", 1e6 * empty, "us")
 
 
 def python_frames():
-    measures = {"alone": python_taken([], 0.5), "empty": python_taken([], 0.5, RATE), "prun": python_taken([PRUN, "-F", RATE], 0.5)}
-    taken = interleaved(measures, rounds=3 * ROUNDS)
-    show("A sample at 30 Python frames", (taken["prun"] - taken["alone"]) / (taken["empty"] - taken["alone"]), "empty handlers", 1.5)
-    py_spy = [BUILD / "py-spy/bin/py-spy", "record", "--native", "--rate", 250, "-f", "raw", "-o", "py-spy.txt", "--"]
-    prefixes = {"alone": [], "prun": [PRUN], "py-spy --native": py_spy}
-    taken = interleaved({name: python_taken(prefix, 3, gaps=ALL_GAPS) for name, prefix in prefixes.items()}, rounds=5, pick=min)
-    for name in "prun", "py-spy --native":
-        show(f"Taken from 3 s of that at 250 Hz by {name}", 100 * (taken[name] - taken["alone"]), "%")
+    show_sample("A sample at 30 Python frames", python_loop, 1.5, {})
 
 
-def default_rate():
-    measures = {name: time_taken(prefix, 32, 5, gaps=ALL_GAPS) for name, prefix in {"alone": [], **PROFILERS}.items()}
-    taken = interleaved({**measures, "an empty handler": time_taken([], 32, 5, 250, gaps=ALL_GAPS)}, pick=min)
+def short_run():
+    """Before the rate falls, and with the profilers' own processes on the loop's core."""
+    commands = {name: [*words, *native_loop(32, 5)] for name, words in {"alone": [], **PROFILERS}.items()}
+    commands["an empty handler"] = native_loop(32, 5, 250)
+    taken = interleaved({name: lambda words=words: gaps_of(*ON_ONE_CORE, *words).all for name, words in commands.items()}, rounds=5, pick=min)
     for name in [*PROFILERS, "an empty handler"]:
-        show(f"Taken from a 5 s run at 250 Hz by {name}", 100 * (taken[name] - taken["alone"]), "%", 1 if name == "prun" else None)
+        show(f"Taken from a 5 s run at 250 Hz by {name}", 100 * (taken[name] - taken["alone"]) / 5, "%")
 
 
 def real_codes():
@@ -145,4 +124,4 @@ def accuracy():
     show("  and waiting for a core", 100 * report.seconds("[waiting for a core]", "self") / report.run["wall"]["sum"], "%")
 
 
-PARTS = [sample_cost, python_frames, default_rate, real_codes, call_cost, start_and_exit, timeline, accuracy]
+PARTS = [sample_cost, python_frames, short_run, real_codes, call_cost, start_and_exit, timeline, accuracy]

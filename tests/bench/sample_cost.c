@@ -1,7 +1,7 @@
 /* sample_cost DEPTH SECONDS [HZ]: spins DEPTH frames down, reading the clock. Each jump of the
- * clock is time that was taken from the program. Prints its CPU seconds, the seconds of all jumps,
- * and of those too short to be another process's turn. With HZ, it has a perf event send an empty
- * signal handler that many signals a second. */
+ * clock is time that was taken from the program. Prints its CPU seconds, the median jump, the sum
+ * of all, and that of those too short to be another process's turn. With HZ, it has a perf event
+ * send an empty signal handler that many signals a second. */
 #include <fcntl.h>
 #include <linux/perf_event.h>
 #include <signal.h>
@@ -12,7 +12,12 @@
 
 enum { LIBC_FRAMES = 6 };
 
+/* Short gaps are counted by their length. */
+enum { BINS = 5000 };
+static const double BIN_SECONDS = 20e-9;
+
 static double all_gaps, short_gaps;
+static long gap_counts[BINS], gap_count;
 
 static void do_nothing(int number)
 {
@@ -43,8 +48,20 @@ static NOINLINE void descend(long depth, double seconds)
         double now = seconds_on(CLOCK_MONOTONIC), gap = now - last > 1e-6 ? now - last : 0;
         all_gaps += gap;
         short_gaps += gap < 500e-6 ? gap : 0;
+        if (gap > 0 && gap < BINS * BIN_SECONDS) {
+            gap_counts[(int)(gap / BIN_SECONDS)]++;
+            gap_count++;
+        }
         last = now;
     }
+}
+
+static double median_gap(void)
+{
+    int bin = 0;
+    for (long left = gap_count / 2; (left -= gap_counts[bin]) > 0;)
+        bin++;
+    return (bin + 0.5) * BIN_SECONDS;
 }
 
 int main(int argc, char **argv)
@@ -53,6 +70,7 @@ int main(int argc, char **argv)
     if (argc > 3)
         signal_myself(strtol(argv[3], NULL, 10));
     descend(strtol(argv[1], NULL, 10) - LIBC_FRAMES, strtod(argv[2], NULL));
-    printf("%f %f %f\n", seconds_on(CLOCK_PROCESS_CPUTIME_ID), all_gaps, short_gaps);
+    printf("%f %.9f %f %f\n", seconds_on(CLOCK_PROCESS_CPUTIME_ID), median_gap(), all_gaps,
+           short_gaps);
     return 0;
 }
