@@ -95,6 +95,8 @@ char *read_text(struct reader *reader)
     return xmemdup(block.at, length, length + 1);
 }
 
+enum { QUICKLY_PACKED_BYTES = 16 << 10 };
+
 struct bytes bytes_seal(const char *magic, const struct bytes *payload)
 {
     struct bytes file = {0};
@@ -102,10 +104,10 @@ struct bytes bytes_seal(const char *magic, const struct bytes *payload)
     bytes_put_number(&file, FORMAT_VERSION);
     bytes_put_number(&file, payload->size);
     uLongf size = compressBound(payload->size);
-    /* The fastest level: saves share a core with the program. Failure leaves a file that
-     * bytes_unseal() calls damaged. */
-    if (compress2(bytes_reserve(&file, size), &size, payload->data, payload->size, Z_BEST_SPEED) ==
-        Z_OK)
+    /* Saves share a core with the program, so a large one is hurried. */
+    int level = payload->size > QUICKLY_PACKED_BYTES ? Z_BEST_SPEED : Z_DEFAULT_COMPRESSION;
+    /* Failure leaves a file that bytes_unseal() calls damaged. */
+    if (compress2(bytes_reserve(&file, size), &size, payload->data, payload->size, level) == Z_OK)
         file.size += size;
     return file;
 }

@@ -13,12 +13,16 @@ static inline uint64_t mix(uint64_t hash, uint64_t word)
 uint64_t region_text_hash(const char *text, size_t length)
 {
     uint64_t hash = mix(1, length), word = 0;
-    for (; length >= sizeof word; text += sizeof word, length -= sizeof word) {
-        memcpy(&word, text, sizeof word);
+    for (size_t at = 0; at + sizeof word < length; at += sizeof word) {
+        memcpy(&word, text + at, sizeof word);
         hash = mix(hash, word);
     }
-    for (word = 0; length; length--)
-        word = word << 8 | (unsigned char)text[length - 1];
+    /* The last word may overlap the one before. */
+    if (length >= sizeof word)
+        memcpy(&word, text + length - sizeof word, sizeof word);
+    else
+        while (length)
+            word = word << 8 | (unsigned char)text[--length];
     return mix(mix(hash, word), 0) | 1;
 }
 

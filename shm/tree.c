@@ -80,8 +80,8 @@ uint32_t tree_node_within(struct shm *shm, const struct stack *stack, struct tre
     uint32_t newest = atomic_load_explicit(&shm->entry_count, memory_order_relaxed);
     const uint64_t *outermost = &stack->frames[stack->depth - 1];
     unsigned level = 0;
-    while (level < stack->depth && level < path->depth &&
-           path->steps[level].key == *(outermost - level))
+    for (unsigned both = stack->depth < path->depth ? stack->depth : path->depth;
+         level < both && path->steps[level].key == *(outermost - level);)
         level++;
     uint32_t node = level ? path->steps[level - 1].node : 0;
     for (; level < stack->depth; level++) {

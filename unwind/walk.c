@@ -163,15 +163,20 @@ static inline bool is_at_stop(uintptr_t stop_at, const struct frame *frame)
 /* A deep stack is mostly a function that calls itself. Passes over such frames but the last, whose
  * step restores the frame pointer. */
 static inline unsigned leave_recursion(const struct window *window, struct rule rule,
-                                       uint64_t return_address, uintptr_t *sp, unsigned most)
+                                       uint64_t return_address, struct frame *frame, uint64_t key,
+                                       uint64_t *frames, unsigned depth)
 {
-    unsigned count = 0;
-    for (uint64_t next;
-         count < most && window_read(window, *sp + rule.frame_size + rule_saved_pc(rule), &next) &&
-         next == return_address;
-         count++)
-        *sp += rule.frame_size;
-    return count;
+    /* The frame before was read from the window, and these lie above it. */
+    const unsigned char *saved_pc =
+        window->data + (frame->sp - window->start) + rule_saved_pc(rule);
+    for (uint64_t next; depth < MAX_STACK_DEPTH - 1 && frame->sp + rule.frame_size <= window->end;
+         frame->sp += rule.frame_size) {
+        __builtin_memcpy(&next, saved_pc += rule.frame_size, sizeof next);
+        if (next != return_address)
+            break;
+        frames[depth++] = key;
+    }
+    return depth;
 }
 
 /* Nearly all frames have a cached rule and lie on the proven stack. This loop takes those with all
@@ -207,12 +212,9 @@ static unsigned leave_plain_frames(const struct walker *walker, struct frame *in
         frame.knows_fp |= rule.saved_fp != 0;
         frame.sp = sp;
         frame.pc = arch_plain_return_address(return_address) - 1;
-        if (frame.pc != rule_pc || rule.kind != RULE_FROM_SP || stack_pointers || stop_at)
-            continue;
-        for (unsigned left = leave_recursion(&window, rule, return_address, &frame.sp,
-                                             MAX_STACK_DEPTH - 1 - depth);
-             left; left--)
-            frames[depth++] = key;
+        if (frame.pc == rule_pc && rule.kind == RULE_FROM_SP && rule_saved_pc(rule) <= -WORD &&
+            !stack_pointers && !stop_at)
+            depth = leave_recursion(&window, rule, return_address, &frame, key, frames, depth);
     }
     *innermost = frame;
     return depth;

@@ -14,6 +14,9 @@
 
 enum { USAGE_INTERVAL_NS = 50 * NS_PER_MS, NS_PER_US = 1000 };
 
+/* About what an interrupt takes. Finer times of samples are noise, and do not compress. */
+enum { SAMPLE_GRAIN_US = 16 };
+
 /* Times and counts are written as steps from a thread's last. */
 struct stream {
     uint32_t thread_id;
@@ -24,6 +27,12 @@ struct stream {
     /* For the next message, span or collective. */
     struct shm_event length;
     uint32_t communicator;
+    /* A wait that goes on is charged in each round, and those pieces make one record. */
+    struct {
+        uint32_t node; /* or 0 */
+        int64_t until_ns;
+        int64_t length_ns;
+    } wait;
 };
 
 struct tracer {
@@ -90,11 +99,24 @@ void tracer_start(struct tracer *tracer, int64_t start_ns)
     PUT(tracer, TRACE_CLOCK, 0, date_of(start_ns));
 }
 
+static void end_wait(struct tracer *tracer, struct stream *stream)
+{
+    if (!stream->wait.node)
+        return;
+    if (stream != tracer->current)
+        PUT(tracer, TRACE_THREAD, (uint64_t)stream->thread_id << 1);
+    tracer->current = stream;
+    PUT(tracer, TRACE_BLOCKED, microseconds(tracer, stream->wait.until_ns), stream->wait.node,
+        stream->wait.length_ns / NS_PER_US);
+    stream->wait.node = 0;
+}
+
 static struct stream *select_stream(struct tracer *tracer, uint32_t slot, uint32_t thread_id,
                                     int32_t pid, int32_t tid)
 {
     struct stream *stream = &tracer->streams[slot % SHM_MAX_THREADS];
     bool is_new = stream->thread_id != thread_id;
+    end_wait(tracer, stream);
     if (is_new) {
         *stream = (struct stream){.thread_id = thread_id, .time_ns = tracer->start_ns};
         PUT(tracer, TRACE_THREAD, (uint64_t)thread_id << 1 | 1, (uint32_t)pid, (uint32_t)tid,
@@ -134,6 +156,7 @@ static uint64_t step_to(struct stream *stream, struct shm_event event)
 {
     int64_t unit = event.kind == TRACE_SAMPLE ? NS_PER_US : 1;
     int64_t steps = event.value > stream->time_ns ? (event.value - stream->time_ns) / unit : 0;
+    steps -= event.kind == TRACE_SAMPLE ? steps % SAMPLE_GRAIN_US : 0;
     stream->time_ns += steps * unit;
     return steps;
 }
@@ -302,6 +325,8 @@ void tracer_flush(struct tracer *tracer)
     if (!tracer)
         return;
     tracer_drain(tracer);
+    for (uint32_t i = 0; i < MIN(tracer->segment->shm->slots_used, SHM_MAX_THREADS); i++)
+        end_wait(tracer, &tracer->streams[i]);
     write_block(tracer, clock_ns(CLOCK_MONOTONIC));
     if (tracer->segment->trace->dropped_events)
         warn("some events are missing from the timeline; the profile is whole");
@@ -319,11 +344,21 @@ void tracer_add_blocked(struct tracer *tracer, const struct shm_thread *slot, ui
     if (!tracer || !recording_is_on(slot->recording))
         return;
     tracer_drain(tracer);
-    if (stream_of_slot(tracer, slot)->samples++ % MAX(tracer->thinning, 1) ||
-        !(node = node_number(tracer, node, MAX_STACK_DEPTH)))
-        return;
-    PUT(tracer, TRACE_BLOCKED, microseconds(tracer, until_ns), node,
-        length_ns / NS_PER_US * MAX(tracer->thinning, 1));
+    struct stream *stream = &tracer->streams[slot - tracer->segment->shm->threads];
+    if (stream->thread_id != slot->id || !stream->wait.node ||
+        node >= tracer->segment->entry_capacity ||
+        stream->wait.node != tracer->node_numbers[node] ||
+        stream->wait.until_ns != until_ns - length_ns) {
+        if (stream_of_slot(tracer, slot)->samples++ % MAX(tracer->thinning, 1))
+            return;
+        stream->wait.node = node_number(tracer, node, MAX_STACK_DEPTH);
+        stream->wait.length_ns = 0;
+        length_ns *= (int64_t)MAX(tracer->thinning, 1);
+    }
+    stream->wait.until_ns = until_ns;
+    stream->wait.length_ns += length_ns;
+    if (tracer->thinning)
+        end_wait(tracer, stream);
 }
 
 void tracer_mark_switch(struct tracer *tracer, bool on, int64_t now_ns)

@@ -126,6 +126,7 @@ static void look_at_waits(struct watch *watch, struct watched_thread *thread,
     bool is_main = thread->copy.id == lookout->main_id;
     unsigned slowdown =
         (unsigned)(segment_slowing(watch->segment) * (is_main ? 1 : lookout->slowdown));
+    slowdown = MAX(slowdown, wait_pace_frenzy_slowdown(&thread->waits.pace));
     waits_look(&thread->waits,
                &(struct look_setting){watch->segment, watch->tracer, &lookout->finder, thread->slot,
                                       thread->outside, reason, is_main, slowdown});

@@ -15,10 +15,14 @@ enum {
     POLLS_PER_QUIET = 4,
     MAIN_POLLS_PER_QUIET = 50,
     LONGEST_MAIN_POLL_NS = 20 * NS_PER_MS,
-    FRANTIC_DEPARTURES = 24,
+    /* A hurried thread is frantic if that lasts, or if it does little else. */
+    FEWEST_DEPARTURES = 24,
+    HURRIED_NS_PER_DEPARTURE = 110000,
     FRANTIC_NS_PER_DEPARTURE = 50000,
     /* The log stays through a shorter burst, and so times the wait that follows it. */
     LASTING_FRENZY_NS = 20 * NS_PER_MS,
+    POLLS_PER_FRENZY = 30,
+    MOST_FRENZY_SLOWDOWN = 4,
     CALMING_NS = 20 * NS_PER_MS,
     LATELY_NS = 250 * NS_PER_MS,
     LONGEST_POLL_NS = 2000 * NS_PER_MS,
@@ -44,20 +48,22 @@ static void follow_frenzy(struct wait_pace *pace, const struct wait_ledger *ledg
                           int64_t elapsed_ns)
 {
     int64_t own_ns = elapsed_ns - (ledger->queued_ns - pace->queued_ns);
+    int64_t cpu_ns = ledger->schedule.cpu_ns - pace->cpu_ns;
     int64_t departures = (int64_t)ledger->new_departures;
-    /* Half as many are too many if the thread does little else. */
-    int64_t ns_each = FRANTIC_NS_PER_DEPARTURE;
-    ns_each *= departures * ns_each / 2 > ledger->schedule.cpu_ns - pace->cpu_ns ? 2 : 1;
     bool is_in_long_wait = ledger->state == THREAD_IS_BLOCKED && !departures &&
                            ledger->until_ns - ledger->since_ns > LOOK_INTERVAL_NS / 2;
     pace->queued_ns = ledger->queued_ns;
     pace->cpu_ns = ledger->schedule.cpu_ns;
-    if (departures >= FRANTIC_DEPARTURES && departures * ns_each > own_ns) {
-        pace->frenzy_ns += elapsed_ns;
-        pace->calm_ns = 0;
-    } else if (is_in_long_wait || (pace->calm_ns += MAX(own_ns, 0)) > CALMING_NS) {
-        pace->frenzy_ns = 0;
+    if (departures < FEWEST_DEPARTURES || departures * HURRIED_NS_PER_DEPARTURE <= own_ns) {
+        if (is_in_long_wait || (pace->calm_ns += MAX(own_ns, 0)) > CALMING_NS)
+            pace->frenzy_ns = pace->hurry_ns = 0;
+        return;
     }
+    pace->calm_ns = 0;
+    pace->hurry_ns += elapsed_ns;
+    if (departures * FRANTIC_NS_PER_DEPARTURE > MIN(own_ns, 2 * cpu_ns) ||
+        pace->hurry_ns > LATELY_NS)
+        pace->frenzy_ns += elapsed_ns;
 }
 
 void wait_pace_update(struct wait_pace *pace, const struct wait_ledger *ledger, int64_t elapsed_ns,
@@ -88,6 +94,12 @@ bool wait_pace_wants_bell(const struct wait_pace *pace, const struct wait_ledger
 bool wait_pace_wants_log(const struct wait_pace *pace)
 {
     return pace->frenzy_ns < LASTING_FRENZY_NS || pace->calm_ns;
+}
+
+unsigned wait_pace_frenzy_slowdown(const struct wait_pace *pace)
+{
+    return (unsigned)MIN(pace->frenzy_ns / POLLS_PER_FRENZY / LOOK_INTERVAL_NS,
+                         MOST_FRENZY_SLOWDOWN);
 }
 
 bool wait_pace_is_busy(const struct wait_pace *pace, int64_t now_ns)

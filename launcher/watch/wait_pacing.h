@@ -19,7 +19,8 @@ struct wait_pace {
     int64_t ring_credit_ns; /* grows with the time, and each ring uses some up */
     int64_t switched_ns;    /* when a look last found that it had left its core */
     int64_t overrun_ns;     /* when a look last found the log overwritten, or 0 */
-    int64_t frenzy_ns;      /* for how long it has been leaving its core very often, or 0 */
+    int64_t hurry_ns;       /* for how long it has been leaving its core often, or 0 */
+    int64_t frenzy_ns;      /* the part of that in which it was frantic */
     int64_t calm_ns;        /* since it last did */
     int64_t queued_ns;      /* the ledger's, at the last look */
     int64_t cpu_ns;         /* likewise */
@@ -42,6 +43,8 @@ static inline bool wait_pace_is_frantic(const struct wait_pace *pace)
 }
 
 bool wait_pace_wants_log(const struct wait_pace *pace);
+/* The longer that lasts, the less one more interval between looks matters. It may be 0. */
+unsigned wait_pace_frenzy_slowdown(const struct wait_pace *pace);
 
 /* Whether it has left its core lately, and so costs looks. */
 bool wait_pace_is_busy(const struct wait_pace *pace, int64_t now_ns);

@@ -11,9 +11,12 @@ struct shm_call *call_count(const struct thread *thread, const struct call_path 
     if (!slot || !thread_is_recording(thread))
         return NULL;
     bool is_pooled = slot->id > MAX_UNPOOLED_THREAD_ID && slot->tid != slot->pid;
-    struct shm_call *entry =
-        calls_find(process.shm, process.calls, path->site, path->node,
-                   call_what(id, detail, is_pooled ? THREAD_ID_POOL : slot->id));
+    uint64_t what = call_what(id, detail, is_pooled ? THREAD_ID_POOL : slot->id);
+    /* The most frequent calls are those that a loop repeats, as when it polls. */
+    static THREAD_LOCAL struct shm_call *latest;
+    struct shm_call *entry = latest;
+    if (!entry || entry->what != what || entry->node != path->node || entry->site != path->site)
+        latest = entry = calls_find(process.shm, process.calls, path->site, path->node, what);
     call_add(entry, &entry->calls, 1);
     return entry;
 }

@@ -11,14 +11,14 @@ enum { LONG_YIELD_NS = 20000 };
 
 /* Timing adds a tenth to a brief yield. So it thins out while a thread does little else, which also
  * makes its perf clock rest: its samples then land in the yields anyway. */
-enum { MANY_BRIEF_YIELDS = 64, YIELDS_PER_TIMED = 16 };
+enum { MANY_BRIEF_YIELDS = 64, YIELDS_PER_TIMED = 64 };
 
-static bool is_sampled(const struct thread *thread)
+static inline bool is_sampled(const struct thread *thread)
 {
     return thread && thread->slot && !sampler_is_withdrawn();
 }
 
-static bool may_go_untimed(struct thread *thread)
+static inline bool may_go_untimed(struct thread *thread)
 {
     return ++thread->brief_yields > MANY_BRIEF_YIELDS && thread->brief_yields % YIELDS_PER_TIMED &&
            !thread->slot->events[CLOCK_EVENT].period && process.shm->perf_usable;

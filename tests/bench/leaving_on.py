@@ -98,11 +98,10 @@ def switches():
 
 def barriers():
     program = build("../bench/barriers.c", "-fopenmp", compiler="mpicc.mpich")
-    spins = output_of(program).strip()
     prefixes = {"alone": [], "prun": [PRUN], "perf": [*PERF, "-F", FULL_RATE]}
     launchers = {"spinning threads": [], "sleeping threads": ["env", "OMP_WAIT_POLICY=passive"], "ranks": ["mpirun.mpich", "-n", 2]}
     for what, launcher in launchers.items():
-        measures = {name: lambda prefix=prefix: float(output_of(*launcher, *prefix, program, 40000, spins)) for name, prefix in prefixes.items()}
+        measures = {name: lambda prefix=prefix: float(output_of(*launcher, *prefix, program, 40000)) for name, prefix in prefixes.items()}
         seconds = interleaved(measures, rounds=5, pick=min)
         show(f"Wall time of two {what} with a barrier every 30 us", seconds["prun"] / seconds["alone"], "times", 1.1)
         show("  under perf", seconds["perf"] / seconds["alone"], "times")
