@@ -32,14 +32,16 @@ static inline void leave(const struct thread *thread)
     thread->regions->busy_sp = 0;
 }
 
-/* What lies around the region at `depth`. An OpenMP worker is inside its opener's regions. */
+/* What lies around the region at `depth`. An OpenMP worker is inside its opener's regions. Only the
+ * fields that are read are set, since clearing them all takes a tenth of a region's time. */
 static inline struct open_region *around(const struct thread *thread, uint32_t depth,
                                          struct open_region *nothing)
 {
     if (depth)
         return &thread->regions->open[depth - 1];
     uint32_t path = thread_inherited_region(thread);
-    *nothing = (struct open_region){.own.path = path, .timed.path = path};
+    nothing->own = nothing->timed = (struct place){.path = path};
+    nothing->text_hash = nothing->echo_apis = 0;
     return nothing;
 }
 

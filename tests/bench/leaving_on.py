@@ -89,16 +89,18 @@ def switches():
     program = build("../bench/switch_cost.c")
     prefixes = {"alone": [], "prun": [PRUN], "perf": [*PERF, "-F", FULL_RATE]}
     for case in "pipe", "futex", "yield":
-        count = int(1.5 * 100000 / cpu_seconds_and_output(*ON_ONE_CORE, program, case, 100000)[0])
+        count = int(4 * 100000 / cpu_seconds_and_output(*ON_ONE_CORE, program, case, 100000)[0])
         measures = {name: lambda prefix=prefix: cpu_seconds_and_output(*ON_ONE_CORE, *prefix, program, case, count)[0] for name, prefix in prefixes.items()}
-        seconds = interleaved(measures, rounds=7, pick=min)
+        seconds = interleaved(measures, rounds=3, pick=min)
         show(f"CPU time of two that take turns by {case}, with prun's own", seconds["prun"] / seconds["alone"], "times", 1.1)
         show("  under perf", seconds["perf"] / seconds["alone"], "times")
 
 
 def barriers():
     program = build("../bench/barriers.c", "-fopenmp", compiler="mpicc.mpich")
-    prefixes = {"alone": [], "prun": [PRUN], "perf": [*PERF, "-F", FULL_RATE]}
+    # Each rank's perf needs a folder of its own.
+    apart = ["sh", "-c", 'mkdir $$ && cd $$ && exec "$@"', "sh"]
+    prefixes = {"alone": [], "prun": [PRUN], "perf": [*apart, *PERF, "-F", FULL_RATE]}
     launchers = {"spinning threads": [], "sleeping threads": ["env", "OMP_WAIT_POLICY=passive"], "ranks": ["mpirun.mpich", "-n", 2]}
     for what, launcher in launchers.items():
         measures = {name: lambda prefix=prefix: float(output_of(*launcher, *prefix, program, 40000)) for name, prefix in prefixes.items()}
