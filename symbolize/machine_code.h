@@ -6,7 +6,6 @@
 /* An IFUNC's resolver loads the address of each implementation; a stripped libc names none. */
 void machine_code_add_ifunc_targets(struct symbol_table *table, Elf *elf,
                                     const span_list *functions, struct symbol resolver);
-void machine_code_add_stubs(struct symbol_table *table, Elf *elf);
 
 /* Where main starts, which glibc's entry code passes to __libc_start_main; or 0. */
 uint64_t machine_code_main(Elf *elf, const span_list *functions);

@@ -35,7 +35,7 @@ static bool could_be_folded(const struct symbol *symbol, const char *name,
 static alias_list aliases_of(const struct symbol_table *table, const struct symbol *best)
 {
     alias_list aliases = {0};
-    size_t count = MIN(best - table->symbols.items + 1, MOST_ALIASES);
+    size_t count = best->is_stub ? 1 : MIN(best - table->symbols.items + 1, MOST_ALIASES);
     for (size_t i = 0; i < count && (best - i)->start == best->start; i++) {
         char *name = demangle((best - i)->name);
         if (has_alias(&aliases, name))
@@ -208,11 +208,11 @@ static uint64_t owner_of(struct symbol_names *names, const struct symbol *symbol
 static void find_statics(struct symbol_names *names)
 {
     ARRAY_EACH (symbol, names->table.symbols)
-        if (!symbol->is_stub && !symbol->name[symbol_stem_length(symbol->name)])
+        if (!symbol->name[symbol_stem_length(symbol->name)])
             *fact_about(names, symbol, DEFINED_IN, symbol->file_number) = true;
     ARRAY_EACH (symbol, names->table.symbols) {
         uint64_t owner = owner_of(names, symbol);
-        if (symbol->is_stub || *fact_about(names, symbol, NUMBER_OF, owner))
+        if (*fact_about(names, symbol, NUMBER_OF, owner))
             continue;
         ++*fact_about(names, symbol, OWNERS, 0);
         uint32_t number =

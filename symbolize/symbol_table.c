@@ -4,6 +4,7 @@
 #include "symbolize/elf_file.h"
 #include "symbolize/machine_code.h"
 #include "symbolize/packed_tables.h"
+#include "symbolize/stubs.h"
 
 /* Sorts the likeliest name of an address last: `malloc` after `__libc_malloc`. */
 static int compare_preference(const void *left, const void *right)
@@ -134,7 +135,7 @@ struct symbol_table symbol_table_read(Elf *elf, const span_list *functions)
     add_packed_symbols(&table, elf, functions);
     if (!table.symbols.count)
         add_dynamic_symbols(&table, elf, functions);
-    machine_code_add_stubs(&table, elf);
+    table.stubs = stubs_open(elf);
     ARRAY_SORT(table.symbols, compare_preference);
     close_open_ends(&table, functions);
     ARRAY_EACH (symbol, table.symbols)
@@ -145,12 +146,14 @@ struct symbol_table symbol_table_read(Elf *elf, const span_list *functions)
 
 const struct symbol *symbol_table_find(const struct symbol_table *table, uint64_t address)
 {
+    const struct symbol *stub = stubs_find(table->stubs, address);
     const struct span *span = spans_find(&table->spans, address);
-    return span ? &table->symbols.items[span->value] : NULL;
+    return stub ? stub : span ? &table->symbols.items[span->value] : NULL;
 }
 
 void symbol_table_free(struct symbol_table *table)
 {
     free(table->symbols.items);
     free(table->spans.items);
+    stubs_close(table->stubs);
 }

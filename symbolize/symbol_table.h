@@ -20,6 +20,7 @@ struct symbol {
 
 struct symbol_table {
     ARRAY(struct symbol) symbols;
+    struct stubs *stubs;
     span_list spans;
     const char *last_file; /* while it is read */
     unsigned file_count;

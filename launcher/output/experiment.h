@@ -1,6 +1,4 @@
-/* Finds the folder that all ranks of this launch share, and that no other run has. Hosts never
- * talk: each tries the same names in the same order. In a large job, one rank does that for all on
- * its host. */
+/* The rank's place in the experiment's folder, and its saves to there. */
 #pragma once
 
 #include "base/job.h"

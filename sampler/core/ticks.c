@@ -93,6 +93,18 @@ static struct tick_weights weigh_watched(struct thread *thread, int64_t growth,
                          : (struct tick_weights){.user_ns = has_perf_clock ? 0 : weight};
 }
 
+/* An older kernel's timer runs on user time alone. */
+static struct tick_weights weigh_without_kernel(struct thread *thread, int64_t kernel_growth,
+                                                bool has_perf_clock, bool is_slow)
+{
+    count_without_stack(thread, kernel_growth);
+    int64_t user_ns = take_due_user_time(thread);
+    if (is_slow && !thread->paused)
+        triggers_set_timer(thread, has_perf_clock ? thread_period_ns(thread)
+                                                  : MAX(thread->user_due_ns - thread->user_ns, 1));
+    return (struct tick_weights){.user_ns = user_ns};
+}
+
 struct tick_weights ticks_weigh(struct thread *thread)
 {
     const struct shm *shm = process.shm;
@@ -106,18 +118,10 @@ struct tick_weights ticks_weigh(struct thread *thread)
     bool was_put_off = thread->ticks_are_put_off;
     thread->ticks_are_put_off = thread->has_sample_since_tick = false;
     thread->skipped_ns = 0;
-    if (!shm->timer_sees_kernel) {
-        count_without_stack(thread, kernel_growth);
-        int64_t user_ns = take_due_user_time(thread);
-        if (is_slow && !thread->paused)
-            triggers_set_timer(thread, has_perf_clock
-                                           ? thread_period_ns(thread)
-                                           : MAX(thread->user_due_ns - thread->user_ns, 1));
-        return (struct tick_weights){.user_ns = user_ns};
-    }
-    if (!is_slow || thread->slot->tally.deaf_ns != deaf_ns) {
+    if (!shm->timer_sees_kernel)
+        return weigh_without_kernel(thread, kernel_growth, has_perf_clock, is_slow);
+    if (!is_slow || thread->slot->tally.deaf_ns != deaf_ns)
         return (struct tick_weights){take_due_user_time(thread), kernel_growth};
-    }
     thread->user_due_ns = thread->weighed_user_ns = thread->user_ns;
     struct tick_weights weights = {0};
     if (was_put_off && kernel_growth < growth / 2) {
