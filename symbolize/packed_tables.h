@@ -7,11 +7,11 @@
 #include "base/bytes.h"
 #include "base/support.h"
 
-/* The sections' types. */
+/* The sections' types. A slot is one of the global offset table, and its kind is the relocation's.
+ * The functions are those that have an unwind table. */
 #define PACKED_SYMBOLS (SHT_LOUSER + 1)
-#define PACKED_SLOTS (SHT_LOUSER + 2) /* of the global offset table; the kind is the relocation's \
-                                       */
-#define PACKED_FUNCTIONS (SHT_LOUSER + 3) /* the extents of those that have an unwind table */
+#define PACKED_SLOTS (SHT_LOUSER + 2)
+#define PACKED_FUNCTIONS (SHT_LOUSER + 3)
 
 /* A symbol's kind is its st_info, this flag, and its section's number. */
 enum { PACKED_IS_DYNAMIC = 1 << 8, PACKED_SECTION_SHIFT = 9 };

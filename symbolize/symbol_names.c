@@ -177,6 +177,7 @@ enum fact {
     NUMBER_OF,       /* an owner: its place among the owners whose files have one name */
     OWNERS_IN_FILES, /* a file's name: how many those are */
     OWNERS,          /* nothing: how many owners there are in all */
+    FIRST_NAMESAKE,  /* nothing: 1 + the index of the first symbol that has it */
 };
 
 static uint32_t *fact_about(struct symbol_names *names, const struct symbol *symbol, enum fact fact,
@@ -205,12 +206,29 @@ static uint64_t owner_of(struct symbol_names *names, const struct symbol *symbol
     return is_static ? symbol->file_number : 0;
 }
 
-static void find_statics(struct symbol_names *names)
+static void link_namesakes(struct symbol_names *names)
 {
-    ARRAY_EACH (symbol, names->table.symbols)
+    const struct symbol *symbols = names->table.symbols.items;
+    names->next_namesakes = xcalloc(names->table.symbols.count + 1, sizeof *names->next_namesakes);
+    for (size_t i = names->table.symbols.count; i--;) {
+        uint32_t *first = fact_about(names, &symbols[i], FIRST_NAMESAKE, 0);
+        names->next_namesakes[i + 1] = *first;
+        *first = i + 1;
+    }
+}
+
+static void find_statics(struct symbol_names *names, const struct symbol *named)
+{
+    if (!names->next_namesakes)
+        link_namesakes(names);
+    uint32_t first = *fact_about(names, named, FIRST_NAMESAKE, 0);
+    for (uint32_t at = first; at; at = names->next_namesakes[at]) {
+        const struct symbol *symbol = &names->table.symbols.items[at - 1];
         if (!symbol->name[symbol_stem_length(symbol->name)])
             *fact_about(names, symbol, DEFINED_IN, symbol->file_number) = true;
-    ARRAY_EACH (symbol, names->table.symbols) {
+    }
+    for (uint32_t at = first; at; at = names->next_namesakes[at]) {
+        const struct symbol *symbol = &names->table.symbols.items[at - 1];
         uint64_t owner = owner_of(names, symbol);
         if (*fact_about(names, symbol, NUMBER_OF, owner))
             continue;
@@ -227,8 +245,8 @@ void symbol_names_tell_apart(struct symbol_names *names, uint64_t address,
     const struct symbol *symbol = symbol_table_find(&names->table, address);
     if (!symbol || symbol->is_stub || (!symbol->file && !strchr(symbol->name, '.')))
         return;
-    if (!names->statics.count)
-        find_statics(names);
+    if (!*fact_about(names, symbol, OWNERS, 0))
+        find_statics(names, symbol);
     uint64_t owner = owner_of(names, symbol);
     if (!owner || *fact_about(names, symbol, OWNERS, 0) < 2)
         return;
@@ -246,5 +264,6 @@ void symbol_names_free(struct symbol_names *names)
     map_free(&names->frame_numbers);
     map_free(&names->alias_symbols);
     map_free(&names->statics);
+    free(names->next_namesakes);
     free(names->frames.items);
 }

@@ -19,6 +19,7 @@ struct symbol_names {
     bool has_indexed_aliases;
     struct map alias_symbols; /* from an alias to 1 + the index of its symbol */
     struct map statics; /* which names occur in several source files; filled at the first need */
+    uint32_t *next_namesakes; /* by 1 + the index of a symbol, likewise the next of its name */
 };
 
 /* The function at `address`, with only its name and aliases. The name is NULL if there is none. */

@@ -74,7 +74,7 @@ def test_source_has_its_loops(browser):
         page.click("#amounts td:first-child", loop["function"])
         assert f"loop, lines {loop['first_line']} to {loop['last_line']}: " in page.texts("#details .source")[0]
         page.select("by").select_by_value("line")
-        lines = {f"loops.c:{line['line']} {line['function']}": line["time"]["mean"] for line in report.json["lines"] if line["file"].endswith("/loops.c")}
+        lines = {f"loops.c:{line['line']} {line['function']}": line["time"]["mean"] for line in report.json["lines"] if str(line["file"]).endswith("/loops.c")}
         assert {label: amount for label, amount in shown_own(page).items() if label in lines} == near(lines, 0.001)
 
 

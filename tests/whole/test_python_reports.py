@@ -37,7 +37,7 @@ def reported(python):
 
 def named(rows, name):
     """Before 3.11, names are not qualified."""
-    (row,) = [row for row in rows if row["name"].rpartition(".")[2] == name]
+    (row,) = [row for row in rows if row["name"].rpartition(".")[2] == name and row.get("kind") != "native"]
     return row
 
 
@@ -57,7 +57,7 @@ def test_tables_have_pythons_functions_and_not_the_interpreters(python):
 
     assert named(report.functions, "step")["kind"] == "python"
     assert {function["group"] for function in report.functions if function["file"] == str(SCRIPT)} == {"USER"}
-    (fraction,) = [function for function in report.functions if function["name"].endswith("__new__") and function["file"].endswith("fractions.py")]
+    (fraction,) = [function for function in report.functions if function["kind"] == "python" and function["name"].endswith("__new__") and function["file"].endswith("fractions.py")]
     assert fraction["group"] == "PYTHON" and fraction["cpu_charged"]["sum"] > 0.06
     assert max(function["charged"]["sum"] for function in report.functions if "sleep" in function["name"] or "select" in function["name"]) > 0.09
 
