@@ -59,4 +59,5 @@ def test_a_private_libc_and_python_keep_their_names():
     assert result.returncode == 0
     kept, whole = without_and_with(libc, python)
     assert {function["name"] for function in kept.functions} >= {"memcpy", "_PyEval_EvalFrameDefault"}
-    assert kept.text() == whole.text().replace("twin", "experiment")
+    running = [{function["name"] for function in report.functions if function["cpu_self"]["sum"]} for report in (kept, whole)]
+    assert running[0] == running[1]

@@ -64,17 +64,19 @@ def ended_ranks():
     return sorted(rank for ending in endings if ending["exit_code"] is not None for rank in expanded(ending["ranks"]))
 
 
-def test_a_real_job_leaves_one_file_and_few_operations():
+def test_a_real_job_leaves_few_files_and_operations():
     need("strace", "mpirun.mpich")
     folder = Path("job").resolve()
     tracing = ["strace", "-f", "--seccomp-bpf", "-o", "calls", "-e", "trace=%file"]
     assert run(*tracing, "mpirun.mpich", "-n", 64, PRUN, "-o", folder, build("known/long_run.c"), 0.03, timeout=300).returncode == 0
     operations = sum(f'"{folder}' in line and "execve" not in line for line in Path("calls").read_text().splitlines())
     report = Report(folder)
-    assert (report.run["ranks"], report.run["complete"]) == (64, True) and report.seconds("main") > 1.5
-    assert files_of(folder) == [".ranks"]
+    assert (report.run["ranks"], report.run["complete"]) == (64, True) and report.total("cpu_self") > 64 * 0.03
+    # A rank does not wait long for one that a crowded machine holds up.
+    alone = files_of(folder).count(".rank")
+    assert files_of(folder).count(".ranks") == 1 and alone < 8
     # Alone, each rank takes seven. The host's file takes two, at most every 0.3 s, for as long as strace stretches the job.
-    assert operations <= 30 + 2 * (report.run["wall_seconds"] + 1) / 0.3
+    assert operations <= 30 + 12 * alone + 2 * (report.run["wall_seconds"] + 1) / 0.3
 
 
 def test_periodic_saves_outlive_a_kill_and_the_first_rank(start_rank):

@@ -65,5 +65,8 @@ def test_margins_allow_for_unequal_weights():
     # Half of the time at each of two periods that differ ninefold is worth 36% of the samples.
     unequal = with_periods("run", [1000, 9000] * 64)
     share = unequal.quality["effective_samples"] / unequal.quality["samples"]
-    header, comparison = (new / old for new, old in zip(margins_of(unequal), before))
-    assert 0.3 < share < 0.5 and header == pytest.approx(share**-0.5, rel=0.15) and 1.2 < comparison < 1.05 * share**-0.5
+    after = margins_of(unequal)
+    assert 0.3 < share < 0.5 and after[0] / before[0] == pytest.approx(share**-0.5, rel=0.15)
+    # An interval has other variances in it too, such as that of waiting for a core, and about three deviations.
+    added_variance = 2 * equal.seconds("major") * 0.004 * (1 / share - 1)
+    assert 2.3 < math.sqrt((after[1] ** 2 - before[1] ** 2) / added_variance) < 4.5
