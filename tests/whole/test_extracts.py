@@ -23,6 +23,11 @@ def without_and_with(*modules):
     return Report("experiment"), whole
 
 
+def own_seconds(report):
+    """A function that only jumped on has none, and only its caller's machine code can name it."""
+    return sorted((function["name"], round(function["cpu_self"]["sum"], 6)) for function in report.functions if function["cpu_self"]["sum"])
+
+
 def ballast_in(section):
     with open("/dev/urandom", "rb") as noise:
         Path("ballast").write_bytes(noise.read(3 << 20))
@@ -45,7 +50,7 @@ def test_much_code_without_dwarf_keeps_its_names_and_says_that_its_loops_are_gon
     assert run(PRUN, "-o", "experiment", "./app", 0.2).returncode == 0
     shutil.copy("app", "saved")
     kept, whole = without_and_with("app")
-    assert kept.functions == whole.functions and kept.seconds("major") > 0.05
+    assert own_seconds(kept) == own_seconds(whole) and kept.seconds("major") > 0.05
     assert not kept.json["loops"] and "has changed since the run" in kept.text("-O", "loops")
     shutil.copy("saved", "app")
     assert Report("experiment").json["loops"] == whole.json["loops"] != []
@@ -59,5 +64,4 @@ def test_a_private_libc_and_python_keep_their_names():
     assert result.returncode == 0
     kept, whole = without_and_with(libc, python)
     assert {function["name"] for function in kept.functions} >= {"memcpy", "_PyEval_EvalFrameDefault"}
-    running = [{function["name"] for function in report.functions if function["cpu_self"]["sum"]} for report in (kept, whole)]
-    assert running[0] == running[1]
+    assert own_seconds(kept) == own_seconds(whole)
