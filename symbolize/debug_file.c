@@ -224,10 +224,7 @@ struct debug_file debug_file_embedded(Elf *module)
     AUTO_CLOSE int fd = data ? memfd_create("symbols", MFD_CLOEXEC) : -1;
     if (fd < 0 || pwrite(fd, data->d_buf, data->d_size, 0) != (ssize_t)data->d_size)
         return (struct debug_file){0};
-    Elf *elf = dwelf_elf_begin(fd);
-    /* An image that was unpacked into memory needs no descriptor, and refuses this. */
-    elf_cntl(elf, ELF_C_FDREAD);
-    return (struct debug_file){.elf = elf};
+    return (struct debug_file){.elf = elf_file_unpack(fd)};
 }
 
 void debug_file_close(struct debug_file *file)

@@ -25,10 +25,9 @@ Elf *elf_file_open(const char *path)
     return elf_file_from_descriptor(fd);
 }
 
-Elf *elf_file_unpack(const char *path)
+Elf *elf_file_unpack(int fd)
 {
     elf_version(EV_CURRENT);
-    AUTO_CLOSE int fd = file_open_regular(path);
     Elf *elf = fd < 0 ? NULL : dwelf_elf_begin(fd);
     if (elf && elf_kind(elf) == ELF_K_ELF) {
         /* An image that was unpacked into memory needs no descriptor, and refuses this. */

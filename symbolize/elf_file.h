@@ -9,7 +9,7 @@
 Elf *elf_file_open(const char *path);
 Elf *elf_file_from_descriptor(int fd);
 /* The same for one that is compressed as a whole. */
-Elf *elf_file_unpack(const char *path);
+Elf *elf_file_unpack(int fd);
 
 /* The caller frees these. An id is the build id in hex, else "crc" and the file's checksum. */
 char *build_id_text(const void *bytes, size_t size);

@@ -1,5 +1,5 @@
 /* A module's extract has these private sections in place of ELF's tables of symbols, relocations
- * and unwinding. They hold only what names need, in an order that compresses ten times as well. */
+ * and unwinding. They hold only what names need, in an order that compresses far better. */
 #pragma once
 
 #include <gelf.h>

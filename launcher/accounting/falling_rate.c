@@ -7,8 +7,10 @@
 void rate_follow_run(struct run *run, int64_t now_ns)
 {
     struct segment *segment = &run->segment;
+    if (run->options.has_fixed_rate || run->options.traces)
+        return;
     const struct watched_thread *main = watch_main_thread(&run->watch);
-    if (run->options.has_fixed_rate || run->options.traces || !main)
+    if (!main)
         return;
     int64_t recorded = MIN(recorded_ns(thread_latest(main)->recording, now_ns), now_ns);
     int64_t growth = MAX(recorded - run->start_ns - run->rate.recorded_ns, 0);

@@ -57,7 +57,8 @@ static void seek_file(struct name_store *store)
                 elf, *path, store->module.path, store->wants_source, &store->cache.words});
     }
     AUTO_FREE char *extract_path = folder_extract_path(store->folder, store->module.id);
-    Elf *extract = store->symbolizer ? NULL : elf_file_unpack(extract_path);
+    AUTO_CLOSE int packed = store->symbolizer ? -1 : file_open_regular(extract_path);
+    Elf *extract = elf_file_unpack(packed);
     if ((store->has_only_extract = extract))
         store->symbolizer = symbolizer_open(&(struct symbolizer_input){
             extract, NULL, store->module.path, store->wants_source, &store->cache.words});
