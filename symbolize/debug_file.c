@@ -9,13 +9,6 @@
 
 #define SYSTEM_DEBUG_FOLDER "/usr/lib/debug"
 
-bool elf_has_dwarf(Elf *elf)
-{
-    GElf_Shdr header;
-    return elf && (elf_file_section(elf, ".debug_info", &header) ||
-                   elf_file_section(elf, ".zdebug_info", &header));
-}
-
 static word_list debug_folders(void)
 {
     word_list folders = {0};

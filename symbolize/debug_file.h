@@ -12,8 +12,6 @@ struct debug_file {
     char *path;
 };
 
-bool elf_has_dwarf(Elf *elf);
-
 /* By build id, by debug link, or in a debuginfod client's cache. One with DWARF is preferred.
  * `path` is where the module lay when it ran. */
 struct debug_file debug_file_of_module(Elf *module, const char *path);

@@ -141,3 +141,10 @@ Elf_Data *elf_file_data_from(Elf *elf, uint64_t address, Elf_Type type)
     }
     return NULL;
 }
+
+bool elf_has_dwarf(Elf *elf)
+{
+    GElf_Shdr header;
+    return elf && (elf_file_section(elf, ".debug_info", &header) ||
+                   elf_file_section(elf, ".zdebug_info", &header));
+}

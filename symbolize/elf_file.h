@@ -19,6 +19,7 @@ uint32_t elf_file_checksum(Elf *elf);
 Elf *elf_file_open_matching(const char *path, const char *id);
 
 Elf_Scn *elf_file_section(Elf *elf, const char *name, GElf_Shdr *header);
+bool elf_has_dwarf(Elf *elf);
 /* The executable section that holds the address. */
 bool elf_file_code_section(Elf *elf, uint64_t address, GElf_Shdr *header);
 /* A section's contents, unpacked if they are compressed; or NULL. */

@@ -26,7 +26,6 @@ void machine_code_add_ifunc_targets(struct symbol_table *table, Elf *elf,
 
 uint64_t machine_code_main(Elf *elf, const span_list *functions)
 {
-    enum { LONGEST_ENTRY_CODE = 64 };
     const struct machine *machine = machine_of(elf);
     GElf_Ehdr header;
     if (!machine || !machine->main_register || !gelf_getehdr(elf, &header) || !header.e_entry)

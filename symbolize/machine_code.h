@@ -3,6 +3,8 @@
 
 #include "symbolize/symbol_table.h"
 
+enum { LONGEST_ENTRY_CODE = 64 };
+
 /* An IFUNC's resolver loads the address of each implementation; a stripped libc names none. */
 void machine_code_add_ifunc_targets(struct symbol_table *table, Elf *elf,
                                     const span_list *functions, struct symbol resolver);

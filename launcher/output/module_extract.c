@@ -5,6 +5,7 @@
 #include "base/libraries.h"
 #include "base/support.h"
 #include "symbolize/elf_file.h"
+#include "symbolize/machine_code.h"
 #include "symbolize/packed_tables.h"
 
 enum {
@@ -13,8 +14,6 @@ enum {
     MOST_OPTIONAL_BYTES = 1 << 20,
     /* Compressing more would hold up the end of a short job. */
     MOST_COMPRESSED_BYTES = 32 << 20,
-    /* For a stripped program's entry, which leads to main, and for the resolver of an ifunc. */
-    ENTRY_BYTES = 64,
     MOST_RESOLVER_BYTES = 1024,
     MOST_SEGMENTS = 4096,
     MOST_SECTIONS = 4096,
@@ -134,6 +133,7 @@ static void add_code_at(struct extract *extract, uint64_t address, uint64_t size
     add_piece(extract, &code);
 }
 
+/* A stripped program's entry leads to main, and an ifunc's resolver to its implementations. */
 static void add_code_that_names(struct extract *extract, uint64_t entry)
 {
     GElf_Shdr header;
@@ -142,7 +142,7 @@ static void add_code_that_names(struct extract *extract, uint64_t entry)
     for (int i = 0; gelf_getsym(symbols, i, &symbol); i++)
         if (GELF_ST_TYPE(symbol.st_info) == STT_GNU_IFUNC && symbol.st_size <= MOST_RESOLVER_BYTES)
             add_code_at(extract, symbol.st_value, symbol.st_size);
-    add_code_at(extract, entry, ENTRY_BYTES);
+    add_code_at(extract, entry, LONGEST_ENTRY_CODE);
 }
 
 static bool write_padded(gzFile out, const void *data, size_t size)
@@ -192,9 +192,8 @@ bool module_extract_write(Elf *elf, int from, const char *path, int to)
         return false;
     struct extract extract = {elf, !is_named_by_symbols(path), .end = sizeof header};
     extract.wants_code =
-        extract.wants_dwarf &&
-        (elf_file_section(elf, ".debug_info", &section) ||
-         (elf_file_section(elf, ".text", &section) && section.sh_size <= MOST_OPTIONAL_BYTES));
+        extract.wants_dwarf && (elf_has_dwarf(elf) || (elf_file_section(elf, ".text", &section) &&
+                                                       section.sh_size <= MOST_OPTIONAL_BYTES));
     add_sections(&extract);
     for (uint32_t type = PACKED_SYMBOLS; type <= PACKED_FUNCTIONS; type++)
         add_packed_table(&extract, type);

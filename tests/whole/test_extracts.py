@@ -1,5 +1,6 @@
 """Of a large module, the experiment keeps only what names need."""
 
+import os
 import shutil
 import sys
 from pathlib import Path
@@ -28,9 +29,8 @@ def own_seconds(report):
     return sorted((function["name"], round(function["cpu_self"]["sum"], 6)) for function in report.functions if function["cpu_self"]["sum"])
 
 
-def ballast_in(section):
-    with open("/dev/urandom", "rb") as noise:
-        Path("ballast").write_bytes(noise.read(3 << 20))
+def ballast_in(section, filling=os.urandom):
+    Path("ballast").write_bytes(filling(3 << 20))
     Path("ballast.c").write_text(BALLAST % section)
     return "ballast.c"
 
@@ -43,6 +43,14 @@ def test_a_program_with_much_data_loses_nothing(flags):
     assert kept.json["loops"] and kept.seconds("main") > 0.15
     for view in "functions", "lines", "loops", "calltree":
         assert kept.json[view] == whole.json[view]
+
+
+@pytest.mark.parametrize("compression", ["none", "zlib-gnu"])
+def test_much_code_with_dwarf_keeps_its_loops(compression):
+    assert run("gcc", "-O2", "-g", f"-gz={compression}", PROGRAMS / "known/long_run.c", ballast_in(".text", bytes), "-o", "app").returncode == 0
+    assert run(PRUN, "-o", "experiment", "./app", 0.1).returncode == 0
+    kept, whole = without_and_with("app")
+    assert kept.json["loops"] == whole.json["loops"] != []
 
 
 def test_much_code_without_dwarf_keeps_its_names_and_says_that_its_loops_are_gone():
