@@ -1,5 +1,6 @@
 /* What all wrappers share. */
 #include "base/table.h"
+#include "sampler/calls/quick_clock.h"
 #include "sampler/calls/wrappers.h"
 #include "sampler/core/timeline.h"
 #include "sampler/regions/regions.h"
@@ -48,11 +49,31 @@ static void end_bar(struct thread *thread, int64_t start_ns, int64_t now, enum c
     }
 }
 
+static THREAD_LOCAL struct quick_clock quick_clock;
+
+static __attribute__((noinline)) int64_t read_real_clock(void)
+{
+    struct clock_reading now = {.before = arch_time_counter()};
+    now.ns = clock_ns(CLOCK_MONOTONIC);
+    now.after = arch_time_counter();
+    quick_clock_set(&quick_clock, now);
+    return now.ns;
+}
+
+/* A timeline's order must hold to the nanosecond, among all threads and ranks. */
+static inline int64_t time_of_call(void)
+{
+    int64_t ns;
+    if (process.trace)
+        return clock_ns(CLOCK_MONOTONIC);
+    return quick_clock_read(&quick_clock, arch_time_counter(), &ns) ? ns : read_real_clock();
+}
+
 int64_t call_begin(struct thread *thread, enum call_id id, bool is_sync)
 {
     if (sampler_is_withdrawn())
         return 0;
-    int64_t now = clock_ns(CLOCK_MONOTONIC);
+    int64_t now = time_of_call();
     if (timeline_wants_details() && thread && thread_is_recording(thread))
         begin_bar(thread, now, id, is_sync);
     return now;
@@ -62,9 +83,9 @@ int64_t call_end(struct thread *thread, enum call_id id, bool is_sync, int64_t s
 {
     if (sampler_is_withdrawn())
         return 0;
-    int64_t now = clock_ns(CLOCK_MONOTONIC);
+    int64_t now = time_of_call();
     if (!thread || !thread->slot)
-        return now - start_ns;
+        return MAX(now - start_ns, 0);
     if (timeline_wants_details())
         end_bar(thread, start_ns, now, id, is_sync);
     int64_t took = MAX(now - MAX(start_ns, thread->slot->switched_ns), 0);

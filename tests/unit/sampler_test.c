@@ -1,5 +1,7 @@
 #include <sys/mman.h>
+#include <sys/param.h>
 
+#include "sampler/calls/quick_clock.h"
 #include "tests/unit/suites.h"
 #include "unwind/rule_cache.h"
 
@@ -61,9 +63,41 @@ START_TEST(cache_forgets_one_module_and_rejects_torn_entries)
 }
 END_TEST
 
+static const double counts_per_ns[] = {0.025, 1, 2.7};
+
+/* Readings are interrupted now and then, the first among them, and halfway the counter changes. */
+START_TEST(the_quick_clock_follows_the_real_one)
+{
+    enum { CALLS = 400000, READING_NS = 30 };
+    struct quick_clock clock = {0};
+    unsigned seed = 1, quick = 0;
+    double pace = counts_per_ns[_i], count = 1e11;
+    int64_t ns = INT64_C(5000000000000), told, worst = 0;
+    for (int call = 0; call < CALLS; call++) {
+        int64_t step = rand_r(&seed) % 1000 + (call == CALLS / 2 ? 1000000000 : 0);
+        pace *= call == CALLS / 2 ? 1.1 : 1;
+        ns += step;
+        count += pace * (double)step;
+        if (quick_clock_read(&clock, (uint64_t)count, &told)) {
+            worst = MAX(worst, llabs(told - ns));
+            quick++;
+            continue;
+        }
+        step = READING_NS + (!call || rand_r(&seed) % 50 == 0 ? 50000 : 0);
+        uint64_t before = (uint64_t)count;
+        ns += step;
+        count += pace * (double)step;
+        quick_clock_set(&clock, (struct clock_reading){before, ns - 10, (uint64_t)count});
+    }
+    ck_assert_int_le(worst, 100);
+    ck_assert_uint_gt(quick, CALLS * 9 / 10);
+}
+END_TEST
+
 TEST_GROUP(sampler)
 {
     ADD_FOR_EACH(tests, calls_are_recognised_from_behind, calls);
+    ADD_FOR_EACH(tests, the_quick_clock_follows_the_real_one, counts_per_ns);
     tcase_add_test(tests, unreadable_memory_is_refused);
     tcase_add_test(tests, cache_forgets_one_module_and_rejects_torn_entries);
 }

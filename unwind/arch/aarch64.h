@@ -60,6 +60,13 @@ static inline uintptr_t arch_plain_return_address(uintptr_t address)
             (uintptr_t)ARCH_CALLER_SP(), *(uintptr_t *)__builtin_frame_address(0), true \
     }
 
+static inline uint64_t arch_time_counter(void)
+{
+    uint64_t count;
+    __asm__ volatile("isb; mrs %0, cntvct_el0" : "=r"(count));
+    return count;
+}
+
 static inline __attribute__((always_inline)) uintptr_t arch_own_sp(void)
 {
     uintptr_t sp;

@@ -74,8 +74,9 @@ bool arch_is_signal_return(const unsigned char *code);
 uintptr_t arch_stub_slot(const unsigned char *code, uintptr_t address);
 #endif
 
-/* The CPU's header also has arch_own_sp(), and arch_saved_sp(), which reads the stack pointer in
- * one of glibc's jump buffers but leaves it XORed with the process's secret. */
+/* The CPU's header also has arch_time_counter(), arch_own_sp(), and arch_saved_sp(), which reads
+ * the stack pointer in one of glibc's jump buffers but leaves it XORed with the process's secret.
+ */
 
 /* The system call that a signal's context stands in. */
 uint64_t arch_call_argument(const ucontext_t *context, int position);

@@ -42,6 +42,11 @@ static inline uintptr_t arch_plain_return_address(uintptr_t address)
     return address;
 }
 
+static inline uint64_t arch_time_counter(void)
+{
+    return __builtin_ia32_rdtsc();
+}
+
 /* A `struct frame` for the caller of the function that this stands in. */
 #define ARCH_CALLER_FRAME()                                                                      \
     {                                                                                            \
