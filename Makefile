@@ -24,17 +24,18 @@ FORMAT := $(call objects_in,format) $(BASE)
 SYMBOLIZE := $(call objects_in,symbolize)
 UNWIND := $(call objects_in,shm unwind unwind/python) $(call objects,unwind/arch/$(ARCH).c)
 LAUNCHER := $(call objects_in,$(addprefix launcher/,cli events job output watch accounting recorder)) \
-            $(call objects_in,launcher/watch/generated) \
+            $(call objects_in,launcher/watch/generated launcher/accounting/devices) \
             $(call objects,$(addprefix symbolize/,elf_file.c eh_frame.c packed_tables.c spans.c))
 SUPERVISOR := $(call objects_in,launcher/cli launcher/supervise) \
               $(call objects,$(addprefix shm/,container_command.c injection.c route.c target.c))
 REPORTS := $(call objects_in,reports/* reports/*/*)
-SAMPLER := $(call objects_in,$(addprefix sampler/,core signals loader hooks calls regions python)) \
+SAMPLER := $(call objects_in,$(addprefix sampler/,core signals loader hooks calls regions python devices)) \
            $(call objects,$(addprefix sampler/arch/$(ARCH)_,entry.S tasks.S bindings.S))
 SHIM := $(call objects,sampler/shim/shim.c sampler/arch/$(ARCH)_stubs.S)
 GUARD := $(call objects,sampler/guard/guard.c sampler/loader/restart.c shm/injection.c shm/target.c)
 API := $(call objects_in,sampler/api)
 COLLECTOR := $(call objects_in,sampler/collector) $(call objects,sampler/api/find_bridge.c)
+GPU := $(call objects_in,sampler/gpu)
 CATALOG := $(call objects_in,launcher/events/catalog) $(call objects,base/allocation.c)
 DECODER := $(call objects_in,launcher/watch/generated/decoder) $(SYMBOLIZE) $(BASE)
 
@@ -48,7 +49,7 @@ SYMBOLIZE_LIBRARIES := -lcapstone
 SHARED := -shared -Wl,-z,now,-z,defs
 
 PRODUCTS := bin/prun bin/prun-record bin/prun-report lib/prun/prun-recorder lib/prun/libprun-guard.so \
-            lib/prun/libprun-sampler.so \
+            lib/prun/libprun-sampler.so lib/prun/libprun-gpu.so \
             lib/prun/libprun-preload.so lib/prun/libprun-collector.so lib/libprun.so.0 \
             lib/libprun.so lib/prun/libprun-events.so lib/prun/libprun-decoder.so \
             $(wildcard include/*.h)
@@ -100,8 +101,10 @@ $(BUILD)/lib/prun/libprun-guard.so: $(GUARD)
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(LDFLAGS) $(SHARED) -o $@ $^
 
-# Programs keep pointers into it after they have closed it.
+# Programs keep pointers into these after they have closed them.
 $(BUILD)/lib/prun/libprun-collector.so: $(COLLECTOR)
+$(BUILD)/lib/prun/libprun-gpu.so: $(GPU)
+$(BUILD)/lib/prun/libprun-collector.so $(BUILD)/lib/prun/libprun-gpu.so:
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(LDFLAGS) $(SHARED) -Wl,-z,nodelete -o $@ $^ -pthread -ldl
 

@@ -69,7 +69,7 @@
 #define IO_LIBRARIES "libaio*,liburing*,libnetcdf*,libpnetcdf*,libdarshan*"
 
 /* GPUs. */
-#define CUDA_RUNTIMES "libcuda*,libnvidia-*,libnvrtc*,libnvJitLink*,libacccuda*"
+#define CUDA_RUNTIMES "libcuda*,libcupti*,libnvidia-*,libnvrtc*,libnvJitLink*,libacccuda*"
 #define CUDA_LIBRARIES                                                                            \
     "libcublas*,libcusolver*,libcusparse*,libcurand*,libnccl*,libcudnn*,libcutensor*,libcufile*," \
     "libnvshmem*"
@@ -98,6 +98,8 @@
 #define ARRAY_EXTENSIONS "*-packages/numpy/*,*-packages/scipy/*,*-packages/pandas/*"
 /* A call's site lies above the Python of these. */
 #define PYTHON_TOOL_PACKAGES "numpy,scipy,pandas,mpi4py,h5py,numba,cffi"
+/* PyTorch's backward pass has threads of its own, which start in these. */
+#define TORCH_ENGINES "libtorch_cpu*,libtorch_python*"
 #define NUMPY_DISPATCHERS "<__array_function__ internals>"
 
 /* Tools. */

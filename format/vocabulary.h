@@ -95,6 +95,7 @@ enum trace_record {
     TRACE_CALLER,
     TRACE_REQUEST,
     TRACE_COMPLETION,
+    TRACE_DEVICE_WORK,
     /* Only in shared memory, where an event is too small for all of a record's fields. */
     TRACE_LENGTH = 1 << 16, /* of the next message, with its tag; or of a span or collective */
     TRACE_COMMUNICATOR,     /* of the message behind the next TRACE_LENGTH */

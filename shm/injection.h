@@ -11,6 +11,7 @@
 #define PRELOAD_LIBRARY "libprun-preload.so"
 #define GUARD_LIBRARY "libprun-guard.so"
 #define COLLECTOR_LIBRARY "libprun-collector.so"
+#define GPU_LIBRARY "libprun-gpu.so"
 
 /* These name the tool that receives a program's NVTX or ITT calls. */
 #define NVTX_VARIABLE "NVTX_INJECTION64_PATH"

@@ -55,7 +55,7 @@ struct shm_module {
     uint64_t fingerprint;
 };
 
-enum named_frame_kind { NAMED_PYTHON, NAMED_GENERATED, NAMED_MARKER, NAMED_KIND_COUNT };
+enum named_frame_kind { NAMED_PYTHON, NAMED_GENERATED, NAMED_MARKER, NAMED_GPU, NAMED_KIND_COUNT };
 
 struct shm_named_frame {
     uint32_t kind;
@@ -125,7 +125,13 @@ struct shm_entry {
 enum save_request { SAVE_NOT_WANTED, SAVE_WANTED };
 
 /* Wrappers that are put in place on request, beside those of -g. */
-enum { WANTED_REGIONS = CALL_GROUP_COUNT, WANTED_FUNCTIONS, WANTED_FORWARDING };
+enum {
+    WANTED_REGIONS = CALL_GROUP_COUNT,
+    WANTED_FUNCTIONS,
+    WANTED_FORWARDING,
+    WANTED_DEVICES,
+    WANTED_TOOL_VARIABLES
+};
 
 /* Recording is on only for these entries into one region, or for a time that the launcher keeps. */
 struct shm_window {
@@ -225,6 +231,7 @@ struct shm {
     uint64_t regions_offset;  /* of the parts that lie behind the entries; 0 for no timeline */
     uint64_t trace_offset;
     uint64_t calls_offset;    /* 0 without -g */
+    uint64_t devices_offset;  /* 0 without -g gpu */
     recording_word recording; /* for new processes */
     struct shm_window window;
     uint32_t forward_targets;                /* a bit for each enum region_api */

@@ -78,6 +78,14 @@ static uint32_t intern_frame(struct shm_names *names, const struct shm_named_fra
     return NO_ROOM;
 }
 
+uint32_t shared_text_add(struct shm *shm, const char *text)
+{
+    uint32_t offset = intern_text(&shm->names, text);
+    if (offset == NO_ROOM)
+        shm->notices[NOTICE_NAMES_FULL] = true;
+    return offset;
+}
+
 uint64_t named_frame_key(struct shm *shm, const struct frame_name *frame)
 {
     struct shm_named_frame record = {frame->kind, intern_text(&shm->names, frame->name),

@@ -16,6 +16,9 @@ struct frame_name {
  * room. */
 uint64_t named_frame_key(struct shm *shm, const struct frame_name *frame);
 
+/* The offset of the names' one copy of a text; past their end if there is no room. */
+uint32_t shared_text_add(struct shm *shm, const char *text);
+
 /* Whether this address in module 0 is that of a frame that named_frame_key() can give. */
 static inline bool is_named_frame_address(uint64_t address)
 {

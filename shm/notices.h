@@ -44,6 +44,17 @@
       "more than about 14,000 at once")                                                            \
     X(PRELOADED_DLMOPEN, "the program uses dlmopen, and with --inject preload -g counts no calls " \
                          "of the libraries that it loads that way; --inject audit does")           \
+    X(NO_CUPTI, "time on the GPU is not measured: libcupti.so of CUDA 12 or 13 was not found; "    \
+                "set PRUN_CUPTI to its folder")                                                    \
+    X(UNKNOWN_CUPTI, "time on the GPU is not measured: prun knows the driver and the CUPTI of "    \
+                     "CUDA 12 and 13 only; set PRUN_CUPTI to the folder of such a libcupti.so")    \
+    X(CUPTI_REFUSES,                                                                               \
+      "time on the GPU is not measured: CUPTI did not start; if this host has a GPU, set "         \
+      "PRUN_CUPTI to the folder of a libcupti.so that suits it and its driver")                    \
+    X(GPU_TAKEN, "time on the GPU is not measured: the program or another tool profiles it, and "  \
+                 "there is room for only one")                                                     \
+    X(GPU_GIVEN_UP, "time on the GPU is measured only until the program began to profile it "      \
+                    "itself, since there is room for only one")                                    \
     X(UNKNOWN_MPI, "prun does not know this MPI's ABI, so its calls have counts and times, but "   \
                    "no bytes, messages or --mpi-sync")
 

@@ -7,7 +7,7 @@ sources = $(shell find base format include shm unwind sampler launcher symbolize
                        -name '$(1)' ! -name pat_apif.h)
 
 lint-format:
-	clang-format --dry-run -Werror $(call sources,*.[ch]) $(call sources,*.cpp)
+	clang-format --dry-run -Werror $(call sources,*.[ch]) $(call sources,*.cpp) $(call sources,*.cu)
 
 lint-includes:
 	contrib/check-includes.sh

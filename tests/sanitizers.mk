@@ -22,7 +22,7 @@ sanitized-unit:
 	ASAN_OPTIONS=detect_leaks=0 CK_TIMEOUT_MULTIPLIER=5 $(SANITIZED)/tests/unit
 
 # Those that reach most of the recorder and the reports in little time.
-SANITIZED_TESTS ?= $(patsubst %,tests/whole/test_%.py,descendants exports formats generated_code launcher \
+SANITIZED_TESTS ?= $(patsubst %,tests/whole/test_%.py,descendants exports formats generated_code gpu launcher \
     loops merge metrics page_data peers python_reports recorder reports timeline)
 
 # The libraries are the usual ones, since they are loaded into the profiled program.

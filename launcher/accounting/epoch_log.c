@@ -104,6 +104,54 @@ void epoch_log_add(struct epoch_log *log, const growth_list *growths, uint64_t r
     log->read_ns = now_ns;
 }
 
+static size_t position_of(const growth_list *growths, uint32_t entry)
+{
+    size_t low = 0, high = growths->count;
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+        if (growths->items[middle].entry < entry)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+double epoch_log_growth(const struct epoch_log *log, uint32_t epoch, uint32_t entry)
+{
+    const growth_list *growths = &log->epochs[epoch].growths;
+    size_t at = position_of(growths, entry);
+    return at < growths->count && growths->items[at].entry == entry ? growths->items[at].amount : 0;
+}
+
+/* Returns by how much it has really changed. */
+static double add_growth(growth_list *growths, uint32_t entry, double amount)
+{
+    size_t at = position_of(growths, entry), later = growths->count - at;
+    if (!later || growths->items[at].entry != entry) {
+        ARRAY_ADD(*growths)->entry = 0;
+        memmove(&growths->items[at + 1], &growths->items[at], later * sizeof *growths->items);
+        growths->items[at] = (struct growth){entry, 0};
+    }
+    double before = growths->items[at].amount;
+    return (growths->items[at].amount = (float)MAX(before + amount, 0)) - before;
+}
+
+double epoch_log_add_late(struct epoch_log *log, uint32_t entry, double amount, int64_t from_ns,
+                          int64_t to_ns)
+{
+    int64_t end_ns = epoch_log_edge(log, log->count);
+    from_ns = MIN(MAX(from_ns, log->first_edge_ns), end_ns - 1);
+    to_ns = MIN(MAX(to_ns, from_ns + 1), end_ns);
+    double rest = amount;
+    for (uint32_t epoch = (from_ns - log->first_edge_ns) / log->length_ns;
+         epoch_log_edge(log, epoch) < to_ns; epoch++)
+        rest -= add_growth(&log->epochs[epoch].growths, entry,
+                           amount * (double)epoch_log_overlap(log, epoch, from_ns, to_ns) /
+                               (double)(to_ns - from_ns));
+    return rest;
+}
+
 static uint64_t largest_resident_bytes(const struct watch *watch)
 {
     uint64_t largest = 0;

@@ -40,6 +40,13 @@ void epoch_log_read(struct epoch_log *log, const struct watch *watch, int64_t no
 void epoch_log_add(struct epoch_log *log, const growth_list *growths, uint64_t resident_bytes,
                    int64_t now_ns);
 
+/* For an amount that is learnt after its time, of an entry beyond those of the shared tree. It is
+ * divided evenly over that time, and may be negative. Returns what rounding has left out, which a
+ * caller of many small amounts adds to the next. */
+double epoch_log_add_late(struct epoch_log *log, uint32_t entry, double amount, int64_t from_ns,
+                          int64_t to_ns);
+double epoch_log_growth(const struct epoch_log *log, uint32_t epoch, uint32_t entry);
+
 static inline int64_t epoch_log_edge(const struct epoch_log *log, uint32_t epoch)
 {
     return log->first_edge_ns + epoch * log->length_ns;

@@ -5,6 +5,7 @@
 
 #include "base/proc.h"
 #include "base/text.h"
+#include "format/device_work.h"
 #include "launcher/accounting/cpu_vectors.h"
 #include "launcher/accounting/falling_rate.h"
 #include "launcher/accounting/node_memory.h"
@@ -49,6 +50,8 @@ static json_t *fixed_facts(const struct run *run)
     for (int group = 0; group < CALL_GROUP_COUNT; group++)
         if (run->options.call_groups >> group & 1)
             json_array_append_new(groups, json_string(call_group_name(group)));
+    if (run->options.watches_devices)
+        json_array_append_new(groups, json_string(DEVICE_GROUP_NAME));
     json_object_set_new(facts, "groups", groups);
     json_object_set_new(facts, "host", text_to_json(system.nodename));
     json_object_set_new(facts, "kernel", text_to_json(system.release));

@@ -14,6 +14,7 @@ struct run {
     struct child child;
     struct watch watch;
     struct unsampled unsampled;
+    struct device_ledger *devices; /* NULL without -g gpu */
     char *program;
     int kernel_io; /* a descriptor of the kernel's account of the program's I/O, or -1 */
     bool called_abort;

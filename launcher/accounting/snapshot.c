@@ -3,6 +3,7 @@
 #include "base/map.h"
 #include "launcher/accounting/balance.h"
 #include "launcher/accounting/call_counts.h"
+#include "launcher/accounting/devices/device_copy.h"
 #include "launcher/accounting/epoch_spread.h"
 #include "launcher/accounting/facts.h"
 #include "launcher/accounting/generated_frames.h"
@@ -109,7 +110,7 @@ static void warn_of_outside(const struct run *run, const struct watched_thread *
     if (run->options.traces)
         warn("the timeline has no samples of a static program, or one without the sampler; in a "
              "container, put prun inside");
-    if (run->options.call_groups)
+    if (run->segment.calls)
         warn("-g counts no calls in a static program, or one without the sampler; in a container, "
              "put prun inside");
 }
@@ -138,6 +139,7 @@ struct profile snapshot_take(struct run *run, const struct epoch_log *epochs)
     copy_cells(run, &copy);
     uint32_t last_node = main ? tree_copy_node(&copy, last_position(main)) : 0;
     call_counts_copy(run->segment.calls, main ? main->copy.id : UINT32_MAX, &copy);
+    AUTO_FREE uint32_t *device_nodes = device_nodes_copy(run, &copy);
     tree_copy_end(&copy);
     generated_frames_add_late(run, &profile);
     generated_frames_note_unnamed(run, &profile);
@@ -155,6 +157,7 @@ struct profile snapshot_take(struct run *run, const struct epoch_log *epochs)
         warn("some threads are not sampled: there were more than %d at once", SHM_MAX_THREADS);
     warn_of_notices(run);
     python_warn(run, &profile);
+    devices_warn(run);
     if (run->child.ended)
         uncounted_calls_check(run, &profile);
     warn_of_other_starters(run, &profile);
@@ -166,7 +169,9 @@ struct profile snapshot_take(struct run *run, const struct epoch_log *epochs)
     json_object_set_new(profile.facts, "paused_seconds", json_real((double)paused_ns / 1e9));
     json_object_set_new(profile.facts, "timeline", tracer_facts(run->watch.tracer));
     peer_counts_copy(&run->segment, &profile);
+    device_cells_copy(run, device_nodes, paused_ns, &profile);
     add_epochs(run, epochs, &profile);
+    device_epochs_copy(run, &profile);
     balance_set_waiting_apart(&profile);
     return profile;
 }

@@ -2,6 +2,7 @@
 
 #include "base/command_line.h"
 #include "base/text.h"
+#include "format/device_work.h"
 #include "format/vocabulary.h"
 #include "launcher/cli/region_options.h"
 
@@ -60,9 +61,11 @@ static struct error *add_groups(void *settings, const char *value)
             group++;
         if (group < CALL_GROUP_COUNT)
             ((struct options *)settings)->call_groups |= 1U << group;
+        else if (strcasecmp(name, DEVICE_GROUP_NAME) == 0)
+            ((struct options *)settings)->watches_devices = true;
         else if (*name || !*copy)
-            return error_new("unknown group '%s'; the groups are mpi, omp, pthread, io and heap",
-                             name);
+            return error_new(
+                "unknown group '%s'; the groups are mpi, omp, pthread, io, heap and gpu", name);
     }
     return NULL;
 }
@@ -71,7 +74,7 @@ static struct error *add_usual_groups(void *settings, const char *value)
 {
     (void)value;
     ((struct options *)settings)->counts_functions = true;
-    return add_groups(settings, "mpi,omp,pthread,io");
+    return add_groups(settings, "mpi,omp,pthread,io,gpu");
 }
 
 static struct error *add_trace(void *settings, const char *value)
@@ -177,9 +180,9 @@ static const struct command_option table[] = {
      "samples a second for each thread (default: 250, falling)"},
     {'o', "output", "DIR", "PRUN_OUTPUT", set_output, "the experiment (default ./PROGRAM+ID)"},
     {'g', "groups", "GROUP,...", "PRUN_GROUPS", add_groups,
-     "time and count calls: mpi, omp, pthread, io, heap"},
+     "time and count calls: mpi, omp, pthread, io, heap, gpu"},
     {'w', "usual-groups", NULL, "PRUN_USUAL_GROUPS", add_usual_groups,
-     "-g mpi,omp,pthread,io, and instrumented functions"},
+     "-g mpi,omp,pthread,io,gpu; instrumented functions"},
     {0, "mpi-sync", NULL, "PRUN_MPI_SYNC", add_mpi_sync,
      "time a barrier before each collective; on all ranks"},
     {'t', "trace", NULL, "PRUN_TRACE", add_trace, "keep a timeline too; implies -g mpi"},

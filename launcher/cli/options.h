@@ -32,6 +32,7 @@ struct options {
     ARRAY(struct event_request) events;
     bool ignores_craypat_group; /* in PAT_RT_PERFCTR */
     unsigned call_groups;       /* a bit for each enum call_group */
+    bool watches_devices;
     bool mpi_sync;
     bool counts_functions;
     bool ignores_regions;

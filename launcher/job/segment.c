@@ -10,6 +10,7 @@
 #include "launcher/cli/installation.h"
 #include "launcher/cli/messages.h"
 #include "shm/calls.h"
+#include "shm/device_queue.h"
 #include "shm/injection.h"
 #include "shm/regions.h"
 #include "shm/trace.h"
@@ -92,15 +93,21 @@ static void create(struct segment *segment, const struct options *options, unsig
     size_t trace_offset = roundup(regions_offset + shm_regions_size(counter_count), 64);
     size_t calls_offset =
         roundup(trace_offset + (options->traces ? sizeof(struct shm_trace) : 0), 64);
-    struct shm *shm = allocate(calls_offset + (options->call_groups ? sizeof(struct shm_calls) : 0),
-                               &segment->id);
+    /* Launches get their stacks as calls do. */
+    bool has_calls = options->call_groups || options->watches_devices;
+    size_t devices_offset = roundup(calls_offset + (has_calls ? sizeof(struct shm_calls) : 0), 64);
+    struct shm *shm = allocate(
+        devices_offset + (options->watches_devices ? sizeof(struct shm_devices) : 0), &segment->id);
     struct utsname system;
     uname(&system);
     segment->shm = shm;
     segment->regions = (struct shm_regions *)((char *)shm + regions_offset);
     segment->trace = options->traces ? (struct shm_trace *)((char *)shm + trace_offset) : NULL;
-    segment->calls = options->call_groups ? (struct shm_calls *)((char *)shm + calls_offset) : NULL;
-    shm->calls_offset = options->call_groups ? calls_offset : 0;
+    segment->calls = has_calls ? (struct shm_calls *)((char *)shm + calls_offset) : NULL;
+    segment->devices =
+        options->watches_devices ? (struct shm_devices *)((char *)shm + devices_offset) : NULL;
+    shm->calls_offset = has_calls ? calls_offset : 0;
+    shm->devices_offset = options->watches_devices ? devices_offset : 0;
     shm->regions_offset = regions_offset;
     shm->trace_offset = options->traces ? trace_offset : 0;
     shm->counter_count = counter_count;
@@ -122,10 +129,12 @@ static void create(struct segment *segment, const struct options *options, unsig
 static void pass_on_options(const struct options *options, struct shm *shm)
 {
     shm->call_groups = options->call_groups;
-    shm->wanted_wrappers = options->call_groups | !options->ignores_regions << WANTED_REGIONS |
-                           (options->counts_functions && !options->ignores_regions)
-                               << WANTED_FUNCTIONS |
-                           (options->forward_targets != 0) << WANTED_FORWARDING;
+    shm->wanted_wrappers =
+        options->call_groups | !options->ignores_regions << WANTED_REGIONS |
+        (options->counts_functions && !options->ignores_regions) << WANTED_FUNCTIONS |
+        (options->forward_targets != 0) << WANTED_FORWARDING |
+        options->watches_devices << WANTED_DEVICES |
+        (options->watches_devices || !options->ignores_regions) << WANTED_TOOL_VARIABLES;
     shm->mpi_sync = options->mpi_sync;
     shm->forward_targets = options->forward_targets;
     if (options->forward_names)

@@ -9,8 +9,9 @@ struct segment {
     struct shm *shm;
     int id;
     struct shm_regions *regions;
-    struct shm_trace *trace; /* NULL without -t */
-    struct shm_calls *calls; /* NULL without -g */
+    struct shm_trace *trace;     /* NULL without -t */
+    struct shm_calls *calls;     /* NULL without -g */
+    struct shm_devices *devices; /* NULL without -g gpu */
     /* Our own copies: the program can overwrite those in the segment. */
     uint32_t entry_capacity;
     int64_t first_period_ns;

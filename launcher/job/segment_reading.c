@@ -27,6 +27,12 @@ uint32_t shared_entry_count(const struct segment *segment)
     return MIN(atomic_load(&segment->shm->entry_count), segment->entry_capacity - 1) + 1;
 }
 
+uint32_t shared_parent(const struct segment *segment, uint32_t entry)
+{
+    uint32_t parent = segment->shm->entries[entry].parent;
+    return parent < entry ? parent : 0;
+}
+
 void shared_modules_copy(const struct shm *shm, struct profile *profile)
 {
     uint32_t count = MIN(atomic_load(&shm->module_count), SHM_MAX_MODULES);
@@ -37,7 +43,7 @@ void shared_modules_copy(const struct shm *shm, struct profile *profile)
     }
 }
 
-static char *shared_name(const struct shm *shm, uint32_t offset)
+char *shared_name(const struct shm *shm, uint32_t offset)
 {
     return offset < SHM_NAME_BYTES ? xstrndup(&shm->names.text[offset], SHM_NAME_BYTES - offset)
                                    : xstrdup("");
@@ -52,8 +58,8 @@ char *shared_frame_name(const struct shm *shm, uint64_t key)
 
 void shared_named_frames_copy(const struct shm *shm, struct profile *profile)
 {
-    static const char *const kinds[NAMED_KIND_COUNT] = {FRAME_PYTHON, FRAME_GENERATED,
-                                                        FRAME_MARKER};
+    static const char *const kinds[NAMED_KIND_COUNT] = {FRAME_PYTHON, FRAME_GENERATED, FRAME_MARKER,
+                                                        FRAME_GPU};
     uint32_t count = MIN(atomic_load(&shm->names.frame_count), SHM_MAX_NAMED_FRAMES);
     for (uint32_t i = 0; i < count; i++) {
         struct shm_named_frame frame = shm->names.frames[i];

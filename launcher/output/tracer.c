@@ -43,7 +43,8 @@ struct tracer {
     uint64_t thinning;
     int64_t thinned_ns;
     const struct stream *current;
-    uint32_t *node_numbers; /* by the tree's entry */
+    uint32_t current_device_stream; /* while that is NULL */
+    uint32_t *node_numbers;         /* by the tree's entry */
     uint32_t node_count;
     ARRAY(uint32_t) generated_entries;
     bool has_barriers; /* collectives that can align the hosts' clocks */
@@ -372,6 +373,25 @@ void tracer_mark_switch(struct tracer *tracer, bool on, int64_t now_ns)
         if (shm->slot_states[i] != SLOT_FREE && shm->threads[i].region)
             put_event(tracer, stream_of_slot(tracer, &shm->threads[i]), event);
     }
+}
+
+bool tracer_add_device_work(struct tracer *tracer, const struct traced_work *work)
+{
+    if (!tracer || !tracer->segment->trace->keeps_details)
+        return false;
+    if (work->is_streams_first)
+        PUT(tracer, TRACE_THREAD, (uint64_t)work->stream_id << 1 | 1, (uint32_t)work->pid,
+            work->stream_number, TRACK_STREAM);
+    else if (tracer->current || tracer->current_device_stream != work->stream_id)
+        PUT(tracer, TRACE_THREAD, (uint64_t)work->stream_id << 1);
+    tracer->current = NULL;
+    tracer->current_device_stream = work->stream_id;
+    PUT(tracer, TRACE_DEVICE_WORK, MAX(work->begin_ns - tracer->start_ns, 0),
+        work->end_ns - work->begin_ns, work->frame, work->bytes, work->thread_id,
+        (uint32_t)work->tid, work->thread_id ? MAX(work->begin_ns - work->launch_ns, 0) : 0);
+    if (trace_file_is_due(&tracer->file))
+        write_block(tracer, work->end_ns);
+    return true;
 }
 
 bool tracer_wants_usage(const struct tracer *tracer, int64_t now_ns)

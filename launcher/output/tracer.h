@@ -22,6 +22,23 @@ void tracer_add_blocked(struct tracer *tracer, const struct shm_thread *slot, ui
                         int64_t until_ns, int64_t length_ns);
 void tracer_mark_switch(struct tracer *tracer, bool on, int64_t now_ns);
 
+struct traced_work {
+    uint32_t stream_id;
+    bool is_streams_first;
+    int32_t pid;
+    uint32_t stream_number;
+    int64_t begin_ns;
+    int64_t end_ns;
+    uint32_t frame; /* its address in module 0 */
+    uint64_t bytes;
+    uint32_t thread_id; /* that launched it; 0 if that is not known */
+    int32_t tid;
+    int64_t launch_ns;
+};
+
+/* False if it is left out. */
+bool tracer_add_device_work(struct tracer *tracer, const struct traced_work *work);
+
 struct usage {
     int64_t cpu_ns; /* since the last */
     uint64_t resident_bytes;

@@ -4,6 +4,7 @@
 #include <sys/prctl.h>
 #include <sys/syscall.h>
 
+#include "launcher/accounting/devices/device_ledger.h"
 #include "launcher/accounting/falling_rate.h"
 #include "launcher/accounting/pauses.h"
 #include "launcher/accounting/snapshot.h"
@@ -51,6 +52,7 @@ static void bring_up_to_date(struct recorder *recorder)
     if (!run->child.ended)
         run->end_ns = clock_ns(CLOCK_MONOTONIC);
     epoch_log_read(&recorder->epochs, &run->watch, run->end_ns);
+    device_ledger_drain(run->devices, run->end_ns, run->child.ended || run->was_killed);
     tracer_flush(run->watch.tracer);
     saver_notice_modules(recorder->saver, &run->segment, true);
 }
@@ -146,6 +148,7 @@ static void do_what_is_due(struct recorder *recorder)
     lookout_look(&run->watch, round_is_due || is_at_edge ? LOOK_IN_ROUND : LOOK_AS_DUE);
     if (is_at_edge)
         epoch_log_read(&recorder->epochs, &run->watch, now);
+    device_ledger_drain(run->devices, now, false);
     if (round_is_due)
         recorder->next_round_ns = next_round_ns(recorder, now, length);
     save_on_request(recorder);
@@ -221,6 +224,7 @@ bool record(struct run *run, struct saver *saver)
     run->end_ns = run->start_ns = clock_ns(CLOCK_MONOTONIC);
     run->start_date = (double)start_date_ns / 1e9;
     epoch_log_start(&recorder.epochs, run->start_ns, start_date_ns);
+    run->devices = device_ledger_new(&run->watch, &recorder.epochs);
     pauses_prepare(run);
     tracer_start(run->watch.tracer, run->start_ns);
     recorder.descendants = descendants_prepare(&run->watch, &run->unsampled);

@@ -25,6 +25,7 @@ enum {
     BURST_STARTS = 64,
     BRIEF_NS = 20 * NS_PER_MS,
     NOTICEABLE_BLOCKS = 5,
+    FRENZY_MEMORY_NS = 1000 * NS_PER_MS,
     SHORT_SLICE_NS = NS_PER_MS / 2,
 };
 
@@ -127,15 +128,19 @@ static void look_at_waits(struct watch *watch, struct watched_thread *thread,
     unsigned slowdown =
         (unsigned)(segment_slowing(watch->segment) * (is_main ? 1 : lookout->slowdown));
     slowdown = MAX(slowdown, wait_pace_frenzy_slowdown(&thread->waits.pace));
-    waits_look(&thread->waits,
-               &(struct look_setting){watch->segment, watch->tracer, &lookout->finder, thread->slot,
-                                      thread->outside, reason, is_main, slowdown});
+    bool is_beside_frenzy =
+        lookout->frenzy_ns && clock_ns(CLOCK_MONOTONIC) - lookout->frenzy_ns < FRENZY_MEMORY_NS;
+    waits_look(&thread->waits, &(struct look_setting){
+                                   watch->segment, watch->tracer, &lookout->finder, thread->slot,
+                                   thread->outside, reason, is_main, slowdown, is_beside_frenzy});
+    if (wait_pace_frenzy_lasts(&thread->waits.pace))
+        lookout->frenzy_ns = thread->waits.alive_ns;
 }
 
 static void wake_what_rested(struct watch *watch, struct watched_thread *thread)
 {
     struct thread_event *clock = &thread->events[CLOCK_EVENT];
-    if (thread->waits.is_gone || wait_pace_is_frantic(&thread->waits.pace))
+    if (thread->waits.is_gone || !wait_pace_wants_clock(&thread->waits.pace))
         return;
     if (clock->rests &&
         thread_event_open_signalling(clock, thread->copy.tid, watch_period_of(watch, thread), 0,
@@ -157,7 +162,7 @@ static void look_at(struct watch *watch, struct watched_thread *thread, enum loo
         identity_look(&thread->identity, thread->slot, reason == LOOK_THOROUGHLY);
     if (reason == LOOK_THOROUGHLY || thread->waits.is_gone)
         note_polled_waits(watch, thread);
-    if ((thread->copy.flags & SLOT_HAS_TIMER) && wait_pace_is_frantic(&thread->waits.pace))
+    if ((thread->copy.flags & SLOT_HAS_TIMER) && !wait_pace_wants_clock(&thread->waits.pace))
         thread_event_rest(&thread->events[CLOCK_EVENT], &thread->slot->events[CLOCK_EVENT]);
     wake_what_rested(watch, thread);
 }

@@ -16,6 +16,7 @@ struct lookout {
     unsigned slowdown;
     size_t reviewed_threads; /* how many had started when that was set */
     int64_t due_ns;          /* of the next look by the clock */
+    int64_t frenzy_ns;       /* when a thread was last in one that lasts, or 0 */
     /* Grows with the time, and each thread that is taken up at its very start uses some. */
     int64_t start_credit_ns;
     int64_t credited_until_ns;

@@ -65,7 +65,8 @@ static void charge_wait(struct wait_ledger *ledger, int64_t until_ns, int64_t of
                         double queued_share, struct wait_charges *charges)
 {
     int64_t queued = part_of(off_ns, queued_share);
-    add_charge(charges, (struct wait_charge){ledger->site, until_ns, off_ns - queued, queued});
+    add_charge(charges,
+               (struct wait_charge){ledger->site, until_ns, off_ns - queued, queued, false});
 }
 
 static void begin_state(struct wait_ledger *ledger, enum thread_state state, int64_t time_ns)
@@ -360,7 +361,7 @@ static void settle_yields(struct wait_ledger *ledger, const struct wait_look *lo
         ledger->yield_site = look->yield_site;
     ledger->yield_site.is_paused = look->last_sample.is_paused;
     int64_t known = ledger->yielded_ns + look->yielded_ns, paid = MIN(known, ledger->held_ns);
-    add_charge(charges, (struct wait_charge){ledger->yield_site, ledger->until_ns, 0, paid});
+    add_charge(charges, (struct wait_charge){ledger->yield_site, ledger->until_ns, 0, paid, true});
     ledger->held_ns -= paid;
     ledger->yielded_ns = MIN(known - paid, look->yielded_ns);
 }
@@ -376,7 +377,7 @@ static void settle_preemptions(struct wait_ledger *ledger, const struct wait_loo
     if (!look->first_sample.node && !last_is_nearer && !look->last_sample.is_paused && !at_once)
         return;
     struct wait_site site = look->first_sample.node ? look->first_sample : look->last_sample;
-    add_charge(charges, (struct wait_charge){site, ledger->until_ns, 0, ledger->held_ns});
+    add_charge(charges, (struct wait_charge){site, ledger->until_ns, 0, ledger->held_ns, true});
     ledger->held_ns = 0;
 }
 
@@ -396,7 +397,7 @@ static void settle_pools(struct wait_ledger *ledger, bool at_once, struct wait_c
                        share_of(claim->weight_ns, claimed[claim->pool]);
         add_charge(charges, (struct wait_charge){claim->site, claim->time_ns,
                                                  part_of(pool->off_ns - pool->queued_ns, share),
-                                                 part_of(pool->queued_ns, share)});
+                                                 part_of(pool->queued_ns, share), true});
     }
     for (unsigned i = 0; i < ledger->claim_count; i++)
         ledger->pools[ledger->claims[i].pool] =
@@ -410,8 +411,9 @@ static void settle_remainders(struct wait_ledger *ledger, struct wait_charges *c
     TABLE_EACH (pool, ledger->pools) {
         if (!pool->last_claimant.node || pool->off_ns - pool->queued_ns > LUCK_NS)
             continue;
-        add_charge(charges, (struct wait_charge){pool->last_claimant, ledger->until_ns,
-                                                 pool->off_ns - pool->queued_ns, pool->queued_ns});
+        add_charge(charges,
+                   (struct wait_charge){pool->last_claimant, ledger->until_ns,
+                                        pool->off_ns - pool->queued_ns, pool->queued_ns, true});
         pool->off_ns = pool->queued_ns = 0;
     }
 }

@@ -20,6 +20,7 @@ struct wait_charge {
     int64_t until_ns;
     int64_t blocked_ns;
     int64_t queued_ns; /* runnable, without a core */
+    bool is_pooled;    /* it stands for many brief waits, of which one was found at `until_ns` */
 };
 
 /* The scheduler's totals for the thread, since it started. */

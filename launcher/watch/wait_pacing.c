@@ -24,7 +24,12 @@ enum {
     POLLS_PER_FRENZY = 30,
     MOST_FRENZY_SLOWDOWN = 4,
     CALMING_NS = 20 * NS_PER_MS,
+    /* The kernel's hooks stay for a second after each perf event, so a frenzy that has lasted must
+     * not end at each pause. */
+    FRENZY_PER_CALMING = 2,
+    LONGEST_CALMING_NS = 1000 * NS_PER_MS,
     LATELY_NS = 250 * NS_PER_MS,
+    TIME_PER_IDLE_CPU = 100,
     LONGEST_POLL_NS = 2000 * NS_PER_MS,
 };
 
@@ -55,7 +60,10 @@ static void follow_frenzy(struct wait_pace *pace, const struct wait_ledger *ledg
     pace->queued_ns = ledger->queued_ns;
     pace->cpu_ns = ledger->schedule.cpu_ns;
     if (departures < FEWEST_DEPARTURES || departures * HURRIED_NS_PER_DEPARTURE <= own_ns) {
-        if (is_in_long_wait || (pace->calm_ns += MAX(own_ns, 0)) > CALMING_NS)
+        pace->calm_ns += MAX(own_ns, 0);
+        if (wait_pace_frenzy_lasts(pace)
+                ? pace->calm_ns > MIN(pace->frenzy_ns / FRENZY_PER_CALMING, LONGEST_CALMING_NS)
+                : is_in_long_wait || pace->calm_ns > CALMING_NS)
             pace->frenzy_ns = pace->hurry_ns = 0;
         return;
     }
@@ -67,8 +75,10 @@ static void follow_frenzy(struct wait_pace *pace, const struct wait_ledger *ledg
 }
 
 void wait_pace_update(struct wait_pace *pace, const struct wait_ledger *ledger, int64_t elapsed_ns,
-                      unsigned slowdown)
+                      unsigned slowdown, bool is_beside_frenzy)
 {
+    bool stays_idle = pace->makes_way &&
+                      (ledger->schedule.cpu_ns - pace->cpu_ns) * TIME_PER_IDLE_CPU < elapsed_ns;
     /* On a shared core, a look itself makes the thread leave and come back. */
     int64_t switches = MAX((int64_t)ledger->new_switches - (pace->bell_rests ? 2 : 0), 0);
     int64_t used = switches * NS_PER_RING / 2 + ledger->new_fleeting_ns * TIME_PER_FLEETING;
@@ -80,6 +90,8 @@ void wait_pace_update(struct wait_pace *pace, const struct wait_ledger *ledger, 
     follow_frenzy(pace, ledger, elapsed_ns);
     if (ledger->new_switches || wait_pace_is_frantic(pace))
         pace->switched_ns = ledger->until_ns;
+    pace->makes_way = is_beside_frenzy && ledger->state == THREAD_IS_BLOCKED &&
+                      (stays_idle || !wait_pace_is_busy(pace, ledger->until_ns));
 }
 
 /* A burst of switches can overwrite the end of the wait before it, so that end gets the bell. */
@@ -91,13 +103,21 @@ bool wait_pace_wants_bell(const struct wait_pace *pace, const struct wait_ledger
             ledger->until_ns - ledger->since_ns > FLEETING_NS);
 }
 
+bool wait_pace_frenzy_lasts(const struct wait_pace *pace)
+{
+    return pace->frenzy_ns > LATELY_NS;
+}
+
 bool wait_pace_wants_log(const struct wait_pace *pace)
 {
-    return pace->frenzy_ns < LASTING_FRENZY_NS || pace->calm_ns;
+    return !pace->makes_way && !wait_pace_frenzy_lasts(pace) &&
+           (pace->frenzy_ns < LASTING_FRENZY_NS || pace->calm_ns);
 }
 
 unsigned wait_pace_frenzy_slowdown(const struct wait_pace *pace)
 {
+    if (pace->calm_ns > CALMING_NS)
+        return 0;
     return (unsigned)MIN(pace->frenzy_ns / POLLS_PER_FRENZY / LOOK_INTERVAL_NS,
                          MOST_FRENZY_SLOWDOWN);
 }

@@ -25,13 +25,14 @@ struct wait_pace {
     int64_t queued_ns;      /* the ledger's, at the last look */
     int64_t cpu_ns;         /* likewise */
     bool bell_rests;
+    bool makes_way; /* it is idle while another thread is frantic */
 };
 
 struct wait_pace wait_pace_start(int64_t now_ns);
 
 /* Call after each entry in the ledger. `slowdown` is 1 at the full rate. */
 void wait_pace_update(struct wait_pace *pace, const struct wait_ledger *ledger, int64_t elapsed_ns,
-                      unsigned slowdown);
+                      unsigned slowdown, bool is_beside_frenzy);
 
 bool wait_pace_wants_bell(const struct wait_pace *pace, const struct wait_ledger *ledger);
 
@@ -40,6 +41,15 @@ bool wait_pace_wants_bell(const struct wait_pace *pace, const struct wait_ledger
 static inline bool wait_pace_is_frantic(const struct wait_pace *pace)
 {
     return pace->frenzy_ns;
+}
+
+/* While any thread has perf events, each switch on the host takes a third longer. So once a frenzy
+ * lasts, the rank's idle threads give theirs up too. */
+bool wait_pace_frenzy_lasts(const struct wait_pace *pace);
+
+static inline bool wait_pace_wants_clock(const struct wait_pace *pace)
+{
+    return !wait_pace_is_frantic(pace) && !pace->makes_way;
 }
 
 bool wait_pace_wants_log(const struct wait_pace *pace);

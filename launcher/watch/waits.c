@@ -2,6 +2,7 @@
 
 #include "base/support.h"
 #include "launcher/events/thread_event.h"
+#include "shm/device_queue.h"
 
 /* A new thread's start may block briefly, as on a lock of the kernel's. */
 enum { BLOCKS_OF_A_START = 2 };
@@ -66,6 +67,9 @@ static void book(struct waits *waits, const struct look_setting *setting,
         return;
     waits->placed_blocked_ns += blocked;
     waits->placed_queued_ns += queued;
+    device_queue_add_stay(setting->segment->devices, setting->slot,
+                          shm_site(site->node, site->region), charge->until_ns,
+                          charge->is_pooled ? 1 : blocked + queued, blocked + queued);
     /* Reports judge a row's noise by its samples, and a timed wait is no less sure than those. */
     if (blocked) {
         count(setting, site->node, site->region, blocked,
@@ -257,7 +261,8 @@ void waits_look(struct waits *waits, const struct look_setting *setting)
         book(waits, setting, &charges.items[i]);
     if (ledger->charged_until_ns > setting->slot->switched_ns)
         ledger->site.is_paused = !recording_is_on(setting->slot->recording);
-    wait_pace_update(&waits->pace, ledger, ledger->until_ns - previous_ns, setting->slowdown);
+    wait_pace_update(&waits->pace, ledger, ledger->until_ns - previous_ns, setting->slowdown,
+                     setting->is_beside_frenzy);
     if (switch_log_is_open(&waits->log) && !waits->is_gone && !waits->log_rests &&
         !wait_pace_wants_log(&waits->pace)) {
         go_on_without_log(waits, setting->slot);

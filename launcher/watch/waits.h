@@ -44,6 +44,7 @@ struct look_setting {
     enum look_reason reason;
     bool is_main;
     unsigned slowdown; /* see wait_pacing.h */
+    bool is_beside_frenzy;
 };
 
 void waits_look(struct waits *waits, const struct look_setting *setting);

@@ -1,6 +1,7 @@
 #include "reports/analysis/caveats.h"
 
 #include "base/libraries.h"
+#include "reports/analysis/gpu.h"
 #include "reports/model/name_notes.h"
 #include "reports/model/notes.h"
 
@@ -41,25 +42,44 @@ static bool has_generated_functions(const struct catalog *catalog)
     return false;
 }
 
+static const char *first_module_of(const struct catalog *catalog, const char *family)
+{
+    ARRAY_EACH (module, catalog->modules)
+        if (library_is((*module)->name, family))
+            return (*module)->name;
+    return NULL;
+}
+
+static void add_unseen_gpus(word_list *caveats, const struct model *model)
+{
+    const char *cuda = first_module_of(&model->catalog, CUDA_RUNTIMES "," CUDA_LIBRARIES);
+    const char *other = first_module_of(&model->catalog, HIP_RUNTIMES "," ONEAPI_RUNTIMES);
+    if (cuda && !model_has_devices(model))
+        *ARRAY_ADD(*caveats) = formatted(
+            model->overview.watches_devices
+                ? "%s is loaded, but no work on a GPU was measured"
+                : "%s is loaded, but time on the GPU is not measured; for that, run prun -g gpu",
+            cuda);
+    if (other)
+        *ARRAY_ADD(*caveats) = formatted(
+            "%s is loaded, but time on the GPU is not measured: prun sees only NVIDIA's", other);
+}
+
 static void add_unseen_work(word_list *caveats, const struct model *model)
 {
     const struct catalog *catalog = &model->catalog;
     /* A recorder that counts these reads Python's frames, or says itself why it cannot. */
     bool knows_python = measures_find(&model->overview.measures, TORN_PYTHON_STACKS_NAME);
     bool has_generated = has_generated_functions(catalog);
-    const char *gpu = NULL, *interpreter = NULL;
+    const char *interpreter = NULL;
     ARRAY_EACH (entry, catalog->modules) {
         const struct catalog_module *module = *entry;
-        gpu =
-            !gpu && library_is(module->name, GPU_RUNTIMES "," CUDA_LIBRARIES) ? module->name : gpu;
         if ((knows_python && library_is(module->name, PYTHONS)) ||
             (has_generated && library_is(module->name, LIBJVM "," LIBJULIA)))
             continue;
         interpreter =
             !interpreter && library_is(module->name, INTERPRETERS) ? module->name : interpreter;
     }
-    if (gpu)
-        *ARRAY_ADD(*caveats) = formatted("%s is loaded, but time on the GPU is not measured", gpu);
     if (interpreter)
         *ARRAY_ADD(*caveats) = formatted(
             "%s is loaded: its own functions are shown, not those of the scripts that it runs",
@@ -96,6 +116,7 @@ word_list caveats_collect(const struct model *model)
                           "stacks over 16 KB are cut, and brief threads may be missed",
                           &note->ranks);
     add_name_notes(&caveats, model);
+    add_unseen_gpus(&caveats, model);
     add_unseen_work(&caveats, model);
     model_add_notes(model, &caveats);
     if (model->samples < FEW_SAMPLES && !model_measure(model)->is_exact)

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "reports/analysis/gpu.h"
 #include "reports/analysis/json_values.h"
 #include "reports/analysis/labels.h"
 #include "reports/analysis/measure.h"
@@ -67,6 +68,7 @@ static void fill_functions(struct table *table, const void *context)
     derived_metrics metrics = derived_metrics_of(model);
     AUTO_LABELS struct labels labels = labels_of_listed(model);
     bool has_waiting = measures_find(&model->overview.measures, WAITING_MEASURE);
+    bool has_devices = model_has_devices(model);
     ARRAY_EACH (entry, sorted) {
         const struct function_profile *profile = *entry;
         const struct function *function = model_function(model, profile - model->profiles.items);
@@ -85,6 +87,9 @@ static void fill_functions(struct table *table, const void *context)
         table_put_text(table, label_of(&labels, profile - model->profiles.items));
         table_put_spread(table, has_waiting ? &profile->waiting : NULL, &model->overview.ranks);
         table_put_spread(table, &profile->cpu_charged, &model->overview.ranks);
+        table_put_spread(table, has_devices ? &profile->device_total : NULL,
+                         &model->overview.ranks);
+        table_put_spread(table, has_devices ? &profile->device_idle : NULL, &model->overview.ranks);
     }
     free(metrics.items);
     free(sorted.items);
@@ -109,6 +114,9 @@ struct table *add_function_list(const struct analysis *analysis, table_list *tab
     TABLE_COLUMN(table, .key = "waiting", .kind = COLUMN_SPREAD, .unit = UNIT_SECONDS,
                  .is_sampled = true);
     table_add_column(table, spread_column(model, "cpu_charged", NULL));
+    TABLE_COLUMN(table, .key = "gpu_total", .kind = COLUMN_SPREAD, .unit = UNIT_SECONDS);
+    TABLE_COLUMN(table, .key = "gpu_idle", .kind = COLUMN_SPREAD, .unit = UNIT_SECONDS,
+                 .is_sampled = true);
     defer_to(table, fill_functions, analysis);
     return table;
 }

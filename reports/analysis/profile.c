@@ -4,6 +4,7 @@
 #include "reports/analysis/calls.h"
 #include "reports/analysis/findings/findings.h"
 #include "reports/analysis/functions.h"
+#include "reports/analysis/gpu.h"
 #include "reports/analysis/measure.h"
 #include "reports/analysis/pools.h"
 #include "reports/analysis/summary.h"
@@ -61,6 +62,7 @@ void analyse_profile(const struct analysis *analysis, table_list *tables)
         size_t first = tables->count;
         if (named_pools_matter(model))
             add_pools(analysis, tables)->is_listed = false;
+        add_device_summaries(analysis, tables);
         add_call_summaries(analysis, tables);
         if (model->overview.ranks_ended < model->overview.ranks.count && model->positions.count)
             analyse_now(analysis, tables);

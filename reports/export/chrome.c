@@ -14,6 +14,7 @@ struct writer {
     word_list names; /* as JSON, by function; NULL until needed */
     const char *separator;
     uint64_t span_count;
+    uint64_t launch_count;
     struct flows flows;
 };
 
@@ -84,7 +85,11 @@ static void step(struct timeline_sink *sink, const struct track *track, struct t
 {
     struct writer *writer = (struct writer *)sink;
     open_event(writer, begins ? 'B' : 'E', track->rank, track->number, track->time_ns);
-    put_name(writer, frame, track->has_samples ? "sample" : frame.region ? "region" : "call");
+    put_name(writer, frame,
+             track->type == TRACK_STREAM ? "gpu"
+             : track->has_samples        ? "sample"
+             : frame.region              ? "region"
+                                         : "call");
     if (frame.region && track->has_counts)
         put_events(writer, track->events, begins ? " at begin" : " at end");
     else if (!frame.region && !begins && track->collective.number)
@@ -132,6 +137,22 @@ static void message(struct timeline_sink *sink, const struct track *track,
     put_arrow_end(writer, track, sent);
 }
 
+/* An arrow needs a slice at each end. Its ids lie far above those of messages. */
+static void launch(struct timeline_sink *sink, const struct track *stream,
+                   const struct timeline_launch *launched)
+{
+    struct writer *writer = (struct writer *)sink;
+    uint64_t id = (UINT64_C(1) << 40) + writer->launch_count++;
+    open_event(writer, 'X', stream->rank, launched->launcher->number, launched->time_ns);
+    put_name(writer, launched->work, "launch");
+    fprintf(writer->out, ",\"dur\":0.001,\"args\":{\"bytes\":%" PRIu64 "}}", launched->bytes);
+    open_event(writer, 's', stream->rank, launched->launcher->number, launched->time_ns);
+    fprintf(writer->out, ",\"cat\":\"flow\",\"name\":\"launch\",\"id\":%" PRIu64 "}", id);
+    open_event(writer, 'f', stream->rank, stream->number, launched->work.begin_ns);
+    fprintf(writer->out, ",\"cat\":\"flow\",\"name\":\"launch\",\"id\":%" PRIu64 ",\"bp\":\"e\"}",
+            id);
+}
+
 static void usage(struct timeline_sink *sink, unsigned rank, const struct timeline_usage *values)
 {
     struct writer *writer = (struct writer *)sink;
@@ -158,6 +179,7 @@ struct error *write_chrome(const struct report *report)
                                      .step = step,
                                      .span = span,
                                      .message = message,
+                                     .launch = launch,
                                      .usage = usage},
                             .out = report->out,
                             .model = report->model,

@@ -108,8 +108,9 @@ static void begin_rank(struct timeline_sink *sink, unsigned rank)
 
 static void begin_track(struct timeline_sink *sink, struct track *track)
 {
-    track->own =
-        open_location((struct writer *)sink, track_title(track), OTF2_LOCATION_TYPE_CPU_THREAD);
+    track->own = open_location((struct writer *)sink, track_title(track),
+                               track->type == TRACK_STREAM ? OTF2_LOCATION_TYPE_ACCELERATOR_STREAM
+                                                           : OTF2_LOCATION_TYPE_CPU_THREAD);
 }
 
 static void end_track(struct timeline_sink *sink, struct track *track)

@@ -75,13 +75,20 @@ struct call_kind *call_kinds_of(const struct profile *profile)
     return kinds;
 }
 
-unsigned call_groups_of(const json_t *facts)
+bool facts_name_group(const json_t *facts, const char *group)
 {
-    unsigned groups = 0;
     size_t index;
     const json_t *name;
     json_array_foreach (json_object_get(facts, "groups"), index, name)
-        for (int group = 0; json_is_string(name) && group < CALL_GROUP_COUNT; group++)
-            groups |= (strcmp(json_string_value(name), call_group_name(group)) == 0) << group;
+        if (json_is_string(name) && strcmp(json_string_value(name), group) == 0)
+            return true;
+    return false;
+}
+
+unsigned call_groups_of(const json_t *facts)
+{
+    unsigned groups = 0;
+    for (int group = 0; group < CALL_GROUP_COUNT; group++)
+        groups |= facts_name_group(facts, call_group_name(group)) << group;
     return groups;
 }

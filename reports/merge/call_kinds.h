@@ -24,3 +24,4 @@ struct call_kind *call_kinds_of(const struct profile *profile);
 
 /* A bit for each group that the rank with these facts counted. */
 unsigned call_groups_of(const json_t *facts);
+bool facts_name_group(const json_t *facts, const char *group);

@@ -115,6 +115,7 @@ static const struct record_type overview = {
            IN_PLACE(injections, notes), IN_PLACE(affinities, notes),
            FIELD(ranks_ended, FIELD_COUNT), FIELD(start, FIELD_MIN), FIELD(end, FIELD_MAX),
            FIELD(longest_epoch_ns, FIELD_MAX), SPREAD(wall), SPREAD(paused), FLAGS(call_groups),
+           FLAGS(watches_devices),
            FIELD(timeline.ranks, FIELD_COUNT), SUM(timeline.bytes),
            FIELD(timeline.clock_error, FIELD_MAX), FLAGS(timeline.has_unknown_clock),
            FLAGS(timeline.is_thinned),
@@ -211,6 +212,7 @@ static void *find_profile(const struct record_search *search)
 static const struct record_type profile = {
     FIELDS(FLAGS(is_listed), SUM(samples), SUM(calls), SUM(serial_seconds), SPREAD(self),
            SPREAD(total), SPREAD(charged), SPREAD(cpu_charged), SPREAD(waiting),
+           SPREAD(device_total), SPREAD(device_idle), SPREAD(charged_idle),
            FIELD(events, FIELD_EVENTS)),
     .find = find_profile, .index_list = LIST_OF_FUNCTIONS};
 #undef TYPE
@@ -514,6 +516,50 @@ static const struct record_type known_file = {
     FIELDS(REFERENCE(group, LIST_OF_FILE_GROUPS), NUMBER(path_hash, 0)), .find = find_known_file};
 #undef TYPE
 
+/* ---- Devices ---- */
+
+#define TYPE struct device_amounts
+static const struct record_type device_amounts = {
+    FIELDS(SUM(calls), SUM(bytes), SUM(pageable_seconds), SPREAD(time))};
+#undef TYPE
+
+#define TYPE struct work_row
+static void *find_work(const struct record_search *search)
+{
+    const TYPE *like = search->like;
+    return work_list_row(search->owner, like->function, like->site);
+}
+
+static const struct record_type work_row = {
+    FIELDS(REFERENCE(function, LIST_OF_FUNCTIONS), REFERENCE(site, LIST_OF_SITES),
+           IN_PLACE(amounts, device_amounts)),
+    .find = find_work};
+#undef TYPE
+
+#define TYPE struct work_list
+static const struct record_type work_list = {FIELDS(LIST(rows, work_row))};
+#undef TYPE
+
+#define TYPE struct device_row
+static void *find_device(const struct record_search *search)
+{
+    return device_table_row(search->owner, search->like);
+}
+
+static const struct record_type device_row = {
+    FIELDS(FIELD(host, FIELD_WORD), FIELD(id, FIELD_WORD), FIELD(name, FIELD_WORD),
+           NUMBER(number, 0), NUMBER(user, 0), SUM(busy_seconds),
+           FIELD(watched_seconds, FIELD_MAX), FIELD(peak_bytes, FIELD_MAX)),
+    .find = find_device};
+#undef TYPE
+
+#define TYPE struct device_table
+static const struct record_type device_table = {
+    FIELDS(IN_PLACE(kernels, work_list), IN_PLACE(by_site, work_list),
+           IN_PLACE(all_kernels, device_amounts), IN_PLACE(directions, device_amounts),
+           LIST(devices, device_row))};
+#undef TYPE
+
 /* ---- The history ---- */
 
 #define TYPE struct function_history
@@ -597,6 +643,7 @@ const struct record_type model_record = {
            LIST(threads.rows, thread), LIST(threads.functions, thread_function),
            FLAGS(threads.has_selected), LIST(pools.rows, pool),
            IN_PLACE(calls, call_tables), IN_PLACE(peers, peer_table),
+           IN_PLACE(devices, device_table),
            LIST(files.groups, file_group), LIST(files.known, known_file),
            IN_PLACE(history, history),
            IN_PLACE(summaries.words, summary_words), LIST(summaries.ranks, summary),

@@ -2,6 +2,7 @@
 
 #include "reports/merge/rank_activities.h"
 #include "reports/merge/rank_breakdown.h"
+#include "reports/merge/rank_devices.h"
 #include "reports/merge/rank_libraries.h"
 #include "reports/merge/rank_loops.h"
 #include "reports/merge/rank_python.h"
@@ -178,6 +179,8 @@ static void count_selected(struct rank_state *rank, const struct placed_cell *pl
     bool is_others_wait = rank->waiting_metric && cell->metric == rank->waiting_metric;
     if (model->breakdown.is_kept)
         rank_breakdown_add_cell(rank, cell, placed->stack);
+    if (!is_time)
+        rank_devices_add_cell(rank, cell, placed->stack);
     if (is_time || is_others_wait)
         count_for_thread(rank, placed);
     if (is_time || is_others_wait)
@@ -214,6 +217,8 @@ static void count_cell(struct rank_state *rank, const struct profile_cell *cell)
     bool is_time = cell->metric < METRIC_FIRST_COUNTER && placed.thread->class != DEVICE_STREAM;
     rank_activities_note(rank, cell, placed.stack);
     rank_loops_locate(model, placed.stack);
+    if (placed.thread->class == DEVICE_STREAM)
+        rank_devices_locate(rank, cell->node, placed.stack);
     if (is_time)
         count_use_of_cores(rank, &placed);
     if (is_time || (rank->waiting_metric && cell->metric == rank->waiting_metric))

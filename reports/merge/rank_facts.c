@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/signal_name.h"
+#include "format/device_work.h"
 #include "reports/merge/call_kinds.h"
 
 static void add_ending(struct overview *overview, unsigned rank, const json_t *facts)
@@ -105,6 +106,7 @@ void overview_add_rank(struct overview *overview, unsigned rank, const struct pr
         if (json_is_string(item))
             rank_notes_add(&overview->warnings, json_string_value(item), rank);
     overview->call_groups |= call_groups_of(facts);
+    overview->watches_devices |= facts_name_group(facts, DEVICE_GROUP_NAME);
     json_array_foreach (json_object_get(facts, "events"), index, item)
         add_event(overview, facts, item);
 }

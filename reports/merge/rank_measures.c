@@ -19,7 +19,7 @@ static const struct {
 } time_measures[] = {
     {TIME_MEASURE, "wall time", MAIN, METRIC_USER, METRIC_OFF_CPU},
     {CPU_MEASURE, "CPU time", HOST, METRIC_USER, METRIC_KERNEL},
-    {"device_time", "time on devices", DEVICES, METRIC_USER, METRIC_KERNEL},
+    {DEVICE_TIME_MEASURE, "time on devices", DEVICES, METRIC_USER, METRIC_KERNEL},
 };
 
 static const struct {
@@ -107,9 +107,11 @@ static void add_times(struct rank_state *rank, const struct metric_total *totals
 {
     TABLE_EACH (time, time_measures) {
         struct measure_rule rule = plain_sum(time->classes, time->first, time->last, 1e9);
-        struct measure total = sampled_total(
-            totals, &rule,
-            (struct measure){.name = (char *)time->name, .label = (char *)time->label});
+        struct measure total =
+            sampled_total(totals, &rule,
+                          (struct measure){.name = (char *)time->name,
+                                           .label = (char *)time->label,
+                                           .is_exact = time->classes == DEVICES});
         if ((time->classes & MAIN) || total.total.sum > 0)
             add_measure(rank, &total, &rule);
     }
@@ -149,6 +151,8 @@ static void add_metric(struct rank_state *rank, const struct metric_total *total
     struct measure_rule rule = plain_sum(index < METRIC_FIRST_COUNTER ? HOST : HOST | DEVICES,
                                          index, index, is_time ? 1e9 : 1);
     total = sampled_total(totals, &rule, total);
+    total.is_exact = strcmp(metric->name, DEVICE_CALLS_NAME) == 0 ||
+                     strcmp(metric->name, DEVICE_BYTES_NAME) == 0;
     if (metric->scope == SCOPE_RANK) {
         total.is_scalar = total.is_exact = true;
         total.is_of_whole_run = !metric->by_epoch;
@@ -177,6 +181,7 @@ static void add_calls(struct rank_state *rank, const struct call_kind *kinds)
             add_measure(rank,
                         &(struct measure){(char *)row->name, (char *)row->label,
                                           units[row->quantity], .is_exact = true,
+                                          .is_of_whole_run = true,
                                           .total.sum = totals[row->group][row->quantity]},
                         &(struct measure_rule){
                             .weight_per_unit = 1, .group = row->group, .quantity = row->quantity});

@@ -8,6 +8,7 @@
 #include "reports/merge/rank_breakdown.h"
 #include "reports/merge/rank_calls.h"
 #include "reports/merge/rank_cells.h"
+#include "reports/merge/rank_devices.h"
 #include "reports/merge/rank_facts.h"
 #include "reports/merge/rank_history.h"
 #include "reports/merge/rank_libraries.h"
@@ -173,7 +174,9 @@ void rank_merge_add(struct rank_state *rank, unsigned number, const struct profi
         (model->selection.metric && rank->measure.weight_per_unit > 0 && !rank->measure.event);
     if (model->breakdown.is_kept)
         rank_breakdown_begin(rank);
+    rank_devices_begin(rank);
     rank_cells_add(rank);
+    rank_devices_end(rank, number);
     rank_pools_add(rank);
     rank_calls_add(rank, kinds);
     rank_peers_add(model, number, profile);
@@ -194,11 +197,11 @@ void rank_merge_add(struct rank_state *rank, unsigned number, const struct profi
 
 void rank_merge_end(struct rank_state *rank)
 {
-    struct sparse *const sums[] = {&rank->sums.contexts.raw,  &rank->sums.functions.raw,
-                                   &rank->thread_cpu.raw,     &rank->function_waits.raw,
-                                   &rank->region_sums.raw,    &rank->thread_regions.raw,
-                                   &rank->file_groups.raw,    &rank->stretches.raw,
-                                   &rank->module_amounts.raw, &rank->library_amounts.raw};
+    struct sparse *const sums[] = {
+        &rank->sums.contexts.raw,   &rank->sums.functions.raw,   &rank->thread_cpu.raw,
+        &rank->function_waits.raw,  &rank->region_sums.raw,      &rank->thread_regions.raw,
+        &rank->file_groups.raw,     &rank->stretches.raw,        &rank->module_amounts.raw,
+        &rank->library_amounts.raw, &rank->devices.functions.raw};
     TABLE_EACH (each, sums)
         sparse_free(*each);
     TABLE_EACH (table, rank->tables)
@@ -209,6 +212,8 @@ void rank_merge_end(struct rank_state *rank)
         sparse_free(&table->raw);
     TABLE_EACH (table, rank->call_seconds)
         sparse_free(&table->raw);
+    TABLE_EACH (list, rank->devices.lists)
+        sparse_free(&list->raw);
     free(rank->modules);
     free(rank->region_samples.items);
     free(rank->charged_functions.items);

@@ -79,6 +79,21 @@ struct function_amount {
 
 typedef SPARSE(double) sparse_amounts;
 
+struct rank_devices {
+    uint32_t calls_metric; /* UINT32_MAX if the rank lacks it, like the next two */
+    uint32_t bytes_metric;
+    uint32_t idle_metric;
+    double kernel_seconds;
+    double direction_seconds[WORK_KERNEL];
+    sparse_amounts lists[2]; /* of the model's kernels, and of its work by site */
+    SPARSE(struct device_seconds {
+        double work;
+        double idle;
+        double charged_idle;
+    })
+    functions;
+};
+
 struct rank_state {
     struct model *model;
     const struct profile *profile;
@@ -115,6 +130,8 @@ struct rank_state {
     SPARSE(struct stretch_times) stretches; /* by region */
     SPARSE(struct clock_amounts) module_amounts;
     SPARSE(struct clock_amounts) library_amounts;
+
+    struct rank_devices devices;
 
     /* For the breakdown. */
     ARRAY(struct numbered_rule) rules; /* of all its measures that hang on stacks */

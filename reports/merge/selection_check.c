@@ -68,7 +68,7 @@ static struct error *check_metric(const struct model *model)
         return error_new("%s has one value for each rank, and none for a function; -O metrics "
                          "shows it",
                          measure->name);
-    if (measure->is_exact && model->selection.regions.count)
+    if (measure->is_of_whole_run && model->selection.regions.count)
         return error_new("the counts of -g do not tell their region, so '%s' cannot be had with "
                          "--region; -O runtime-report has each region's calls",
                          measure->name);

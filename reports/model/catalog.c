@@ -5,6 +5,7 @@
 #include "reports/model/python_code.h"
 #include "reports/model/source_paths.h"
 #include "reports/model/system_headers.h"
+#include "symbolize/demangle.h"
 
 const char *catalog_word(struct catalog *catalog, const char *text)
 {
@@ -147,6 +148,8 @@ uint32_t catalog_named_function(struct catalog *catalog, const char *kind, const
         return catalog_bracket_row(
             catalog, name, strcmp(name, WAITING_FOR_GIL_NAME) == 0 ? GROUP_PYTHON : GROUP_ETC);
     AUTO_FREE char *module = concat("[", kind, "]", NULL);
+    AUTO_FREE char *kernel = strcmp(kind, FRAME_GPU) == 0 ? demangle(name) : NULL;
+    name = kernel ? kernel : name;
     /* Filters and rules find a method without its class too. */
     const char *dot = strcmp(kind, FRAME_PYTHON) == 0 ? strrchr(name, '.') : NULL;
     return classified_function(catalog, (struct function){.name = (char *)name,

@@ -37,6 +37,11 @@ static inline bool function_is_python(const struct function *function)
     return function->kind && strcmp(function->kind, FRAME_PYTHON) == 0;
 }
 
+static inline bool function_is_device_work(const struct function *function)
+{
+    return function->kind && strcmp(function->kind, FRAME_GPU) == 0;
+}
+
 /* Whether it is only known as MODULE+0xSTART. */
 static inline bool function_is_nameless(const struct function *function)
 {

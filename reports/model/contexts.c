@@ -1,5 +1,6 @@
 #include "reports/model/contexts.h"
 
+#include "reports/model/launch_stubs.h"
 #include "reports/model/python_rollup.h"
 #include "reports/model/rollup.h"
 
@@ -143,9 +144,22 @@ static bool is_named_frame(struct code_place place)
     return !place.module && place.address >= FIRST_NAMED_FRAME;
 }
 
+static uint32_t above_launch_stubs(const struct model *model, uint32_t context,
+                                   const struct function *kernel)
+{
+    for (uint32_t at = context; at; at = model->contexts.items[at].parent)
+        if (function_is_launch_stub(function_at(model, at), kernel))
+            context = model->contexts.items[at].parent;
+        else if (function_at(model, at)->group == GROUP_USER)
+            break;
+    return context;
+}
+
 static uint32_t descend_named_frame(struct model *model, uint32_t context, uint32_t site)
 {
     uint32_t function = model->catalog.sites.items[site].function;
+    if (function_is_device_work(model_function(model, function)))
+        context = above_launch_stubs(model, context, model_function(model, function));
     if (!model->contexts.items[context].is_in_import &&
         python_starts_import(model_function(model, function)))
         context = context_child(model, context, imports_row(model));
@@ -182,7 +196,7 @@ static struct resolved_stack resolve_below(struct model *model, struct resolved_
 {
     struct catalog *catalog = &model->catalog;
     struct resolved_stack stack = above;
-    stack.is_complete = stack.is_user_code = false;
+    stack.is_complete = stack.is_user_code = stack.has_launch_site = false;
     stack.groups_noted = stack.address_number = stack.code_point = 0;
     if (place.module &&
         (catalog->modules.items[place.module - 1]->identity.flags & MODULE_SAMPLER)) {
@@ -316,17 +330,18 @@ static uint32_t rolled_up(struct model *model, uint32_t context)
     return without_system_inlines(model, context);
 }
 
-/* This time is not the program's doing, so it keeps its own row whatever call it fell into. */
-static bool is_imposed(const struct function *function)
+/* This time is not the host's code at work, so it keeps its own row whatever call it fell into. */
+static bool keeps_own_row(const struct function *function)
 {
-    return !function->module && (strcmp(function->name, WAITING_FOR_CORE_NAME) == 0 ||
-                                 strcmp(function->name, PRUN_NAME) == 0);
+    return function_is_device_work(function) ||
+           (!function->module && (strcmp(function->name, WAITING_FOR_CORE_NAME) == 0 ||
+                                  strcmp(function->name, PRUN_NAME) == 0));
 }
 
 static uint32_t find_charged(struct model *model, uint32_t context)
 {
     uint32_t function = model->contexts.items[context].function, above = context;
-    while (above && is_imposed(function_at(model, above)))
+    while (above && keeps_own_row(function_at(model, above)))
         above = model->contexts.items[above].parent;
     if (above == context)
         return rolled_up(model, context);

@@ -21,6 +21,7 @@ struct resolved_stack {
     bool is_passed_over; /* the innermost frame is below Python, and is no call's site */
     bool is_in_parallel_region;
     bool is_complete;     /* see resolved_stack_complete() */
+    bool has_launch_site; /* see merge/rank_devices.h */
     uint8_t groups_noted; /* a bit for each group of -g whose call edges have been noted up to it */
     uint32_t address_number; /* 1 + the index of its sampled address; 0 until that is needed */
     uint32_t code_point;     /* see merge/rank_loops.h; 0 until that is needed */

@@ -169,7 +169,8 @@ static char *first_label(const struct function *function, enum label_style style
     if (function_is_python(function) && *function->name == '<' && function->file &&
         strcmp(function->name, "<module>") != 0)
         return with_remark(function->name, file_name(function->file), function->line);
-    return function->kind ? xstrdup(function->name) : shorten_name(function->name);
+    return function->kind && !function_is_device_work(function) ? xstrdup(function->name)
+                                                                : shorten_name(function->name);
 }
 
 word_list function_labels(const struct catalog *catalog, const bool *is_shown,

@@ -13,7 +13,7 @@ struct measure {
     enum measure_unit unit;
     bool is_scalar;
     bool is_exact;        /* counted, and not sampled */
-    bool is_of_whole_run; /* a scalar that no window narrows */
+    bool is_of_whole_run; /* it has no epochs and no regions */
     double ranks;         /* that measured it */
     double samples;       /* over all ranks */
     struct spread total;  /* of each rank; only --ranks and --window narrow it */
@@ -25,6 +25,7 @@ typedef ARRAY(struct measure) measure_list;
 #define TIME_MEASURE "time"
 #define CPU_MEASURE "cpu"
 #define WAITING_MEASURE "waiting"
+#define DEVICE_TIME_MEASURE "device_time"
 
 #define THREADS_SCALAR "threads"
 #define HEAP_PEAK_SCALAR "heap_peak_bytes"

@@ -122,6 +122,7 @@ void model_free(struct model *model)
     library_table_free(&model->libraries);
     call_tables_free(&model->calls);
     free(model->peers.pairs.items);
+    device_table_free(&model->devices);
     wait_states_free(model->wait_states);
     file_groups_free(&model->files);
     thread_table_free(&model->threads);

@@ -9,6 +9,7 @@
 #include "reports/model/activity.h"
 #include "reports/model/breakdown.h"
 #include "reports/model/call_tables.h"
+#include "reports/model/device_table.h"
 #include "reports/model/file_groups.h"
 #include "reports/model/history.h"
 #include "reports/model/library_table.h"
@@ -69,6 +70,11 @@ struct function_profile {
     struct spread charged;
     struct spread cpu_charged;
     struct spread waiting; /* the other threads' seconds off the CPU that are charged to it */
+    /* Seconds: of the devices' work that was launched in or under it, of their idle time in or
+     * under it, and of their idle time in its row. */
+    struct spread device_total;
+    struct spread device_idle;
+    struct spread charged_idle;
     double events[MAX_COUNTERS];
 };
 
@@ -143,6 +149,7 @@ struct model {
     struct library_table libraries;
     struct call_tables calls;
     struct peer_table peers;
+    struct device_table devices;
     struct file_groups files;
     struct thread_table threads;
     struct pool_table pools;

@@ -50,6 +50,7 @@ struct overview {
     struct spread wall;
     struct spread paused;
     unsigned call_groups; /* a bit for each that any rank counted */
+    bool watches_devices;
     struct {
         size_t ranks; /* that have one */
         double bytes;

@@ -7,8 +7,8 @@
 #include "reports/page/page_paths.h"
 #include "reports/page/page_ranks.h"
 
-/* In numbers, each of about three bytes. The sampled measures share theirs. */
-enum { ROOM_OF_SAMPLED = 600000, ROOM_OF_EXACT = 25000 };
+/* In numbers, each of about three bytes. The measures that have epochs share theirs. */
+enum { ROOM_BY_EPOCH = 600000, ROOM_OF_WHOLE_RUN = 25000 };
 
 /* An amount by epoch is good to this share of the whole. */
 static const double RESOLUTION = 1e-6;
@@ -107,9 +107,9 @@ static json_t *profile_json(const struct page_measure *measure, const struct mea
     json_t *paths = page_paths(measure, names, room);
     return json_pack("{so so ss sb sf so so so so so}", "metric", text_to_json(described->name),
                      "title", title_json(measure->model, described), "unit",
-                     measure_unit_name(described->unit), "isExact", described->is_exact, "step",
-                     measure->step, "groups", groups_json(measure), "functions", functions, "lines",
-                     lines, "paths", paths, "heat", page_heat_rows(measure, names));
+                     measure_unit_name(described->unit), "isOfWholeRun", described->is_of_whole_run,
+                     "step", measure->step, "groups", groups_json(measure), "functions", functions,
+                     "lines", lines, "paths", paths, "heat", page_heat_rows(measure, names));
 }
 
 /* The page opens on one of the two clocks or on the chosen metric, even if that is all zeros. */
@@ -126,15 +126,16 @@ void write_page_profiles(struct json_writer *writer, const struct model *model)
 {
     const measure_list *measures = &model->overview.measures;
     struct page_names names = {.model = model};
-    size_t sampled = 0;
+    size_t by_epoch = 0;
     ARRAY_EACH (described, *measures)
-        sampled += is_offered(model, described) && !described->is_exact;
+        by_epoch += is_offered(model, described) && !described->is_of_whole_run;
     json_writer_open(writer, "profiles", '[');
     ARRAY_EACH (described, *measures) {
         if (!is_offered(model, described))
             continue;
         struct page_measure measure = page_measure_of(model, described - measures->items);
-        size_t room = described->is_exact ? ROOM_OF_EXACT : ROOM_OF_SAMPLED / MAX(sampled, 1);
+        size_t room =
+            described->is_of_whole_run ? ROOM_OF_WHOLE_RUN : ROOM_BY_EPOCH / MAX(by_epoch, 1);
         json_writer_put(writer, NULL, profile_json(&measure, described, &names, room));
         free(measure.rows.items);
     }

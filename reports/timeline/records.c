@@ -25,6 +25,7 @@ struct decoder {
     struct replayed_thread *thread;
     struct map thread_numbers;
     struct map call_functions;
+    struct map work_functions;
     ARRAY(struct defined_node) nodes;
 };
 
@@ -222,6 +223,40 @@ static void read_clock(struct decoder *decoder)
     decoder->start_ns = MIN(MAX(start_ns, 0), LATEST_NS);
 }
 
+static uint32_t next_work_function(struct decoder *decoder)
+{
+    struct catalog *catalog = &decoder->replay->model->catalog;
+    uint64_t number = next_field(&decoder->stream) - FIRST_NAMED_FRAME;
+    if (number >= decoder->profile->named_frames.count)
+        return catalog_named_function(catalog, FRAME_GPU, "[unnamed work]", "", 0);
+    const struct named_frame *frame = &decoder->profile->named_frames.items[number];
+    uint32_t *known = map_at(&decoder->work_functions, 0, number);
+    if (!*known)
+        *known = 1 + catalog_named_function(catalog, frame->kind, frame->name, frame->file,
+                                            frame->first_line);
+    return *known - 1;
+}
+
+static void read_device_work(struct decoder *decoder)
+{
+    struct replay *replay = decoder->replay;
+    struct record_stream *stream = &decoder->stream;
+    struct timeline_launch launch = {.work.begin_ns = decoder->start_ns + next_duration(stream, 1)};
+    int64_t end_ns = launch.work.begin_ns + next_duration(stream, 1);
+    launch.work.function = next_work_function(decoder);
+    launch.bytes = next_field(stream);
+    const struct track *track = track_add_work(replay, decoder->thread, launch.work, end_ns);
+    uint32_t thread_id = next_field(stream), tid = next_field(stream);
+    if (!thread_id || !replay->sink->launch)
+        return;
+    struct replayed_thread *launcher = thread_of(decoder, thread_id);
+    launcher->tid = tid;
+    launch.launcher = track_at(replay, launcher, false, 0);
+    int64_t delay_ns = next_duration(stream, 1);
+    launch.time_ns = MAX(launch.work.begin_ns - delay_ns, 0);
+    replay->sink->launch(replay->sink, track, &launch);
+}
+
 static void read_thinning(struct decoder *decoder)
 {
     next_field(&decoder->stream);
@@ -232,18 +267,27 @@ static void read_thinning(struct decoder *decoder)
 static void read_record(struct decoder *decoder)
 {
     static void (*const readers[])(struct decoder *) = {
-        [TRACE_THREAD] = read_thread,     [TRACE_SAMPLE] = read_sample,
-        [TRACE_REGION] = read_region,     [TRACE_CALL_BEGIN] = read_call,
-        [TRACE_CALL_END] = read_call,     [TRACE_SEND] = read_message,
-        [TRACE_RECEIVE] = read_message,   [TRACE_SPAN] = read_span,
-        [TRACE_BLOCKED] = read_blocked,   [TRACE_COUNT] = read_count,
-        [TRACE_NODE] = read_node,         [TRACE_CALL_NAME] = read_call_name,
-        [TRACE_USAGE] = read_usage,       [TRACE_CLOCK] = read_clock,
-        [TRACE_THINNING] = read_thinning, [TRACE_COLLECTIVE] = read_collective,
+        [TRACE_THREAD] = read_thread,
+        [TRACE_SAMPLE] = read_sample,
+        [TRACE_REGION] = read_region,
+        [TRACE_CALL_BEGIN] = read_call,
+        [TRACE_CALL_END] = read_call,
+        [TRACE_SEND] = read_message,
+        [TRACE_RECEIVE] = read_message,
+        [TRACE_SPAN] = read_span,
+        [TRACE_BLOCKED] = read_blocked,
+        [TRACE_COUNT] = read_count,
+        [TRACE_NODE] = read_node,
+        [TRACE_CALL_NAME] = read_call_name,
+        [TRACE_USAGE] = read_usage,
+        [TRACE_CLOCK] = read_clock,
+        [TRACE_THINNING] = read_thinning,
+        [TRACE_COLLECTIVE] = read_collective,
+        [TRACE_DEVICE_WORK] = read_device_work,
     };
     int64_t time_ns = decoder->thread->time_ns + next_step(&decoder->stream);
     decoder->thread->time_ns = MIN(time_ns, 2 * LATEST_NS);
-    if (decoder->stream.kind < COUNT_OF(readers))
+    if (decoder->stream.kind < COUNT_OF(readers) && readers[decoder->stream.kind])
         readers[decoder->stream.kind](decoder);
 }
 
@@ -284,6 +328,7 @@ bool replay_rank(struct replay *replay, const struct profile *profile)
     tracks_end(replay, decoder.is_whole ? decoder.start_ns + (int64_t)wall_ns : 0);
     map_free(&decoder.thread_numbers);
     map_free(&decoder.call_functions);
+    map_free(&decoder.work_functions);
     free(decoder.nodes.items);
     return !decoder.stream.fields.failed &&
            (double)decoder.stream.usable_bytes >= fact_number(facts, "bytes");

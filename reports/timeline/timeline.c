@@ -50,7 +50,9 @@ void timeline_replay(struct model *model, struct timeline_sink *sink, size_t mos
 
 char *track_title(const struct track *track)
 {
-    const char *kind = track->has_samples ? "samples" : "regions and calls";
+    const char *kind = track->has_samples            ? "samples"
+                       : track->type == TRACK_STREAM ? "kernels and copies"
+                                                     : "regions and calls";
     const char *type = track->type == TRACK_THREAD   ? "thread"
                        : track->type == TRACK_STREAM ? "stream"
                                                      : "track";

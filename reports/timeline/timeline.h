@@ -55,6 +55,15 @@ struct timeline_usage {
     double event_rates[MAX_COUNTERS];
 };
 
+/* The work that has just been replayed on a stream, and the track of the thread that asked for it.
+ */
+struct timeline_launch {
+    const struct track *launcher;
+    int64_t time_ns;
+    struct timeline_frame work;
+    uint64_t bytes;
+};
+
 /* Any function may be NULL. A rank's first track is its main thread's regions, and is always there.
  */
 struct timeline_sink {
@@ -70,6 +79,8 @@ struct timeline_sink {
                  struct timeline_frame frame);
     void (*message)(struct timeline_sink *sink, const struct track *track,
                     const struct timeline_message *message);
+    void (*launch)(struct timeline_sink *sink, const struct track *stream,
+                   const struct timeline_launch *launch);
     void (*usage)(struct timeline_sink *sink, unsigned rank, const struct timeline_usage *usage);
     void (*end_track)(struct timeline_sink *sink, struct track *track);
 };

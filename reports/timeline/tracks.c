@@ -115,6 +115,23 @@ void track_add_sample(struct replay *replay, struct replayed_thread *thread, uin
     track->time_ns = MAX(track->time_ns, time_ns);
 }
 
+struct track *track_add_work(struct replay *replay, struct replayed_thread *stream,
+                             struct timeline_frame work, int64_t end_ns)
+{
+    struct track *track = track_at(replay, stream, false, work.begin_ns);
+    if (track->time_ns == work.begin_ns) {
+        size_t depth = track->stack.count;
+        push(replay, track, work);
+        track->time_ns = end_ns;
+        pop_to(replay, track, depth);
+    } else if (replay->sink->span) {
+        struct track at_end = *track;
+        at_end.time_ns = end_ns;
+        replay->sink->span(replay->sink, &at_end, work);
+    }
+    return track;
+}
+
 void tracks_end(struct replay *replay, int64_t end_ns)
 {
     ARRAY_EACH (thread, replay->threads) {

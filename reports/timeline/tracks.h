@@ -40,5 +40,9 @@ void track_end_call(struct replay *replay, struct replayed_thread *thread, uint3
 void track_add_sample(struct replay *replay, struct replayed_thread *thread, uint32_t context,
                       int64_t time_ns, int64_t length_ns);
 
+/* Work that overlaps the stream's last, as in a graph, becomes a range. */
+struct track *track_add_work(struct replay *replay, struct replayed_thread *stream,
+                             struct timeline_frame work, int64_t end_ns);
+
 /* Ends and frees all tracks. The main thread's open regions last until `end_ns`. */
 void tracks_end(struct replay *replay, int64_t end_ns);

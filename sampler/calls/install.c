@@ -3,6 +3,7 @@
 #include "base/libraries.h"
 #include "base/table.h"
 #include "sampler/calls/wrappers.h"
+#include "sampler/devices/devices.h"
 #include "sampler/loader/dynamic_symbols.h"
 #include "sampler/loader/library_segments.h"
 #include "sampler/python/interpreter.h"
@@ -11,9 +12,9 @@
 static const struct wrapper_family *const families[] = {
     &mpi_family,  &openmp_family, &openmp_task_family, &openmp_wait_family,
     &wait_family, &io_family,     &heap_family};
-static const struct wrapper *const adapters[] = {injection_wrappers, caliper_wrappers,
-                                                 foreign_wrappers, function_wrappers,
-                                                 perfflow_python_wrappers};
+static const struct wrapper *const adapters[] = {injection_wrappers, device_claim_wrappers,
+                                                 caliper_wrappers,   foreign_wrappers,
+                                                 function_wrappers,  perfflow_python_wrappers};
 
 enum { MOST_ADAPTER_WRAPPERS = 256 };
 
@@ -241,7 +242,7 @@ void wrappers_install_late(const struct link_map *first)
     for (const struct link_map *map = from; map; map = map->l_next) {
         python_notice_module(map);
         wrappers_install(map, true);
-        if (process.calls && !library_is(map->l_name, PRUN_LIBRARIES))
+        if (process.shm->call_groups && !library_is(map->l_name, PRUN_LIBRARIES))
             dynamic_symbols_rebind(map, note_dlmopen);
     }
     for (const struct link_map *map = from; changes != changes_before && map; map = map->l_next)

@@ -94,6 +94,9 @@ bool process_attach(char *const *environment, bool preload)
         process.shm->trace_offset ? (struct shm_trace *)(base + process.shm->trace_offset) : NULL;
     process.calls =
         process.shm->calls_offset ? (struct shm_calls *)(base + process.shm->calls_offset) : NULL;
+    process.devices = process.shm->devices_offset
+                          ? (struct shm_devices *)(base + process.shm->devices_offset)
+                          : NULL;
     process.counter_count = MIN(process.shm->counter_count, MAX_COUNTERS);
     process.generated.shm = process.shm;
     process.pid = getpid();

@@ -17,8 +17,9 @@
 struct process {
     struct shm *shm; /* NULL while this process is not profiled */
     struct shm_regions *regions;
-    struct shm_trace *trace; /* NULL without -t */
-    struct shm_calls *calls; /* NULL without -g */
+    struct shm_trace *trace;     /* NULL without -t */
+    struct shm_calls *calls;     /* NULL without -g */
+    struct shm_devices *devices; /* NULL without -g gpu */
     unsigned counter_count;
     bool has_python;   /* an interpreter, known or not */
     bool misses_loads; /* so a library that is loaded later gets no wrappers */

@@ -8,6 +8,7 @@
 #include "sampler/core/ticks.h"
 #include "sampler/core/timeline.h"
 #include "sampler/core/triggers.h"
+#include "shm/device_queue.h"
 
 enum { LONGEST_REST_NS = 100 * NS_PER_MS, USUAL_SAMPLE_NS = 20000 };
 
@@ -89,8 +90,11 @@ static void record(struct thread *thread, const ucontext_t *context, enum metric
     tree_count(process.shm, slot,
                metric == METRIC_USER ? node_to_charge(thread, node, (int64_t)weight) : node, region,
                metric, weight, 1);
-    if (metric < METRIC_FIRST_COUNTER)
+    if (metric < METRIC_FIRST_COUNTER) {
         timeline_add_sample(thread, start, node);
+        device_queue_add_stay(process.devices, slot, shm_site(node, region), start, 1,
+                              (int64_t)weight);
+    }
     thread_naming_sample(thread);
     int64_t end = clock_ns(CLOCK_MONOTONIC), took = end - start;
     if (node) {

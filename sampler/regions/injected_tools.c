@@ -1,10 +1,12 @@
-/* NVTX, ITT and Kokkos load the tool that a variable names. Setting those would show in the
- * program's environment, and make Kokkos abort if a script then named a tool of its own. So getenv
- * answers with prun's collector, and only while the variable is unset. */
+/* NVTX, ITT, Kokkos and CUDA's driver load the tool that a variable names. Setting those would show
+ * in the program's environment, and make Kokkos abort if a script then named a tool of its own. So
+ * getenv answers with prun's library, and only while the variable is unset. */
 #include <limits.h>
 
-#include "base/table.h"
+#include "base/libraries.h"
 #include "sampler/core/triggers.h"
+#include "sampler/devices/devices.h"
+#include "sampler/gpu/cuda_names.h"
 #include "sampler/loader/modules.h"
 #include "sampler/regions/adapters.h"
 #include "sampler/regions/forwarding.h"
@@ -18,13 +20,18 @@ struct program_loader program_loader;
 
 static char *(*original_getenv)(const char *);
 
+/* Another thread may be reading `path`, so no byte of it changes twice. */
+static char *own_library(char *path, const char *name)
+{
+    const char *folder = process.injection.library_folder;
+    stpcpy(mempcpy(path, folder, strlen(folder)), name);
+    return path;
+}
+
 const char *collector_path(void)
 {
     static char path[PATH_MAX + sizeof COLLECTOR_LIBRARY];
-    stpcpy(
-        mempcpy(path, process.injection.library_folder, strlen(process.injection.library_folder)),
-        COLLECTOR_LIBRARY);
-    return path;
+    return own_library(path, COLLECTOR_LIBRARY);
 }
 
 static const struct bridge *the_bridge(void)
@@ -81,6 +88,22 @@ static char *answer(const char *name, enum region_api api, char *value, uintptr_
                : (char *)collector_path();
 }
 
+/* Others read the variable to learn whether they run under a profiler, and act on that. */
+static char *answer_driver(char *value, uintptr_t return_address)
+{
+    static char path[PATH_MAX + sizeof GPU_LIBRARY];
+    modules_catch_up();
+    const struct code_range *caller = code_map_find(&process.map, return_address);
+    const struct shm *shm = process.shm;
+    if (!caller || !caller->module ||
+        !library_is(&shm->paths[shm->modules[caller->module - 1].path], CUDA_DRIVER))
+        return value;
+    if (!value || !*value)
+        return own_library(path, GPU_LIBRARY);
+    process.shm->notices[NOTICE_GPU_TAKEN] = true;
+    return value;
+}
+
 static char *wrap_getenv(const char *name)
 {
     static const struct {
@@ -91,6 +114,12 @@ static char *wrap_getenv(const char *name)
                      {KOKKOS_VARIABLE, API_KOKKOS},
                      {OLD_KOKKOS_VARIABLE, API_KOKKOS}};
     char *value = original_getenv(name);
+    if (process.devices && strcmp(name, CUDA_INJECTION_VARIABLE) == 0)
+        return answer_driver(value, (uintptr_t)__builtin_return_address(0));
+    if (process.devices && name[0] == '=' && strcmp(name, DEVICE_BRIDGE_VARIABLE) == 0)
+        return (char *)&device_bridge;
+    if (!group_is_on(WANTED_REGIONS))
+        return value;
     if (name[0] == '=' && strcmp(name, BRIDGE_VARIABLE) == 0)
         return (char *)the_bridge();
     TABLE_EACH (variable, variables)
@@ -100,7 +129,7 @@ static char *wrap_getenv(const char *name)
 }
 
 const struct wrapper injection_wrappers[] = {
-    {"getenv", (void *)wrap_getenv, (void **)&original_getenv, WANTED_REGIONS, false},
+    {"getenv", (void *)wrap_getenv, (void **)&original_getenv, WANTED_TOOL_VARIABLES, false},
     {"dlmopen", NULL, (void **)&program_loader.open, WANTED_FORWARDING, false},
     {"dlsym", NULL, (void **)&program_loader.find, WANTED_FORWARDING, false},
     {0},

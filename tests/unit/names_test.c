@@ -1,3 +1,4 @@
+#include "base/libraries.h"
 #include "reports/model/labels.h"
 #include "reports/model/system_headers.h"
 #include "symbolize/demangle.h"
@@ -124,6 +125,18 @@ START_TEST(vendors_libraries_are_not_the_users)
 END_TEST
 
 /* libstdc++ refuses symbols of this length. */
+/* Else an extract would lack the lines that a report shows. */
+START_TEST(no_users_library_is_named_by_symbols_alone)
+{
+    struct groups groups = {0};
+    ck_assert_ptr_null(groups_load(&groups, NULL));
+    char patterns[] = NAMED_BY_SYMBOLS;
+    for (char *rest = patterns, *name; (name = strsep(&rest, ","));)
+        ck_assert_msg(groups_classify_builtin(&groups, name) != GROUP_USER, "%s", name);
+    groups_free(&groups);
+}
+END_TEST
+
 START_TEST(a_very_long_symbol_keeps_its_outline)
 {
     char *symbol = xstrdup("_ZN4mesh6refineI");
@@ -141,5 +154,6 @@ TEST_GROUP(names)
     ADD_FOR_EACH(tests, labels_are_as_short_as_keeps_them_apart, pairs);
     ADD_FOR_EACH(tests, rules_are_read_as_users_type_them, rules);
     ADD_FOR_EACH(tests, vendors_libraries_are_not_the_users, vendors_libraries);
+    tcase_add_test(tests, no_users_library_is_named_by_symbols_alone);
     tcase_add_test(tests, a_very_long_symbol_keeps_its_outline);
 }

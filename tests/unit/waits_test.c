@@ -125,7 +125,7 @@ static void finish_look(struct simulation *thread, const struct wait_look *look,
         thread->charged.blocked[charge->site.node] += charge->blocked_ns;
         thread->charged.queued[charge->site.node] += charge->queued_ns;
     }
-    wait_pace_update(&thread->pace, &thread->ledger, elapsed, 1);
+    wait_pace_update(&thread->pace, &thread->ledger, elapsed, 1, false);
     thread->looks++;
 }
 

@@ -20,6 +20,7 @@ MARKERS = [
     "side_by_side: judges counts, text or CPU time, so it holds while other tests take the cores",
     "alone: judges wall time. A test without a marker is alone, and so is one with both",
     "debians_python: needs no other version, so make check-python leaves it out",
+    "stand_in_only: depends on the stand-in for a GPU, so make check-gpu leaves it out",
     "unsanitized: depends on prun's own memory, stack or libraries, so make check-sanitizers leaves it out",
 ]
 

@@ -230,7 +230,7 @@ def test_a_view_comes_in_every_format(two_sizes):
 def test_every_view_is_compared_or_says_why_not(two_sizes):
     usage = run(REPORT, "--help").stdout
     views = usage.partition("Views:")[2].partition("Formats:")[0].split()
-    for runs, expected in [(two_sizes, {"events", "now", "omp", "pthread", "python", "peers", "waits"}), ([f"{path}.json" for path in two_sizes], None)]:
+    for runs, expected in [(two_sizes, {"events", "now", "omp", "pthread", "python", "peers", "waits", "gpu"}), ([f"{path}.json" for path in two_sizes], None)]:
         result = run(REPORT, "--compare", "--format", "json", "-O", ",".join(views), *runs)
         shown = {table["view"] for table in json.loads(result.stdout)["tables"]}
         refused = {line.split()[3] for line in result.stderr.splitlines() if "does not apply" in line}

@@ -26,8 +26,8 @@ def chrome(folder):
     return json.loads(Report(folder).text("--format", "chrome"))["traceEvents"]
 
 
-def totals(functions, names):
-    return {name: sum(function["total"]["sum"] for function in functions if function["name"] == name) for name in names}
+def totals(functions, names, key="total"):
+    return {name: sum(function[key]["sum"] for function in functions if function["name"] == name) for name in names}
 
 
 @pytest.mark.parametrize("version", sorted(path.name for path in FORMATS.iterdir() if path.is_dir()))
@@ -41,6 +41,8 @@ def test_experiments_of_every_released_format_open_whole(version):
     assert {event["name"]: event["total"] for event in report.json["events"]} == expected["events"]
     assert {row["name"]: [row["calls"], row["bytes"]] for row in report.json["mpi"]["functions"]} == expected["calls"]
     assert {"/".join(item["path"]): item["calls"] for item in report.json["regions"]} == expected.get("regions", {})
+    if "gpu_total" in expected:
+        assert totals(report.functions, expected["gpu_total"], "gpu_total") == near(expected["gpu_total"], 1e-6)
     if "timeline" in expected:
         assert Counter(event["name"] for event in chrome("old") if event["name"] in expected["timeline"] and event["ph"] != "E") == expected["timeline"]
     if "window" in expected:

@@ -28,7 +28,7 @@ pytestmark = pytest.mark.side_by_side
         (["--ranks", "1", "true"], 125, "names none"),
         (["--meta", "novalue", "true"], 125, "KEY=VALUE"),
         (["--inject", "ptrace", "true"], 125, "audit or preload"),
-        (["-g", "mpi,gpu", "true"], 125, "unknown group 'gpu'; the groups are mpi, omp, pthread, io and heap"),
+        (["-g", "mpi,fpga", "true"], 125, "unknown group 'fpga'; the groups are mpi, omp, pthread, io, heap and gpu"),
         (["--mpi-sync", "--ranks", "0", "true"], 125, "cannot be limited"),
         ([], 125, "no program"),
         (["no-such-program"], 127, "not found in PATH"),

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shutil
 import signal
 from pathlib import Path
 
@@ -10,7 +11,7 @@ import pytest
 
 from annotated import WITH_LIBPRUN
 from browsers import FLAME_ROW, Keys, Page, chromium, firefox, number
-from harness import REPORT, build, near, profile, run, wait_until
+from harness import REPORT, ROOT, build, near, profile, run, wait_until
 from samples import ODD_NAMES, YIELDING_RANKS, by_plain_label, faults_program, melt_job, stored_run, with_ranks
 from timelines import chrome_events, slices_of
 
@@ -102,6 +103,15 @@ def test_one_chooser_sets_the_measure_for_all(browser, stages):
         assert "--metric mpi_calls" in page.texts("#views .scope")[0]
         page.select("measure").select_by_value("time")
         assert_shows(page, own_seconds(stages))
+
+
+def test_device_time_is_a_measure(browser):
+    with Page(browser, shutil.copytree(ROOT / "tests/formats/v2-gpu", "gpu")) as page:
+        page.select("measure").select_by_value("device_time")
+        assert page.tip_at("flame", 0.3, 4.5 * FLAME_ROW).startswith("relax")
+        assert (shown_own(page)["relax"], page.column("#amounts", "Total")["adapt"]) == (0.13, 0.04)
+        page.click(".tabs button", "gpu")
+        assert ["mesh::refine", "19.4%", "0.032000", "22", "1454.5"] in page.cells("#views")
 
 
 def test_a_phase_or_a_drag_narrows_the_page(browser, three_phases):

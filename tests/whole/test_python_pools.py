@@ -49,5 +49,5 @@ def test_bare_forks_work_for_the_script(python):
 
 
 def test_a_script_that_starts_the_real_program_is_only_its_wrapper(python):
-    report = profile_case(python, "wraps")
-    assert main_thread_ran(report, "real_program") and not main_thread_ran(report, "wraps")
+    report = profile_case(python, "start_real_program")
+    assert main_thread_ran(report, "real_program") and not main_thread_ran(report, "start_real_program")

@@ -197,7 +197,7 @@ def test_runtime_report_of_regions():
     assert float(rows[2].split()[2]) == near(report.json["regions"][1]["total"]["mean"], 1e-6)
 
 
-NEWER_VIEWS = {"python": "no Python frames", "phases": "no time axis", "peers": "earlier prun", "waits": "earlier prun"}
+NEWER_VIEWS = {"python": "no Python frames", "phases": "no time axis", "peers": "earlier prun", "waits": "earlier prun", "gpu": "run prun -g gpu"}
 
 
 @pytest.mark.parametrize("view", NEWER_VIEWS)

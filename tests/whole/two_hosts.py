@@ -3,6 +3,7 @@
 import re
 import sys
 import types
+from pathlib import Path
 
 import pytest
 
@@ -72,6 +73,14 @@ def test_the_main_job(cluster, launcher):
     assert report.row("MPI_Allreduce")[0] == "MPI"
     # As a column where the machine has counters, and in a warning where it has none.
     assert "PAPI_TOT_CYC" in report.text()
+
+
+def test_each_host_gathers_its_own_ranks(cluster):
+    hydra = ["mpirun.mpich", "-launcher", "rsh", "-launcher-exec", cluster.remote_shell, "-hosts", "node1:8,node2:8", "-n", 16]
+    assert run(*cluster.head, *hydra, PRUN, "sleep", 1, env=cluster.variables).returncode == 0
+    report = only_experiment()
+    assert report.run["complete"] and (report.run["ranks"], len(report.run["hosts"])) == (16, 2)
+    assert [path.suffix for path in Path().rglob("*.rank*")] == [".ranks"] * 2
 
 
 @pytest.mark.parametrize("launcher", LAUNCHERS)

@@ -68,7 +68,7 @@ let lastAmounts;
 function chosenAmounts(data) {
   if (lastAmounts?.choice === snapshotOf(AMOUNT_KEYS)) return lastAmounts.amounts;
   const profile = chosenProfile(data);
-  const stretch = profile.isExact ? null : chosenStretch(data);
+  const stretch = profile.isOfWholeRun ? null : chosenStretch(data);
   /** @type {(series: Series) => number} */
   const of = (series) => (stretch ? amountIn(profile, series, stretch) : series[0]);
   const whole = sumOf(profile.groups.map(([, series]) => of(series)));

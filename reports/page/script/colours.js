@@ -23,11 +23,15 @@ function groupColour(group, name = "") {
   return `hsl(${(GROUP_HUES.get(group) ?? hashOf(group) % 360) + 11 * vary} 86% ${71 + 4 * vary}%)`;
 }
 
+// A canvas parses each colour that it has not met, which takes longer than painting with it.
+const SHADES = 32;
+const DIVERGING_COLOURS = Array.from({ length: 2 * SHADES + 1 }, (_, index) => {
+  const depth = Math.abs(index - SHADES) / SHADES;
+  return `hsl(${index > SHADES ? 4 : 212} ${12 + 72 * depth}% ${91 - 31 * depth ** 2}%)`;
+});
+
 /**
  * Blue below 0, pale at 0 and red above, for a value from -1 to 1.
  * @type {(value: number) => string}
  */
-function divergingColour(value) {
-  const strength = Math.min(Math.abs(value), 1);
-  return `hsl(${value > 0 ? 4 : 212} ${12 + 72 * Math.sqrt(strength)}% ${91 - 31 * strength}%)`;
-}
+const divergingColour = (value) => DIVERGING_COLOURS[SHADES + Math.sign(value || 0) * Math.round(SHADES * Math.sqrt(Math.min(Math.abs(value || 0), 1)))];

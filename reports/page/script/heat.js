@@ -20,17 +20,18 @@ function heatSection(data) {
   const map = drawing("Ranks by function. Arrow keys move, and Enter chooses the function.", () => HEAT_ROW * (rows.length + 1), (context, width) => {
     const step = (width - xOf(0)) / columns;
     const edges = Array.from({ length: columns + 1 }, (_, column) => xOf(column));
-    rows.forEach(({ function: func, mean, amounts }, index) => {
-      context.fillStyle = themeColour("ink");
-      drawLabel(context, nameOf(data, func).label, 0, (index + 0.5) * HEAT_ROW, edges[0] - 12);
+    rows.forEach(({ mean, amounts }, index) =>
       amounts.forEach((amount, column) => {
         if (amount === null) return;
         context.fillStyle = divergingColour((amount - mean) / fullScale);
         context.fillRect(edges[column], index * HEAT_ROW, Math.max(edges[column + 1] - edges[column] - +(step > 8), 1), HEAT_ROW - 1);
+        if (step <= 64) return;
         context.fillStyle = BOX_INK;
-        if (step > 64) drawLabel(context, format(amount), edges[column] + 6, (index + 0.5) * HEAT_ROW, step - 8);
-      });
-    });
+        drawLabel(context, format(amount), edges[column] + 6, (index + 0.5) * HEAT_ROW, step - 8);
+      }),
+    );
+    context.fillStyle = themeColour("ink");
+    rows.forEach((row, index) => drawLabel(context, nameOf(data, row.function).label, 0, (index + 0.5) * HEAT_ROW, edges[0] - 12));
     context.fillStyle = themeColour("faint");
     for (let column = 0; column < columns && edges[column] < width - 60; column += Math.ceil(110 / step))
       context.fillText(`rank ${numbers[column * perColumn]}`, edges[column] + 2, (rows.length + 0.5) * HEAT_ROW);

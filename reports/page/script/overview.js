@@ -12,6 +12,7 @@ const EVIDENCE = new Map(Object.entries({
   libraries: ["reference_blas"],
   python: ["imports", "gil"],
   loops: ["unoptimised", "narrow_vectors", "scalar_loop"],
+  gpu: ["idle_gpu", "tiny_launches", "gpu_copies", "pageable_copies", "shared_gpu"],
   run: ["few_samples"],
 }).flatMap(([view, kinds]) => kinds.map((kind) => [kind, view])));
 

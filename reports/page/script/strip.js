@@ -24,7 +24,7 @@ function activityLane({ edges, memory }, profile, height) {
 
 /** @type {(data: RunData, axis: TimeAxis) => Lane[]} */
 function stripLanes(data, axis) {
-  const profile = chosenProfile(data).isExact ? data.profiles[0] : chosenProfile(data);
+  const profile = chosenProfile(data).isOfWholeRun ? data.profiles[0] : chosenProfile(data);
   const devices = data.profiles.filter((each) => each.metric === "device_time" && each !== profile);
   const memory = { name: "memory", colour: groupColour("HEAP"), values: axis.memory };
   /** @type {Lane} */

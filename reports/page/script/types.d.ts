@@ -27,7 +27,7 @@ type PathRow = [parent: number, func: number, own: Series];
 interface HeatRow { function: number; mean: number; amounts: (number | null)[]; offsets: number[] }
 // One measure. Its lists of functions and lines lack their smallest rows if room was short.
 interface Profile {
-  metric: string; title: string; unit: string; isExact: boolean; step: number;
+  metric: string; title: string; unit: string; isOfWholeRun: boolean; step: number;
   groups: [name: string, own: Series][];
   functions: [func: number, max: number, own: Series][];
   lines: [func: number, file: number, line: number, own: Series][];

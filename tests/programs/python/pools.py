@@ -97,7 +97,7 @@ def real_program():
     burn(0.25)
 
 
-def wraps():
+def start_real_program():
     subprocess.run([sys.executable, __file__, "real_program"], check=True)
 
 
