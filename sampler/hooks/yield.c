@@ -10,18 +10,19 @@
 enum { LONG_YIELD_NS = 20000 };
 
 /* Timing adds a tenth to a brief yield. So it thins out while a thread does little else, which also
- * makes its perf clock rest: its samples then land in the yields anyway. */
-enum { MANY_BRIEF_YIELDS = 64, YIELDS_PER_TIMED = 64 };
+ * makes its perf clock rest: its samples then land in the yields anyway. A yield that sat out
+ * another's whole turn brings the timing back, since more of its kind will follow. */
+enum { MANY_BRIEF_YIELDS = 64, YIELDS_PER_TIMED = 64, WHOLE_TURN_NS = 500000 };
 
 static inline bool is_sampled(const struct thread *thread)
 {
     return thread && thread->slot && !sampler_is_withdrawn();
 }
 
-static inline bool may_go_untimed(struct thread *thread)
+static inline bool timing_is_thinned(const struct thread *thread)
 {
-    return ++thread->brief_yields > MANY_BRIEF_YIELDS && thread->brief_yields % YIELDS_PER_TIMED &&
-           !thread->slot->events[CLOCK_EVENT].period && process.shm->perf_usable;
+    return thread->brief_yields > MANY_BRIEF_YIELDS && !thread->slot->events[CLOCK_EVENT].period &&
+           process.shm->perf_usable;
 }
 
 static void note_caller(void *thread_pointer, void *caller)
@@ -37,14 +38,18 @@ static void note_caller(void *thread_pointer, void *caller)
 int hook_sched_yield(void)
 {
     struct thread *thread = this_thread;
-    if (!is_sampled(thread) || may_go_untimed(thread))
+    if (!is_sampled(thread) ||
+        (++thread->brief_yields % YIELDS_PER_TIMED && timing_is_thinned(thread)))
         return real.sched_yield();
     int64_t start = clock_ns(CLOCK_MONOTONIC);
     int result = real.sched_yield();
     int64_t took = is_sampled(thread) ? clock_ns(CLOCK_MONOTONIC) - start : 0;
     if (took < LONG_YIELD_NS)
         return result;
-    thread->brief_yields = 0;
+    if (took < WHOLE_TURN_NS && timing_is_thinned(thread))
+        took *= YIELDS_PER_TIMED;
+    else
+        thread->brief_yields = 0;
     /* The recorder takes one site a look, which bounds the cost. */
     if (!thread->slot->yield_site && thread_is_recording(thread)) {
         struct frame caller = ARCH_CALLER_FRAME();

@@ -162,7 +162,8 @@ def test_node_without_papi_or_libpfm(library):
 def test_the_ioctl_that_freezes_some_kernels_is_never_used():
     need_perf_events()
     need("strace")
-    trace = run("strace", "-f", "-e", "trace=ioctl", "-e", "signal=none", PRUN, "-E", "page-faults", build("known/split.c"), 0.5).stderr
+    # A stop at every system call would be a frenzy of switches, in which prun closes its events.
+    trace = run("strace", "--seccomp-bpf", "-f", "-e", "trace=ioctl", "-e", "signal=none", PRUN, "-E", "page-faults", build("known/split.c"), 0.5).stderr
     if "PERF_EVENT_IOC" not in trace and "PTRACE" in trace:
         pytest.skip("ptrace is forbidden here")
     assert "PERF_EVENT_IOC_PERIOD" in trace and "PERF_EVENT_IOC_REFRESH" not in trace

@@ -9,7 +9,8 @@ from pathlib import Path
 import pytest
 
 from annotated import WITH_LIBPRUN
-from harness import PRUN, Report, build, near, need, need_perf_events, process_state, profile, start, wait_until
+from harness import PRUN, Report, build, near, need, need_perf_events, process_state, profile, run, start, wait_until
+from test_recorder import recorder_of
 
 pytestmark = pytest.mark.alone
 
@@ -112,6 +113,28 @@ def test_a_thread_that_yields_waits_where_it_yields():
     need_perf_events()
     run = Timed("8:x10000,s30000", "1:y350000", under=ONE_CORE)
     assert run.charged("s", MAIN, CORE) == run.close_to(run.queued, "s", 0.2)
+
+
+def test_a_lasting_frenzy_takes_all_perf_events_from_its_rank_until_it_is_over():
+    need_perf_events()
+    with start(*ONE_CORE, PRUN, "-o", "e", build("known/frenzy.c")) as job:
+        recorder = recorder_of(job)
+
+        def perf_events():
+            return run("ls", "-l", f"/proc/{recorder}/fd").stdout.count("[perf_event]")
+
+        # Each thread has a clock, a log and two bells.
+        for wanted in 12, 0, 12:
+            wait_until(lambda: perf_events() == wanted)
+            print(file=job.stdin, flush=True)
+        assert job.wait() == 0
+
+
+def test_waits_in_and_after_a_lasting_frenzy_keep_their_places():
+    need_perf_events()
+    run = Timed("1:p800000/5:a30000,b20000/1:d500000", "1:c1000000,x10000", under=ONE_CORE)
+    assert run.blocked("ab", MAIN) == run.truly_blocked("ab", 0.2)
+    assert run.blocked("c", OTHERS) == run.truly_blocked("c", 0.2)
 
 
 def test_without_perf_events_waits_are_polled():
