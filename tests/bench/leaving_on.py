@@ -6,9 +6,10 @@ import re
 import shutil
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from statistics import median
 
 from harness import BUILD, PRUN, Report, build, run, start
-from measuring import ON_ONE_CORE, PERF, gaps_in, gaps_of, interleaved, megabytes, native_loop, output_of, python_loop, show
+from measuring import ON_ONE_CORE, PERF, NoFigures, gaps_in, gaps_of, interleaved, megabytes, native_loop, output_of, python_loop, show
 
 ON_ANOTHER_CORE = ["taskset", "-c", min(os.sched_getaffinity(0))]
 PLAIN_PERF = ["perf", "record", "-q", "-N", "-o", "plain.data"]
@@ -21,25 +22,42 @@ TOOLS = {
     "py-spy": (lambda rate: [BUILD / "py-spy/bin/py-spy", "record", "--rate", rate, "-f", "raw", "-o", "py-spy.txt", "--"], 100, True),
 }
 FULL_RATE = 250
+# The host takes time in bursts, which spoil only a few of many short rounds.
+SHORT_ROUNDS, ROUND_SECONDS = 25, 0.5
 
 
 def loop(seconds, in_python=False):
     return python_loop(seconds) if in_python else native_loop(32, seconds)
 
 
+def tolerating_peers(name, measure):
+    """A peer that loses a run is not what is judged here."""
+    try:
+        return measure()
+    except NoFigures as failure:
+        if name == "prun":
+            raise
+        print(f"A run of {name} is repeated, since it ended like this: {failure}", flush=True)
+        return measure()
+
+
 def interruption_seconds(name):
     """What one sample takes from the loop, with the profiler's own processes on another core."""
     words, _, in_python = TOOLS[name]
     # py-spy stops the program for longer than a short gap.
-    job, gaps = loop(2, in_python), "all" if in_python else "short"
+    job, gaps = loop(ROUND_SECONDS, in_python), "all" if in_python else "short"
 
     def taken(*prefix):
-        return lambda: getattr(gaps_of(*prefix, *job), gaps)
+        return getattr(tolerating_peers(name, lambda: gaps_of(*prefix, *job)), gaps)
 
     # py-spy must start Python itself.
     placed = words(FULL_RATE) if in_python else [*ON_ANOTHER_CORE, *words(FULL_RATE), *ON_ONE_CORE]
-    seconds = interleaved({"alone": taken(*ON_ONE_CORE), name: taken(*placed)}, rounds=5)
-    return (seconds[name] - seconds["alone"]) / (2 * FULL_RATE)
+    return median(taken(*placed) - taken(*ON_ONE_CORE) for _ in range(SHORT_ROUNDS)) / (ROUND_SECONDS * FULL_RATE)
+
+
+def least_interruption_seconds():
+    """That of an empty handler with warm caches. A figure below it is the host's noise."""
+    return gaps_of(*ON_ONE_CORE, *native_loop(32, 1, 5000)).median
 
 
 def cpu_seconds_and_output(*command):
@@ -58,7 +76,7 @@ def own_seconds(words, seconds, in_python=False):
 def long_runs():
     interruptions = {name: interruption_seconds(name) for name in TOOLS}
     for name, seconds in interruptions.items():
-        show(f"An interruption at 250 Hz by {name}", 1e6 * seconds, "us")
+        show(f"An interruption at 250 Hz by {name}", 1e6 * seconds, "us", least=round(1e6 * least_interruption_seconds(), 1) if name == "prun" else None)
 
     def show_prun(folder, seconds, own, most):
         quality = Report(folder).quality
@@ -70,7 +88,7 @@ def long_runs():
     def show_peers(rate):
         for name, (words, default, in_python) in TOOLS.items():
             if default if rate is None else name in ("perf", "gperftools", "py-spy"):
-                own = own_seconds([*ON_ANOTHER_CORE, *words(rate or default)], 60, in_python)
+                own = tolerating_peers(name, lambda: own_seconds([*ON_ANOTHER_CORE, *words(rate or default)], 60, in_python))
                 show(f"  from 60 s by {name} at {rate or default} Hz", 100 * ((rate or default) * interruptions[name] + own / 60), "%")
 
     with ThreadPoolExecutor() as background:

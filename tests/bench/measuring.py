@@ -25,6 +25,10 @@ Gaps = namedtuple("Gaps", "cpu median all short")
 missed = []
 
 
+class NoFigures(Exception):
+    """The loop did not run to its end."""
+
+
 def output_of(*command, **options):
     result = run(*command, timeout=1800, **options)
     assert result.returncode == 0, result
@@ -54,12 +58,16 @@ def python_loop(seconds, *own_rate):
 
 
 def gaps_in(output):
-    return Gaps(*map(float, re.search(r"(?m)^[\d.]+( [\d.]+){3}$", output)[0].split()))
+    line = re.search(r"(?m)^[\d.]+( [\d.]+){3}$", output)
+    if not line:
+        raise NoFigures(output)
+    return Gaps(*map(float, line[0].split()))
 
 
 def gaps_of(*command):
     """py-spy's status is sometimes 1 after a whole run."""
-    return gaps_in(run(*command).stdout)
+    result = run(*command)
+    return gaps_in(f"{command}\n{result.stdout}\n{result.stderr}")
 
 
 def megabytes(folder):

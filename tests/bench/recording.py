@@ -1,5 +1,6 @@
 """What recording costs the program, and how right it is."""
 
+import random
 import re
 import shutil
 from pathlib import Path
@@ -13,16 +14,21 @@ from samples import melt_job
 from slurm import private_slurm
 
 RATE = 5000
+SAMPLE_ROUNDS = 150
 NOISE_NS = 2
 
 
 def show_sample(what, job, most, peers):
     """`job` makes the loop's command from its seconds and its own rate. Everything is on one core."""
-    commands = {"alone": job(0.25), "empty": job(0.25, RATE), **{name: [*words, "-F", RATE, *job(0.25)] for name, words in {"prun": [PRUN], **peers}.items()}}
-    rounds = [{name: gaps_of(*ON_ONE_CORE, *command) for name, command in commands.items()} for _ in range(3 * ROUNDS)]
+    commands = {"empty": job(0.1, RATE), **{name: [*words, "-F", RATE, *job(0.1)] for name, words in {"prun": [PRUN], **peers}.items()}}
+    rounds, luck = [], random.Random(1)
+    # One run's figure is good to a few per cent, and depends on what ran before it. A peer takes a second to start.
+    for number in range(SAMPLE_ROUNDS):
+        names = ["empty", "prun", *(peers if number % 10 == 0 else [])]
+        rounds.append({name: gaps_of(*ON_ONE_CORE, *commands[name]).median for name in luck.sample(names, len(names))})
     for name in "prun", *peers:
-        show(f"{what}, by {name}", median(gaps[name].median / gaps["empty"].median for gaps in rounds), "empty handlers", most if name == "prun" else None)
-    return median(gaps["empty"].median for gaps in rounds)
+        show(f"{what}, by {name}", median(gaps[name] / gaps["empty"] for gaps in rounds if name in gaps), "empty handlers", most if name == "prun" else None)
+    return median(gaps["empty"] for gaps in rounds)
 
 
 def sample_cost():
