@@ -125,8 +125,9 @@ static void look_at_waits(struct watch *watch, struct watched_thread *thread,
 {
     struct lookout *lookout = &watch->lookout;
     bool is_main = thread->copy.id == lookout->main_id;
-    unsigned slowdown =
-        (unsigned)(segment_slowing(watch->segment) * (is_main ? 1 : lookout->slowdown));
+    double slowing = wait_pace_long_run_slowdown(&thread->waits.pace, &thread->waits.ledger,
+                                                 segment_slowing(watch->segment));
+    unsigned slowdown = (unsigned)(slowing * (is_main ? 1 : lookout->slowdown));
     slowdown = MAX(slowdown, wait_pace_frenzy_slowdown(&thread->waits.pace));
     bool is_beside_frenzy =
         lookout->frenzy_ns && clock_ns(CLOCK_MONOTONIC) - lookout->frenzy_ns < FRENZY_MEMORY_NS;
@@ -191,7 +192,7 @@ static unsigned slowdown_for_busy_threads(const struct watch *watch, int64_t now
         busy +=
             waits && !waits->is_gone && (!waits->alive_ns || wait_pace_is_busy(&waits->pace, now));
     }
-    return wait_pace_slowdown(busy);
+    return wait_pace_crowd_slowdown(busy);
 }
 
 static void review_threads(struct watch *watch, int64_t now, enum look_reason reason)

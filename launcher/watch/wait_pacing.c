@@ -31,12 +31,16 @@ enum {
     LATELY_NS = 250 * NS_PER_MS,
     TIME_PER_IDLE_CPU = 100,
     LONGEST_POLL_NS = 2000 * NS_PER_MS,
+    /* A first wait that this lets slip is under a 400th of the run so far. */
+    MOST_COMPUTING_SLOWDOWN = 4,
+    /* On a crowded core, looks also say where the thread waited for it. */
+    LIFE_PER_QUEUED = 20,
 };
 
 #define FULL_CREDIT_NS ((int64_t)BURST_RINGS * NS_PER_RING)
 
 /* A few threads get four times the looks of one, and a crowd gets little more than one does. */
-unsigned wait_pace_slowdown(unsigned busy_threads)
+unsigned wait_pace_crowd_slowdown(unsigned busy_threads)
 {
     return busy_threads <= FEW_THREADS
                ? MAX(howmany(busy_threads, THREADS_AT_FULL_RATE), 1)
@@ -45,7 +49,10 @@ unsigned wait_pace_slowdown(unsigned busy_threads)
 
 struct wait_pace wait_pace_start(int64_t now_ns)
 {
-    return (struct wait_pace){.ring_credit_ns = FULL_CREDIT_NS, .switched_ns = now_ns};
+    return (struct wait_pace){.ring_credit_ns = FULL_CREDIT_NS,
+                              .switched_ns = now_ns,
+                              .start_ns = now_ns,
+                              .waited_ns = now_ns};
 }
 
 /* On a crowded core, a thread switches often only for the time that it gets. */
@@ -88,10 +95,23 @@ void wait_pace_update(struct wait_pace *pace, const struct wait_ledger *ledger, 
     if (ledger->new_switches > MOST_SWITCHES_READ)
         pace->overrun_ns = ledger->until_ns;
     follow_frenzy(pace, ledger, elapsed_ns);
+    if (ledger->blocked_ns - pace->blocked_ns >= BRIEF_WAIT_NS) {
+        pace->blocked_ns = ledger->blocked_ns;
+        pace->waited_ns = ledger->until_ns;
+    }
     if (ledger->new_switches || wait_pace_is_frantic(pace))
         pace->switched_ns = ledger->until_ns;
     pace->makes_way = is_beside_frenzy && ledger->state == THREAD_IS_BLOCKED &&
                       (stays_idle || !wait_pace_is_busy(pace, ledger->until_ns));
+}
+
+double wait_pace_long_run_slowdown(const struct wait_pace *pace, const struct wait_ledger *ledger,
+                                   double rate_slowing)
+{
+    int64_t life_ns = ledger->until_ns - pace->start_ns;
+    bool only_computes = 2 * (ledger->until_ns - pace->waited_ns) > life_ns &&
+                         ledger->queued_ns < life_ns / LIFE_PER_QUEUED;
+    return rate_slowing * (only_computes ? MIN(rate_slowing, MOST_COMPUTING_SLOWDOWN) : 1);
 }
 
 /* A burst of switches can overwrite the end of the wait before it, so that end gets the bell. */

@@ -13,7 +13,7 @@
 #define LOOK_INTERVAL_NS (36 * NS_PER_MS / 10)
 
 /* By how much looks at all threads but the main one are thinned out, to bound their cost. */
-unsigned wait_pace_slowdown(unsigned busy_threads);
+unsigned wait_pace_crowd_slowdown(unsigned busy_threads);
 
 struct wait_pace {
     int64_t ring_credit_ns; /* grows with the time, and each ring uses some up */
@@ -24,6 +24,9 @@ struct wait_pace {
     int64_t calm_ns;        /* since it last did */
     int64_t queued_ns;      /* the ledger's, at the last look */
     int64_t cpu_ns;         /* likewise */
+    int64_t start_ns;
+    int64_t waited_ns;  /* when its waits last came to another BRIEF_WAIT_NS */
+    int64_t blocked_ns; /* the ledger's, then */
     bool bell_rests;
     bool makes_way; /* it is idle while another thread is frantic */
 };
@@ -33,6 +36,12 @@ struct wait_pace wait_pace_start(int64_t now_ns);
 /* Call after each entry in the ledger. `slowdown` is 1 at the full rate. */
 void wait_pace_update(struct wait_pace *pace, const struct wait_ledger *ledger, int64_t elapsed_ns,
                       unsigned slowdown, bool is_beside_frenzy);
+
+/* By how much looks thin out once the rate has fallen by `rate_slowing`. A bell also rings when a
+ * daemon takes the core for a moment, and such a look finds nothing. So a thread that has only
+ * computed for the latter half of its life gets fewer still. */
+double wait_pace_long_run_slowdown(const struct wait_pace *pace, const struct wait_ledger *ledger,
+                                   double rate_slowing);
 
 bool wait_pace_wants_bell(const struct wait_pace *pace, const struct wait_ledger *ledger);
 

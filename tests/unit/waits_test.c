@@ -28,6 +28,7 @@ struct simulation {
     struct wait_pace pace;
     size_t at;              /* the stretch of the latest look */
     struct schedule before; /* the scheduler's totals at its start */
+    double slowing;         /* by how much the rate has fallen */
     unsigned looks;
 };
 
@@ -87,6 +88,11 @@ static void log_switch(struct switches *switches, int64_t time_ns, enum activity
                                                            : SWITCH_PREEMPTED};
 }
 
+static unsigned slowdown_of(const struct simulation *thread)
+{
+    return (unsigned)wait_pace_long_run_slowdown(&thread->pace, &thread->ledger, thread->slowing);
+}
+
 /* Moves on to `now`, and returns what the kernel would say then. */
 static struct wait_look advance(struct simulation *thread, int64_t now, struct switches *switches)
 {
@@ -102,7 +108,7 @@ static struct wait_look advance(struct simulation *thread, int64_t now, struct s
             log_switch(switches, life[thread->at].end_ns, next);
     }
     struct wait_look look = {now, thread->before, .first_sample.node = WORK_SITE,
-                             .brief_ns = BRIEF_WAIT_NS};
+                             .brief_ns = BRIEF_WAIT_NS * slowdown_of(thread)};
     if (life[thread->at].activity == RUNNING)
         look.schedule.cpu_ns += now - start_of(thread, thread->at);
     return look;
@@ -125,7 +131,7 @@ static void finish_look(struct simulation *thread, const struct wait_look *look,
         thread->charged.blocked[charge->site.node] += charge->blocked_ns;
         thread->charged.queued[charge->site.node] += charge->queued_ns;
     }
-    wait_pace_update(&thread->pace, &thread->ledger, elapsed, 1, false);
+    wait_pace_update(&thread->pace, &thread->ledger, elapsed, slowdown_of(thread), false);
     thread->looks++;
 }
 
@@ -145,8 +151,8 @@ static void watch_with_log(struct simulation *thread)
     thread->pace = wait_pace_start(0);
     for (int64_t before = 0, now; before < lifetime(thread); before = now) {
         bool has_bell = wait_pace_wants_bell(&thread->pace, ledger);
-        now = has_bell ? MIN(next_ring(thread), before + ROUND_NS)
-                       : before + varied(LOOK_INTERVAL_NS);
+        now = has_bell ? MIN(next_ring(thread), before + ROUND_NS * (int64_t)thread->slowing)
+                       : before + varied(LOOK_INTERVAL_NS * slowdown_of(thread));
         now = MIN(now, lifetime(thread));
         struct switches switches = {0};
         struct wait_charges charges = {0};
@@ -195,7 +201,7 @@ static double error_at(const struct simulation *thread, uint32_t site)
 
 static struct simulation simulation_start(int seed)
 {
-    struct simulation thread = {0};
+    struct simulation thread = {.slowing = 1};
     srand48(seed);
     work(&thread, between(1 * US, 5 * MS));
     return thread;
@@ -414,6 +420,43 @@ START_TEST(a_calm_thread_costs_only_its_waits_and_the_rounds)
     free(thread.life.items);
 }
 
+/* A daemon takes the core 50 times a second. */
+static void work_beside_daemon(struct simulation *thread, int seconds)
+{
+    for (int i = 0; i < 50 * seconds; i++) {
+        work(thread, 20 * MS);
+        be_preempted(thread, 30 * US);
+    }
+}
+
+START_TEST(a_long_run_that_only_computes_gets_fewer_looks_than_samples)
+{
+    struct simulation thread = simulation_start(_i);
+    thread.slowing = 25;
+    wait_at(&thread, 1, 30 * MS, 0);
+    work_beside_daemon(&thread, 100);
+    watch_with_log(&thread);
+    ck_assert_int_lt(thread.looks, 100 * 4);
+    ck_assert_int_eq(thread.charged.queued[WORK_SITE], thread.truth.queued[WORK_SITE]);
+    free(thread.life.items);
+}
+
+/* Only the first can slip through. */
+START_TEST(waits_that_begin_late_in_a_long_run_bring_the_looks_back)
+{
+    struct simulation thread = simulation_start(_i);
+    thread.slowing = 25;
+    work_beside_daemon(&thread, 50);
+    for (int i = 0; i < 10; i++) {
+        wait_at(&thread, 2, 130 * MS, 0);
+        work_beside_daemon(&thread, 10);
+    }
+    watch_with_log(&thread);
+    ck_assert_int_ge(thread.charged.blocked[2], 9 * 130 * MS);
+    ck_assert_int_eq(thread.ledger.blocked_ns, 10 * 130 * MS);
+    free(thread.life.items);
+}
+
 START_TEST(only_a_lasting_frenzy_loses_its_log)
 {
     struct simulation thread = simulation_start(0);
@@ -427,7 +470,8 @@ START_TEST(only_a_lasting_frenzy_loses_its_log)
 START_TEST(more_threads_get_no_more_looks_than_four)
 {
     for (unsigned busy = 0; busy < 5000; busy++)
-        ck_assert(wait_pace_slowdown(busy) >= 1 && busy <= 4 * wait_pace_slowdown(busy));
+        ck_assert(wait_pace_crowd_slowdown(busy) >= 1 &&
+                  busy <= 4 * wait_pace_crowd_slowdown(busy));
 }
 
 TEST_GROUP(waits)
@@ -443,5 +487,7 @@ TEST_GROUP(waits)
     ADD_FOR_EACH(tests, a_preemption_goes_to_a_sample_of_the_same_work, neighbours);
     tcase_add_test(tests, yields_take_their_own_time_from_the_preemptions);
     tcase_add_test(tests, a_calm_thread_costs_only_its_waits_and_the_rounds);
+    tcase_add_loop_test(tests, a_long_run_that_only_computes_gets_fewer_looks_than_samples, 0, 3);
+    tcase_add_loop_test(tests, waits_that_begin_late_in_a_long_run_bring_the_looks_back, 0, SEEDS);
     tcase_add_test(tests, more_threads_get_no_more_looks_than_four);
 }
