@@ -33,6 +33,11 @@
     for (__typeof__(*(array).items) *item = (array).items; \
          (array).count && item < (array).items + (array).count; item++)
 
+/* The array must have at least `kept` items. */
+#define ARRAY_KEEP_LAST(array, kept)                                                          \
+    (memmove((array).items, &(array).items[(array).count - (kept)], (kept)*ITEM_SIZE(array)), \
+     (array).count = (kept))
+
 #define ARRAY_SORT(array, compare) \
     ((array).count ? qsort((array).items, (array).count, ITEM_SIZE(array), compare) : (void)0)
 

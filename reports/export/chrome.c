@@ -111,6 +111,12 @@ static void span(struct timeline_sink *sink, const struct track *track, struct t
 }
 
 /* "bp" binds the arrow's head to the slice around it, and not to the next. */
+static void close_flow_event(struct writer *writer, const char *name, uint64_t id, bool is_head)
+{
+    fprintf(writer->out, ",\"cat\":\"flow\",\"name\":\"%s\",\"id\":%" PRIu64 "%s}", name, id,
+            is_head ? ",\"bp\":\"e\"" : "");
+}
+
 static void put_arrow_end(struct writer *writer, const struct track *track,
                           const struct timeline_message *sent)
 {
@@ -118,8 +124,7 @@ static void put_arrow_end(struct writer *writer, const struct track *track,
     if (!flow)
         return;
     open_event(writer, sent->is_sent ? 's' : 'f', track->rank, track->number, track->time_ns);
-    fprintf(writer->out, ",\"cat\":\"flow\",\"name\":\"message\",\"id\":%" PRIu64 "%s}", flow,
-            sent->is_sent ? "" : ",\"bp\":\"e\"");
+    close_flow_event(writer, "message", flow, !sent->is_sent);
 }
 
 static void message(struct timeline_sink *sink, const struct track *track,
@@ -147,10 +152,9 @@ static void launch(struct timeline_sink *sink, const struct track *stream,
     put_name(writer, launched->work, "launch");
     fprintf(writer->out, ",\"dur\":0.001,\"args\":{\"bytes\":%" PRIu64 "}}", launched->bytes);
     open_event(writer, 's', stream->rank, launched->launcher->number, launched->time_ns);
-    fprintf(writer->out, ",\"cat\":\"flow\",\"name\":\"launch\",\"id\":%" PRIu64 "}", id);
+    close_flow_event(writer, "launch", id, false);
     open_event(writer, 'f', stream->rank, stream->number, launched->work.begin_ns);
-    fprintf(writer->out, ",\"cat\":\"flow\",\"name\":\"launch\",\"id\":%" PRIu64 ",\"bp\":\"e\"}",
-            id);
+    close_flow_event(writer, "launch", id, true);
 }
 
 static void usage(struct timeline_sink *sink, unsigned rank, const struct timeline_usage *values)

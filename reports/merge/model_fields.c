@@ -556,7 +556,7 @@ static const struct record_type device_row = {
 #define TYPE struct device_table
 static const struct record_type device_table = {
     FIELDS(IN_PLACE(kernels, work_list), IN_PLACE(by_site, work_list),
-           IN_PLACE(all_kernels, device_amounts), IN_PLACE(directions, device_amounts),
+           IN_PLACE(directions, device_amounts),
            LIST(devices, device_row))};
 #undef TYPE
 

@@ -52,33 +52,26 @@ static void add_counts(const struct rank_devices *own, const struct profile_cell
     amounts->bytes += cell->metric == own->bytes_metric ? (double)cell->weight : 0;
 }
 
-static void add_to_list(struct rank_state *rank, const struct profile_cell *cell, double seconds,
-                        uint32_t function, bool is_by_site, uint32_t site)
-{
-    struct device_table *table = &rank->model->devices;
-    struct work_list *list = is_by_site ? &table->by_site : &table->kernels;
-    struct work_row *row = work_list_row(list, function, site);
-    add_counts(&rank->devices, cell, &row->amounts);
-    *SPARSE_TOUCH(rank->devices.lists[is_by_site], row - list->rows.items) += seconds;
-}
-
 static void add_work(struct rank_state *rank, const struct profile_cell *cell,
                      const struct resolved_stack *stack, double seconds)
 {
     struct device_table *table = &rank->model->devices;
+    struct rank_devices *own = &rank->devices;
     uint32_t function = rank->model->contexts.items[stack->context].function;
     enum device_work work = device_work_named(model_function(rank->model, function)->name);
-    add_to_list(rank, cell, seconds, function, true, stack->user_site);
+    struct work_row *row = work_list_row(&table->by_site, function, stack->user_site);
+    add_counts(own, cell, &row->amounts);
+    *SPARSE_TOUCH(own->site_seconds, row - table->by_site.rows.items) += seconds;
     if (work == WORK_KERNEL) {
-        add_to_list(rank, cell, seconds, function, false, 0);
-        add_counts(&rank->devices, cell, &table->all_kernels);
-        rank->devices.kernel_seconds += seconds;
+        row = work_list_row(&table->kernels, function, 0);
+        add_counts(own, cell, &row->amounts);
+        *SPARSE_TOUCH(own->kernel_seconds, row - table->kernels.rows.items) += seconds;
         return;
     }
     struct device_amounts *direction = &table->directions[direction_of(work)];
-    add_counts(&rank->devices, cell, direction);
+    add_counts(own, cell, direction);
     direction->pageable_seconds += device_transfer_of(work)->is_pageable ? seconds : 0;
-    rank->devices.direction_seconds[direction_of(work)] += seconds;
+    own->direction_seconds[direction_of(work)] += seconds;
 }
 
 void rank_devices_add_cell(struct rank_state *rank, const struct profile_cell *cell,
@@ -121,20 +114,22 @@ static void add_devices(struct rank_state *rank, unsigned number)
     }
 }
 
+static void spread_list(struct work_list *list, sparse_amounts *seconds, const rank_list *ranks)
+{
+    SPARSE_EACH (row, *seconds)
+        spread_add(&list->rows.items[*row].amounts.time, ranks, seconds->items[*row]);
+    SPARSE_CLEAR(*seconds);
+}
+
 void rank_devices_end(struct rank_state *rank, unsigned number)
 {
     struct model *model = rank->model;
     struct rank_devices *own = &rank->devices;
-    struct work_list *const lists[] = {&model->devices.kernels, &model->devices.by_site};
     const rank_list *ranks = &model->overview.ranks;
     if (!own->functions.raw.touched.count && own->calls_metric == UINT32_MAX)
         return;
-    for (size_t list = 0; list < COUNT_OF(lists); list++) {
-        SPARSE_EACH (row, own->lists[list])
-            spread_add(&lists[list]->rows.items[*row].amounts.time, ranks,
-                       own->lists[list].items[*row]);
-        SPARSE_CLEAR(own->lists[list]);
-    }
+    spread_list(&model->devices.kernels, &own->kernel_seconds, ranks);
+    spread_list(&model->devices.by_site, &own->site_seconds, ranks);
     SPARSE_EACH (function, own->functions) {
         struct function_profile *profile = model_profile_of(model, *function);
         profile->is_listed = true;
@@ -143,8 +138,6 @@ void rank_devices_end(struct rank_state *rank, unsigned number)
         spread_add(&profile->charged_idle, ranks, own->functions.items[*function].charged_idle);
     }
     SPARSE_CLEAR(own->functions);
-    spread_add(&model->devices.all_kernels.time, ranks, own->kernel_seconds);
-    own->kernel_seconds = 0;
     for (enum device_work work = 0; work < WORK_KERNEL; work++) {
         spread_add(&model->devices.directions[work].time, ranks, own->direction_seconds[work]);
         own->direction_seconds[work] = 0;

@@ -198,10 +198,13 @@ void rank_merge_add(struct rank_state *rank, unsigned number, const struct profi
 void rank_merge_end(struct rank_state *rank)
 {
     struct sparse *const sums[] = {
-        &rank->sums.contexts.raw,   &rank->sums.functions.raw,   &rank->thread_cpu.raw,
-        &rank->function_waits.raw,  &rank->region_sums.raw,      &rank->thread_regions.raw,
-        &rank->file_groups.raw,     &rank->stretches.raw,        &rank->module_amounts.raw,
-        &rank->library_amounts.raw, &rank->devices.functions.raw};
+        &rank->sums.contexts.raw,       &rank->sums.functions.raw,
+        &rank->thread_cpu.raw,          &rank->function_waits.raw,
+        &rank->region_sums.raw,         &rank->thread_regions.raw,
+        &rank->file_groups.raw,         &rank->stretches.raw,
+        &rank->module_amounts.raw,      &rank->library_amounts.raw,
+        &rank->devices.functions.raw,   &rank->devices.kernel_seconds.raw,
+        &rank->devices.site_seconds.raw};
     TABLE_EACH (each, sums)
         sparse_free(*each);
     TABLE_EACH (table, rank->tables)
@@ -212,8 +215,6 @@ void rank_merge_end(struct rank_state *rank)
         sparse_free(&table->raw);
     TABLE_EACH (table, rank->call_seconds)
         sparse_free(&table->raw);
-    TABLE_EACH (list, rank->devices.lists)
-        sparse_free(&list->raw);
     free(rank->modules);
     free(rank->region_samples.items);
     free(rank->charged_functions.items);

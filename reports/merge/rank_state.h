@@ -83,9 +83,9 @@ struct rank_devices {
     uint32_t calls_metric; /* UINT32_MAX if the rank lacks it, like the next two */
     uint32_t bytes_metric;
     uint32_t idle_metric;
-    double kernel_seconds;
     double direction_seconds[WORK_KERNEL];
-    sparse_amounts lists[2]; /* of the model's kernels, and of its work by site */
+    sparse_amounts kernel_seconds; /* by row of the model's list, like the next */
+    sparse_amounts site_seconds;
     SPARSE(struct device_seconds {
         double work;
         double idle;

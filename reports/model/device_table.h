@@ -40,7 +40,6 @@ struct device_row {
 struct device_table {
     struct work_list kernels;
     struct work_list by_site;
-    struct device_amounts all_kernels;
     struct device_amounts directions[WORK_KERNEL]; /* at the first transfer that has each */
     ARRAY(struct device_row) devices;
     struct map device_numbers;

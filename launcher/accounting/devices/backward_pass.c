@@ -47,11 +47,8 @@ void backward_passes_note(struct backward_passes *passes, const struct segment *
     if (!segment->shm->has_python ||
         (call.node = call_above(passes, segment, call.node)) == NO_NODE)
         return;
-    if (passes->stays.count == MOST_STAYS) {
-        passes->stays.count = MOST_STAYS / 2;
-        memcpy(passes->stays.items, &passes->stays.items[MOST_STAYS / 2],
-               MOST_STAYS / 2 * sizeof *passes->stays.items);
-    }
+    if (passes->stays.count == MOST_STAYS)
+        ARRAY_KEEP_LAST(passes->stays, MOST_STAYS / 2);
     *ARRAY_ADD(passes->stays) = (struct backward_stay){call, stay->begin_ns, stay->end_ns};
 }
 

@@ -51,7 +51,5 @@ void busy_time_bound(struct busy_time *busy)
         return;
     size_t kept = MOST_BUSY_STRETCHES / 2, gone = busy->stretches.count - kept;
     busy->forgotten_ns = busy->stretches.items[gone - 1].to_ns;
-    memmove(busy->stretches.items, &busy->stretches.items[gone],
-            kept * sizeof *busy->stretches.items);
-    busy->stretches.count = kept;
+    ARRAY_KEEP_LAST(busy->stretches, kept);
 }

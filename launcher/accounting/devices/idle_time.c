@@ -75,10 +75,8 @@ void idle_time_judge(struct idle_time *idle, struct device_cells *cells,
     for (size_t at = idle->stays.count;
          at-- && (at >= idle->judged_count || stays[at].latest_ns > since_ns);)
         judge(&stays[at], cells, busy, known_ns);
-    if (idle->stays.count > MOST_STAYS) {
-        memmove(stays, &stays[idle->stays.count - MOST_STAYS / 2], MOST_STAYS / 2 * sizeof *stays);
-        idle->stays.count = MOST_STAYS / 2;
-    }
+    if (idle->stays.count > MOST_STAYS)
+        ARRAY_KEEP_LAST(idle->stays, MOST_STAYS / 2);
     idle->judged_count = idle->stays.count;
     idle->judged_ns = known_ns;
 }
