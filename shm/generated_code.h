@@ -28,6 +28,13 @@ struct jit_descriptor {
     uint64_t first_entry;
 };
 
+struct jit_entry {
+    uint64_t next;
+    uint64_t previous;
+    uint64_t image;
+    uint64_t image_size;
+};
+
 static inline bool frame_is_generated(uint64_t key)
 {
     return frame_module(key) - FIRST_SPACE_MODULE <= GENERATED_MODULE - FIRST_SPACE_MODULE;

@@ -7,6 +7,8 @@
 #include "base/system_calls.h"
 #include "base/table.h"
 
+enum { IMAGE_END_BYTES = 256 };
+
 static uint64_t digest_of_perf_map(void)
 {
     char digits[16] = "", *first = &digits[sizeof digits - 1], path[64];
@@ -18,6 +20,21 @@ static uint64_t digest_of_perf_map(void)
     return hash_bytes(file.st_size, &file.st_mtim, sizeof file.st_mtim);
 }
 
+/* A new object may get the entry and the memory of an old one, which leaves the descriptor as it
+ * was. But the headers of its last sections, at the image's end, tell most objects apart. */
+static uint64_t digest_of_newest(struct thread *thread, uint64_t digest, uint64_t address)
+{
+    struct jit_entry entry;
+    char end[IMAGE_END_BYTES];
+    if (!address || !memory_copy(&thread->walker.memory, address, &entry, sizeof entry))
+        return digest;
+    digest = hash_bytes(digest, &entry, sizeof entry);
+    bool has_end = entry.image_size >= sizeof end &&
+                   memory_copy(&thread->walker.memory, entry.image + entry.image_size - sizeof end,
+                               end, sizeof end);
+    return has_end ? hash_bytes(digest, end, sizeof end) : digest;
+}
+
 /* It changes when the process announces code. */
 static uint64_t digest_of_announcements(struct thread *thread, const struct shm_code_space *space)
 {
@@ -26,7 +43,8 @@ static uint64_t digest_of_announcements(struct thread *thread, const struct shm_
     TABLE_EACH (address, space->descriptors)
         if (*address &&
             memory_copy(&thread->walker.memory, *address, &descriptor, sizeof descriptor))
-            digest = hash_bytes(digest, &descriptor, sizeof descriptor);
+            digest = digest_of_newest(thread, hash_bytes(digest, &descriptor, sizeof descriptor),
+                                      descriptor.first_entry);
     return digest;
 }
 

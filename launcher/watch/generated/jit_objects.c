@@ -11,14 +11,6 @@
 
 enum { INTERFACE_VERSION = 1, MOST_OBJECTS = 1 << 16, LARGEST_IMAGE = 64 << 20 };
 
-/* As GDB's manual gives it. */
-struct jit_entry {
-    uint64_t next;
-    uint64_t previous;
-    uint64_t image;
-    uint64_t image_size;
-};
-
 struct jit_object {
     uint64_t entry_address;
     struct jit_entry entry;
