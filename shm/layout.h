@@ -178,6 +178,7 @@ struct shm_tally {
     uint64_t skipped_samples; /* to give the program time; the next one carries their weight */
     uint64_t deaf_ns;         /* user time during which the signal did not get through */
     uint64_t ticked_cpu_ns;   /* the thread's CPU time at its latest tick or sample */
+    uint64_t stalled_ns;      /* which its CPU clock counts, and prun does not: see stalls.h */
 };
 
 static inline uint64_t shm_site(uint32_t node, uint32_t region)

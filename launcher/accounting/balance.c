@@ -29,6 +29,7 @@ struct books {
     uint32_t marker_nodes[MARKER_COUNT];
     double pool_correction[METRIC_COUNT];
     double unsampled_counts[MAX_COUNTERS];
+    double stalled_ns;
 };
 
 static void add_row(struct books *books, uint32_t thread, enum marker marker, enum metric metric,
@@ -173,6 +174,7 @@ static void add_tally(struct books *books, uint32_t index, const struct shm_tall
         add_row(books, index, MARKER_TABLE_FULL, metric,
                 factor * (double)tally->overflowed[metric]);
     }
+    books->stalled_ns += (double)tally->stalled_ns;
     balance->lost_samples += tally->lost_samples;
     balance->skipped_samples += tally->skipped_samples;
 }
@@ -214,7 +216,7 @@ static void close_books(struct books *books, const struct balance *balance)
                                       0.5);
         totals[cell->metric] += (double)cell->weight;
     }
-    double cpu = (double)child_cpu_ns(&books->run->child);
+    double cpu = (double)child_cpu_ns(&books->run->child) - books->stalled_ns;
     add_row(books, books->pool, MARKER_NOT_SAMPLED, METRIC_USER,
             cpu - totals[METRIC_USER] - totals[METRIC_KERNEL]);
     for (unsigned counter = 0; counter < books->run->events.counter_count; counter++)

@@ -49,7 +49,9 @@ static int64_t missed_children_ns(const struct unsampled *unsampled, const struc
         return 0;
     int64_t missed = child_cpu_ns(child) - own_ns - unsampled->children_cpu_ns;
     ARRAY_EACH (thread, watch->threads)
-        missed -= (*thread)->copy.pid == child->pid ? 0 : thread_cpu_ns(*thread);
+        missed -= (*thread)->copy.pid == child->pid
+                      ? 0
+                      : thread_cpu_ns(*thread) + (int64_t)(*thread)->copy.tally.stalled_ns;
     return missed;
 }
 

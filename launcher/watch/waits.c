@@ -12,7 +12,8 @@ static bool read_schedule(const struct shm_thread *slot, struct schedule *schedu
     char text[128], *rest;
     if (proc_read(text, sizeof text, "/proc/%d/schedstat", slot->tid) <= 0)
         return false;
-    schedule->cpu_ns = MAX(strtoll(text, &rest, 10) - slot->start_cpu_ns, 0);
+    schedule->cpu_ns =
+        MAX(strtoll(text, &rest, 10) - slot->start_cpu_ns - (int64_t)slot->tally.stalled_ns, 0);
     schedule->queued_ns = strtoll(rest, &rest, 10);
     schedule->runs = strtoll(rest, NULL, 10);
     return true;

@@ -50,6 +50,7 @@ static void fold(struct watch *watch, struct watched_thread *thread)
         watch->folded.counts[i] += thread_event_estimate(&thread->events[1 + i]);
     for (int metric = 0; metric < METRIC_COUNT; metric++)
         sum->overflowed[metric] += thread->copy.tally.overflowed[metric];
+    sum->stalled_ns += thread->copy.tally.stalled_ns;
     sum->lost_samples += thread->copy.tally.lost_samples;
     sum->skipped_samples += thread->copy.tally.skipped_samples;
     size_t at = watch->threads.count - 1;

@@ -31,6 +31,7 @@ static const short may_fail[] = {
     SYS_pidfd_open,   SYS_pidfd_getfd,   SYS_ioctl,        SYS_fcntl,      SYS_read,
     SYS_close,        SYS_openat,        SYS_mlock2,       SYS_munmap,     SYS_pread64,
     SYS_faccessat,    SYS_prctl,         SYS_signalfd4,    SYS_lseek,      SYS_mremap,
+    SYS_getrusage,
 #ifdef SYS_readlink
     SYS_readlink,
 #endif

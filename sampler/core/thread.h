@@ -61,6 +61,8 @@ struct thread {
     uintptr_t stack_top;
     int64_t user_ns;
     int64_t kernel_ns;
+    int64_t cpu_ns; /* since the slot's start, without stalls */
+    int64_t switches;
     int64_t weighed_user_ns;
     int64_t user_due_ns;
     int64_t calm_since_ns; /* its user time when it last had kernel time */

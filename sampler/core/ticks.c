@@ -1,6 +1,9 @@
 /* Runs in the signal handler: makes only system calls. */
 #include "sampler/core/ticks.h"
 
+#include <sys/resource.h>
+
+#include "sampler/core/stalls.h"
 #include "sampler/core/triggers.h"
 
 enum {
@@ -24,6 +27,27 @@ static uint64_t next_random(struct thread *thread)
     return thread->random ^= thread->random << 17;
 }
 
+static void read_cpu_clock(struct thread *thread, int64_t ticked_growth)
+{
+    struct shm_tally *tally = &thread->slot->tally;
+    int64_t cpu =
+        clock_ns(CLOCK_THREAD_CPUTIME_ID) - thread->slot->start_cpu_ns - (int64_t)tally->stalled_ns;
+    struct rusage usage;
+    if (getrusage(RUSAGE_THREAD, &usage) == 0) {
+        int64_t switches = usage.ru_nvcsw + usage.ru_nivcsw;
+        struct clock_growth growth = {.cpu_ns = cpu - thread->cpu_ns,
+                                      .ticked_ns = ticked_growth,
+                                      .sampled_ns = (int64_t)tally->ticked_cpu_ns - thread->cpu_ns +
+                                                    thread_period_ns(thread),
+                                      .switches = switches - thread->switches};
+        int64_t stall = stall_within(growth, process.shm->tick_ns);
+        thread->switches = switches;
+        tally->stalled_ns += stall;
+        cpu -= stall;
+    }
+    tally->ticked_cpu_ns = thread->cpu_ns = cpu;
+}
+
 /* Returns the growth of the thread's kernel time. */
 static int64_t read_clocks(struct thread *thread, bool has_perf_clock)
 {
@@ -36,7 +60,7 @@ static int64_t read_clocks(struct thread *thread, bool has_perf_clock)
     thread->kernel_ns += kernel_growth;
     if (kernel_growth)
         thread->calm_since_ns = user;
-    slot->tally.ticked_cpu_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID) - slot->start_cpu_ns;
+    read_cpu_clock(thread, user_growth + kernel_growth);
     bool was_deaf = user_growth > DEAF_NS + LONGEST_GAP_PERIODS * process.shm->period_ns;
     if (was_deaf)
         slot->tally.deaf_ns += user_growth;

@@ -119,6 +119,7 @@ void triggers_start(struct thread *thread, struct shm_thread *slot)
     thread->kernel_ns = clock_ns(CLOCK_THREAD_USER_AND_KERNEL) - thread->user_ns;
     thread->user_due_ns = thread->weighed_user_ns = thread->calm_since_ns = thread->user_ns;
     thread->missed_kernel_ns = thread->skipped_ns = thread->unweighed_ns = 0;
+    thread->cpu_ns = thread->switches = 0;
     thread->ticks_are_put_off = false;
     thread->random = slot->start_ns | 1;
     create_timer(thread, leader);

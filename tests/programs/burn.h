@@ -30,10 +30,18 @@ seconds_on(clockid_t clock)
     for (long spins = (count); spins > 0; spins--) \
     __asm__ volatile("" : "+r"(spins))
 
-/* By the thread's CPU clock, so the answer holds on a busy machine too. */
-#define BURN(seconds)                                                    \
-    for (double until = seconds_on(CLOCK_THREAD_CPUTIME_ID) + (seconds); \
-         seconds_on(CLOCK_THREAD_CPUTIME_ID) < until;)                   \
+/* A virtual machine's host can stall a core, and the CPU clock then jumps with no work done. */
+#define LONGEST_STEP 0.005
+
+/* Repeats a brief statement. By the thread's CPU clock, so the answer holds on a busy machine. */
+#define FOR_CPU_SECONDS(seconds)                                                                \
+    for (double cpu_left = (seconds), cpu_then = seconds_on(CLOCK_THREAD_CPUTIME_ID), cpu_step; \
+         cpu_left > 0;                                                                          \
+         cpu_step = seconds_on(CLOCK_THREAD_CPUTIME_ID) - cpu_then, cpu_then += cpu_step,       \
+                cpu_left -= cpu_step < LONGEST_STEP ? cpu_step : LONGEST_STEP)
+
+#define BURN(seconds)         \
+    FOR_CPU_SECONDS (seconds) \
     SPIN(500000)
 
 /* Prints what a statement took by the program's own clock, which a busy machine stretches too. */

@@ -2,6 +2,7 @@
 #include <sys/param.h>
 
 #include "sampler/calls/quick_clock.h"
+#include "sampler/core/stalls.h"
 #include "tests/unit/suites.h"
 #include "unwind/rule_cache.h"
 
@@ -94,8 +95,29 @@ START_TEST(the_quick_clock_follows_the_real_one)
 }
 END_TEST
 
+/* In milliseconds, with a tick of 4. */
+static const struct {
+    int64_t cpu, ticked, sampled, switches, stall;
+} growths[] = {
+    {104, 8, 12, 0, 92}, /* the host stopped the core */
+    {104, 8, 12, 3, 92}, /* also on a shared one */
+    {104, 104, 4, 0, 0}, /* a long system call, or a blocked signal */
+    {104, 0, 100, 0, 0}, /* ticks that the kernel set against stolen time */
+    {104, 0, 4, 500, 0}, /* brief turns between the ticks */
+    {12, 4, 4, 0, 0},
+};
+
+START_TEST(only_cpu_time_that_nothing_saw_is_a_stall)
+{
+    struct clock_growth growth = {growths[_i].cpu * NS_PER_MS, growths[_i].ticked * NS_PER_MS,
+                                  growths[_i].sampled * NS_PER_MS, growths[_i].switches};
+    ck_assert_int_eq(stall_within(growth, 4 * NS_PER_MS), growths[_i].stall * NS_PER_MS);
+}
+END_TEST
+
 TEST_GROUP(sampler)
 {
+    ADD_FOR_EACH(tests, only_cpu_time_that_nothing_saw_is_a_stall, growths);
     ADD_FOR_EACH(tests, calls_are_recognised_from_behind, calls);
     ADD_FOR_EACH(tests, the_quick_clock_follows_the_real_one, counts_per_ns);
     tcase_add_test(tests, unreadable_memory_is_refused);

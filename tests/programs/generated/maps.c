@@ -92,8 +92,7 @@ static struct function announce(struct function function, const char *name)
 
 static NOINLINE void run(struct function function, double seconds, void *next, void *after)
 {
-    for (double until = seconds_on(CLOCK_THREAD_CPUTIME_ID) + seconds;
-         seconds_on(CLOCK_THREAD_CPUTIME_ID) < until;)
+    FOR_CPU_SECONDS (seconds)
         ((code *)function.start)(ROUND, next, after);
 }
 

@@ -91,8 +91,7 @@ static void remove_newest(void)
 
 static NOINLINE void run(const struct object *object, double seconds, void (*callback)(void))
 {
-    for (double until = seconds_on(CLOCK_THREAD_CPUTIME_ID) + seconds;
-         seconds_on(CLOCK_THREAD_CPUTIME_ID) < until;)
+    FOR_CPU_SECONDS (seconds)
         object->outer(callback ? 1 : ROUND, callback);
 }
 

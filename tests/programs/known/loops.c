@@ -6,16 +6,14 @@ enum { LENGTH = 1000, PASSES = 200 };
 
 static NOINLINE void relax(double *a, const double *b, int length, const double seconds[2])
 {
-    for (double until = seconds_on(CLOCK_THREAD_CPUTIME_ID) + seconds[0];
-         seconds_on(CLOCK_THREAD_CPUTIME_ID) < until;) {
+    FOR_CPU_SECONDS (seconds[0]) {
         for (int pass = 0; pass < PASSES; pass++) { /* around the vector loop */
             for (int i = 0; i < length; i++)        /* vector loop */
                 a[i] = 0.5 * a[i] + b[i];
             KEEP_FRAME();
         }
     }
-    for (double until = seconds_on(CLOCK_THREAD_CPUTIME_ID) + seconds[1];
-         seconds_on(CLOCK_THREAD_CPUTIME_ID) < until;) {
+    FOR_CPU_SECONDS (seconds[1]) {
         for (int pass = 0; pass < PASSES; pass++) { /* around the scalar loop */
             for (int i = 1; i < length; i++)        /* scalar loop */
                 a[i] = b[i] / (1 + a[i - 1]);

@@ -7,9 +7,8 @@
 #include "../burn.h"
 
 /* It reads the clock too seldom for that to show. */
-#define FOR_A_WHILE                                                \
-    for (double until = seconds_on(CLOCK_THREAD_CPUTIME_ID) + 0.3; \
-         seconds_on(CLOCK_THREAD_CPUTIME_ID) < until;)             \
+#define FOR_A_WHILE       \
+    FOR_CPU_SECONDS (0.3) \
         for (int round = 0; round < 20000; round++)
 
 static void regions(char **arguments)

@@ -183,8 +183,7 @@ static void deep_and_stopped(char **arguments)
 
 static void vdso(char **arguments)
 {
-    for (double until = seconds_on(CLOCK_THREAD_CPUTIME_ID) + 0.3;
-         seconds_on(CLOCK_THREAD_CPUTIME_ID) < until;)
+    FOR_CPU_SECONDS (0.3)
         for (int i = 0; i < 10000; i++)
             seconds_on(CLOCK_MONOTONIC);
 }

@@ -4,15 +4,14 @@ import contextlib
 import io
 import sys
 import threading
-import time
 import traceback
 
 from perfflowaspect import aspect
+from cpu_steps import cpu_steps
 
 
 def burn(seconds):
-    end = time.thread_time() + seconds
-    while time.thread_time() < end:
+    for _ in cpu_steps(seconds):
         sum(range(2000))
 
 

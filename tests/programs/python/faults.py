@@ -4,21 +4,20 @@ import ctypes
 import importlib
 import sys
 import threading
-import time
 import zlib
+
+from cpu_steps import cpu_steps
 
 
 def count_for(seconds):
-    end = time.thread_time() + seconds
-    while time.thread_time() < end:
+    for _ in cpu_steps(seconds):
         for number in range(20000):
             number * number
 
 
 def compress_for(seconds):
     """zlib releases the GIL."""
-    end = time.thread_time() + seconds
-    while time.thread_time() < end:
+    for _ in cpu_steps(seconds):
         zlib.compress(bytes(10**7))
 
 

@@ -6,12 +6,12 @@ import os
 import subprocess
 import sys
 import threading
-import time
+
+from cpu_steps import cpu_steps
 
 
 def burn(seconds):
-    end = time.thread_time() + seconds
-    while time.thread_time() < end:
+    for _ in cpu_steps(seconds):
         sum(range(2000))
 
 

@@ -7,13 +7,13 @@ import sys
 import time
 
 import heavy
+from cpu_steps import cpu_steps
 
 native = ctypes.CDLL(sys.argv[1])
 
 
 def count_for(seconds):
-    end = time.thread_time() + seconds
-    while time.thread_time() < end:
+    for _ in cpu_steps(seconds):
         for number in range(20000):
             number * number
 
@@ -26,8 +26,7 @@ class Solver:
         self._start()
 
     def _start(self):
-        end = time.thread_time() + 0.1
-        while time.thread_time() < end:
+        for _ in cpu_steps(0.1):
             for _ in range(100):
                 fractions.Fraction("22/7")  # line: standard
 

@@ -6,12 +6,13 @@ import sys
 import threading
 import time
 
+from cpu_steps import cpu_steps
+
 native = ctypes.CDLL(sys.argv[1])
 
 
 def count_for(seconds):
-    end = time.thread_time() + seconds
-    while time.thread_time() < end:
+    for _ in cpu_steps(seconds):
         sum_of_squares = 0
         for number in range(20000):
             sum_of_squares += number * number
