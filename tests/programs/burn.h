@@ -33,12 +33,23 @@ seconds_on(clockid_t clock)
 /* A virtual machine's host can stall a core, and the CPU clock then jumps with no work done. */
 #define LONGEST_STEP 0.005
 
+struct cpu_budget {
+    double seconds_left;
+    double last_reading;
+};
+
+static inline __attribute__((always_inline, no_instrument_function)) void
+charge_step(struct cpu_budget *budget)
+{
+    double step = seconds_on(CLOCK_THREAD_CPUTIME_ID) - budget->last_reading;
+    budget->last_reading += step;
+    budget->seconds_left -= step < LONGEST_STEP ? step : LONGEST_STEP;
+}
+
 /* Repeats a brief statement. By the thread's CPU clock, so the answer holds on a busy machine. */
-#define FOR_CPU_SECONDS(seconds)                                                                \
-    for (double cpu_left = (seconds), cpu_then = seconds_on(CLOCK_THREAD_CPUTIME_ID), cpu_step; \
-         cpu_left > 0;                                                                          \
-         cpu_step = seconds_on(CLOCK_THREAD_CPUTIME_ID) - cpu_then, cpu_then += cpu_step,       \
-                cpu_left -= cpu_step < LONGEST_STEP ? cpu_step : LONGEST_STEP)
+#define FOR_CPU_SECONDS(seconds)                                                      \
+    for (struct cpu_budget budget = {(seconds), seconds_on(CLOCK_THREAD_CPUTIME_ID)}; \
+         budget.seconds_left > 0; charge_step(&budget))
 
 #define BURN(seconds)         \
     FOR_CPU_SECONDS (seconds) \
