@@ -9,6 +9,9 @@ import threading
 
 from cpu_steps import cpu_steps
 
+# Threads that fight over the GIL switch so often that prun cannot tell a host's stall from their work.
+ONE_AT_A_TIME = threading.Lock()
+
 
 def burn(seconds):
     for _ in cpu_steps(seconds):
@@ -18,7 +21,8 @@ def burn(seconds):
 def meet_and_burn(barrier, seconds):
     """No worker can take both tasks of a pool of two."""
     barrier.wait()
-    burn(seconds)
+    with ONE_AT_A_TIME:
+        burn(seconds)
 
 
 def remember(given):
