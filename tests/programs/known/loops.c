@@ -2,7 +2,8 @@
  * tests find lines by the words in their comments. */
 #include "../burn.h"
 
-enum { LENGTH = 1000, PASSES = 200 };
+/* Any unrolled vector loop divides this length, so no time goes to a scalar remainder. */
+enum { LENGTH = 1024, PASSES = 200 };
 
 static NOINLINE void relax(double *a, const double *b, int length, const double seconds[2])
 {

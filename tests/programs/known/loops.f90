@@ -9,7 +9,7 @@ program loops
     call get_command_argument(i, word)
     read (word, *) seconds(i)
   end do
-  allocate (a(998 + command_argument_count()), source=1d0)
+  allocate (a(1022 + command_argument_count()), source=1d0)
   allocate (b, source=a)
   call relax(a, b, size(a), seconds)
   if (a(2) < 0) error stop
