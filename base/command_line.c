@@ -29,6 +29,10 @@ static struct error *unknown_option(const struct command_line *line, const char 
         return error_new("option --%s takes no value", line->options[optopt - KEY_FIRST_ROW].name);
     AUTO_FREE char *typed = optopt ? formatted("-%c", optopt) : xstrndup(word, strcspn(word, "="));
     struct spelling spelling = {.typed = typed + strspn(typed, "-")};
+    const char *taker = line->option_taking ? line->option_taking(spelling.typed) : NULL;
+    if (taker)
+        return error_new("unknown option '%s'; did you mean --%s %s?", typed, taker,
+                         spelling.typed);
     for (size_t i = 0; !optopt && i < line->option_count; i++)
         spelling_offer(&spelling, line->options[i].name);
     AUTO_FREE char *best = spelling.best;

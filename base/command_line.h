@@ -21,6 +21,8 @@ struct command_line {
     const struct command_option *options;
     size_t option_count;
     bool ends_at_first_word; /* what follows belongs to another program */
+    /* Optional: names the option of which `value` is a choice, for those who type --json. */
+    const char *(*option_taking)(const char *value);
 };
 
 /* Answers --help and --version itself, and exits. Returns NULL and the index of the first word

@@ -25,12 +25,33 @@ static bool is_spelled(const char *name, const char *typed)
     return name && !*name && !*typed;
 }
 
+static const struct view *view_spelled(const char *typed)
+{
+    for (const struct view *view = views; view->name; view++)
+        if (is_spelled(view->name, typed) || is_spelled(view->alias, typed))
+            return view;
+    return NULL;
+}
+
+static const struct format *format_spelled(const char *typed)
+{
+    for (const struct format *format = output_formats; format->name; format++)
+        if (is_spelled(format->name, typed))
+            return format;
+    return NULL;
+}
+
+static const char *option_taking(const char *value)
+{
+    if (format_spelled(value))
+        return "format";
+    return view_spelled(value) ? "view" : NULL;
+}
+
 static struct error *add_view(struct report_settings *settings, const char *typed)
 {
-    const struct view *view = views;
-    while (view->name && !is_spelled(view->name, typed) && !is_spelled(view->alias, typed))
-        view++;
-    if (view->name) {
+    const struct view *view = view_spelled(typed);
+    if (view) {
         *ARRAY_ADD(settings->views) = view;
         return NULL;
     }
@@ -58,10 +79,11 @@ static struct error *set_format(void *request, const char *value)
 {
     AUTO_FREE char *copy = xstrdup(value);
     struct spelling spelling = {.typed = text_trim(copy)};
-    const struct format **format = &((struct request *)request)->format;
-    for (*format = output_formats; (*format)->name; ++*format)
-        if (is_spelled((*format)->name, spelling.typed))
-            return NULL;
+    const struct format *format = format_spelled(spelling.typed);
+    if (format) {
+        ((struct request *)request)->format = format;
+        return NULL;
+    }
     char *names = xstrdup("");
     for (const struct format *known = output_formats; known->name; known++) {
         spelling_offer(&spelling, known->name);
@@ -314,7 +336,8 @@ struct error *request_parse(int argc, char **argv, struct request *request)
     const struct command_line line = {.program = "prun-report",
                                       .usage = usage,
                                       .options = options,
-                                      .option_count = COUNT_OF(options)};
+                                      .option_count = COUNT_OF(options),
+                                      .option_taking = option_taking};
     *request = (struct request){.format = output_formats, .settings = {.clock = CLOCK_NOT_CHOSEN}};
     int first_word = argc;
     struct error *error = command_line_parse(&line, argc, argv, request, &first_word);
