@@ -91,6 +91,12 @@ struct machine {
 /* NULL for another processor's file. */
 const struct machine *machine_of(Elf *elf);
 
+static inline bool machine_relocates_slot(const struct machine *machine, uint64_t relocation)
+{
+    return relocation == machine->jump_slot_relocation ||
+           relocation == machine->data_slot_relocation;
+}
+
 /* Appends the instructions of these addresses, if the file holds them. Any thread may call it. */
 void instructions_read(instruction_list *list, Elf *elf, uint64_t address, size_t size);
 /* The same for bytes in memory, and a machine's number. */

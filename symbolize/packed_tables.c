@@ -4,6 +4,7 @@
 #include "base/words.h"
 #include "format/encoding.h"
 #include "symbolize/eh_frame.h"
+#include "symbolize/instructions.h"
 
 enum { COLUMN_GAPS, COLUMN_SIZES, COLUMN_KINDS, COLUMN_NAMES, COLUMNS };
 
@@ -55,7 +56,7 @@ static void list_symbols(Elf *elf, uint32_t table, struct map *seen, packed_list
     sort_from(list, first_unsorted);
 }
 
-packed_list packed_slots_of(Elf *elf)
+packed_list packed_slots_of(Elf *elf, const struct machine *machine)
 {
     packed_list slots = packed_table_read(elf, PACKED_SLOTS);
     GElf_Shdr header, symbols_header;
@@ -67,6 +68,9 @@ packed_list packed_slots_of(Elf *elf)
         GElf_Rela relocation;
         GElf_Sym symbol;
         for (int i = 0; (header.sh_flags & SHF_ALLOC) && gelf_getrela(data, i, &relocation); i++) {
+            /* Most of a C++ library's relocations fill virtual tables, which no stub reads. */
+            if (machine && !machine_relocates_slot(machine, GELF_R_TYPE(relocation.r_info)))
+                continue;
             int number = (int)GELF_R_SYM(relocation.r_info);
             const char *name = number && gelf_getsym(symbols, number, &symbol) &&
                                        GELF_ST_TYPE(symbol.st_info) != STT_OBJECT
@@ -84,7 +88,7 @@ static packed_list list_entries(Elf *elf, uint32_t type)
 {
     packed_list list = {0};
     if (type == PACKED_SLOTS)
-        return packed_slots_of(elf);
+        return packed_slots_of(elf, NULL);
     if (type == PACKED_SYMBOLS) {
         struct map seen = {0};
         list_symbols(elf, SHT_SYMTAB, &seen, &list);

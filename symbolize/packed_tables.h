@@ -31,5 +31,7 @@ struct bytes packed_table_make(Elf *elf, uint32_t type);
 /* Empty unless `elf` is an extract. Free the items. */
 packed_list packed_table_read(Elf *elf, uint32_t type);
 
-/* The relocations that name a function, of an extract or of a whole module. Free the items. */
-packed_list packed_slots_of(Elf *elf);
+/* The relocations that name a function, of an extract or of a whole module. Given a machine, it
+ * may leave out those that fill no slot. Free the items. */
+struct machine;
+packed_list packed_slots_of(Elf *elf, const struct machine *machine);

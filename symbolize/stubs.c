@@ -26,13 +26,12 @@ struct stubs *stubs_open(Elf *elf)
     if (!machine)
         return NULL;
     struct stubs *stubs = xcalloc(1, sizeof *stubs);
-    *stubs = (struct stubs){elf, machine, .slots = packed_slots_of(elf)};
+    *stubs = (struct stubs){elf, machine, .slots = packed_slots_of(elf, machine)};
     TABLE_EACH (section, stubs->sections)
         if (!elf_file_section(elf, section_names[section - stubs->sections], section))
             section->sh_size = 0;
     ARRAY_EACH (slot, stubs->slots)
-        if (slot->kind == machine->jump_slot_relocation ||
-            slot->kind == machine->data_slot_relocation)
+        if (machine_relocates_slot(machine, slot->kind))
             *map_at(&stubs->slot_numbers, 0, slot->address) = slot - stubs->slots.items + 1;
     return stubs;
 }

@@ -31,9 +31,11 @@ static void add_symbol(struct symbol_table *table, Elf *elf, const span_list *fu
     }
     /* Arm's $x and $d only mark where code and data begin, and Red Hat's .annobin_* where a source
      * file's code does. */
-    if (!name || !*name || (strchr("$.", *name) && type == STT_NOTYPE) ||
-        entry->st_shndx == SHN_UNDEF ||
+    if (!name || (type == STT_NOTYPE && strchr("$.", *name)) || entry->st_shndx == SHN_UNDEF ||
         (type != STT_FUNC && type != STT_GNU_IFUNC && type != STT_NOTYPE))
+        return;
+    /* A name that has an offset is not empty, and reading them all would page in megabytes. */
+    if (!entry->st_name && !*name)
         return;
     struct symbol symbol = {.name = name,
                             .start = entry->st_value,

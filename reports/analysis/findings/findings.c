@@ -107,8 +107,14 @@ finding_list findings_of(const struct model *model)
         inquiry.work.seconds += summary->times.work / (double)model->summaries.ranks.count;
     }
     inquiry.waiting.seconds = MAX(inquiry.wall - inquiry.work.seconds, 0);
+    if (!time_axis_absence(model)) {
+        inquiry.epochs = epoch_profile_of(model, time_axis_clock(model));
+        inquiry.stages = stages_cut(inquiry.epochs);
+    }
     TABLE_EACH (search, searches)
         (*search)(&inquiry);
+    free(inquiry.epochs);
+    free(inquiry.stages.items);
     claims_free(&inquiry.claims);
     ARRAY_SORT(inquiry.findings, compare_findings);
     while (inquiry.findings.count > MOST_FINDINGS)

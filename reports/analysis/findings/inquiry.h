@@ -3,13 +3,16 @@
 
 #include "reports/analysis/findings/claims.h"
 #include "reports/analysis/findings/findings.h"
+#include "reports/analysis/time_axis/phase_cuts.h"
 
 struct inquiry {
     const struct model *model;
     finding_list findings;
     double wall;
     double sample_seconds;
-    double without_cores; /* what the run would save with all the cores that it wants */
+    double without_cores;         /* what the run would save with all the cores that it wants */
+    struct epoch_profile *epochs; /* NULL if the run has no time axis */
+    phase_list stages;
     struct claims claims;
     struct time_budget work;
     struct time_budget waiting; /* for other ranks, for messages or for a core */

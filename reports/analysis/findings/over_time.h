@@ -2,7 +2,6 @@
 #pragma once
 
 #include "reports/analysis/findings/inquiry.h"
-#include "reports/analysis/time_axis/phase_cuts.h"
 
 /* Such as "refine (70%) and exp (25%)": the few largest of a sorted list, with their shares of all
  * of it. One that is nearly all comes without. The caller frees it. */

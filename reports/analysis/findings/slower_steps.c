@@ -105,16 +105,13 @@ static void report(struct inquiry *inquiry, const struct drift *drift)
 
 void find_slower_steps(struct inquiry *inquiry)
 {
-    const struct model *model = inquiry->model;
-    if (time_axis_absence(model))
+    const struct epoch_profile *profile = inquiry->epochs;
+    if (!profile)
         return;
-    AUTO_FREE struct epoch_profile *profile = epoch_profile_of(model, time_axis_clock(model));
-    phase_list stages = stages_cut(profile);
     struct drift drift = {.profile = profile};
-    ARRAY_EACH (stage, stages)
+    ARRAY_EACH (stage, inquiry->stages)
         if (stage->end - stage->first > drift.stage.end - drift.stage.first)
             drift.stage = *stage;
-    free(stages.items);
     uint32_t epochs = drift.stage.end - drift.stage.first;
     drift.early = (struct epoch_range){drift.stage.first, drift.stage.first + epochs / PARTS};
     drift.late = (struct epoch_range){drift.stage.end - epochs / PARTS, drift.stage.end};

@@ -60,14 +60,12 @@ static bool is_preparation(const struct inquiry *inquiry, const struct epoch_pro
 static struct epoch_range main_stage(const struct inquiry *inquiry,
                                      const struct epoch_profile *profile)
 {
-    phase_list stages = stages_cut(profile);
     struct epoch_range longest = {0};
-    ARRAY_EACH (stage, stages)
+    ARRAY_EACH (stage, inquiry->stages)
         if (epoch_range_sum(&profile->seconds, *stage) >
                 epoch_range_sum(&profile->seconds, longest) &&
             !is_preparation(inquiry, profile, *stage))
             longest = *stage;
-    free(stages.items);
     return longest;
 }
 
@@ -111,9 +109,9 @@ static double claim_start_up(struct inquiry *inquiry, struct epoch_range range)
 void find_long_start_up(struct inquiry *inquiry)
 {
     const struct model *model = inquiry->model;
-    if (time_axis_absence(model))
+    const struct epoch_profile *profile = inquiry->epochs;
+    if (!profile)
         return;
-    AUTO_FREE struct epoch_profile *profile = epoch_profile_of(model, time_axis_clock(model));
     struct epoch_range steps = main_stage(inquiry, profile), before = {0, steps.first};
     if (!is_start_up(inquiry, profile, before, steps))
         return;
