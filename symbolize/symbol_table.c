@@ -20,6 +20,32 @@ static int compare_preference(const void *left, const void *right)
     return order ? order : strcmp(b->name, a->name);
 }
 
+/* Functions are spread evenly over the code, so dealing them out by address leaves few to compare.
+ */
+static void sort_symbols(struct symbol_table *table)
+{
+    size_t count = table->symbols.count, stretches = count / 2 + 1;
+    uint64_t lowest = UINT64_MAX, highest = 0;
+    ARRAY_EACH (symbol, table->symbols) {
+        lowest = MIN(lowest, symbol->start);
+        highest = MAX(highest, symbol->start);
+    }
+    uint64_t width = (highest - lowest) / stretches + 1;
+    AUTO_FREE size_t *places = xcalloc(stretches + 1, sizeof *places);
+    ARRAY_EACH (symbol, table->symbols)
+        places[(symbol->start - lowest) / width + 1]++;
+    for (size_t i = 1; i < stretches; i++)
+        places[i] += places[i - 1];
+    struct symbol *sorted = xcalloc(count + 1, sizeof *sorted);
+    ARRAY_EACH (symbol, table->symbols)
+        sorted[places[(symbol->start - lowest) / width]++] = *symbol;
+    for (size_t i = 0, first = 0; i < stretches; first = places[i++])
+        qsort(sorted + first, places[i] - first, sizeof *sorted, compare_preference);
+    free(table->symbols.items);
+    table->symbols.items = sorted;
+    table->symbols.capacity = count;
+}
+
 static void add_symbol(struct symbol_table *table, Elf *elf, const span_list *functions,
                        const GElf_Sym *entry, const char *name)
 {
@@ -138,7 +164,7 @@ struct symbol_table symbol_table_read(Elf *elf, const span_list *functions)
     if (!table.symbols.count)
         add_dynamic_symbols(&table, elf, functions);
     table.stubs = stubs_open(elf);
-    ARRAY_SORT(table.symbols, compare_preference);
+    sort_symbols(&table);
     close_open_ends(&table, functions);
     ARRAY_EACH (symbol, table.symbols)
         *ARRAY_ADD(table.spans) =
