@@ -3,10 +3,12 @@
 import random
 import re
 import shutil
+import zlib
 from pathlib import Path
 from statistics import median
 
 from annotated import WITH_LIBPRUN, region, regions_program
+from experiment_files import number, read_records
 from harness import PRUN, Report, build, run
 from measuring import ON_ONE_CORE, PERF, PROFILERS, ROUNDS, cost_of, gaps_of, interleaved, native_loop, output_of, python_loop, seconds_of, show
 from real_codes import gromacs_job
@@ -16,6 +18,7 @@ from slurm import private_slurm
 RATE = 5000
 SAMPLE_ROUNDS = 150
 NOISE_NS = 2
+CALL_RECORDS = {3, 4, 5, 6, 11, 15, 16, 17, 18}
 
 
 def show_sample(what, job, most, peers):
@@ -23,8 +26,8 @@ def show_sample(what, job, most, peers):
     commands = {"empty": job(0.1, RATE), **{name: [*words, "-F", RATE, *job(0.1)] for name, words in {"prun": [PRUN], **peers}.items()}}
     rounds, luck = [], random.Random(1)
     # One run's figure is good to a few per cent, and depends on what ran before it. A peer takes a second to start.
-    for number in range(SAMPLE_ROUNDS):
-        names = ["empty", "prun", *(peers if number % 10 == 0 else [])]
+    for turn in range(SAMPLE_ROUNDS):
+        names = ["empty", "prun", *(peers if turn % 10 == 0 else [])]
         rounds.append({name: gaps_of(*ON_ONE_CORE, *commands[name]).median for name in luck.sample(names, len(names))})
     for name in "prun", *peers:
         show(f"{what}, by {name}", median(gaps[name] / gaps["empty"] for gaps in rounds if name in gaps), "empty handlers", most if name == "prun" else None)
@@ -98,6 +101,13 @@ def start_and_exit():
     show("  with -E, where it waits for its counters", cost["prun -E page-faults"] - cost["alone"], "us")
 
 
+def bytes_of_calls(trace):
+    """What the MPI calls add to a timeline. They follow the code's steps, and not its samples."""
+    records = [(kind, number(8 * kind + min(len(fields), 7)) + fields) for kind, fields in read_records(trace)]
+    whole, rest = (b"".join(record for kind, record in records if kind not in left_out) for left_out in ((), CALL_RECORDS))
+    return len(zlib.compress(whole)) - len(zlib.compress(rest))
+
+
 def timeline():
     peaks = {}
     for events in (10**7, 10**8):
@@ -109,7 +119,9 @@ def timeline():
     show("  timeline", Path(f"events{events}/ranks/0/0.trace").stat().st_size / 1e6, "MB", 100)
     output_of(PRUN, "-t", "-o", "sampled", *melt_job(".", 4000))
     report = Report("sampled")
-    show("Timeline for each sample of LAMMPS, with all else", report.run["timeline"]["bytes"] / report.quality["samples"], "bytes", 8)
+    size, samples = report.run["timeline"]["bytes"], report.quality["samples"]
+    show("Timeline for each sample of LAMMPS, with all but MPI's calls", (size - bytes_of_calls(Path("sampled/ranks/0/0.trace"))) / samples, "bytes", 8)
+    show("  with those too", size / samples, "bytes")
 
 
 def accuracy():
