@@ -143,7 +143,8 @@ def test_a_finding_leads_to_its_evidence(browser):
     with Page(browser, report.folder) as page:
         page.in_view(browser.find_elements("css selector", ".finding button")[index]).click()
         assert page.texts(".tabs [aria-pressed=true]") == ["loops"] and page.texts("#views .evidence") == [finding["text"]]
-        assert {label.split()[-1] for label in page.texts("#views .marked td:first-child")} == {"relax"}
+        # A label is the lines, the function, and what the loop holds if it was sampled itself.
+        assert {label.split()[1] for label in page.texts("#views .marked td:first-child")} == {"relax"}
 
 
 def test_who_talks_to_whom(browser):
