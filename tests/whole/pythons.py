@@ -35,7 +35,8 @@ def has_shared_library(python):
 
 
 def native_library():
-    return build("python/native.c", *LIBRARY, "-fopenmp", "-fno-plt", *LAYOUTS, name="libnative.so")
+    """Without the compiler's stubs and start files, so that every sample in it is in a function of ours."""
+    return build("python/native.c", *LIBRARY, "-fopenmp", "-fno-plt", "-nostartfiles", *LAYOUTS, name="libnative.so")
 
 
 PythonFrame = namedtuple("PythonFrame", "name file first_line line")
