@@ -8,7 +8,7 @@ from pathlib import Path
 from statistics import median
 
 from annotated import WITH_LIBPRUN, region, regions_program
-from experiment_files import number, read_records
+from experiment_files import CALL_RECORDS, encode_records, read_records
 from harness import PRUN, Report, build, run
 from measuring import ON_ONE_CORE, PERF, PROFILERS, ROUNDS, cost_of, gaps_of, interleaved, native_loop, output_of, python_loop, seconds_of, show
 from real_codes import gromacs_job
@@ -18,7 +18,6 @@ from slurm import private_slurm
 RATE = 5000
 SAMPLE_ROUNDS = 150
 NOISE_NS = 2
-CALL_RECORDS = {3, 4, 5, 6, 11, 15, 16, 17, 18}
 
 
 def show_sample(what, job, most, peers):
@@ -103,9 +102,9 @@ def start_and_exit():
 
 def bytes_of_calls(trace):
     """What the MPI calls add to a timeline. They follow the code's steps, and not its samples."""
-    records = [(kind, number(8 * kind + min(len(fields), 7)) + fields) for kind, fields in read_records(trace)]
-    whole, rest = (b"".join(record for kind, record in records if kind not in left_out) for left_out in ((), CALL_RECORDS))
-    return len(zlib.compress(whole)) - len(zlib.compress(rest))
+    records = read_records(trace)
+    others = [(kind, fields) for kind, fields in records if kind not in CALL_RECORDS]
+    return len(zlib.compress(encode_records(records))) - len(zlib.compress(encode_records(others)))
 
 
 def timeline():

@@ -7,6 +7,7 @@ import zlib
 
 FACTS, OUTLINE, METRICS, MODULES, NAMED_FRAMES, THREADS, NODES, CELLS, CALLS = range(9)
 THREAD_RECORD, SAMPLE_RECORD, CLOCK_RECORD = 0, 1, 13
+CALL_RECORDS = {3, 4, 5, 6, 11, 15, 16, 17, 18}
 LONG_RECORD = 7
 
 
@@ -113,8 +114,16 @@ def read_records(path):
     return [found for block in Reader(path.read_bytes()).all(Reader.string) for found in Reader(unseal(block)[1]).all(record)]
 
 
+def encode_records(records):
+    def record(kind, fields):
+        length = min(len(fields), LONG_RECORD)
+        return number(8 * kind + length) + (string(fields) if length == LONG_RECORD else fields)
+
+    return b"".join(itertools.starmap(record, records))
+
+
 def write_records(path, records):
-    path.write_bytes(string(seal(b"PRUNTIME", b"".join(number(kind * 8 + LONG_RECORD) + string(fields) for kind, fields in records))))
+    path.write_bytes(string(seal(b"PRUNTIME", encode_records(records))))
     file = RankFile(path.with_suffix(".rank"))
     file.update_facts(timeline={**file.facts()["timeline"], "bytes": path.stat().st_size})
 
