@@ -31,10 +31,9 @@ static bool prepares(const struct inquiry *inquiry, uint32_t number)
 }
 
 /* Ranks that wait in MPI or for a core do so for whatever the others do. */
-static function_times activities_in(const struct inquiry *inquiry,
-                                    const struct epoch_profile *profile, struct epoch_range range)
+static function_times activities_in(const struct inquiry *inquiry, struct epoch_range range)
 {
-    function_times times = functions_in_range(inquiry->model, range, profile->clock);
+    function_times times = functions_in_range(inquiry->model, range, inquiry->epochs->clock);
     size_t kept = 0;
     ARRAY_EACH (time, times) {
         const struct function *function = model_function(inquiry->model, time->function);
@@ -45,10 +44,9 @@ static function_times activities_in(const struct inquiry *inquiry,
     return times;
 }
 
-static bool is_preparation(const struct inquiry *inquiry, const struct epoch_profile *profile,
-                           struct epoch_range range)
+static bool is_preparation(const struct inquiry *inquiry, struct epoch_range range)
 {
-    function_times times = activities_in(inquiry, profile, range);
+    function_times times = activities_in(inquiry, range);
     double balance = 0;
     for (size_t i = 0; i < MIN(times.count, MOST_PROFILED_FUNCTIONS); i++)
         balance += (prepares(inquiry, times.items[i].function) ? 1 : -1) * times.items[i].seconds;
@@ -57,21 +55,22 @@ static bool is_preparation(const struct inquiry *inquiry, const struct epoch_pro
 }
 
 /* The longest that is no preparation; an empty range if there is none. */
-static struct epoch_range main_stage(const struct inquiry *inquiry,
-                                     const struct epoch_profile *profile)
+static struct epoch_range main_stage(const struct inquiry *inquiry)
 {
+    const struct epoch_profile *profile = inquiry->epochs;
     struct epoch_range longest = {0};
     ARRAY_EACH (stage, inquiry->stages)
         if (epoch_range_sum(&profile->seconds, *stage) >
                 epoch_range_sum(&profile->seconds, longest) &&
-            !is_preparation(inquiry, profile, *stage))
+            !is_preparation(inquiry, *stage))
             longest = *stage;
     return longest;
 }
 
-static bool is_start_up(const struct inquiry *inquiry, const struct epoch_profile *profile,
-                        struct epoch_range before, struct epoch_range steps)
+static bool is_start_up(const struct inquiry *inquiry, struct epoch_range before,
+                        struct epoch_range steps)
 {
+    const struct epoch_profile *profile = inquiry->epochs;
     struct epoch_range rest = {steps.first, profile->count};
     double in_before = epoch_range_sum(&profile->seconds, before);
     double in_steps = epoch_range_sum(&profile->seconds, steps);
@@ -80,9 +79,8 @@ static bool is_start_up(const struct inquiry *inquiry, const struct epoch_profil
         in_steps < LEAST_MAIN_SHARE * (in_before + in_rest) ||
         epoch_profile_distance(profile, before, rest) < LEAST_DISTANCE)
         return false;
-    return is_preparation(inquiry, profile, before) ||
-           (in_steps >= LEAST_MAIN_LEAD * in_before &&
-            in_steps >= LEAST_MAIN_PART_OF_REST * in_rest);
+    return is_preparation(inquiry, before) || (in_steps >= LEAST_MAIN_LEAD * in_before &&
+                                               in_steps >= LEAST_MAIN_PART_OF_REST * in_rest);
 }
 
 /* Its wait in MPI may be the imbalance or the wait that has been reported already. */
@@ -109,17 +107,16 @@ static double claim_start_up(struct inquiry *inquiry, struct epoch_range range)
 void find_long_start_up(struct inquiry *inquiry)
 {
     const struct model *model = inquiry->model;
-    const struct epoch_profile *profile = inquiry->epochs;
-    if (!profile)
+    if (!inquiry->epochs)
         return;
-    struct epoch_range steps = main_stage(inquiry, profile), before = {0, steps.first};
-    if (!is_start_up(inquiry, profile, before, steps))
+    struct epoch_range steps = main_stage(inquiry), before = {0, steps.first};
+    if (!is_start_up(inquiry, before, steps))
         return;
     double seconds = claim_start_up(inquiry, before);
     if (seconds <= 0)
         return;
-    function_times first = activities_in(inquiry, profile, before);
-    function_times later = activities_in(inquiry, profile, steps);
+    function_times first = activities_in(inquiry, before);
+    function_times later = activities_in(inquiry, steps);
     AUTO_FREE char *names = largest_functions_text(inquiry, &first);
     AUTO_FREE char *main_name =
         later.count ? inquiry_name(inquiry, later.items[0].function) : xstrdup("MPI");
